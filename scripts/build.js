@@ -1,0 +1,99 @@
+// Builds everything into dist/ and installs nothing: `node scripts/build.js [--no-types]`.
+import { existsSync, rmSync } from 'node:fs';
+import { parseArgs } from 'node:util';
+import * as esbuild from 'esbuild';
+import * as vite from 'vite';
+import { packageProgram, readJson, root, run, say, stop } from './toolchain/shell.js';
+
+process.chdir(root);
+const { values: flags } = parseArgs({ options: { 'no-types': { type: 'boolean' } } });
+const manifest = readJson('package.json');
+
+/**
+ * Packages that are needed at start-up and come as many small files. Node takes longer to find
+ * those files than to run them, so the app and the CLI carry them inline. All others load from
+ * node_modules on first use.
+ */
+const INLINED = ['canonicalize', 'commander', 'execa', 'semver', 'which', 'yaml', 'zod'];
+const packages = Object.keys({ ...manifest.dependencies, ...manifest.optionalDependencies });
+
+const forNode = {
+  absWorkingDir: root,
+  bundle: true,
+  platform: 'node',
+  target: 'node22.12',
+  outdir: 'dist',
+  logLevel: 'warning',
+};
+
+// Every output sits directly in dist/, so that code in any chunk can find a sibling by name.
+const splitModules = { ...forNode, format: 'esm', splitting: true };
+
+function isWritten(entry) {
+  if (existsSync(entry)) return true;
+  say(`${entry} is missing, so it is not built.`);
+  if (!flags['no-types']) process.exitCode = 1;
+  return false;
+}
+
+function bundle(entries, options) {
+  const entryPoints = Object.fromEntries(
+    Object.entries(entries).filter(([, entry]) => isWritten(entry)),
+  );
+  return esbuild.build({ ...options, entryPoints });
+}
+
+const buildPrograms = () =>
+  bundle(
+    {
+      cli: 'src-main/cli/main.ts',
+      desktop: 'src-main/desktop/main.ts',
+      'background-thread': 'src-main/host/background-thread.ts',
+    },
+    {
+      ...splitModules,
+      chunkNames: 'app-[name]-[hash]',
+      external: ['electron', ...packages.filter((name) => !INLINED.includes(name))],
+      // Inlined CommonJS packages call `require`, which an ES module lacks.
+      banner: {
+        js: `const require = process.getBuiltinModule('node:module').createRequire(import.meta.url);`,
+      },
+    },
+  );
+
+// The SDK inlines nothing: its callers hand it schemas made with their own copy of zod.
+const buildSdk = () =>
+  bundle(
+    { index: 'src-main/index.ts' },
+    { ...splitModules, chunkNames: 'sdk-[name]-[hash]', packages: 'external' },
+  );
+
+// A sandboxed preload script is one CommonJS file that can require only Electron.
+const buildPreload = () =>
+  bundle(
+    { preload: 'src-main/desktop/preload.ts' },
+    {
+      ...forNode,
+      platform: 'browser',
+      format: 'cjs',
+      outExtension: { '.js': '.cjs' },
+      external: ['electron'],
+    },
+  );
+
+async function buildRenderer() {
+  if (isWritten('src-renderer/index.html')) await vite.build({ configFile: 'vite.config.ts' });
+}
+
+function buildDeclarations() {
+  const [node, tsc] = packageProgram('typescript', 'tsc');
+  if (!run(node, [tsc, '-p', 'tsconfig.types.json'])) stop('The declarations did not build.');
+}
+
+rmSync('dist', { recursive: true, force: true });
+const results = await Promise.allSettled(
+  [buildPrograms, buildSdk, buildPreload, buildRenderer].map((part) => part()),
+);
+const failures = results.filter((result) => result.status === 'rejected');
+if (failures.length > 0) stop(failures.map((failure) => failure.reason.message).join('\n'));
+if (!flags['no-types']) buildDeclarations();
