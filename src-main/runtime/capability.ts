@@ -1,0 +1,87 @@
+import { z } from 'zod';
+import type { JsonObject } from '../../src-shared/json.ts';
+import type { RunHandle } from './run-handle.ts';
+
+/** How far a call's effects go. It decides disk sync, the owner's policy and crash recovery. */
+export type Reach = 'read-only' | 'own-files' | 'outside';
+
+export type Ending =
+  | { status: 'completed' | 'failed' | 'limit_reached'; result: JsonObject }
+  | { status: 'waiting'; timer?: { at: number; note?: string } };
+
+export interface ToolOutcome {
+  /** What the model reads. `ok: false` in it marks an error, as `isError` does. */
+  output: JsonObject;
+  isError?: boolean;
+  /** Ends the wake once this reply's calls are done. */
+  end?: Ending;
+}
+
+export interface ToolContext {
+  run: RunHandle;
+  /** The name that the model called, which differs only for a tool that `claims` others. */
+  name: string;
+  callId: string;
+  /** Names this call across all runs and stays the same after a crash: key a write with it. */
+  effectKey: string;
+  signal: AbortSignal;
+}
+
+/**
+ * A tool. What `execute` throws comes back to the model as an error result, except an `outage` or
+ * `needs-owner` Failure: that suspends the wake and promises that running the call again is safe.
+ */
+export interface Capability {
+  name: string;
+  version: string;
+  description: string;
+  inputSchema: JsonObject;
+  reach: Reach;
+  /** An outside effect that is safe to run again under the same `effectKey`, as the outbox's are. */
+  repeatable?: boolean;
+  /** Its third failure in one wake fails the run. */
+  protectedWrite?: boolean;
+  /** Its results are never folded. */
+  keepWhole?: boolean;
+  /** Takes calls to other, unlisted names too. */
+  claims?(name: string): boolean;
+  /** Says what is wrong with the arguments. Without it they are checked against `inputSchema`. */
+  check?(args: JsonObject): string | undefined;
+  /** What the journal keeps of the arguments, when that must be less than all of them. */
+  loggedArguments?(args: JsonObject): JsonObject;
+  execute(args: JsonObject, context: ToolContext): ToolOutcome | Promise<ToolOutcome>;
+}
+
+type Traits = Omit<Capability, 'version' | 'inputSchema' | 'check' | 'execute'>;
+
+export interface CapabilitySpec<Input extends z.ZodType> extends Traits {
+  version?: string;
+  input: Input;
+  execute(args: z.output<Input>, context: ToolContext): ToolOutcome | Promise<ToolOutcome>;
+}
+
+export function describeIssues(error: z.ZodError): string {
+  return error.issues
+    .map(({ path, message }) => (path.length > 0 ? `${path.join('.')}: ${message}` : message))
+    .join('; ');
+}
+
+export function toJsonSchema(schema: z.ZodType): JsonObject {
+  const { $schema, ...rest } = z.toJSONSchema(schema, { io: 'input', unrepresentable: 'any' });
+  return rest;
+}
+
+/** A capability whose schema, check and argument type all come from one zod schema. */
+export function defineCapability<Input extends z.ZodType>(spec: CapabilitySpec<Input>): Capability {
+  const { input, execute, version = '1.0', ...traits } = spec;
+  return {
+    ...traits,
+    version,
+    inputSchema: toJsonSchema(input),
+    check(args) {
+      const parsed = input.safeParse(args);
+      return parsed.success ? undefined : describeIssues(parsed.error);
+    },
+    execute: (args, context) => execute(input.parse(args), context),
+  };
+}

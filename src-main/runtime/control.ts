@@ -1,0 +1,76 @@
+import type { JsonObject } from '../../src-shared/json.ts';
+import type { ModelRequest } from '../../src-shared/model.ts';
+import type { Capability, Ending, ToolOutcome } from './capability.ts';
+import type { ModelReply } from './rail.ts';
+import type { RunHandle } from './run-handle.ts';
+
+interface BoundaryCall {
+  run: RunHandle;
+  signal: AbortSignal;
+}
+
+export interface RunCall extends BoundaryCall {
+  boundary: 'run';
+  goal: string;
+}
+
+export interface ModelCall extends BoundaryCall {
+  boundary: 'model';
+  request: ModelRequest;
+}
+
+export interface ToolInvocation extends BoundaryCall {
+  boundary: 'tool';
+  tool: Capability;
+  callId: string;
+  effectKey: string;
+  arguments: JsonObject;
+}
+
+export type ControlCall = RunCall | ModelCall | ToolInvocation;
+
+export type Next<Call, Result> = (call: Call) => Promise<Result>;
+
+/** Middleware: it may change the call, refuse it, repeat it, or change what comes back. */
+export interface Control<Call extends ControlCall, Result> {
+  name: string;
+  wrap(call: Call, next: Next<Call, Result>): Promise<Result>;
+}
+
+/** A control that fits all three slots. */
+export interface AnyControl {
+  name: string;
+  wrap<Call extends ControlCall, Result>(call: Call, next: Next<Call, Result>): Promise<Result>;
+}
+
+export type RunControl = Control<RunCall, Ending>;
+export type ModelControl = Control<ModelCall, ModelReply>;
+export type ToolControl = Control<ToolInvocation, ToolOutcome>;
+
+/** In each slot the first listed is outermost. */
+export interface Controls {
+  run?: readonly RunControl[];
+  model?: readonly ModelControl[];
+  tool?: readonly ToolControl[];
+}
+
+export function through<Call extends ControlCall, Result>(
+  controls: readonly Control<Call, Result>[],
+  call: Call,
+  innermost: Next<Call, Result>,
+): Promise<Result> {
+  const step = async (index: number, current: Call): Promise<Result> => {
+    const control = controls[index];
+    return control ? control.wrap(current, (next) => step(index + 1, next)) : innermost(current);
+  };
+  return step(0, call);
+}
+
+/** Joins sets of controls, outermost first. An instance that is listed twice applies once. */
+export function joinControls(...sets: (Controls | undefined)[]): Required<Controls> {
+  return {
+    run: [...new Set(sets.flatMap((set) => set?.run ?? []))],
+    model: [...new Set(sets.flatMap((set) => set?.model ?? []))],
+    tool: [...new Set(sets.flatMap((set) => set?.tool ?? []))],
+  };
+}

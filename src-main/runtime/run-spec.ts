@@ -1,0 +1,38 @@
+import type { JsonObject } from '../../src-shared/json.ts';
+import type { RunPurpose, Subject } from '../../src-shared/run.ts';
+import type { Capability } from './capability.ts';
+import type { Controls } from './control.ts';
+import type { RunHandle } from './run-handle.ts';
+
+/** How a run may finish. A tool that returns `end` finishes a run of any of these. */
+export type Finish =
+  /** Through `result.complete` or `result.fail`, which must be among its tools. */
+  | { by: 'result' }
+  /** With one JSON object, which becomes `result.answer`. `check` says what is wrong with one. */
+  | { by: 'answer'; check?(answer: JsonObject): string | undefined; unusableReplies?: number }
+  /** Through a tool that ends it. Calls listed after that one are not run. */
+  | { by: 'tool' }
+  /** With the first reply that calls no tool, which becomes `result.text`. */
+  | { by: 'text' };
+
+export interface RunSpec {
+  purpose: RunPurpose;
+  /** A few words for the timeline. Defaults to the start of the goal. */
+  title?: string;
+  goal: string;
+  /** The data that the goal is about. It reaches the model as `input` in the wake, in this order. */
+  input?: JsonObject;
+  /** Follows the harness's own system text. Keep it the same from run to run, so that it caches. */
+  system?: string;
+  tools: readonly Capability[];
+  finish: Finish;
+  maxIterations?: number;
+  subject?: Subject;
+  /** The name of its files folder. Defaults to the run's id. */
+  folder?: string;
+  /** These wrap the agent's own controls. */
+  controls?: Controls;
+  context?: JsonObject;
+  /** Makes this a sub-agent: nested in that run's timeline and counted against its budgets. */
+  parent?: RunHandle;
+}

@@ -1,0 +1,48 @@
+import type { JsonObject } from '../json.ts';
+
+/**
+ * The milestones of one want, on either line. Each carries the want and its round in its header
+ * and is recorded once; the Deals screen is a fold over them.
+ */
+export interface DealEvents {
+  'deal.want_read': { want: string; budget_cents: number | null; timeline_days: number | null };
+  'deal.proposed': {
+    proposal_id: string | null;
+    headline: string;
+    pitch: string;
+    ask_cents: number;
+    odds: number;
+    proposal: JsonObject;
+  };
+  'deal.passed': { reason: string };
+  'deal.withdrawn': { reason: string };
+  'deal.selected': { proposal_id: string | null; answers?: { question: string; answer: string }[] };
+  /** The proposal ended without a deal: not chosen, expired, or its plan failed. */
+  'deal.lost': { reason: string };
+  'deal.plan_filed': {
+    overview: string;
+    span_days: number | null;
+    steps: { title: string; hands_over: string }[];
+    revision: boolean;
+  };
+  'deal.signed': { deal_id: string; deadline: string | null };
+  'deal.step_opened': { step_id: string; number: number; title: string };
+  'deal.message': { step_id: string | null; who: 'person' | 'agent'; text: string };
+  'deal.checked_in': { step_id: string; progress_percent: number; now: string };
+  'deal.file': {
+    step_id: string | null;
+    from: 'person' | 'agent';
+    filename: string;
+    size: number;
+    sha256: string;
+    media_type: string;
+  };
+  'deal.act': { step_id: string; act_id: string; kind: string; state: string; summary: string };
+  'deal.waiting': { step_id: string; who: string; what: string };
+  'deal.handed_in': { step_id: string; note: string; outcome: JsonObject };
+  'deal.sent_back': { step_id: string; reason: string };
+  'deal.step_approved': { step_id: string; number: number };
+  'deal.ended': { deal_id: string; resolution: string };
+  /** The row of the public record. */
+  'deal.receipt': { deal_id: string; row: JsonObject; url: string | null };
+}

@@ -1,0 +1,5 @@
+import type { JsonObject } from '../json.ts';
+
+export interface LearningEvents {
+  'learning.entry': { type: string; summary: string; detail?: JsonObject };
+}

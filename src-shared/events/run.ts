@@ -1,0 +1,104 @@
+import type { FailureKind } from '../failure.ts';
+import type { JsonObject } from '../json.ts';
+import type { Cost, ModelRequest, ToolCall, Usage } from '../model.ts';
+import type { Mode, RunPurpose, RunStatus, Suspension, WakeUsage } from '../run.ts';
+
+export interface MeteredCall {
+  rail: string;
+  model: string;
+  usage: Usage;
+  cost: Cost;
+  duration_ms: number;
+  /** Worked out from characters when the rail reports no tokens, so that token caps still hold. */
+  estimated_usage?: Usage;
+}
+
+interface WakeEnd {
+  status: RunStatus;
+  result: JsonObject;
+  usage: WakeUsage;
+  observed_mode: Mode;
+}
+
+export interface RunEvents {
+  'run.started': {
+    goal: string;
+    purpose: RunPurpose;
+    title: string;
+    requested_mode: Mode;
+    model: string;
+    agent: JsonObject | null;
+  };
+  'run.resumed': { cause?: string; note?: string };
+  'run.suspended': Suspension;
+  'run.waiting': WakeEnd;
+  'run.finished': WakeEnd;
+  'run.context_budget': JsonObject;
+  /** Holds only what is new, as hashes of stored prompt parts. `contextAt` rebuilds the whole. */
+  'model.request': {
+    /** Counts from 1 in each wake; a call that is tried again repeats its number. */
+    turn: number;
+    system: string;
+    tools: string;
+    expects: ModelRequest['expects'];
+    /** The text blocks of the newest user message. */
+    parts: string[];
+    /** The run's last event that this request took in: an operator message up to here is read. */
+    read_through: number;
+    /** The whole message list, when a control changed it on the way out. */
+    messages?: string;
+  };
+  'model.response': MeteredCall & {
+    text: string;
+    tool_calls: ToolCall[];
+    stop_reason: string;
+    cut_off?: boolean;
+  };
+  /** The reply as the run took it, when a control or a call written as text changed it. */
+  'model.amended': { text: string; tool_calls: ToolCall[] };
+  /** A call that a tool made to the rail, apart from the conversation, such as a web search. */
+  'model.side_call': MeteredCall & { purpose: string; prompt: string; text: string };
+  'model.error': { type: string; message: string; kind?: FailureKind };
+  'tool.called': { call_id: string; name: string; arguments: JsonObject };
+  'tool.result': {
+    call_id: string;
+    name: string;
+    output: JsonObject;
+    is_error: boolean;
+    duration_ms?: number;
+    /** True when the result is never folded. */
+    kept_whole?: boolean;
+  };
+  'checkpoint.saved': { revision: number; data: JsonObject };
+  'artifact.stored': {
+    /** The files folder and the path inside it; null for a file kept only by its hash. */
+    folder: string | null;
+    path: string;
+    size: number;
+    sha256: string;
+    media_type: string;
+    role: 'file' | 'screenshot' | 'from_person';
+    call_id?: string;
+  };
+  'human.requested': { question: string };
+  'human.message': { message: string };
+  'operator.message': { message: string; approval?: { id: string; approved: boolean } };
+  'todo.updated': { todos: { id: number; text: string; state: string }[] };
+  'control.decision': {
+    control: string;
+    boundary: 'run' | 'model' | 'tool';
+    action: 'allow' | 'transform' | 'block' | 'retry' | 'ask' | 'wait';
+    reason: string;
+    call_id?: string;
+    tool?: string;
+  };
+  'policy.decision': {
+    policy: string;
+    action: 'flag';
+    reason: string;
+    tool?: string;
+    count?: number;
+    first_sequence?: number;
+    last_sequence?: number;
+  };
+}

@@ -1,0 +1,12 @@
+import type { JsonObject } from '../json.ts';
+
+/** The worker's own record: dispatches, the loop guard and writes to the bench. */
+export interface WorkEvents {
+  'dispatch.started': { work_key: string; state: string; attempt: number; summary: string };
+  'dispatch.settled': { work_key: string; outcome: string; summary: string };
+  'work.parked': { work_key: string; summary: string; reason: string };
+  'bench.write': { write_id: string; action: string; method: string; path: string; body: unknown };
+  'bench.reply': { write_id: string; action: string; status: number; ok: boolean; body: unknown };
+  /** The bench turned something down: a write, a validation or a plan form. */
+  'bench.refusal': { action: string; code: string; message: string; detail?: JsonObject };
+}

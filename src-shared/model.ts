@@ -1,0 +1,85 @@
+import type { JsonObject } from './json.ts';
+
+// These shapes are on the wire of the `external` rail and in the journal, hence the snake case.
+
+export interface TextBlock {
+  type: 'text';
+  text: string;
+}
+
+export interface ToolCall {
+  id: string;
+  name: string;
+  arguments: JsonObject;
+  /** Set by a rail when the model's arguments could not be read; the model is told this. */
+  malformed?: string;
+}
+
+export interface ToolCallBlock extends ToolCall {
+  type: 'tool_call';
+}
+
+export interface ToolResultBlock {
+  type: 'tool_result';
+  call_id: string;
+  name: string;
+  output: JsonObject;
+  is_error: boolean;
+}
+
+export type Block = TextBlock | ToolCallBlock | ToolResultBlock;
+
+export interface Message {
+  role: 'user' | 'assistant';
+  content: Block[];
+}
+
+export interface ToolDefinition {
+  name: string;
+  version: string;
+  description: string;
+  input_schema: JsonObject;
+}
+
+export interface ModelRequest {
+  system: string;
+  messages: readonly Message[];
+  tools: readonly ToolDefinition[];
+  /** What ends the run: a tool call, a bare JSON object (even with tools on offer), or prose. */
+  expects: 'tool-call' | 'object' | 'text';
+}
+
+export interface Usage {
+  /** The whole prompt, its cached share included. */
+  input_tokens: number;
+  cached_input_tokens: number;
+  cache_write_tokens: number;
+  output_tokens: number;
+}
+
+export interface Cost {
+  /** Null when the price is unknown. Zero means free. */
+  usd: number | null;
+  basis: 'metered' | 'subscription_estimate';
+}
+
+export const NO_USAGE: Usage = {
+  input_tokens: 0,
+  cached_input_tokens: 0,
+  cache_write_tokens: 0,
+  output_tokens: 0,
+};
+
+export const UNKNOWN_COST: Cost = { usd: null, basis: 'metered' };
+
+export interface SpendTotal {
+  calls: number;
+  /** Calls with no known price: they add tokens but no dollars. */
+  unpricedCalls: number;
+  usd: number;
+  /** True when some of `usd` is a subscription's estimate, which is not billed. */
+  estimated: boolean;
+  inputTokens: number;
+  cachedInputTokens: number;
+  outputTokens: number;
+}

@@ -1,0 +1,43 @@
+import type { JsonObject } from './json.ts';
+
+export type NoticeKind =
+  | 'question'
+  | 'approval'
+  | 'sign-in'
+  | 'token'
+  | 'terms'
+  | 'payout'
+  | 'deadline'
+  | 'limit'
+  | 'parked'
+  | 'bench'
+  | 'line'
+  | 'tool'
+  | 'storage'
+  | 'setup'
+  | 'update'
+  | 'learning';
+
+/** Something for the owner's inbox. Its kind decides which action the inbox offers. */
+export interface NewNotice {
+  /** Raising a key that is already open updates it and tells nobody twice. */
+  key: string;
+  kind: NoticeKind;
+  title: string;
+  /** What happened and what to do, in plain sentences. May hold a stranger's text. */
+  body: string;
+  /** False for news that blocks nothing. */
+  needsOwner: boolean;
+  link?: string;
+  /** ISO time. */
+  deadline?: string;
+  runId?: string;
+  want?: string;
+  round?: number;
+  /** What its action needs, such as `workKey` for parked work or `approvalId`. */
+  data?: JsonObject;
+}
+
+export interface Notice extends NewNotice {
+  raisedAt: string;
+}
