@@ -1,0 +1,15 @@
+!include WinMessages.nsh
+
+!macro editPath FLAGS
+  nsExec::Exec '"$SYSDIR\WindowsPowerShell\v1.0\powershell.exe" -NoProfile -NonInteractive -ExecutionPolicy Bypass -File "$INSTDIR\resources\edit-path.ps1" ${FLAGS}'
+  Pop $0
+  SendMessage ${HWND_BROADCAST} ${WM_SETTINGCHANGE} 0 "STR:Environment" /TIMEOUT=5000
+!macroend
+
+!macro customInstall
+  !insertmacro editPath ""
+!macroend
+
+!macro customUnInstall
+  !insertmacro editPath "-Remove"
+!macroend
