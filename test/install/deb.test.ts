@@ -1,0 +1,118 @@
+import { existsSync, readFileSync, readdirSync, realpathSync, writeFileSync } from 'node:fs';
+import { dirname, join } from 'node:path';
+import { FuseState, FuseV1Options, getCurrentFuseWire } from '@electron/fuses';
+import { chromium, expect as expectOnScreen } from '@playwright/test';
+import { execa } from 'execa';
+import { afterAll, beforeAll, describe, expect, inject, onTestFinished, test } from 'vitest';
+import { electronFlags } from '../support/electron-binary.ts';
+import { scratchEnvironment } from '../support/environment.ts';
+import { scratchFolder } from '../support/scratch.ts';
+import { requireSystemPart } from '../support/system-part.ts';
+import { asOwner, expectFinishedDeal } from './owner.ts';
+
+const PACKAGE = 'toll-harness-desktop';
+const APP = `/usr/bin/${PACKAGE}`;
+const COMMAND = '/usr/bin/toll-harness';
+
+const canInstall = existsSync('/usr/bin/dpkg') && process.getuid?.() === 0 && !existsSync(APP);
+
+test('this machine can try the .deb', (context) => {
+  requireSystemPart(context, canInstall, `needs dpkg, root, and ${PACKAGE} not yet installed`);
+  expect(existsSync(COMMAND)).toBe(false);
+});
+
+/** The packaged app refuses Node's inspector, which Playwright's Electron driver needs. */
+async function openInstalledApp() {
+  const env = scratchEnvironment(scratchFolder());
+  const app = execa(APP, [...electronFlags, '--remote-debugging-port=0'], {
+    env,
+    extendEnv: false,
+    reject: false,
+  });
+  onTestFinished(async () => {
+    app.kill();
+    await app;
+  });
+  let log = '';
+  app.stderr.on('data', (chunk) => (log += chunk));
+  await expect.poll(() => log, { timeout: 60_000 }).toMatch(/ws:\S+\s/);
+  const browser = await chromium.connectOverCDP(log.match(/ws:\S+/)[0]);
+  const [context] = browser.contexts();
+  return context.pages()[0] ?? context.waitForEvent('page');
+}
+
+describe.runIf(canInstall)('the installed .deb', () => {
+  beforeAll(async () => {
+    const clone = inject('builtClone');
+    await execa('npm', ['run', 'dist'], { cwd: clone });
+    const deb = readdirSync(join(clone, 'release')).find((file) => file.endsWith('.deb'));
+    await execa('dpkg', ['--install', join(clone, 'release', deb)]);
+  });
+
+  afterAll(() => execa('dpkg', ['--purge', PACKAGE]));
+
+  test('its command finishes a practice deal with no Node and no display', async () => {
+    const { stdout } = await asOwner({ PATH: '/usr/bin' })('toll-harness', ['demo', '--json']);
+    expectFinishedDeal(stdout);
+  });
+
+  test('its app runs a practice deal to the receipt on one click', async () => {
+    const window = await openInstalledApp();
+    await window.getByRole('button', { name: /practice deal/i }).first().click();
+    await expectOnScreen(window.getByText(/^Receipt$/).first()).toBeVisible({ timeout: 120_000 });
+  });
+
+  test('its fuses are set', async () => {
+    expect(await getCurrentFuseWire(realpathSync(APP))).toMatchObject({
+      [FuseV1Options.RunAsNode]: FuseState.ENABLE,
+      [FuseV1Options.EnableNodeOptionsEnvironmentVariable]: FuseState.DISABLE,
+      [FuseV1Options.EnableNodeCliInspectArguments]: FuseState.DISABLE,
+      [FuseV1Options.EnableEmbeddedAsarIntegrityValidation]: FuseState.ENABLE,
+      [FuseV1Options.OnlyLoadAppFromAsar]: FuseState.ENABLE,
+      [FuseV1Options.GrantFileProtocolExtraPrivileges]: FuseState.DISABLE,
+    });
+  });
+
+  /** Runs a CommonJS script on the app's runtime, where its archive reads as the folder `app`. */
+  async function insideApp(script: string) {
+    const archive = join(dirname(realpathSync(APP)), 'resources/app.asar');
+    const owner = asOwner({ ELECTRON_RUN_AS_NODE: '1' });
+    return (await owner(APP, ['-e', `const app = process.argv[1]; ${script}`, archive])).stdout;
+  }
+
+  test('it holds no sources, tests or binaries of other platforms', async () => {
+    const listing = await insideApp(`
+      (function list(folder) {
+        for (const entry of fs.readdirSync(app + folder, { withFileTypes: true })) {
+          if (entry.isDirectory()) list(folder + '/' + entry.name);
+          else fs.writeSync(1, folder + '/' + entry.name + '\\n');
+        }
+      })('');`);
+    const files = listing.split('\n');
+    const unwanted = /^\/(src-|scripts)|\/(tests?|__tests__)\/|\.([cm]?tsx?|map|c|cc|cpp|h|exe|dll)$/;
+    expect(files.filter((file) => unwanted.test(file))).toEqual([]);
+    expect(files.filter((file) => file.endsWith('.node')).sort()).toEqual([
+      `/node_modules/better-sqlite3/prebuilds/linux-${process.arch}.node`,
+      '/node_modules/keytar/build/Release/keytar.node',
+    ]);
+  });
+
+  test('every package that loads on first use is whole', async () => {
+    const manifest = JSON.parse(readFileSync(join(inject('builtClone'), 'package.json'), 'utf8'));
+    const names = Object.keys({ ...manifest.dependencies, ...manifest.optionalDependencies }).map(
+      (name) => (name === '@modelcontextprotocol/sdk' ? `${name}/client/index.js` : name),
+    );
+    const loaded = await insideApp(`
+      const load = require('node:module').createRequire(app + '/dist/cli.js');
+      console.log(${JSON.stringify(names)}.map((name) => load(name)).length);`);
+    expect(Number(loaded)).toBe(names.length);
+  });
+
+  test("uninstalling removes the commands and keeps the owner's data", async () => {
+    const home = scratchFolder();
+    const kept = join(home, 'agent.yaml');
+    writeFileSync(kept, 'version: 1\n');
+    await execa('dpkg', ['--purge', PACKAGE], { env: { HOME: home, TOLL_HARNESS_HOME: home } });
+    expect([APP, COMMAND, kept].filter(existsSync)).toEqual([kept]);
+  });
+});
