@@ -1,0 +1,46 @@
+import { isObject, type JsonObject, parseJson } from '../../../src-shared/json.ts';
+import type { ModelRequest, ToolDefinition, ToolResultBlock } from '../../../src-shared/model.ts';
+
+export interface Call {
+  name: string;
+  arguments: JsonObject;
+}
+
+export type Move = { calls: Call[] } | { answer: JsonObject } | { text: string };
+
+export interface Wake {
+  goal: string;
+  input: JsonObject;
+  tools: readonly ToolDefinition[];
+  /** What this wake's calls have returned so far. */
+  results: ToolResultBlock[];
+  expects: ModelRequest['expects'];
+}
+
+export const object = (value: unknown): JsonObject => (isObject(value) ? value : {});
+export const list = (value: unknown): unknown[] => (Array.isArray(value) ? value : []);
+export const rows = (value: unknown): JsonObject[] => list(value).filter(isObject);
+export const words = (value: unknown): string => (typeof value === 'string' ? value.trim() : '');
+
+export function readWake({ messages, tools, expects }: ModelRequest): Wake {
+  const blocks = messages.flatMap((message) => message.content);
+  const opening = blocks.find((block) => block.type === 'text')?.text ?? '';
+  const wake = object(parseJson(opening));
+  return {
+    goal: words(wake.goal) || opening,
+    input: object(wake.input),
+    tools,
+    results: blocks.filter((block) => block.type === 'tool_result'),
+    expects,
+  };
+}
+
+/** The first value under this key, nearest the root first, wherever a bench has put it. */
+export function find(root: unknown, key: string): unknown {
+  const queue = [root];
+  for (const value of queue) {
+    if (isObject(value) && value[key] != null) return value[key];
+    if (typeof value === 'object' && value !== null) queue.push(...Object.values(value));
+  }
+  return undefined;
+}
