@@ -17,6 +17,16 @@ const manifest = readJson('package.json');
 const INLINED = ['canonicalize', 'commander', 'execa', 'semver', 'which', 'yaml', 'zod'];
 const packages = Object.keys({ ...manifest.dependencies, ...manifest.optionalDependencies });
 
+/** Translations of its messages are half of zod, and we show only the English ones. */
+const zodInEnglish = {
+  name: 'zod-in-english',
+  setup(build) {
+    build.onLoad({ filter: /[\\/]zod[\\/]v4[\\/]locales[\\/]index\.js$/ }, () => ({
+      contents: `export { default as en } from './en.js';`,
+    }));
+  },
+};
+
 const forNode = {
   absWorkingDir: root,
   bundle: true,
@@ -53,6 +63,7 @@ const buildPrograms = () =>
     {
       ...splitModules,
       chunkNames: 'app-[name]-[hash]',
+      plugins: [zodInEnglish],
       external: ['electron', ...packages.filter((name) => !INLINED.includes(name))],
       // Inlined CommonJS packages call `require`, which an ES module lacks.
       banner: {
