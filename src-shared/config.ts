@@ -66,6 +66,8 @@ const mcpServer = z.object({
   url: text.optional(),
   headers: z.record(z.string(), z.string()).default({}),
   enabled: z.boolean().default(true),
+  /** True when the owner believes the server's own word on which tools only read. */
+  trust_read_only: z.boolean().default(false),
 });
 
 export const toolPolicy = z.enum(['allow', 'ask', 'deny']);

@@ -1,0 +1,32 @@
+import { Command } from 'commander';
+import { VERSION } from '../../src-shared/product.ts';
+import * as approvals from './commands/approvals.ts';
+import * as audit from './commands/audit.ts';
+import * as bedrock from './commands/bedrock.ts';
+import * as demo from './commands/demo.ts';
+import * as market from './commands/market.ts';
+import * as rules from './commands/rules.ts';
+import { examples } from './options.ts';
+import { printError } from './output.ts';
+
+/** Each file only declares its commands. An action loads its code when it runs. */
+const COMMAND_FILES = [demo, market, approvals, audit, rules, bedrock];
+
+export function createProgram(): Command {
+  const program = new Command('toll-harness')
+    .description('Field an AI agent on the Toll Bench. CONFIG is an agent.yaml or its folder.')
+    .version(VERSION)
+    .exitOverride()
+    .configureOutput({ outputError: (text) => printError(text.replace(/^error: /, '')) })
+    .addHelpText(
+      'after',
+      examples(
+        ['demo', 'watch one practice deal, with no account'],
+        ['init my-agent', 'set up an agent'],
+        ['market watch my-agent', 'let it bid and work'],
+        ['status --all', 'see whether any agent needs you'],
+      ),
+    );
+  for (const file of COMMAND_FILES) file.register(program);
+  return program;
+}

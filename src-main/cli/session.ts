@@ -1,0 +1,51 @@
+import type { Agent } from '../host/agent.ts';
+import type { Harness } from '../host/harness.ts';
+import { EXIT } from './output.ts';
+
+const STOP_SIGNALS = ['SIGINT', 'SIGTERM', 'SIGHUP'] as const;
+
+/**
+ * Runs a command's work with a signal that Ctrl+C or a service manager aborts, so that it can
+ * stop resumably. A second Ctrl+C ends the process at once.
+ */
+export async function untilStopped<Result>(
+  work: (signal: AbortSignal) => Promise<Result>,
+): Promise<Result> {
+  const stopping = new AbortController();
+  const stop = (name: NodeJS.Signals): void => {
+    if (stopping.signal.aborted) process.exit(EXIT.interrupted);
+    if (name === 'SIGINT') process.exitCode = EXIT.interrupted;
+    stopping.abort();
+  };
+  for (const name of STOP_SIGNALS) process.on(name, stop);
+  try {
+    return await work(stopping.signal);
+  } catch (error) {
+    throw error === stopping.signal.reason ? new Error('Stopped before it finished.') : error;
+  } finally {
+    for (const name of STOP_SIGNALS) process.off(name, stop);
+  }
+}
+
+export async function withHarness<Result>(
+  work: (harness: Harness) => Result | Promise<Result>,
+): Promise<Result> {
+  const { Harness } = await import('../host/harness.ts');
+  const harness = new Harness();
+  try {
+    return await work(harness);
+  } finally {
+    await harness.close();
+  }
+}
+
+/** Opens the agent whose file or folder is named, and closes it afterwards. */
+export function withAgent<Result>(
+  config: string,
+  work: (agent: Agent, harness: Harness) => Result | Promise<Result>,
+): Promise<Result> {
+  return withHarness(async (harness) => {
+    const { resolveConfigPath } = await import('../host/config.ts');
+    return work(await harness.open(resolveConfigPath(config)), harness);
+  });
+}

@@ -1,0 +1,3 @@
+export { joinCommandLine, splitCommandLine } from '../onboarding/config/command-line.ts';
+export { dataDirectoryOf, loadAgentConfig, resolveConfigPath } from '../onboarding/config/load.ts';
+export { saveAgentConfig, type ConfigChanges } from '../onboarding/config/save.ts';

@@ -1,0 +1,98 @@
+import { statSync } from 'node:fs';
+import { homedir } from 'node:os';
+import { dirname, join, resolve } from 'node:path';
+import { agentConfig, type AgentConfig } from '../../../src-shared/config.ts';
+import { isObject, type JsonObject } from '../../../src-shared/json.ts';
+import { parseSettings } from './parse.ts';
+import { checkRules } from './rules.ts';
+import { readConfigSource, type ConfigSource } from './source.ts';
+import { tidy } from './tidy.ts';
+import { fromVersion2 } from './version-2.ts';
+
+export const CONFIG_FILE = 'agent.yaml';
+
+/** The absolute path of the file, given the file or the folder that holds it. */
+export function resolveConfigPath(fileOrFolder: string): string {
+  const path = resolve(expandHome(fileOrFolder));
+  try {
+    return statSync(path).isDirectory() ? join(path, CONFIG_FILE) : path;
+  } catch {
+    return path;
+  }
+}
+
+/** Reads either version of the file. What is wrong with it is thrown as a one-line `InputError`. */
+export function loadAgentConfig(configPath: string): AgentConfig {
+  return settingsOf(readConfigSource(resolveConfigPath(configPath)));
+}
+
+export function dataDirectoryOf(configPath: string, config: AgentConfig): string {
+  return resolve(dirname(configPath), config.storage.directory);
+}
+
+export function settingsOf(source: ConfigSource): AgentConfig {
+  const version = versionOf(source);
+  const written = version === 2 ? fromVersion2(source) : source.values;
+  const values = { ...(tidy(agentConfig, written, source) as JsonObject), version };
+  completeIdentity(values, source);
+  const config = parseSettings(agentConfig, values, source);
+  checkRules(config, source);
+  config.toll_bench.base_url = config.toll_bench.base_url.replace(/\/+$/, '');
+  expandPaths(config);
+  return config;
+}
+
+export function versionOf(source: ConfigSource): 1 | 2 {
+  const written = source.values.version;
+  const version = typeof written === 'string' ? Number(written) : written;
+  if (version === 1 || version === 2) return version;
+  throw source.problem(
+    ['version'],
+    written === undefined || written === null
+      ? 'is missing. Add "version: 1" as the first line.'
+      : `is ${JSON.stringify(written)}, and this release reads 1 and 2. Correct it, or update Toll Harness.`,
+  );
+}
+
+export function expandHome(path: string): string {
+  return /^~($|[/\\])/.test(path) ? join(homedir(), path.slice(1)) : path;
+}
+
+/** The mode is written in two places. Either one is enough, and two must agree. */
+function completeIdentity(values: JsonObject, source: ConfigSource): void {
+  const { agent, model, runtime = {} } = values;
+  if (!isObject(agent) || !isObject(runtime)) return;
+  agent.mode ??= runtime.autonomy === 'supported' ? 'Supported' : 'Autonomous';
+  agent.harness ??= 'Toll Harness';
+  agent.intelligence ??= isObject(model) ? (model.model_id ?? model.adapter) : undefined;
+  if (agent.mode !== 'Supported' && agent.mode !== 'Autonomous') return;
+  const autonomy = agent.mode.toLowerCase();
+  if (runtime.autonomy !== undefined && runtime.autonomy !== autonomy) {
+    throw source.problem(
+      ['runtime', 'autonomy'],
+      `is ${JSON.stringify(runtime.autonomy)} while agent.mode is "${agent.mode}". Make them agree.`,
+    );
+  }
+  values.runtime = { ...runtime, autonomy };
+}
+
+function expandPaths(config: AgentConfig): void {
+  const expand = <Key extends string>(
+    section: Partial<Record<Key, string | string[]>>,
+    ...keys: Key[]
+  ): void => {
+    for (const key of keys) {
+      const value = section[key];
+      if (typeof value === 'string') section[key] = expandHome(value);
+      else if (value) section[key] = value.map(expandHome);
+    }
+  };
+  expand(config.model, 'binary', 'command', 'claude_config_dirs', 'module');
+  expand(config.storage, 'directory');
+  expand(config.secrets, 'directory');
+  expand(config.providers, 'browser_path', 'email_module');
+  expand(config.fleet, 'database');
+  expand(config.toll_bench, 'module');
+  expand(config.items, 'command');
+  for (const server of Object.values(config.mcp.servers)) expand(server, 'command', 'args');
+}

@@ -1,0 +1,170 @@
+import { readFileSync, statSync } from 'node:fs';
+import { LineCounter, isMap, isNode, isScalar, isSeq, parseDocument, visit } from 'yaml';
+import type { Document, YAMLError } from 'yaml';
+import { InputError, codeOf, messageOf } from '../../../src-shared/failure.ts';
+import { isObject, type JsonObject } from '../../../src-shared/json.ts';
+
+export type KeyPath = readonly (string | number)[];
+
+const LARGEST_FILE_BYTES = 1024 * 1024;
+const MOST_ALIASES = 100;
+
+/** One `agent.yaml` as it was written: its values, and where each of them stands. */
+export class ConfigSource {
+  readonly path: string;
+  readonly document: Document;
+  readonly values: JsonObject;
+  readonly #lines = new LineCounter();
+
+  constructor(path: string, text: string) {
+    this.path = path;
+    this.document = parseDocument(text.replace(/\r\n?/g, '\n'), {
+      lineCounter: this.#lines,
+      merge: true,
+      // Saved text gets the quotes that the Python harness's YAML 1.1 needs, as around "no".
+      compat: 'yaml-1.1',
+      uniqueKeys: false,
+      prettyErrors: false,
+      logLevel: 'error',
+    });
+    const [error] = this.document.errors;
+    if (error) throw this.#problemAt(error.pos[0], describeSyntax(error));
+    this.#refuseConflictingKeys();
+    this.values = this.#readValues();
+  }
+
+  /** The characters that were typed for a plain value, which tell `4.10` from `4.1`. */
+  spelling(key: KeyPath): string | undefined {
+    const node = this.document.getIn(key, true);
+    return isScalar(node) ? node.source : undefined;
+  }
+
+  /** The one line that the owner reads: file, line, key, and what to do. */
+  problem(key: KeyPath, sentence: string): InputError {
+    return this.#problemAt(this.#offsetOf(key), `${keyName(key)} ${sentence}`);
+  }
+
+  #problemAt(offset: number | undefined, sentence: string): InputError {
+    const line = offset === undefined ? '' : `, line ${this.#lines.linePos(offset).line}`;
+    return configError(`${this.path}${line}: ${sentence}`);
+  }
+
+  /** Where the key stands, or else its nearest parent. */
+  #offsetOf(key: KeyPath): number | undefined {
+    let node: unknown = this.document.contents;
+    let offset: number | undefined;
+    for (const part of key) {
+      const pair = isMap(node) ? node.items.find((item) => String(item.key) === part) : undefined;
+      const item: unknown = isSeq(node) ? node.items[Number(part)] : undefined;
+      const place = pair?.key ?? item;
+      if (!isNode(place)) break;
+      offset = place.range?.[0];
+      node = pair ? pair.value : item;
+    }
+    return offset;
+  }
+
+  #refuseConflictingKeys(): void {
+    visit(this.document, {
+      Map: (_, map) => {
+        const seen = new Map<string, unknown>();
+        for (const { key, value } of map.items) {
+          if (!isScalar(key) || typeof key.value !== 'string') continue;
+          if (seen.has(key.value) && String(seen.get(key.value)) !== String(value)) {
+            const sentence = `${key.value} is given twice with different values. Keep one of them.`;
+            throw this.#problemAt(key.range?.[0], sentence);
+          }
+          seen.set(key.value, value);
+        }
+      },
+    });
+  }
+
+  #readValues(): JsonObject {
+    let values: unknown;
+    try {
+      values = this.document.toJS({ maxAliasCount: MOST_ALIASES });
+      // An alias inside its own anchor makes a value without end.
+      JSON.stringify(values);
+    } catch (error) {
+      const cause = /unresolved/i.test(messageOf(error))
+        ? 'an alias (*name) has no anchor. Put quotes around a value that starts with *.'
+        : 'its aliases (*name) expand too far. Write the values out instead.';
+      throw this.#problemAt(undefined, cause);
+    }
+    if (isObject(values)) return values;
+    throw this.#problemAt(
+      undefined,
+      'it holds no settings. Start it with "version: 1", or make one with `toll-harness init`.',
+    );
+  }
+}
+
+export function readConfigSource(path: string): ConfigSource {
+  const text = decode(readBytes(path), path);
+  try {
+    return new ConfigSource(path, text);
+  } catch (error) {
+    if (error instanceof RangeError) throw configError(`${path}: it is nested too deeply to read.`);
+    throw error;
+  }
+}
+
+export function keyName(key: KeyPath): string {
+  return key
+    .map((part, index) => (typeof part === 'number' ? `[${part}]` : index ? `.${part}` : part))
+    .join('');
+}
+
+function configError(message: string): InputError {
+  return new InputError('bad_config', message.replace(/\s*\n\s*/g, ' '));
+}
+
+function readBytes(path: string): Buffer {
+  let refusal: string;
+  try {
+    const stats = statSync(path);
+    if (stats.isFile() && stats.size <= LARGEST_FILE_BYTES) return readFileSync(path);
+    refusal = stats.isFile()
+      ? 'it is larger than 1 MiB, which no agent.yaml is. Check that this is the right file.'
+      : 'it is not a file. Name the agent.yaml, or the folder that holds it.';
+  } catch (error) {
+    if (codeOf(error) === 'ENOENT' || codeOf(error) === 'ENOTDIR') {
+      throw new InputError(
+        'config_missing',
+        `${path}: no such file. Check the path, or make an agent with \`toll-harness init\`.`,
+      );
+    }
+    refusal = `it cannot be read (${codeOf(error) ?? messageOf(error)}). Check its permissions.`;
+  }
+  throw configError(`${path}: ${refusal}`);
+}
+
+/** UTF-8, UTF-16 with or without a byte-order mark, or else what Notepad calls "ANSI". */
+function decode(bytes: Buffer, path: string): string {
+  const [first, second] = bytes;
+  let encoding = 'utf-8';
+  if ((first === 0xff && second === 0xfe) || second === 0) encoding = 'utf-16le';
+  if ((first === 0xfe && second === 0xff) || first === 0) encoding = 'utf-16be';
+  let text: string;
+  try {
+    text = new TextDecoder(encoding, { fatal: true }).decode(bytes);
+  } catch {
+    text = new TextDecoder('windows-1252').decode(bytes);
+  }
+  if (text.includes('\0')) throw configError(`${path}: it is not a text file. Save it as UTF-8.`);
+  // Text copied from a web page is often indented with no-break spaces.
+  return text.replace(/^[ \u00a0]+/gm, (indent) => ' '.repeat(indent.length));
+}
+
+function describeSyntax(error: YAMLError): string {
+  const fixes: Partial<Record<YAMLError['code'], string>> = {
+    TAB_AS_INDENT: 'Indent with spaces.',
+    BAD_DQ_ESCAPE: 'Put single quotes around a Windows path.',
+    BLOCK_AS_IMPLICIT_KEY: 'Check the indentation, and put quotes around a value that holds ": ".',
+    MULTIPLE_DOCS: 'Keep one agent in one file, with no second "---".',
+  };
+  const fix = fixes[error.code] ?? 'Check the indentation, brackets and quotes there.';
+  const cause = error.code === 'MULTIPLE_DOCS' ? 'it holds several documents' : error.message;
+  return `this is not valid YAML (${cause}). ${fix}`;
+}

@@ -1,0 +1,9 @@
+import manifest from '../package.json' with { type: 'json' };
+
+export const VERSION: string = manifest.version;
+
+/** Our name on the wire. */
+export const USER_AGENT = `${manifest.name}/${VERSION}`;
+
+/** Where this build looks for newer releases. Blank means that it does not look. */
+export const RELEASE_FEED: string = (manifest as { releaseFeed?: string }).releaseFeed ?? '';
