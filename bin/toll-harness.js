@@ -15,6 +15,8 @@ if (isNewEnough(process.versions.node)) {
   // The installed command sets this to borrow the app's runtime. Left set, it would break any
   // Electron program that we start.
   delete process.env.ELECTRON_RUN_AS_NODE;
+  // Without this, commander takes Electron for a packaged app, whose argv names no script.
+  if (process.versions.electron) process.defaultApp = true;
   // Compiled code is kept in the owner's cache: Node's default folder is one that all users share.
   module.enableCompileCache(cachePath('compiled'));
   import(cli.href);

@@ -58,7 +58,10 @@ describe.runIf(canInstall)('the installed .deb', () => {
 
   test('its app runs a practice deal to the receipt on one click', async () => {
     const window = await openInstalledApp();
-    await window.getByRole('button', { name: /practice deal/i }).first().click();
+    await window
+      .getByRole('button', { name: /practice deal/i })
+      .first()
+      .click();
     await expectOnScreen(window.getByText(/^Receipt$/).first()).toBeVisible({ timeout: 120_000 });
   });
 
@@ -89,7 +92,8 @@ describe.runIf(canInstall)('the installed .deb', () => {
         }
       })('');`);
     const files = listing.split('\n');
-    const unwanted = /^\/(src-|scripts)|\/(tests?|__tests__)\/|\.([cm]?tsx?|map|c|cc|cpp|h|exe|dll)$/;
+    const unwanted =
+      /^\/(src-|scripts)|\/(tests?|__tests__)\/|\.([cm]?tsx?|map|c|cc|cpp|h|exe|dll)$/;
     expect(files.filter((file) => unwanted.test(file))).toEqual([]);
     expect(files.filter((file) => file.endsWith('.node')).sort()).toEqual([
       `/node_modules/better-sqlite3/prebuilds/linux-${process.arch}.node`,
@@ -103,8 +107,11 @@ describe.runIf(canInstall)('the installed .deb', () => {
       (name) => (name === '@modelcontextprotocol/sdk' ? `${name}/client/index.js` : name),
     );
     const loaded = await insideApp(`
-      const load = require('node:module').createRequire(app + '/dist/cli.js');
-      console.log(${JSON.stringify(names)}.map((name) => load(name)).length);`);
+      const load = vm.runInThisContext('(name) => import(name)', {
+        filename: app + '/dist/cli.js',
+        importModuleDynamically: vm.constants.USE_MAIN_CONTEXT_DEFAULT_LOADER,
+      });
+      Promise.all(${JSON.stringify(names)}.map(load)).then((all) => console.log(all.length));`);
     expect(Number(loaded)).toBe(names.length);
   });
 
