@@ -1,0 +1,59 @@
+import { STATUS_CODES } from 'node:http';
+import { isObject, type JsonObject } from '../../src-shared/json.ts';
+import type { BenchReply } from './bench.ts';
+
+const LONGEST_WAIT_SECONDS = 3600;
+
+export function firstText(...values: unknown[]): string | undefined {
+  return values.find((value): value is string => typeof value === 'string' && value !== '');
+}
+
+function firstProblem(body: JsonObject): JsonObject {
+  const first: unknown = Array.isArray(body.problems) ? body.problems[0] : undefined;
+  return isObject(first) ? first : {};
+}
+
+/** Reads a reply of any of the bench's shapes, in which `error` may be the code or the sentence. */
+export function toReply(status: number, body: JsonObject): BenchReply {
+  const ok = status >= 200 && status < 300 && body.ok !== false;
+  if (ok) return { ok, status, body, code: '', sentence: '' };
+  const rejection = isObject(body.rejection) ? body.rejection : {};
+  const problem = firstProblem(body);
+  const errorIsSentence = firstText(body.code) !== undefined || /\s/.test(String(body.error));
+  const [errorCode, errorSentence] = errorIsSentence ? [null, body.error] : [body.error, null];
+  return {
+    ok,
+    status,
+    body,
+    code:
+      firstText(body.code, errorCode, body.rej, rejection.code, problem.code) ??
+      (Object.keys(body).length > 0 ? 'refused' : 'http_error'),
+    sentence:
+      firstText(
+        body.message,
+        body.detail,
+        errorSentence,
+        problem.message,
+        problem.detail,
+        problem.rule,
+        problem.say,
+      ) ?? (status < 300 ? 'It gave no reason.' : `${status} ${STATUS_CODES[status] ?? 'error'}`),
+  };
+}
+
+/** When the bench asked to be called again, in epoch milliseconds and at most an hour away. */
+export function retryTime(
+  header: string | null,
+  body: JsonObject,
+  now: number,
+): number | undefined {
+  for (const value of [header, body.retry_after_seconds, body.retry_after]) {
+    if (typeof value !== 'number' && (typeof value !== 'string' || value.trim() === '')) continue;
+    const seconds = Number.isNaN(Number(value))
+      ? (Date.parse(String(value)) - now) / 1000
+      : Number(value);
+    if (Number.isNaN(seconds)) continue;
+    return now + Math.min(Math.max(seconds, 0), LONGEST_WAIT_SECONDS) * 1000;
+  }
+  return undefined;
+}

@@ -1,0 +1,129 @@
+import type { DealEvents } from '../../src-shared/events/deal.ts';
+import type { DealStage, DealStanding, WantRound } from '../../src-shared/market.ts';
+import type { NewEvent } from '../runtime/journal.ts';
+import { sha256 } from '../runtime/event-hash.ts';
+import type { Storage } from '../runtime/storage.ts';
+
+export type DealKind = keyof DealEvents;
+
+export interface DealSubject extends WantRound {
+  dispatch?: string;
+  run?: string;
+}
+
+const STAGE_AFTER: Partial<Record<DealKind, DealStage>> = {
+  'deal.want_read': 'read',
+  'deal.proposed': 'proposed',
+  'deal.selected': 'selected',
+  'deal.signed': 'signed',
+  'deal.passed': 'closed',
+  'deal.withdrawn': 'closed',
+  'deal.lost': 'closed',
+  'deal.ended': 'ended',
+  'deal.receipt': 'ended',
+};
+
+const STAGE_ORDER: DealStage[] = ['read', 'proposed', 'selected', 'signed', 'closed', 'ended'];
+
+const COLUMNS = 'want, round, title, stage, proposal_id AS proposalId, deal_id AS dealId, deadline';
+
+/** The fields of any milestone that the standing is made from. */
+type Facts = Partial<Record<'want' | 'proposal_id' | 'deal_id' | 'deadline' | 'step_id', string>>;
+
+function defaultIdentity(kind: DealKind, payload: Facts): string {
+  if (kind in STAGE_AFTER) return '';
+  if (kind === 'deal.step_opened' || kind === 'deal.step_approved') return payload.step_id ?? '';
+  return sha256(JSON.stringify(payload));
+}
+
+/** Records each milestone of a deal once, and keeps where every want stands. */
+export class DealBook {
+  readonly #store: Storage;
+
+  constructor(store: Storage) {
+    this.#store = store;
+  }
+
+  /**
+   * False when the milestone is there already. Without an `identity`, one that moves the deal to a
+   * new stage happens once a round, a step opens and is approved once, and any other is known by
+   * its payload: name one (a message's id, a write's label) where the same payload can come twice.
+   */
+  record<Kind extends DealKind>(
+    subject: DealSubject,
+    kind: Kind,
+    payload: DealEvents[Kind],
+    identity = defaultIdentity(kind, payload as Facts),
+  ): boolean {
+    const { database, journal } = this.#store;
+    const { want, round, dispatch, run } = subject;
+    if (this.has(subject, kind, identity)) return false;
+    return database.transaction(() => {
+      const sql = 'INSERT OR IGNORE INTO deal_milestones VALUES (?, ?, ?, ?)';
+      if (database.run(sql, want, round, kind, identity) === 0) return false;
+      journal.append({ want, round, dispatch, run, kind, payload } as NewEvent);
+      this.#advance(subject, STAGE_AFTER[kind], payload as Facts);
+      return true;
+    });
+  }
+
+  has({ want, round }: WantRound, kind: DealKind, identity = ''): boolean {
+    const sql = `SELECT 1 FROM deal_milestones
+                 WHERE want = ? AND round = ? AND kind = ? AND identity = ?`;
+    return this.#store.database.get(sql, want, round, kind, identity) !== undefined;
+  }
+
+  standing({ want, round }: WantRound): DealStanding | undefined {
+    const sql = `SELECT ${COLUMNS} FROM deals WHERE want = ? AND round = ?`;
+    return this.#store.database.get<DealStanding>(sql, want, round);
+  }
+
+  /** By the id of a deal, a proposal or a want; for a want, its newest round. */
+  find(id: string): DealStanding | undefined {
+    const sql = `SELECT ${COLUMNS} FROM deals WHERE deal_id = ? OR proposal_id = ? OR want = ?
+                 ORDER BY round DESC`;
+    return this.#store.database.get<DealStanding>(sql, id, id, id);
+  }
+
+  /** Proposals that stand and deals that have not ended. */
+  open(): DealStanding[] {
+    return this.#store.database.all<DealStanding>(
+      `SELECT ${COLUMNS} FROM deals WHERE stage IN ('proposed', 'selected', 'signed')`,
+    );
+  }
+
+  /** Deals that are over and whose row of the public record has not been seen. */
+  awaitingReceipt(): DealStanding[] {
+    return this.#store.database.all<DealStanding>(
+      `SELECT ${COLUMNS} FROM deals WHERE stage IN ('ended', 'closed') AND deal_id IS NOT NULL
+       AND NOT EXISTS (SELECT 1 FROM deal_milestones AS m
+         WHERE m.want = deals.want AND m.round = deals.round AND m.kind = 'deal.receipt')`,
+    );
+  }
+
+  /** The bench may move a deadline, or name it only after the signing. */
+  setDeadline({ want, round }: WantRound, deadline: string): void {
+    const { database } = this.#store;
+    if (this.standing({ want, round })?.deadline === deadline) return;
+    const sql = 'UPDATE deals SET deadline = ? WHERE want = ? AND round = ?';
+    database.transaction(() => database.run(sql, deadline, want, round));
+  }
+
+  #advance(subject: WantRound, reached: DealStage | undefined, facts: Facts): void {
+    if (!reached) return;
+    const before = this.standing(subject);
+    // Milestones can be learned out of order; only a signing reopens what looked closed.
+    const reopens = before?.stage === 'closed' && reached === 'signed';
+    const isBehind = before && STAGE_ORDER.indexOf(reached) < STAGE_ORDER.indexOf(before.stage);
+    this.#store.database.run(
+      'INSERT OR REPLACE INTO deals VALUES (?, ?, ?, ?, ?, ?, ?)',
+      subject.want,
+      subject.round,
+      this.#store.redactor.redact(facts.want ?? before?.title ?? `Want ${subject.want}`),
+      isBehind && !reopens ? before.stage : reached,
+      facts.proposal_id ?? before?.proposalId ?? null,
+      facts.deal_id ?? before?.dealId ?? null,
+      facts.deadline ?? before?.deadline ?? null,
+    );
+  }
+}

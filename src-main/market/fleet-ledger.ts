@@ -1,0 +1,82 @@
+import { mkdirSync } from 'node:fs';
+import { dirname } from 'node:path';
+import Sqlite from 'better-sqlite3';
+import { codeOf, Failure, messageOf } from '../../src-shared/failure.ts';
+import type { WantRound } from '../../src-shared/market.ts';
+
+/** One agent's view of the cap on how many of a machine's agents propose on one want and round. */
+export interface FleetLedger {
+  /** True when this agent holds a slot or one is free. Only `reserve` is safe against a race. */
+  hasRoom(want: WantRound): boolean;
+  /** Takes a slot, or keeps the one that this agent holds. False when the cap is reached. */
+  reserve(want: WantRound): boolean;
+  /** The proposal is filed, so the slot is never released. */
+  confirm(want: WantRound): void;
+  /** Gives back a slot that was not confirmed. */
+  release(want: WantRound): void;
+}
+
+export interface FleetOptions {
+  file: string;
+  /** Tells one bench's wants from another's. */
+  bench: string;
+  agentId: string;
+  /** The cap now; Infinity for an agent that records its slots but is not held to one. */
+  limit(): number;
+}
+
+const SCHEMA = `
+  CREATE TABLE IF NOT EXISTS slots (
+    bench TEXT NOT NULL,
+    want TEXT NOT NULL,
+    round INTEGER NOT NULL,
+    agent TEXT NOT NULL,
+    confirmed INTEGER NOT NULL DEFAULT 0,
+    PRIMARY KEY (bench, want, round, agent)
+  ) STRICT, WITHOUT ROWID`;
+
+const OF_WANT = 'bench = @bench AND want = @want AND round = @round';
+
+/** The ledger in one SQLite file. It is opened for each use, which is a few times in a bid. */
+export function openFleetLedger({ file, bench, agentId, limit }: FleetOptions): FleetLedger {
+  function inTransaction<Result>(work: (database: Sqlite.Database) => Result): Result {
+    let database: Sqlite.Database | undefined;
+    try {
+      mkdirSync(dirname(file), { recursive: true, mode: 0o700 });
+      const opened = (database = new Sqlite(file));
+      return opened.transaction(() => work(opened.exec(SCHEMA))).immediate();
+    } catch (cause) {
+      if (codeOf(cause) === 'SQLITE_BUSY')
+        throw new Failure('outage', 'fleet_ledger_busy', 'The fleet ledger is busy.', { cause });
+      const message = `The fleet ledger ${file} cannot be used (${messageOf(cause)}). Bidding waits until that file is repaired or deleted.`;
+      throw new Failure('needs-owner', 'fleet_ledger_unusable', message, { cause, scope: 'run' });
+    } finally {
+      database?.close();
+    }
+  }
+
+  const slot = ({ want, round }: WantRound): object => ({ bench, want, round, agent: agentId });
+
+  function hasRoom(database: Sqlite.Database, want: WantRound): boolean {
+    const holders = database.prepare(`SELECT agent FROM slots WHERE ${OF_WANT}`).pluck();
+    const agents = holders.all(slot(want));
+    return agents.includes(agentId) || agents.length < limit();
+  }
+
+  const change = (sql: string) => (want: WantRound) =>
+    void inTransaction((database) => database.prepare(sql).run(slot(want)));
+
+  return {
+    hasRoom: (want) => inTransaction((database) => hasRoom(database, want)),
+    reserve: (want) =>
+      inTransaction((database) => {
+        if (!hasRoom(database, want)) return false;
+        database
+          .prepare('INSERT OR IGNORE INTO slots VALUES (@bench, @want, @round, @agent, 0)')
+          .run(slot(want));
+        return true;
+      }),
+    confirm: change(`UPDATE slots SET confirmed = 1 WHERE ${OF_WANT} AND agent = @agent`),
+    release: change(`DELETE FROM slots WHERE ${OF_WANT} AND agent = @agent AND NOT confirmed`),
+  };
+}

@@ -1,0 +1,152 @@
+import type { AgentConfig } from '../../src-shared/config.ts';
+import type { JsonObject } from '../../src-shared/json.ts';
+import type { Line, WantRound } from '../../src-shared/market.ts';
+import type { NewNotice } from '../../src-shared/notice.ts';
+import type { RunResult } from '../../src-shared/run.ts';
+import type { Bench } from '../bench/bench.ts';
+import type { Write, WriteReply } from '../bench/outbox.ts';
+import type { Capability } from '../runtime/capability.ts';
+import type { Clock } from '../runtime/clock.ts';
+import type { RunSpec } from '../runtime/run-spec.ts';
+import type { Storage } from '../runtime/storage.ts';
+import type { Account } from './account.ts';
+import type { DealBook } from './deal-book.ts';
+import type { FleetLedger } from './fleet-ledger.ts';
+import type { ReviewedWants } from './reviewed-wants.ts';
+
+/** One thing to do. It is plain JSON, so its dispatch can be resumed after it has left the list. */
+export interface Work<Data = unknown> {
+  /** What the loop guard counts by, together with `state`. */
+  key: string;
+  /** A `fingerprint` of everything whose change makes this new work. */
+  state: string;
+  /** Work of one lane never overlaps. Use `wantLane`. */
+  lane: string;
+  /** Lower goes first; ties keep the order of the list. */
+  rank: number;
+  /** A reply to a person, which may take the slot that is kept free for replies. */
+  isReply?: boolean;
+  /** A few words for the owner, such as "Step 2 of Find a piano tuner". */
+  summary: string;
+  want?: string;
+  round?: number;
+  /** Twelve dispatches on one step park it, unless `outsideInput` (a fingerprint) changes. */
+  step?: { id: string; outsideInput: string };
+  /** What `perform` needs. */
+  data: Data;
+}
+
+export interface Settlement {
+  outcome: 'done' | 'failed';
+  /** One sentence. That of the last failure is the reason given when the work is parked. */
+  summary: string;
+}
+
+/**
+ * One try at a piece of work. `perform` is replayed from its top after an outage, a pause or a
+ * crash, so all that it learns or causes goes through `once`, `run` and `write`, each under a label
+ * that is unique within the dispatch. What they throw must reach the worker.
+ */
+export interface Dispatch<Data = unknown> {
+  readonly id: string;
+  readonly work: Work<Data>;
+  /** Counts from 1 to `ATTEMPT_LIMIT` for one key and state. */
+  readonly attempt: number;
+  readonly signal: AbortSignal;
+  /** The name of the files folder that its runs share: one per step, so a send-back inherits it. */
+  readonly folder: string;
+  /** What `rememberRefusal` kept on an earlier try at this state. */
+  readonly lastRefusal: JsonObject | undefined;
+  rememberRefusal(refusal: JsonObject): void;
+  /** Runs `produce` the first time and keeps its JSON value; a replay gets that value. */
+  once<Value>(label: string, produce: () => Value | Promise<Value>): Promise<Value>;
+  /**
+   * A run under a stable id, with this work's subject and folder. It returns only when the run is
+   * over; one that is suspended, or that chose to wait, throws and leaves the dispatch open.
+   */
+  run(label: string, spec: RunSpec): Promise<RunResult>;
+  /** A write through the outbox, in this lane. A tool's label is its `effectKey`. */
+  write(label: string, write: Write): Promise<WriteReply>;
+  /** True once the write of this label is committed, so that a replay can skip its checks. */
+  hasWritten(label: string): boolean;
+}
+
+export interface PollRequest {
+  /** How long the bench may hold the call. Zero asks for an answer at once. */
+  waitSeconds: number;
+  /** Work of these lanes would be ignored, so its state need not be read. */
+  busyLanes: ReadonlySet<string>;
+  signal: AbortSignal;
+}
+
+export interface Poll<Data = unknown> {
+  /** All that the agent can act on now, parked work included. */
+  work: Work<Data>[];
+  /** How many entries the bench listed, whether they gave work or not. */
+  listed: number;
+  /** All that stands for the owner's inbox. One that a later poll leaves out is cleared. */
+  notices?: NewNotice[];
+  /** The wants that invite a proposal. A new one brings the next scan forward. */
+  invited?: string[];
+  /** True while a paid plan is held because the payout account is not ready. */
+  awaitsPayout?: boolean;
+  /** The bench's own limit on work at once. */
+  atOnce?: number;
+}
+
+export interface ScanRequest {
+  invited: readonly string[];
+  /** Parked bids are passed over, so that they hold up no other want. */
+  isParked(work: Pick<Work, 'key' | 'state'>): boolean;
+  signal: AbortSignal;
+}
+
+/**
+ * One line of the bench. The worker decides when to poll and scan, and what runs when. An `outage`
+ * or `needs-owner` Failure out of `perform` suspends its dispatch, until `retryAt` if it has one;
+ * anything else that it throws fails the dispatch.
+ */
+export interface WorkSource<Data = unknown> {
+  readonly line: Line;
+  /** The longest that this line's poll may be held. */
+  readonly longestWaitSeconds: number;
+  /** Lets the `BenchRefusal` of the list call through: a 404 there means that the line is gone. */
+  poll(request: PollRequest): Promise<Poll<Data>>;
+  /** At most one bid. Asked only while bidding is allowed and no obligation can be acted on. */
+  scan?(request: ScanRequest): Promise<Work<Data> | undefined>;
+  perform(dispatch: Dispatch<Data>): Promise<Settlement>;
+  /** Called inside the transaction that closes the dispatch. */
+  settled?(work: Work<Data>, settlement: Settlement): void;
+  /** Called when work is parked, to tell the bench and the person. It is replayed like `perform`. */
+  parked?(work: Work<Data>, reason: string, write: Dispatch['write']): Promise<void>;
+}
+
+/** What a work source is given. */
+export interface SourceContext {
+  readonly bench: Bench;
+  readonly account: Account;
+  readonly deals: DealBook;
+  readonly fleet: FleetLedger;
+  readonly reviewed: ReviewedWants;
+  readonly store: Storage;
+  readonly clock: Clock;
+  readonly configPath: string;
+  /** Holds `focus.md`. */
+  readonly dataDirectory: string;
+  readonly env: NodeJS.ProcessEnv;
+  /** Bids are written and validated, but neither proposal nor pass is filed. */
+  readonly dryRun: boolean;
+  config(): AgentConfig;
+  /** The agent's ordinary capabilities. */
+  tools(): Promise<Capability[]>;
+  /** A line for `market.log`. */
+  log(message: string): void;
+}
+
+export function wantLane(want: string): string {
+  return `want:${want}`;
+}
+
+export function wantKey({ want, round }: WantRound): string {
+  return `${want}:round:${round}`;
+}
