@@ -1,0 +1,278 @@
+import type {
+  EventKind,
+  EventMark,
+  EventPayloads,
+  EventSource,
+} from '../../src-shared/events/index.ts';
+import type { JsonObject } from '../../src-shared/json.ts';
+import type { Checkpoint, Mode, RunPurpose, RunRecord, Subject } from '../../src-shared/run.ts';
+import type { Clock } from './clock.ts';
+import { type Controls, through } from './control.ts';
+import type { NewEvent } from './journal.ts';
+import { meteredCall } from './metering.ts';
+import { STALE_KNOWLEDGE } from './prompts/loop.ts';
+import type { ModelReply, Rail } from './rail.ts';
+import type { KeptFile, RunHandle } from './run-handle.ts';
+import type { RunSpec } from './run-spec.ts';
+import type { Storage } from './storage.ts';
+import { INPUT_KINDS } from './wake-message.ts';
+import { Wake, type WakeEntry } from './wake.ts';
+
+export interface RunSettings {
+  mode: Mode;
+  /** What the record calls the model before any call has named it. */
+  model: string;
+  identity: JsonObject | null;
+  knowledgeNamespace: string | undefined;
+  maxIterations: number;
+  /** In tokens of the next prompt; 0 is off. */
+  contextBudget: number;
+}
+
+export interface RunWorld {
+  storage: Storage;
+  clock: Clock;
+  rail: Rail;
+  settings: RunSettings;
+  controls: Required<Controls>;
+}
+
+/**
+ * A run during one wake. Writes queue up and commit together just before anything slow or
+ * irreversible happens, so that the events and the private transcript never disagree.
+ */
+export class ActiveRun implements RunHandle {
+  readonly id: string;
+  readonly purpose: RunPurpose;
+  readonly subject: Subject;
+  readonly mode: Mode;
+  readonly parent: ActiveRun | undefined;
+  readonly clock: Clock;
+  readonly context: Map<string, unknown>;
+  readonly spec: RunSpec;
+  readonly world: RunWorld;
+  readonly wake = new Wake();
+  /** The run sequence of the last event that this wake committed. */
+  committedSeq = 0;
+  readonly #record: RunRecord;
+  readonly #marks: EventMark[];
+  readonly #tallies: Record<string, number>;
+  readonly #tallyNames = new Map<{ name: string }, string>();
+  readonly #cleanUps = new Map<string, () => void | Promise<void>>();
+  #queued: (() => void)[] = [];
+  #afterCommit: (() => void)[] = [];
+  #waitsOffTheClock = 0;
+
+  constructor(record: RunRecord, spec: RunSpec, world: RunWorld) {
+    this.id = record.id;
+    this.purpose = record.purpose;
+    this.subject = record.subject;
+    this.mode = record.requestedMode;
+    this.parent = spec.parent instanceof ActiveRun ? spec.parent : undefined;
+    this.clock = world.clock;
+    this.context = new Map([
+      ...(this.parent?.context ?? []),
+      ...Object.entries(spec.context ?? {}),
+    ]);
+    this.spec = spec;
+    this.world = world;
+    this.#record = record;
+    this.#marks = world.rail.scripted ? ['scripted'] : [];
+    this.#tallies = world.storage.runs.tallies(record.id);
+    for (const control of Object.values(world.controls).flat()) this.#tallyName(control);
+    for (const entry of world.storage.runs.wakeEntries(record.id))
+      this.wake.apply(entry as WakeEntry);
+  }
+
+  /** Queues a write for the next commit. */
+  queue(write: () => void): void {
+    this.#queued.push(write);
+  }
+
+  /** Queues an event. A function defers the payload until the transaction is open. */
+  note<Kind extends EventKind>(
+    kind: Kind,
+    payload: EventPayloads[Kind] | (() => EventPayloads[Kind]),
+    source?: EventSource,
+  ): void {
+    this.queue(() => {
+      const event = {
+        ...this.subject,
+        kind,
+        payload: typeof payload === 'function' ? payload() : payload,
+        source,
+        run: this.id,
+        parentRun: this.#record.parentRun,
+        marks: this.#marks,
+      };
+      this.committedSeq = this.world.storage.journal.append(event as NewEvent).run_seq ?? 0;
+    });
+  }
+
+  /** Advances the wake, and queues the entry that a later process would replay. */
+  advance(entry: WakeEntry): void {
+    const index = this.wake.entries;
+    this.wake.apply(entry);
+    this.queue(() => this.world.storage.runs.addWakeEntry(this.id, index, entry));
+  }
+
+  /** When this throws, the writes stay queued for another try. */
+  commit(options?: { durable: boolean }): void {
+    this.parent?.commit();
+    if (this.#queued.length > 0) {
+      this.world.storage.database.transaction(() => {
+        for (const write of this.#queued) write();
+      }, options);
+      this.#queued = [];
+    }
+    for (const action of this.#afterCommit.splice(0)) action();
+  }
+
+  async cleanUp(): Promise<void> {
+    const actions = [...this.#afterCommit.splice(0), ...this.#cleanUps.values()];
+    await Promise.allSettled(actions.map(async (action) => action()));
+  }
+
+  record<Kind extends EventKind>(
+    kind: Kind,
+    payload: EventPayloads[Kind],
+    source?: EventSource,
+  ): void {
+    this.note(kind, payload, source);
+    this.commit();
+  }
+
+  filesFolder(): string {
+    return this.world.storage.artifacts.folder(this.#record.folder);
+  }
+
+  async keepFile({
+    path,
+    bytes,
+    mediaType,
+    role = 'file',
+    inFolder = true,
+    callId,
+  }: KeptFile): Promise<string> {
+    const sha256 = await this.world.storage.artifacts.keep(bytes);
+    const folder = inFolder ? this.#record.folder : null;
+    const size = bytes.length;
+    this.record('artifact.stored', {
+      folder,
+      path,
+      size,
+      sha256,
+      media_type: mediaType,
+      role,
+      call_id: callId,
+    });
+    return sha256;
+  }
+
+  checkpoint(): Checkpoint {
+    return this.world.storage.runs.checkpoint(this.id);
+  }
+
+  knowledge(): JsonObject | undefined {
+    const namespace = this.world.settings.knowledgeNamespace;
+    if (namespace === undefined) return undefined;
+    const { data, revision } = this.world.storage.runs.knowledge(namespace);
+    if (revision !== this.wake.knowledgeRevision) this.advance({ type: 'knowledge', revision });
+    return data;
+  }
+
+  saveState(checkpoint: JsonObject, knowledge?: JsonObject): number {
+    const { runs, database, redactor } = this.world.storage;
+    const namespace = this.world.settings.knowledgeNamespace;
+    if (knowledge && namespace === undefined) {
+      throw new Error(
+        'Nothing was saved: this agent keeps no persistent knowledge. Save the checkpoint alone.',
+      );
+    }
+    const data = redactor.scrub(checkpoint);
+    const read = this.wake.knowledgeRevision;
+    const revision = database.transaction(() => {
+      if (knowledge && !runs.saveKnowledge(namespace ?? '', redactor.scrub(knowledge), read)) {
+        throw new Error(STALE_KNOWLEDGE);
+      }
+      return runs.saveCheckpoint(this.id, data, this.#checkpointCursor());
+    });
+    if (knowledge) this.advance({ type: 'knowledge', revision: read + 1 });
+    this.note('checkpoint.saved', { revision, data }, 'intelligence');
+    return revision;
+  }
+
+  async sideCall<Reply extends ModelReply>(
+    purpose: string,
+    prompt: string,
+    invoke: (signal: AbortSignal) => Promise<Reply>,
+    signal: AbortSignal,
+  ): Promise<Reply> {
+    const messages = [
+      { role: 'user' as const, content: [{ type: 'text' as const, text: prompt }] },
+    ];
+    const request = { system: '', messages, tools: [], expects: 'text' as const };
+    const call = { boundary: 'model' as const, run: this, request, signal };
+    const reply = await through(this.world.controls.model, call, async (inner) => {
+      this.commit();
+      const { reply, meter } = await meteredCall(this, invoke, inner.signal, () => prompt.length);
+      this.record(
+        'model.side_call',
+        { ...meter, purpose, prompt, text: reply.text },
+        'intelligence',
+      );
+      return reply;
+    });
+    return reply as Reply;
+  }
+
+  tally(owner: { name: string }, add: number): number {
+    if (this.parent) return this.parent.tally(owner, add);
+    const name = this.#tallyName(owner);
+    const count = (this.#tallies[name] ?? 0) + add;
+    this.#tallies[name] = count;
+    if (add !== 0) this.queue(() => this.world.storage.runs.saveTally(this.id, name, count));
+    return count;
+  }
+
+  afterCommit(action: () => void): void {
+    if (this.#queued.length === 0) action();
+    else this.#afterCommit.push(action);
+  }
+
+  onWakeEnd(key: string, action: () => void | Promise<void>): void {
+    if (!this.#cleanUps.has(key)) this.#cleanUps.set(key, action);
+  }
+
+  async offTheClock<Result>(wait: () => Promise<Result>): Promise<Result> {
+    this.commit();
+    this.#waitsOffTheClock += 1;
+    try {
+      return await (this.parent ? this.parent.offTheClock(wait) : wait());
+    } finally {
+      this.#waitsOffTheClock -= 1;
+    }
+  }
+
+  isOffTheClock(): boolean {
+    return this.#waitsOffTheClock > 0;
+  }
+
+  /** Named by position, which a restart with the same controls reproduces. */
+  #tallyName(owner: { name: string }): string {
+    let name = this.#tallyNames.get(owner);
+    if (name === undefined) {
+      const namesakes = [...this.#tallyNames.keys()].filter((other) => other.name === owner.name);
+      name = `${owner.name}#${namesakes.length}`;
+      this.#tallyNames.set(owner, name);
+    }
+    return name;
+  }
+
+  /** The last event before the request that asked for the save, but never past an unread message. */
+  #checkpointCursor(): number {
+    const query = { run: this.id, after: this.wake.readThrough, kinds: INPUT_KINDS, limit: 1 };
+    const firstUnread = this.world.storage.journal.read(query)[0]?.run_seq ?? Infinity;
+    return Math.min(this.wake.lastReply?.requestSeq ?? 1, firstUnread) - 1;
+  }
+}

@@ -1,0 +1,103 @@
+import type { ActiveRun } from './active-run.ts';
+import type { Ending } from './capability.ts';
+import { overBudget } from './context-budget.ts';
+import { findJsonObject } from './find-json.ts';
+import { ModelTurns } from './model-turn.ts';
+import { CARRY_ON, CUT_OFF, NO_OBJECT, unusableAnswer } from './prompts/loop.ts';
+import { performCall } from './tool-turn.ts';
+import { Toolset } from './toolset.ts';
+import { INPUT_KINDS, newInputMessage, WAKE_KINDS, wakeMessage } from './wake-message.ts';
+import type { ReplyEntry } from './wake.ts';
+
+const UNUSABLE_REPLIES = 2;
+
+/** Works a wake to its end. It keeps no state of its own, so it can take one up at any point. */
+export async function workWake(run: ActiveRun, signal: AbortSignal): Promise<Ending> {
+  const { wake } = run;
+  const tools = new Toolset(run.spec.tools);
+  const turns = new ModelTurns(run, tools);
+  const maxIterations = run.spec.maxIterations ?? run.world.settings.maxIterations;
+  if (wake.transcript.messages.length === 0) openWake(run);
+
+  for (;;) {
+    signal.throwIfAborted();
+    while (wake.nextCall) await performCall(run, tools, wake.nextCall, signal);
+    if (wake.ending) return wake.ending;
+
+    const verdict = wake.unansweredReply && judge(run, wake.unansweredReply);
+    if (typeof verdict === 'object') return verdict;
+    if (wake.iterations >= maxIterations) {
+      return {
+        status: 'limit_reached',
+        result: { reason: `Maximum iterations reached (${maxIterations})` },
+      };
+    }
+
+    prompt(run, verdict);
+    wake.transcript.fold();
+    const report = overBudget(wake, run.world.settings.contextBudget);
+    if (report) {
+      const result = { ...report, target_id: run.subject.want };
+      run.note('run.context_budget', result);
+      return { status: 'failed', result };
+    }
+    await turns.take(signal);
+  }
+}
+
+function openWake(run: ActiveRun): void {
+  run.commit();
+  const { journal, redactor } = run.world.storage;
+  const { data, event_cursor } = run.checkpoint();
+  const events = journal.read({ run: run.id, after: event_cursor, kinds: WAKE_KINDS });
+  const { goal, input } = run.spec;
+  const { identity } = run.world.settings;
+  const text = wakeMessage({
+    ...redactor.scrub({ identity, goal, input }),
+    checkpoint: data,
+    events,
+    knowledge: run.knowledge() ?? {},
+  });
+  run.advance({
+    type: 'prompt',
+    texts: [text],
+    readThrough: events.at(-1)?.run_seq ?? event_cursor,
+  });
+}
+
+/** Adds what the harness has to say, and what people wrote since the model's last turn. */
+function prompt(run: ActiveRun, remark: string | undefined): void {
+  const { wake } = run;
+  const events = run.world.storage.journal.read({
+    run: run.id,
+    after: wake.readThrough,
+    kinds: INPUT_KINDS,
+  });
+  const texts = [remark, events.length > 0 ? newInputMessage(events) : undefined].filter(
+    (text) => text !== undefined,
+  );
+  const readThrough = Math.max(wake.readThrough, run.committedSeq, events.at(-1)?.run_seq ?? 0);
+  if (texts.length > 0) run.advance({ type: 'prompt', texts, readThrough });
+  else wake.readThrough = readThrough;
+}
+
+/** What a reply with no tool call comes to: the run's end, or what to tell the model. */
+function judge(run: ActiveRun, { text, cutOff }: ReplyEntry): Ending | string {
+  const { finish } = run.spec;
+  if (finish.by === 'text') return cutOff ? CUT_OFF : { status: 'completed', result: { text } };
+  if (finish.by !== 'answer') return cutOff ? CUT_OFF : CARRY_ON[finish.by];
+
+  const answer = findJsonObject(text);
+  const problem = answer ? finish.check?.(answer) : NO_OBJECT;
+  if (problem === undefined) return { status: 'completed', result: { answer } };
+  if (run.wake.idleReplies >= (finish.unusableReplies ?? UNUSABLE_REPLIES)) {
+    return {
+      status: 'failed',
+      result: {
+        reason: `The model's answer could not be used: ${problem}`,
+        error: 'unusable_answer',
+      },
+    };
+  }
+  return cutOff ? CUT_OFF : unusableAnswer(problem);
+}

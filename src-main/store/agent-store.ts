@@ -1,0 +1,114 @@
+import { existsSync, mkdirSync, renameSync, rmSync, statSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import type { EventMark } from '../../src-shared/events/index.ts';
+import { Failure } from '../../src-shared/failure.ts';
+import type { Clock } from '../runtime/clock.ts';
+import { createRedactor } from '../runtime/redactor.ts';
+import type { Storage } from '../runtime/storage.ts';
+import { createArtifacts } from './artifacts.ts';
+import { ChangeWatcher } from './changes.ts';
+import { createInbox } from './inbox.ts';
+import { SqliteJournal } from './journal.ts';
+import { takeLease } from './lease.ts';
+import { JOURNAL_MIGRATIONS, migrate, needsMigration } from './migrations/index.ts';
+import { SqliteRunStore } from './runs.ts';
+import { createSpend } from './spend.ts';
+import { SqliteDatabase, storageFailure } from './sqlite.ts';
+import { createState } from './state.ts';
+
+export const JOURNAL_FILE = 'journal.sqlite3';
+
+/** Its presence says that a journal was begun here, so that a lost one is not replaced in silence. */
+const BEGUN_FILE = 'journal.begun';
+
+const MIGRATION_TRIES = 25;
+
+export interface AgentStore extends Storage {
+  database: SqliteDatabase;
+  close(): void;
+}
+
+export interface StoreOptions {
+  clock: Clock;
+  marks?: () => readonly EventMark[];
+}
+
+export async function openAgentStore(
+  dataDirectory: string,
+  options: StoreOptions,
+): Promise<AgentStore> {
+  const database = await openJournalDatabase(dataDirectory);
+  const { clock } = options;
+  const redactor = createRedactor();
+  const journal = new SqliteJournal(database, { ...options, redactor });
+  const changes = new ChangeWatcher(database);
+  return {
+    database,
+    journal,
+    redactor,
+    runs: new SqliteRunStore(database, clock),
+    artifacts: createArtifacts(dataDirectory),
+    spend: createSpend(database),
+    state: createState(() => database),
+    inbox: createInbox({ database, journal, redactor, clock }),
+    onChange: (listener) => changes.subscribe(listener),
+    close() {
+      changes.close();
+      database.close();
+    },
+  };
+}
+
+async function openJournalDatabase(dataDirectory: string): Promise<SqliteDatabase> {
+  const path = join(dataDirectory, JOURNAL_FILE);
+  const begun = join(dataDirectory, BEGUN_FILE);
+  let database: SqliteDatabase | undefined;
+  try {
+    if (existsSync(begun) && !statSync(path, { throwIfNoEntry: false })?.size) {
+      const message = `${path} is missing or empty, though this agent had a record. Restore a backup, or set it aside to start a new record.`;
+      throw new Failure('needs-owner', 'database_damaged', message);
+    }
+    mkdirSync(dataDirectory, { recursive: true, mode: 0o700 });
+    // SQLite gives its side files the mode of the main one. An existing file is never opened here.
+    if (!existsSync(path)) writeFileSync(path, '', { flag: 'a', mode: 0o600 });
+    database = new SqliteDatabase(path);
+    await migrateUnderLease(database, dataDirectory);
+    database.useWriteAheadLog();
+    if (!existsSync(begun)) writeFileSync(begun, '');
+    return database;
+  } catch (error) {
+    database?.close();
+    throw storageFailure(error, path);
+  }
+}
+
+async function migrateUnderLease(database: SqliteDatabase, dataDirectory: string): Promise<void> {
+  for (let tries = 0; needsMigration(database, JOURNAL_MIGRATIONS); tries++) {
+    if (tries === MIGRATION_TRIES) {
+      const message = `An older Toll Harness is running the agent in ${dataDirectory}. Stop it, so that this one can upgrade its record.`;
+      throw new Failure('needs-owner', 'older_runner', message);
+    }
+    const lease = await takeLease(dataDirectory);
+    if (!lease) continue;
+    try {
+      database.useWriteAheadLog();
+      migrate(database, JOURNAL_MIGRATIONS);
+    } finally {
+      lease.release();
+    }
+  }
+}
+
+/** Moves a damaged journal out of the way, whole, so that a new one can begin. Returns its new path. */
+export function setJournalAside(dataDirectory: string, now: number): string {
+  const path = join(dataDirectory, JOURNAL_FILE);
+  const kept = join(
+    dataDirectory,
+    `journal.damaged-${new Date(now).toISOString().replace(/\D/g, '')}.sqlite3`,
+  );
+  for (const suffix of ['', '-wal', '-shm']) {
+    if (existsSync(path + suffix)) renameSync(path + suffix, kept + suffix);
+  }
+  rmSync(join(dataDirectory, BEGUN_FILE), { force: true });
+  return kept;
+}

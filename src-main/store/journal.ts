@@ -1,0 +1,162 @@
+import { randomUUID } from 'node:crypto';
+import {
+  EVENT_FORMAT,
+  type EventHeader,
+  type EventKind,
+  type EventMark,
+  type JournalEvent,
+} from '../../src-shared/events/index.ts';
+import { type Clock, isoTime } from '../runtime/clock.ts';
+import { CHAIN_START, hashHeader, hashPayload, sha256 } from '../runtime/event-hash.ts';
+import type { EventQuery, Journal, NewEvent } from '../runtime/journal.ts';
+import type { Redactor } from '../runtime/storage.ts';
+import { addModelCall } from './spend.ts';
+import { oneOf, type SqliteDatabase, whereAll } from './sqlite.ts';
+
+/** A row of `events`: `marks` is joined by commas, and `payload` is the JSON text that was hashed. */
+export type EventRow = Omit<EventHeader, 'marks'> & {
+  marks: string;
+  salt: string;
+  hash: string;
+  payload: string;
+};
+
+export function eventOf<Kind extends EventKind>(row: EventRow): JournalEvent<Kind> {
+  const marks = row.marks ? row.marks.split(',') : [];
+  return { ...row, marks, payload: JSON.parse(row.payload) as unknown } as JournalEvent<Kind>;
+}
+
+const HEAD = `SELECT
+  (SELECT seq FROM sqlite_sequence WHERE name = 'events') AS seq,
+  (SELECT hash FROM events ORDER BY seq DESC LIMIT 1) AS hash,
+  (SELECT max(run_seq) FROM events WHERE run = ?) AS run_seq`;
+
+const INSERT = `INSERT INTO events (seq, format, run, run_seq, parent_run, dispatch, want, round, kind,
+  source, marks, time, salt, payload_hash, prev_hash, hash, payload)
+  VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)`;
+
+/** Reads a journal through any connection, a read-only one included. */
+export class JournalReader {
+  protected readonly database: SqliteDatabase;
+
+  constructor(database: SqliteDatabase) {
+    this.database = database;
+  }
+
+  read<Kind extends EventKind = EventKind>(query: EventQuery<Kind>): JournalEvent<Kind>[] {
+    const { run, want, round, kinds, after, before, newestFirst, limit = -1 } = query;
+    const order = run === undefined ? 'seq' : 'run_seq';
+    const ofDeals = run === undefined && kinds?.every((kind) => kind.startsWith('deal.'));
+    const where = whereAll({
+      'run = ?': run,
+      'want = ?': want,
+      'round = ?': round,
+      "kind GLOB 'deal.*'": ofDeals ? [] : undefined,
+      [oneOf('kind', kinds)]: kinds,
+      [`${order} > ?`]: after,
+      [`${order} < ?`]: before,
+    });
+    const table = ofDeals ? 'events INDEXED BY events_of_deals' : 'events';
+    const sql = `SELECT * FROM ${table} ${where.sql} ORDER BY ${order} ${newestFirst ? 'DESC' : ''} LIMIT ?`;
+    return this.database.all<EventRow>(sql, ...where.values, limit).map(eventOf<Kind>);
+  }
+
+  get(seq: number): JournalEvent | undefined {
+    const row = this.database.get<EventRow>('SELECT * FROM events WHERE seq = ?', seq);
+    return row && eventOf(row);
+  }
+
+  head(run: string | null = null): { seq: number; hash: string; run_seq: number } {
+    const row = this.database.get<{
+      seq: number | null;
+      hash: string | null;
+      run_seq: number | null;
+    }>(HEAD, run);
+    return { seq: row?.seq ?? 0, hash: row?.hash ?? CHAIN_START, run_seq: row?.run_seq ?? 0 };
+  }
+
+  part(hash: string): string | undefined {
+    return this.database.get<{ text: string }>('SELECT text FROM parts WHERE hash = ?', hash)?.text;
+  }
+}
+
+export interface JournalOptions {
+  clock: Clock;
+  redactor: Redactor;
+  /** The marks that every event of this agent carries now. */
+  marks?: () => readonly EventMark[];
+}
+
+export class SqliteJournal extends JournalReader implements Journal {
+  readonly #options: JournalOptions;
+
+  constructor(database: SqliteDatabase, options: JournalOptions) {
+    super(database);
+    this.#options = options;
+  }
+
+  append(event: NewEvent): JournalEvent {
+    // The head is read under the write lock, so that several processes extend one chain.
+    return this.database.inTransaction
+      ? this.#extend(event)
+      : this.database.transaction(() => this.#extend(event));
+  }
+
+  putPart(given: string): string {
+    const text = this.#options.redactor.redact(given).toWellFormed();
+    const hash = sha256(text);
+    this.database.run('INSERT OR IGNORE INTO parts (hash, text) VALUES (?, ?)', hash, text);
+    return hash;
+  }
+
+  #extend(event: NewEvent): JournalEvent {
+    const { clock, redactor, marks } = this.#options;
+    const payload = redactor.redact(event.payload);
+    const payloadJson = JSON.stringify(payload);
+    const salt = randomUUID().replaceAll('-', '');
+    const run = event.run ?? null;
+    const head = this.head(run);
+    const header: EventHeader = {
+      format: EVENT_FORMAT,
+      seq: head.seq + 1,
+      run,
+      run_seq: run === null ? null : head.run_seq + 1,
+      parent_run: event.parentRun ?? null,
+      dispatch: event.dispatch ?? null,
+      // The bench chooses these two, and SQLite must give back exactly what was hashed.
+      want: event.want === undefined ? null : String(event.want).toWellFormed(),
+      round: Number.isSafeInteger(event.round) ? (event.round ?? null) : null,
+      kind: event.kind,
+      source: event.source ?? 'harness',
+      marks: [...new Set([...(marks?.() ?? []), ...(event.marks ?? [])])].sort(),
+      time: event.time ?? isoTime(clock.now()),
+      payload_hash: hashPayload(salt, payloadJson),
+      prev_hash: head.hash,
+    };
+    const hash = hashHeader(header);
+    this.database.run(
+      INSERT,
+      header.seq,
+      header.format,
+      header.run,
+      header.run_seq,
+      header.parent_run,
+      header.dispatch,
+      header.want,
+      header.round,
+      header.kind,
+      header.source,
+      header.marks.join(','),
+      header.time,
+      salt,
+      header.payload_hash,
+      header.prev_hash,
+      hash,
+      payloadJson,
+    );
+    const stored = { ...header, payload, salt, hash } as JournalEvent;
+    if (stored.kind === 'model.response' || stored.kind === 'model.side_call')
+      addModelCall(this.database, stored);
+    return stored;
+  }
+}

@@ -1,0 +1,33 @@
+import { mkdirSync } from 'node:fs';
+import { join } from 'node:path';
+import { migrate, needsMigration } from './migrations/index.ts';
+import { SqliteDatabase } from './sqlite.ts';
+
+const MACHINE_MIGRATIONS: readonly string[] = [
+  `CREATE TABLE state (key TEXT PRIMARY KEY, value TEXT NOT NULL) STRICT;
+   CREATE TABLE agents (
+     id TEXT PRIMARY KEY,
+     name TEXT NOT NULL,
+     config_path TEXT NOT NULL UNIQUE,
+     archived_at TEXT
+   ) STRICT;
+   CREATE TABLE daily_spend (day INTEGER NOT NULL, agent TEXT NOT NULL, usd REAL NOT NULL,
+     PRIMARY KEY (day, agent)) STRICT;
+   CREATE TABLE calls_in_flight (id TEXT PRIMARY KEY, pid INTEGER NOT NULL, usd REAL,
+     began_at INTEGER NOT NULL) STRICT;`,
+];
+
+/** What one home keeps across its agents: their list, app settings and the shared daily spend. */
+export function openMachineDatabase(home: string): SqliteDatabase {
+  mkdirSync(home, { recursive: true, mode: 0o700 });
+  const database = new SqliteDatabase(join(home, 'machine.sqlite3'));
+  try {
+    needsMigration(database, MACHINE_MIGRATIONS);
+    database.useWriteAheadLog();
+    migrate(database, MACHINE_MIGRATIONS);
+    return database;
+  } catch (error) {
+    database.close();
+    throw error;
+  }
+}

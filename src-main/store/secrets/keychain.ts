@@ -1,0 +1,59 @@
+import { randomUUID } from 'node:crypto';
+import type Keytar from 'keytar';
+import { Failure, messageOf } from '../../../src-shared/failure.ts';
+import type { SecretStore } from '../../runtime/storage.ts';
+
+const SERVICE = 'toll-harness-desktop';
+
+/** A locked keychain may wait for a password that nobody is there to type. */
+const PATIENCE_MS = 60_000;
+
+async function withKeychain<Result>(
+  work: (keytar: typeof Keytar) => Promise<Result>,
+): Promise<Result> {
+  let timer: NodeJS.Timeout | undefined;
+  try {
+    const { default: keytar } = await import('keytar');
+    const unanswered = new Promise<never>((_resolve, reject) => {
+      timer = setTimeout(() => reject(new Error('it did not answer')), PATIENCE_MS);
+    });
+    return await Promise.race([work(keytar), unanswered]);
+  } catch (error) {
+    const reason = messageOf(error).split('\n')[0];
+    const message = `The system keychain cannot be used (${reason}). Unlock it, or sign in to the desktop, and the agent goes on.`;
+    throw new Failure('needs-owner', 'keychain_locked', message, { cause: error });
+  } finally {
+    clearTimeout(timer);
+  }
+}
+
+export function keychainSecrets(agentId: string): SecretStore {
+  const service = `${SERVICE}:${agentId}`;
+  return {
+    location: 'keychain',
+    get: (name) =>
+      withKeychain(async (keytar) => (await keytar.getPassword(service, name)) ?? undefined),
+    set: (name, value) => withKeychain((keytar) => keytar.setPassword(service, name, value)),
+    async delete(name) {
+      await withKeychain((keytar) => keytar.deletePassword(service, name));
+    },
+    names: () =>
+      withKeychain(async (keytar) =>
+        (await keytar.findCredentials(service)).map(({ account }) => account).sort(),
+      ),
+  };
+}
+
+/** True when a value can be written to the keychain and read back. Ask at setup, never later. */
+export async function hasKeychain(): Promise<boolean> {
+  const probe = keychainSecrets('probe');
+  const name = `probe-${randomUUID()}`;
+  try {
+    await probe.set(name, name);
+    const kept = await probe.get(name);
+    await probe.delete(name);
+    return kept === name;
+  } catch {
+    return false;
+  }
+}

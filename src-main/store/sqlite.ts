@@ -1,0 +1,174 @@
+import Sqlite from 'better-sqlite3';
+import { codeOf, Failure } from '../../src-shared/failure.ts';
+import type { Database, SqlValue } from '../runtime/database.ts';
+
+// Writers hold the lock for well under a millisecond, and waiting for it blocks the whole process.
+const BUSY_TIMEOUT_MS = 2000;
+
+/** Sorts SQLite's faults into the kinds that suspend work. Anything else is a bug, and stays as is. */
+export function storageFailure(error: unknown, path: string): unknown {
+  const code = codeOf(error) ?? '';
+  const failure = (kind: 'outage' | 'needs-owner', name: string, message: string): Failure =>
+    new Failure(kind, name, message, { cause: error });
+  if (/^(SQLITE_FULL|ENOSPC|EDQUOT)/.test(code)) {
+    return failure(
+      'needs-owner',
+      'disk_full',
+      `The disk that holds ${path} is full. Free some space, and the work goes on.`,
+    );
+  }
+  if (/^SQLITE_(BUSY|LOCKED|PROTOCOL)/.test(code)) {
+    return failure(
+      'outage',
+      'database_locked',
+      `Another program has locked ${path}. Close it, and the work goes on.`,
+    );
+  }
+  if (/^SQLITE_(CORRUPT|NOTADB)/.test(code)) {
+    return failure(
+      'needs-owner',
+      'database_damaged',
+      `${path} is damaged, and has been left as it is. Restore a backup, or set it aside to start a new record.`,
+    );
+  }
+  if (/^(SQLITE_(IOERR|READONLY|CANTOPEN|PERM)|EACCES|EROFS)/.test(code)) {
+    return failure(
+      'needs-owner',
+      'database_unwritable',
+      `${path} cannot be read or written. Check that its disk is there, has room, and is yours to write.`,
+    );
+  }
+  return error;
+}
+
+/** One connection. Opening writes nothing, so that a file can be refused untouched. */
+export class SqliteDatabase implements Database {
+  readonly path: string;
+  /** Called after each commit of this connection. */
+  onCommit: (() => void) | undefined;
+  readonly #connection: Sqlite.Database;
+  readonly #statements = new Map<string, Sqlite.Statement<SqlValue[]>>();
+
+  constructor(path: string, { readonly = false } = {}) {
+    this.path = path;
+    this.#connection = this.#guard(() => new Sqlite(path, { readonly, timeout: BUSY_TIMEOUT_MS }));
+  }
+
+  get isOpen(): boolean {
+    return this.#connection.open;
+  }
+
+  get inTransaction(): boolean {
+    return this.#connection.inTransaction;
+  }
+
+  /** The number of the last migration applied. */
+  get version(): number {
+    return this.get<{ user_version: number }>('PRAGMA user_version')?.user_version ?? 0;
+  }
+
+  /** Readies the connection for writing. */
+  useWriteAheadLog(): void {
+    this.exec(
+      'PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL; PRAGMA secure_delete = FAST',
+    );
+  }
+
+  get<Row>(sql: string, ...values: SqlValue[]): Row | undefined {
+    return this.#guard(() => this.#statement(sql).get(...values) as Row | undefined);
+  }
+
+  all<Row>(sql: string, ...values: SqlValue[]): Row[] {
+    return this.#guard(() => this.#statement(sql).all(...values) as Row[]);
+  }
+
+  run(sql: string, ...values: SqlValue[]): number {
+    const { changes } = this.#guard(() => this.#statement(sql).run(...values));
+    if (changes > 0 && !this.inTransaction) this.onCommit?.();
+    return changes;
+  }
+
+  exec(sql: string): void {
+    this.#guard(() => this.#connection.exec(sql));
+  }
+
+  transaction<Result>(work: () => Result, { durable = false } = {}): Result {
+    if (this.inTransaction) {
+      if (durable && !this.#synchronousIsFull())
+        throw new Error('Only the outermost transaction can ask to be durable.');
+      return this.#bracket(
+        work,
+        'SAVEPOINT nested',
+        'RELEASE nested',
+        'ROLLBACK TO nested; RELEASE nested',
+      );
+    }
+    if (durable) this.exec('PRAGMA synchronous = FULL; PRAGMA fullfsync = ON');
+    try {
+      const result = this.#bracket(work, 'BEGIN IMMEDIATE', 'COMMIT', 'ROLLBACK');
+      this.onCommit?.();
+      return result;
+    } finally {
+      if (durable) this.exec('PRAGMA synchronous = NORMAL');
+    }
+  }
+
+  /** Copies a consistent snapshot without holding up writers or the event loop. */
+  async backUpTo(path: string): Promise<void> {
+    await this.#connection.backup(path);
+  }
+
+  close(): void {
+    this.#connection.close();
+  }
+
+  #bracket<Result>(work: () => Result, begin: string, commit: string, rollBack: string): Result {
+    this.#guard(() => this.#statement(begin).run());
+    try {
+      const result = work();
+      this.#guard(() => this.#statement(commit).run());
+      return result;
+    } catch (error) {
+      // SQLite has rolled back by itself after some faults.
+      if (this.inTransaction) this.exec(rollBack);
+      throw error;
+    }
+  }
+
+  #synchronousIsFull(): boolean {
+    return this.#connection.pragma('synchronous', { simple: true }) === 2;
+  }
+
+  #statement(sql: string): Sqlite.Statement<SqlValue[]> {
+    let statement = this.#statements.get(sql);
+    if (!statement) {
+      statement = this.#connection.prepare<SqlValue[]>(sql);
+      this.#statements.set(sql, statement);
+    }
+    return statement;
+  }
+
+  #guard<Result>(work: () => Result): Result {
+    try {
+      return work();
+    } catch (error) {
+      throw storageFailure(error, this.path);
+    }
+  }
+}
+
+/** A `WHERE` clause and its values, from the conditions whose value is given. */
+export function whereAll(conditions: Record<string, SqlValue | readonly SqlValue[] | undefined>): {
+  sql: string;
+  values: SqlValue[];
+} {
+  const given = Object.entries(conditions).filter(([, value]) => value !== undefined);
+  return {
+    sql: given.length > 0 ? `WHERE ${given.map(([condition]) => condition).join(' AND ')}` : '',
+    values: given.flatMap(([, value]) => value as SqlValue | SqlValue[]),
+  };
+}
+
+export function oneOf(column: string, values: readonly unknown[] = []): string {
+  return `${column} IN (${values.map(() => '?').join(', ')})`;
+}
