@@ -18,7 +18,8 @@ if (isNewEnough(process.versions.node)) {
   // Without this, commander takes Electron for a packaged app, whose argv names no script.
   if (process.versions.electron) process.defaultApp = true;
   // Compiled code is kept in the owner's cache: Node's default folder is one that all users share.
-  module.enableCompileCache(cachePath('compiled'));
+  // `init` goes without, because it promises to write nothing when it refuses.
+  if (process.argv[2] !== 'init') module.enableCompileCache(cachePath('compiled'));
   import(cli.href);
 } else {
   handOver(findCachedNode() || stop(NODE_TOO_OLD), process.argv.slice(1));

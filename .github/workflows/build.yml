@@ -46,7 +46,7 @@ jobs:
         run: |
           sudo apt-get update
           sudo apt-get install -y xvfb xauth dbus-x11 gnome-keyring libsecret-1-dev \
-            trayer openbox xdotool fonts-noto-color-emoji
+            trayer openbox xdotool systemd fonts-noto-color-emoji
 
       - name: Lint
         if: runner.os == 'Linux'
