@@ -17,17 +17,15 @@ const PAGE_BYTES = 40_000;
 const MOST_LISTED = 500;
 
 /** The paths of all entries under `path`. A link to a folder is not entered, so none can loop. */
-async function* walk(folder: string, path: string): AsyncGenerator<string> {
+async function walk(folder: string, path: string): Promise<string[]> {
   const { absolute } = await resolveInside(folder, path);
-  if (!(await stat(absolute).catch(() => undefined))?.isDirectory()) {
-    yield path;
-    return;
-  }
+  if (!(await stat(absolute).catch(() => undefined))?.isDirectory()) return [path];
+  const paths: string[][] = [];
   for (const entry of await readdir(absolute, { withFileTypes: true })) {
     const inner = posix.join(path, entry.name);
-    if (entry.isDirectory()) yield* walk(folder, inner);
-    else yield inner;
+    paths.push(entry.isDirectory() ? await walk(folder, inner) : [inner]);
   }
+  return paths.flat();
 }
 
 const list = defineCapability({
@@ -37,7 +35,7 @@ const list = defineCapability({
   input: z.strictObject({ prefix: z.string().optional() }),
   async execute({ prefix = '' }, { run }) {
     const folder = run.filesFolder();
-    const paths = await Array.fromAsync(walk(folder, (await resolveInside(folder, prefix)).path));
+    const paths = await walk(folder, (await resolveInside(folder, prefix)).path);
     const files: JsonObject[] = [];
     for (const path of paths.sort()) {
       if (files.length === MOST_LISTED)

@@ -1,28 +1,93 @@
-import { DEFAULT_TOOLS } from '../../src-shared/config.ts';
-import { fileTools } from '../capabilities/files.ts';
-import { humanTools } from '../capabilities/human.ts';
-import { resultTools } from '../capabilities/result.ts';
-import { stateTools } from '../capabilities/state.ts';
-import { wakeTools } from '../capabilities/wake.ts';
+import { join } from 'node:path';
+import type { DocumentEntry, McpServerTest } from '../../src-shared/tools.ts';
+import { LocalBrowser } from '../capabilities/browser/local-browser.ts';
+import { DocumentLibrary } from '../capabilities/documents/library.ts';
+import { offeredTools } from '../capabilities/families.ts';
+import { type McpServer, McpServers, testMcp } from '../capabilities/mcp/servers.ts';
+import { createAddressGuard } from '../capabilities/network/address-guard.ts';
+import { type SecretAccess, secretAccess } from '../capabilities/secret-access.ts';
 import type { Capability } from '../runtime/capability.ts';
 import type { EmailProvider } from '../runtime/email-provider.ts';
 import type { AgentCore } from './agent-core.ts';
 
+export { findBrowser } from '../capabilities/browser/find-browser.ts';
+
 export interface Toolbox {
   tools(): Promise<Capability[]>;
+  /** Ends the browser and the MCP servers. They start again when they are next needed. */
   close(): Promise<void>;
+}
+
+// Settings and the agent's runs share one library, so that they take turns at indexing.
+const libraries = new WeakMap<AgentCore['store'], DocumentLibrary>();
+
+function libraryOf(core: AgentCore): DocumentLibrary {
+  const library =
+    libraries.get(core.store) ?? new DocumentLibrary(documentsFolder(core), core.store.database);
+  libraries.set(core.store, library);
+  return library;
+}
+
+function secretsOf(core: AgentCore): SecretAccess {
+  const { secrets, model, toll_bench: bench } = core.config();
+  return secretAccess({
+    secrets: core.secrets,
+    grants: secrets.grants,
+    reserved: [bench.token_secret, model.api_key_secret ?? []].flat(),
+    redactor: core.store.redactor,
+  });
 }
 
 export function createToolbox(
   core: AgentCore,
-  _mailbox: () => Promise<EmailProvider | undefined>,
+  mailbox: () => Promise<EmailProvider | undefined>,
 ): Toolbox {
-  const all = [...stateTools, ...resultTools, ...humanTools, ...wakeTools, ...fileTools()];
+  const { directory, store, clock } = core;
+  const { env, network } = core.machine;
+  const guard = createAddressGuard(network);
+  // The data directory's `browser-profile` is the Python harness's, and is never written.
+  const profileDirectory = join(core.dataDirectory, 'browser');
+  const browser = new LocalBrowser({ profileDirectory, env, guard });
+  const mcp = new McpServers({ directory, env, clock });
+  const documents = libraryOf(core);
+  const lasting = { directory, env, store, guard, browser, mcp, documents, mailbox };
   return {
-    async tools() {
-      const allowed = core.config().runtime.tools ?? DEFAULT_TOOLS;
-      return all.filter(({ name }) => allowed.includes(name));
+    tools: () =>
+      offeredTools({
+        ...lasting,
+        config: core.config(),
+        secretStore: core.secrets,
+        secrets: secretsOf(core),
+        rail: () => core.rail(),
+      }),
+    async close() {
+      await Promise.all([browser.close(), mcp.close(), documents.close()]);
     },
-    async close() {},
   };
+}
+
+/** Tries settings that need not be saved yet, and leaves nothing running. */
+export function testMcpServer(
+  core: AgentCore,
+  name: string,
+  server: McpServer,
+): Promise<McpServerTest> {
+  const { directory, machine } = core;
+  return testMcp(name, server, { secrets: secretsOf(core), directory, env: machine.env });
+}
+
+export function documentsFolder(core: AgentCore): string {
+  return join(core.dataDirectory, 'documents');
+}
+
+export function listDocuments(core: AgentCore): Promise<DocumentEntry[]> {
+  return libraryOf(core).list();
+}
+
+export function addDocument(core: AgentCore, file: string): Promise<DocumentEntry> {
+  return libraryOf(core).add(file);
+}
+
+export function removeDocument(core: AgentCore, name: string): Promise<void> {
+  return libraryOf(core).remove(name);
 }

@@ -1,0 +1,100 @@
+import { InputError } from '../../../src-shared/failure.ts';
+import type { RunHandle } from '../../runtime/run-handle.ts';
+import type { SecretAccess } from '../secret-access.ts';
+import { firstLine } from '../text/first-line.ts';
+import { launchBrowser, type LaunchedBrowser, type LaunchOptions } from './launch.ts';
+import { RunPage } from './run-page.ts';
+
+export interface BrowserOptions extends LaunchOptions {
+  /** Without it `browser.type_secret` is not offered. */
+  secrets?: SecretAccess;
+  /** How long the browser stays open after its last page closed. */
+  idleMs?: number;
+  /** Told why the browser would not start, and given undefined when it does. */
+  onLaunch?(problem: string | undefined): void;
+}
+
+const IDLE_MS = 60_000;
+
+/** One agent's browser: started for its first page, and closed when it has had none for a while. */
+export class LocalBrowser {
+  /** May be replaced. What concerns the launch applies from the next one. */
+  options: BrowserOptions;
+  private launched: Promise<LaunchedBrowser> | undefined;
+  private closing: Promise<void> = Promise.resolve();
+  private idleTimer: NodeJS.Timeout | undefined;
+  private readonly pages = new Map<string, Promise<RunPage>>();
+
+  constructor(options: BrowserOptions) {
+    this.options = options;
+  }
+
+  readonly scrub = <Value>(value: Value): Value => this.options.secrets?.scrub(value) ?? value;
+
+  isRunning(): boolean {
+    return this.launched !== undefined;
+  }
+
+  /** The run's page, opened if it has none. */
+  async openPage(run: RunHandle): Promise<RunPage> {
+    const existing = await this.pages.get(run.id)?.catch(() => undefined);
+    if (existing?.isOpen()) return existing;
+    clearTimeout(this.idleTimer);
+    const opening = this.launch().then(
+      async ({ context, proxy }) => new RunPage(await context.newPage(), proxy, this.scrub),
+    );
+    this.pages.set(run.id, opening);
+    run.onWakeEnd('browser', () => this.closePage(run));
+    return opening;
+  }
+
+  async pageOf(run: RunHandle): Promise<RunPage> {
+    const page = await this.pages.get(run.id)?.catch(() => undefined);
+    if (page?.isOpen()) return page;
+    throw new InputError('no-page', 'No page is open; a wait closes it. Call browser.open.');
+  }
+
+  async closePage(run: RunHandle): Promise<void> {
+    const page = this.pages.get(run.id);
+    this.pages.delete(run.id);
+    if (page && this.pages.size === 0)
+      this.idleTimer = setTimeout(() => void this.close(), this.options.idleMs ?? IDLE_MS).unref();
+    await (await page?.catch(() => undefined))?.close();
+  }
+
+  /** The next page starts it again. */
+  close(): Promise<void> {
+    clearTimeout(this.idleTimer);
+    const launched = this.launched;
+    this.launched = undefined;
+    this.pages.clear();
+    if (launched)
+      this.closing = launched.then(({ context }) => context.close()).catch(() => undefined);
+    return this.closing;
+  }
+
+  private launch(): Promise<LaunchedBrowser> {
+    if (this.launched) return this.launched;
+    const forget = (): void => {
+      if (this.launched === launched) this.launched = undefined;
+    };
+    // A profile can be open in only one browser, so the last must be gone first.
+    const launched: Promise<LaunchedBrowser> = this.closing
+      .then(() => launchBrowser(this.options))
+      .then(
+        (browser) => {
+          browser.context.on('close', forget);
+          this.options.onLaunch?.(undefined);
+          return browser;
+        },
+        (error: unknown) => {
+          forget();
+          const problem = `The browser would not start: ${firstLine(error)}`;
+          this.options.onLaunch?.(problem);
+          throw new InputError('no-browser', problem);
+        },
+      );
+    this.launched = launched;
+    return launched;
+  }
+}

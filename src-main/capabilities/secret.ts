@@ -1,0 +1,39 @@
+import { randomBytes } from 'node:crypto';
+import { z } from 'zod';
+import { type Capability, defineCapability } from '../runtime/capability.ts';
+import type { SecretStore } from '../runtime/storage.ts';
+import { isOwnSecretName } from './secret-access.ts';
+
+// Two runs that ask for one name at once must end up with the same value.
+const lastWrites = new WeakMap<SecretStore, Promise<unknown>>();
+
+async function createIfMissing(secrets: SecretStore, name: string): Promise<boolean> {
+  if ((await secrets.get(name)) !== undefined) return false;
+  await secrets.set(name, randomBytes(32).toString('base64url'));
+  return true;
+}
+
+/** `secret.generate`. */
+export function secretTools(secrets: SecretStore): Capability[] {
+  return [
+    defineCapability({
+      name: 'secret.generate',
+      description:
+        'Make a random password for an account of your own, unless one of that name exists. You ' +
+        'never see it: use its name in browser.type_secret, or {{secret:NAME}} in http.request.',
+      reach: 'own-files',
+      input: z.strictObject({
+        secret_name: z
+          .string()
+          .refine(isOwnSecretName, 'must start with AGENT_ and hold only letters, digits, _ . -')
+          .describe('Starts with AGENT_'),
+      }),
+      async execute({ secret_name: name }) {
+        const create = (): Promise<boolean> => createIfMissing(secrets, name);
+        const write = (lastWrites.get(secrets) ?? Promise.resolve()).then(create, create);
+        lastWrites.set(secrets, write);
+        return { output: { ready: true, created: await write } };
+      },
+    }),
+  ];
+}
