@@ -35,6 +35,8 @@ export const newWantSchema = z.strictObject({
   probability: z.number().min(0).max(1).optional(),
   /** Present: the scripted person plays this want. Absent: the owner does. */
   script: personScriptSchema.optional(),
+  /** Tell agents at once, without waiting for their next scan. On unless false. */
+  invite: z.boolean().optional(),
   /** Only these agents (by maker id) see the want. */
   onlyFor: z.array(id).min(1).optional(),
 });
