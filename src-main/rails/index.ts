@@ -1,19 +1,20 @@
 import type { ModelSettings } from '../../src-shared/config.ts';
-import { InputError } from '../../src-shared/failure.ts';
 import type { Rail } from '../runtime/rail.ts';
 import type { RailContext } from './rail-context.ts';
 
-type RailFactory = (context: RailContext) => Promise<Rail>;
-
-const RAILS: Partial<Record<ModelSettings['adapter'], RailFactory>> = {
+// Each loads on first use, and its vendor's SDK with it.
+const RAILS: Record<ModelSettings['adapter'], (context: RailContext) => Promise<Rail>> = {
+  claude_code: async (it) => (await import('./claude-code/index.ts')).createClaudeCodeRail(it),
+  codex: async (it) => (await import('./codex/index.ts')).createCodexRail(it),
+  anthropic: async (it) => (await import('./anthropic.ts')).createAnthropicRail(it),
+  openai: async (it) => (await import('./openai/index.ts')).createOpenAiRail(it),
+  bedrock: async (it) => (await import('./bedrock/index.ts')).createBedrockRail(it),
+  external: async (it) => (await import('./external.ts')).createExternalRail(it),
   demo: async () => (await import('./demo/index.ts')).createDemoBrain(),
-  module: async (context) => (await import('./module.ts')).loadModuleRail(context),
+  module: async (it) => (await import('./module.ts')).loadModuleRail(it),
 };
 
 /** Makes no call and needs no key or program yet: what is missing is reported by the first call. */
-export async function createRail(context: RailContext): Promise<Rail> {
-  const factory = RAILS[context.settings.adapter];
-  if (!factory)
-    throw new InputError('unknown_rail', `No rail is named ${context.settings.adapter}.`);
-  return factory(context);
+export function createRail(context: RailContext): Promise<Rail> {
+  return RAILS[context.settings.adapter](context);
 }

@@ -115,7 +115,7 @@ export interface RunOptions {
   maxOutputBytes?: number;
   signal?: AbortSignal;
   /** Sees stdout and stderr as they arrive. */
-  onOutput?: (text: string) => void;
+  onOutput?: (text: string, stream: 'stdout' | 'stderr') => void;
 }
 
 export interface ProgramResult {
@@ -167,11 +167,11 @@ export async function runProgram(program: Program, options: RunOptions): Promise
     outputBytes += Buffer.byteLength(text);
     if (outputBytes > maxOutputBytes) return stop('flood');
     result.stdout += text;
-    options.onOutput?.(text);
+    options.onOutput?.(text, 'stdout');
   });
   child.stderr.setEncoding('utf8').on('data', (text: string) => {
     result.stderr = (result.stderr + text).slice(-KEPT_STDERR_CHARACTERS);
-    options.onOutput?.(text);
+    options.onOutput?.(text, 'stderr');
   });
   // What it leaves behind would hold the pipes open for good.
   child.nodeChildProcess.once('exit', () => {

@@ -1,0 +1,182 @@
+import Anthropic from '@anthropic-ai/sdk';
+import type { Failure } from '../../src-shared/failure.ts';
+import type { Block, ModelRequest, ToolCall } from '../../src-shared/model.ts';
+import { RAIL_CARDS } from '../../src-shared/rails.ts';
+import type { ModelReply, Rail, SearchResult } from '../runtime/rail.ts';
+import {
+  CUT_OFF_REASONS,
+  DEFAULT_MAX_TOKENS,
+  distrustLastCall,
+  lastStableMessage,
+  readToolCall,
+  tidyHistory,
+  wireName,
+  wireTool,
+  worthCachingSystem,
+} from './api/conversation.ts';
+import { callVendor } from './api/deadline.ts';
+import { sortRefusal, unreachable, unusableReply } from './api/failures.ts';
+import { keyStatus, requiredKey } from './api/key.ts';
+import { checkedAddress, clientOptions } from './api/transport.ts';
+import { SEARCH_SYSTEM, searchPrompt } from './prompts/search.ts';
+import type { RailContext } from './rail-context.ts';
+import { distinctResults } from './search-results.ts';
+import { listPrice, usageAddingCache } from './usage.ts';
+
+const VENDOR = 'Anthropic';
+const DEFAULT_ADDRESS = 'https://api.anthropic.com';
+const CACHE_MARK = { cache_control: { type: 'ephemeral' } } as const;
+
+type Prompt = Pick<Anthropic.MessageCreateParams, 'system' | 'messages' | 'tools'>;
+
+function toBlock(block: Block): Anthropic.ContentBlockParam {
+  switch (block.type) {
+    case 'text':
+      return { type: 'text', text: block.text };
+    case 'tool_call':
+      return { type: 'tool_use', id: block.id, name: wireName(block.name), input: block.arguments };
+    case 'tool_result':
+      return {
+        type: 'tool_result',
+        tool_use_id: block.call_id,
+        content: JSON.stringify(block.output),
+        is_error: block.is_error,
+      };
+  }
+}
+
+function toPrompt(request: ModelRequest): Prompt {
+  const history = tidyHistory(request);
+  const stable = lastStableMessage(history);
+  const { system } = request;
+  const tools = request.tools
+    .map(wireTool)
+    .map(({ name, description, schema }) => ({ name, description, input_schema: schema }));
+  return {
+    ...(system && {
+      system: worthCachingSystem(request)
+        ? [{ type: 'text', text: system, ...CACHE_MARK }]
+        : system,
+    }),
+    messages: history.map(({ role, content }, index) => ({
+      role,
+      content: content.map((block) => ({
+        ...toBlock(block),
+        ...(index === stable && block === content.at(-1) && CACHE_MARK),
+      })),
+    })),
+    ...(tools.length > 0 && { tools }),
+  };
+}
+
+function toolCallsOf(message: Anthropic.Message, request: ModelRequest): ToolCall[] {
+  return message.content
+    .filter((block) => block.type === 'tool_use')
+    .map(({ id, name, input }) => readToolCall(request, id, name, input));
+}
+
+function searchResultsOf({ content }: Anthropic.Message): SearchResult[] {
+  const citations = content
+    .flatMap((block) => (block.type === 'text' ? (block.citations ?? []) : []))
+    .filter((citation) => citation.type === 'web_search_result_location');
+  return content
+    .filter((block) => block.type === 'web_search_tool_result')
+    .flatMap((block) => (Array.isArray(block.content) ? block.content : []))
+    .map(({ title, url }) => {
+      const snippet = citations.find((citation) => citation.url === url)?.cited_text;
+      return { title, url, ...(snippet && { snippet }) };
+    });
+}
+
+export function createAnthropicRail(context: RailContext): Rail {
+  const { settings, env, clock } = context;
+  const model = settings.model_id ?? RAIL_CARDS.anthropic.defaultModel;
+
+  async function call<Result>(
+    signal: AbortSignal | undefined,
+    use: (client: Anthropic, signal: AbortSignal) => Promise<Result>,
+  ): Promise<Result> {
+    const key = await requiredKey(context, 'anthropic');
+    const client = new Anthropic({
+      ...clientOptions(context),
+      apiKey: key,
+      authToken: null,
+      baseURL: checkedAddress(settings.base_url ?? (env.ANTHROPIC_BASE_URL || DEFAULT_ADDRESS)),
+      openTelemetry: false,
+    });
+    const sort = (error: unknown): Failure => {
+      if (error instanceof SyntaxError) return unusableReply(VENDOR);
+      if (!(error instanceof Anthropic.APIError) || !error.status)
+        return unreachable(VENDOR, error);
+      const { status, type, headers, apiMessage, message } = error;
+      return sortRefusal(
+        { status, code: type, headers, message: apiMessage ?? message },
+        { vendor: VENDOR, model, now: clock.now(), key },
+      );
+    };
+    return callVendor(context, { vendor: VENDOR, signal, sort }, (limit) => use(client, limit));
+  }
+
+  async function send(prompt: Prompt, signal: AbortSignal): Promise<Anthropic.Message> {
+    const body = { model, max_tokens: settings.max_tokens ?? DEFAULT_MAX_TOKENS, ...prompt };
+    const message = await call(signal, (client, limit) =>
+      client.messages.create(body, { signal: limit }),
+    );
+    if (!Array.isArray(message?.content)) throw unusableReply(VENDOR);
+    return message;
+  }
+
+  // Thinking blocks are left out: the runtime edits history, which would make their replay invalid.
+  async function toReply(message: Anthropic.Message, calls: ToolCall[]): Promise<ModelReply> {
+    const counts: Partial<Anthropic.Usage> = message.usage ?? {};
+    const usage = usageAddingCache({
+      input: counts.input_tokens,
+      cached: counts.cache_read_input_tokens,
+      cacheWrite: counts.cache_creation_input_tokens,
+      output: counts.output_tokens,
+    });
+    const usd = await listPrice(usage, {
+      models: [message.model, model],
+      vendor: { providerId: 'anthropic' },
+      searches: counts.server_tool_use?.web_search_requests,
+      now: clock.now(),
+    });
+    const stopReason = message.stop_reason ?? 'end_turn';
+    const cutOff = CUT_OFF_REASONS.includes(stopReason);
+    return {
+      text: message.content.map((block) => (block.type === 'text' ? block.text : '')).join(''),
+      toolCalls: cutOff ? distrustLastCall(calls) : calls,
+      stopReason,
+      cutOff,
+      usage,
+      cost: { usd, basis: 'metered' },
+    };
+  }
+
+  return {
+    name: 'anthropic',
+    model,
+    async invoke(request, signal) {
+      const message = await send(toPrompt(request), signal);
+      return toReply(message, toolCallsOf(message, request));
+    },
+    async search(query, limit, signal) {
+      const message = await send(
+        {
+          system: SEARCH_SYSTEM,
+          messages: [{ role: 'user', content: searchPrompt(query, limit) }],
+          tools: [{ type: 'web_search_20250305', name: 'web_search', max_uses: 1 }],
+        },
+        signal,
+      );
+      const results = distinctResults(searchResultsOf(message), limit);
+      return { ...(await toReply(message, [])), results };
+    },
+    status: () => keyStatus(context, 'anthropic'),
+    listModels: (signal) =>
+      call(signal, async (client, limit) => {
+        const page = await client.models.list({ limit: 1000 }, { signal: limit });
+        return page.data.map(({ id }) => id);
+      }),
+  };
+}

@@ -1,0 +1,103 @@
+// What the three vendor APIs have in common in how they take tools and history.
+import { createHash, randomBytes } from 'node:crypto';
+import { isObject, type JsonObject } from '../../../src-shared/json.ts';
+import type {
+  Block,
+  Message,
+  ModelRequest,
+  ToolCall,
+  ToolDefinition,
+} from '../../../src-shared/model.ts';
+
+/** Thinking counts against the cap, so a small one leaves no room for the reply. */
+export const DEFAULT_MAX_TOKENS = 16_000;
+
+export const CUT_OFF_REASONS = [
+  'length',
+  'max_tokens',
+  'max_output_tokens',
+  'model_context_window_exceeded',
+];
+
+const LONGEST_NAME = 64;
+const SHORTEST_CACHED_CHARACTERS = 4000;
+
+/** The vendors allow only `[A-Za-z0-9_-]{1,64}`, which an MCP server's names need not fit. */
+export function wireName(name: string): string {
+  const plain = name.replaceAll('.', '__');
+  if (/^[\w-]+$/.test(plain) && plain.length <= LONGEST_NAME) return plain;
+  const suffix = createHash('sha256').update(name).digest('hex').slice(0, 8);
+  return `${plain.replace(/[^\w-]/g, '_').slice(0, LONGEST_NAME - 9)}_${suffix}`;
+}
+
+/** Arguments that are no object are reported to the model, and never fail the run. */
+export function readToolCall(
+  { tools }: ModelRequest,
+  id: string | undefined,
+  wire: string | undefined,
+  args: unknown,
+): ToolCall {
+  const offered = tools.find(({ name }) => wireName(name) === wire);
+  return {
+    id: id || `call_${randomBytes(12).toString('hex')}`,
+    name: offered?.name ?? (wire || 'unnamed').replaceAll('__', '.'),
+    ...(isObject(args)
+      ? { arguments: args }
+      : { arguments: {}, malformed: 'The arguments were not a valid JSON object.' }),
+  };
+}
+
+export function wireTool(tool: ToolDefinition): {
+  name: string;
+  description: string;
+  schema: JsonObject & { type: 'object' };
+} {
+  // The vendors refuse these at the top level; the harness still checks arguments against them.
+  const { oneOf, allOf, anyOf, ...schema } = tool.input_schema;
+  return {
+    name: wireName(tool.name),
+    description: `${tool.name} v${tool.version}: ${tool.description}`,
+    schema: { ...schema, type: 'object' },
+  };
+}
+
+/** The history as every vendor accepts it: no empty turns, roles alternating, results first. */
+export function tidyHistory({ messages, tools }: ModelRequest): Message[] {
+  // Tool blocks are refused in a request that offers no tools.
+  const sendable = (block: Block): Block =>
+    block.type === 'text' || tools.length > 0
+      ? block
+      : { type: 'text', text: JSON.stringify(block) };
+  const tidy: Message[] = [];
+  for (const { role, content } of messages) {
+    const blocks = content.filter((block) => block.type !== 'text' || block.text.trim());
+    const last = tidy.at(-1);
+    if (last?.role === role) last.content.push(...blocks.map(sendable));
+    else if (blocks.length > 0) tidy.push({ role, content: blocks.map(sendable) });
+  }
+  const rank = (block: Block): number => (block.type === 'tool_result' ? 0 : 1);
+  for (const { content } of tidy) content.sort((a, b) => rank(a) - rank(b));
+  return tidy;
+}
+
+export function worthCachingSystem({ system, tools }: ModelRequest): boolean {
+  return system.length + JSON.stringify(tools).length >= SHORTEST_CACHED_CHARACTERS;
+}
+
+/**
+ * The index of the message up to which the next request will repeat this one, or -1. That is the
+ * last assistant turn, because the results after it are about to be folded.
+ */
+export function lastStableMessage(history: readonly Message[]): number {
+  const index = history.findLastIndex(({ role }) => role === 'assistant');
+  const stable = JSON.stringify(history.slice(0, index + 1));
+  return stable.length >= SHORTEST_CACHED_CHARACTERS ? index : -1;
+}
+
+/** The last call of a cut-off reply may look whole and still lack half of its arguments. */
+export function distrustLastCall(calls: ToolCall[]): ToolCall[] {
+  const last = calls.at(-1);
+  if (!last) return calls;
+  const malformed = 'The reply reached its output limit inside this call. Send a shorter one.';
+  return calls.with(-1, { ...last, malformed });
+}

@@ -1,0 +1,154 @@
+import { writeFile } from 'node:fs/promises';
+import { join } from 'node:path';
+import { isObject, parseJson } from '../../../src-shared/json.ts';
+import type { Program, ProgramResult } from '../../runtime/child-process.ts';
+import type { Rail } from '../../runtime/rail.ts';
+import { type Completion, converse } from '../command/converse.ts';
+import { withCallFolder } from '../command/run.ts';
+import { SEARCH_SYSTEM, searchPrompt } from '../prompts/search.ts';
+import type { RailContext } from '../rail-context.ts';
+import { distinctResults } from '../search-results.ts';
+import {
+  askCli,
+  callCli,
+  CLAUDE,
+  cliStatus,
+  defuse,
+  findCli,
+  outdated,
+  signedOut,
+} from '../subscription/vendor-cli.ts';
+import { accountsOf, rotateAccounts } from './accounts.ts';
+import { armedBeyond, modelsOf, readCall, searchResultsOf } from './output.ts';
+
+const PRINT_MODE = ['-p', '--output-format', 'stream-json', '--verbose', '--max-turns', '1'];
+
+// No MCP servers, hooks, skills or CLAUDE.md. `--bare` would also switch off the subscription.
+const DISARMED = [
+  '--strict-mcp-config',
+  '--safe-mode',
+  ...['--setting-sources', ''],
+  '--disable-slash-commands',
+  '--no-session-persistence',
+];
+
+const DISARMED_ENVIRONMENT = {
+  // Else `@/some/file` in a stranger's text sends that file to the model.
+  CLAUDE_CODE_DISABLE_ATTACHMENTS: '1',
+  CLAUDE_CODE_MAX_RETRIES: '2',
+  CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC: '1',
+};
+
+const LIST_MODELS = {
+  type: 'control_request',
+  request_id: '1',
+  request: { subtype: 'initialize' },
+};
+
+function toolFlags(tools: string[]): string[] {
+  const names = tools.join(',');
+  return names ? ['--tools', names, '--allowedTools', names] : ['--tools', ''];
+}
+
+/** How the account is signed in, or undefined when it is not. */
+async function signInMethod(
+  context: RailContext,
+  account: Program,
+  signal?: AbortSignal,
+): Promise<string | undefined> {
+  const { stdout } = await askCli(context, CLAUDE, account, { args: ['auth', 'status'], signal });
+  const status = parseJson(stdout);
+  return isObject(status) && status.loggedIn === true ? String(status.authMethod) : undefined;
+}
+
+async function findClaude(context: RailContext): Promise<Program> {
+  const { file, env } = await findCli(context, CLAUDE);
+  return { file, env: { ...env, ...DISARMED_ENVIRONMENT } };
+}
+
+/** The first account that is signed out. Failing that the first, whose sign-in may have expired. */
+export async function accountToSignIn(context: RailContext): Promise<Program> {
+  const program = await findCli(context, CLAUDE);
+  const accounts = accountsOf(context, program);
+  for (const account of accounts.length > 1 ? accounts : []) {
+    if (!(await signInMethod(context, account))) return account;
+  }
+  return accounts[0] ?? program;
+}
+
+export function createClaudeCodeRail(context: RailContext): Rail {
+  const { model_id: model, extra_args: extraArgs } = context.settings;
+  const withAccount = rotateAccounts(context);
+
+  async function call(
+    prompt: { system: string; body: string; tools: string[] },
+    signal: AbortSignal,
+  ): Promise<{ completion: Completion; result: ProgramResult }> {
+    const program = await findClaude(context);
+    return withCallFolder(context, async (folder) => {
+      const systemFile = join(folder, 'system.txt');
+      await writeFile(systemFile, prompt.system);
+      const args = [
+        ...PRINT_MODE,
+        ...toolFlags(prompt.tools),
+        ...DISARMED,
+        ...['--system-prompt-file', systemFile],
+        ...(model ? ['--model', model] : []),
+        ...extraArgs,
+      ];
+      return withAccount(program, async (account) => {
+        const result = await callCli(context, CLAUDE, account, {
+          args,
+          input: defuse(prompt.body, '@'),
+          signal,
+          watch: (line) => armedBeyond(prompt.tools, line),
+        });
+        return { completion: readCall(context, result), result };
+      });
+    });
+  }
+
+  async function inspect(program: Program, signal?: AbortSignal): Promise<string> {
+    const help = await askCli(context, CLAUDE, program, { args: ['--help'], signal });
+    const lacking = ['--tools', ...DISARMED].find((flag) => !help.stdout.includes(flag));
+    if (lacking) throw outdated(CLAUDE, lacking);
+    const methods = await Promise.all(
+      accountsOf(context, program).map((account) => signInMethod(context, account, signal)),
+    );
+    const ready = methods.filter(Boolean).length;
+    if (ready === 0) throw signedOut(CLAUDE);
+    if (methods.includes('api_key')) return 'It uses an API key, so each call is billed.';
+    return methods.length > 1 ? `Accounts signed in: ${ready} of ${methods.length}.` : '';
+  }
+
+  return {
+    name: 'claude_code',
+    model: model ?? 'claude_code/cli-default',
+    invoke: (request, signal) =>
+      converse(request, async (body) => {
+        const { completion } = await call({ system: request.system, body, tools: [] }, signal);
+        return completion;
+      }),
+    // The one turn ends when the search returns: the links are in hand, and a summary would cost more.
+    async search(query, limit, signal) {
+      const body = searchPrompt(query, limit);
+      const { completion, result } = await call(
+        { system: SEARCH_SYSTEM, body, tools: ['WebSearch'] },
+        signal,
+      );
+      const { unusable, ...paid } = completion;
+      const results = distinctResults(searchResultsOf(result), limit);
+      const text =
+        paid.text || (results.length > 0 ? '' : 'The search was denied or found nothing.');
+      return { ...paid, text, toolCalls: [], stopReason: 'end_turn', results };
+    },
+    status: (signal) => cliStatus(context, CLAUDE, signal, (program) => inspect(program, signal)),
+    async listModels(signal) {
+      const program = await findClaude(context);
+      const args = [...PRINT_MODE, '--input-format', 'stream-json', ...toolFlags([]), ...DISARMED];
+      const input = `${JSON.stringify(LIST_MODELS)}\n`;
+      const [account = program] = accountsOf(context, program);
+      return modelsOf(await askCli(context, CLAUDE, account, { args, input, signal }));
+    },
+  };
+}

@@ -1,0 +1,36 @@
+import type { ModelRequest } from '../../../src-shared/model.ts';
+import type { ModelReply } from '../../runtime/rail.ts';
+import { askAgain } from '../usage.ts';
+import { readReply } from './envelope.ts';
+import { correctedBody, promptBody } from './prompt.ts';
+
+/** What one process printed as its reply, and what that cost. */
+export interface Completion extends Pick<
+  ModelReply,
+  'text' | 'usage' | 'cost' | 'model' | 'cutOff'
+> {
+  /** Set when the program itself said that the paid call gave no reply. */
+  unusable?: string;
+}
+
+/** One model turn over a program that only reads and prints text, with one retry if it is unreadable. */
+export async function converse(
+  request: ModelRequest,
+  complete: (body: string) => Promise<Completion>,
+): Promise<ModelReply> {
+  async function ask(body: string): Promise<{ reply: ModelReply; problem?: string }> {
+    const { unusable, ...completion } = await complete(body);
+    const reading = unusable ? { problem: unusable } : readReply(completion.text, request);
+    if ('problem' in reading) {
+      const reply = { ...completion, toolCalls: [], stopReason: 'envelope_unparsed' };
+      return { reply, problem: reading.problem };
+    }
+    const stopReason = reading.toolCalls.length > 0 ? 'tool_use' : 'end_turn';
+    return { reply: { ...completion, ...reading, stopReason } };
+  }
+
+  const body = promptBody(request);
+  const { reply, problem } = await ask(body);
+  if (!problem) return reply;
+  return askAgain(reply, async () => (await ask(correctedBody(body, problem, reply.text))).reply);
+}

@@ -1,0 +1,61 @@
+import { existsSync } from 'node:fs';
+import { resolve } from 'node:path';
+import { Failure } from '../../src-shared/failure.ts';
+import { NO_USAGE, UNKNOWN_COST } from '../../src-shared/model.ts';
+import { childEnvironment, findProgram, type Program } from '../runtime/child-process.ts';
+import type { Rail } from '../runtime/rail.ts';
+import { type Completion, converse } from './command/converse.ts';
+import { exitFailure, runCommand } from './command/run.ts';
+import type { RailContext } from './rail-context.ts';
+
+/** Some programs print the prompt before their reply. */
+function withoutEcho(stdout: string, prompt: string, label: string): string {
+  const normalised = (text: string): string => text.replaceAll('\r\n', '\n').trim();
+  const [output, echo] = [normalised(stdout), normalised(prompt)];
+  const start = output.indexOf(echo);
+  if (start < 0) return output;
+  const reply = output.slice(start + echo.length);
+  if (reply.trim()) return reply;
+  const message = `${label} only echoed its prompt. It has to pass the prompt to a model and print the reply.`;
+  throw new Failure('attempt', 'echoed_prompt', message);
+}
+
+/** Any program that reads a prompt on stdin and prints a reply. */
+export function createExternalRail(context: RailContext): Rail {
+  const { settings, directory } = context;
+  const [name, ...words] = settings.command ?? [];
+  const label = `The command "${name}"`;
+  const missing = name
+    ? `${label} was not found, or may not be run. Install it, or give its full path in the model settings.`
+    : 'No command is set. Enter the program that reads a prompt and prints a reply.';
+
+  const find = async (): Promise<Program | undefined> =>
+    name ? findProgram(name, childEnvironment(context.env), directory) : undefined;
+
+  // It runs in a scratch folder, while the owner wrote `node brain.js` with the agent's in mind.
+  const anchored = (word: string): string =>
+    /[/\\]|\.\w+$/.test(word) && existsSync(resolve(directory, word))
+      ? resolve(directory, word)
+      : word;
+
+  async function complete(prompt: string, signal: AbortSignal): Promise<Completion> {
+    const program = await find();
+    if (!program) throw new Failure('needs-owner', 'command_missing', missing);
+    const args = [...words, ...settings.extra_args].map(anchored);
+    const result = await runCommand(context, label, program, { args, input: prompt, signal });
+    if (result.exitCode !== 0) throw exitFailure(label, result);
+    return { text: withoutEcho(result.stdout, prompt, label), usage: NO_USAGE, cost: UNKNOWN_COST };
+  }
+
+  return {
+    name: 'external',
+    model: settings.model_id ?? 'external/custom',
+    invoke: (request, signal) =>
+      converse(request, (body) => complete(`${request.system}\n\n${body}`, signal)),
+    async status() {
+      const program = await find();
+      const detail = program ? `Found ${program.file}.` : missing;
+      return { installed: program !== undefined, signedIn: null, detail };
+    },
+  };
+}

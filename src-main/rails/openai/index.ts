@@ -1,0 +1,149 @@
+import type OpenAI from 'openai';
+import { isObject } from '../../../src-shared/json.ts';
+import type { ModelRequest, Usage } from '../../../src-shared/model.ts';
+import type { ModelReply, Rail } from '../../runtime/rail.ts';
+import { CUT_OFF_REASONS, DEFAULT_MAX_TOKENS, distrustLastCall } from '../api/conversation.ts';
+import { modelMissing, sortRefusal, unusableReply } from '../api/failures.ts';
+import { keyStatus } from '../api/key.ts';
+import type { RailContext } from '../rail-context.ts';
+import { askAgain, listPrice, usageOf } from '../usage.ts';
+import { type ChatPrompt, textOf, toChatPrompt, toolCallsOf } from './chat.ts';
+import { connect, isBadRequest } from './connection.ts';
+import { searchWithOpenAi } from './search.ts';
+
+const NEEDS_NEW_CAP_FIELD = /(^|\/)(gpt-([5-9]|\d\d)|o\d)/;
+const NOT_FOR_CHAT = /embed|whisper|tts|dall-e|image|audio|realtime|transcribe|moderation|sora/;
+
+type CapField = 'max_tokens' | 'max_completion_tokens';
+
+export function createOpenAiRail(context: RailContext): Rail {
+  const { settings, clock } = context;
+  const model = settings.model_id ?? '';
+  const connection = connect(context);
+  const { address, vendor, compatible } = connection;
+  const openRouter = address.includes('openrouter');
+
+  // Servers disagree on the cap's name and size, and say so in a refusal that costs nothing.
+  // These are tried in order, and the one that worked moves to the front. Undefined sends no cap.
+  const fields: CapField[] = ['max_completion_tokens', 'max_tokens'];
+  if (compatible && !NEEDS_NEW_CAP_FIELD.test(model)) fields.reverse();
+  let capChoices = settings.max_tokens ? fields : [...fields, undefined];
+  let leastReasoning: 'none' | 'low' = 'none';
+
+  async function create(
+    client: OpenAI,
+    prompt: ChatPrompt,
+    signal: AbortSignal,
+  ): Promise<OpenAI.ChatCompletion> {
+    let refusal: unknown;
+    for (const field of capChoices) {
+      const cap = field && { [field]: settings.max_tokens ?? DEFAULT_MAX_TOKENS };
+      try {
+        const completion = await client.chat.completions.create(
+          { model, ...prompt, ...cap },
+          { signal },
+        );
+        capChoices = [field, ...capChoices.filter((other) => other !== field)];
+        return completion;
+      } catch (error) {
+        if (!isBadRequest(error, /max_(completion_)?tokens|maximum context length/)) throw error;
+        refusal ??= error;
+      }
+    }
+    throw refusal;
+  }
+
+  async function createWithLeastReasoning(
+    client: OpenAI,
+    prompt: ChatPrompt,
+    signal: AbortSignal,
+  ): Promise<OpenAI.ChatCompletion> {
+    const effort = leastReasoning;
+    const hurried = { ...prompt, reasoning: { effort } };
+    try {
+      return await create(client, hurried, signal);
+    } catch (error) {
+      if (effort === 'low' || !isBadRequest(error, /reasoning is mandatory|cannot be disabled/i))
+        throw error;
+      leastReasoning = 'low';
+      return createWithLeastReasoning(client, prompt, signal);
+    }
+  }
+
+  async function priceOf(completion: OpenAI.ChatCompletion, usage: Usage): Promise<number | null> {
+    const counts: unknown = completion.usage;
+    if (openRouter && isObject(counts) && typeof counts.cost === 'number') return counts.cost;
+    const query = { models: [completion.model, model], now: clock.now() };
+    const own = await listPrice(usage, { ...query, vendor: { providerApiUrl: address } });
+    // Behind an unknown address, a model that only OpenAI serves is a gateway to OpenAI.
+    if (own !== null || model.includes('gpt-oss')) return own;
+    return listPrice(usage, { ...query, vendor: { providerId: 'openai' } });
+  }
+
+  async function toReply(
+    completion: OpenAI.ChatCompletion,
+    request: ModelRequest,
+  ): Promise<ModelReply> {
+    const choice = completion?.choices?.[0];
+    if (!choice?.message) {
+      // Gateways report a failure further upstream in the body of a 200.
+      const error = isObject(completion) ? completion.error : undefined;
+      if (!isObject(error) || typeof error.code !== 'number') throw unusableReply(vendor);
+      const refusal = { status: error.code, message: String(error.message) };
+      throw sortRefusal(refusal, { vendor, model, now: clock.now() });
+    }
+    const usage = usageOf({
+      input: completion.usage?.prompt_tokens,
+      cached: completion.usage?.prompt_tokens_details?.cached_tokens,
+      cacheWrite: completion.usage?.prompt_tokens_details?.cache_write_tokens,
+      output: completion.usage?.completion_tokens,
+    });
+    const stopReason = choice.finish_reason ?? 'stop';
+    const cutOff = CUT_OFF_REASONS.includes(stopReason);
+    const calls = toolCallsOf(choice.message, request);
+    return {
+      text: textOf(choice.message),
+      toolCalls: cutOff ? distrustLastCall(calls) : calls,
+      stopReason,
+      cutOff,
+      usage,
+      cost: { usd: await priceOf(completion, usage), basis: 'metered' },
+    };
+  }
+
+  return {
+    name: 'openai',
+    model,
+    async invoke(request, signal) {
+      if (!model) throw modelMissing();
+      const prompt = toChatPrompt(request, openRouter);
+      const send = (how: typeof create): Promise<OpenAI.ChatCompletion> =>
+        connection.call(signal, (client, limit) => how(client, prompt, limit));
+      const completion = await send(create);
+      const reply = await toReply(completion, request);
+      const reasoned = completion.usage?.completion_tokens_details?.reasoning_tokens;
+      const lostToReasoning =
+        reply.cutOff && reply.toolCalls.length === 0 && (!reply.text.trim() || reasoned);
+      if (!openRouter || !lostToReasoning) return reply;
+      return askAgain(reply, async () => toReply(await send(createWithLeastReasoning), request));
+    },
+    ...(!compatible && {
+      search: (query, limit, signal) =>
+        searchWithOpenAi(context, connection, { query, limit, signal }),
+    }),
+    async status() {
+      const status = await keyStatus(context, 'openai');
+      if (!compatible || status.signedIn !== false) return status;
+      const detail = `Using ${vendor} without a key. A test shows if it needs one.`;
+      return { installed: true, signedIn: null, detail };
+    },
+    listModels: (signal) =>
+      connection.call(signal, async (client, limit) => {
+        const page = await client.models.list({ signal: limit });
+        return page.data
+          .toSorted((a, b) => b.created - a.created)
+          .map(({ id }) => id)
+          .filter((id) => !NOT_FOR_CHAT.test(id));
+      }),
+  };
+}
