@@ -92,6 +92,7 @@ export function holdForm(planning: Planning, form: unknown): Json {
   draft.failedFixes = first && first.key === draft.fixKey ? draft.failedFixes + 1 : 0;
   draft.fixKey = first?.key ?? null;
   draft.form = form;
+  draft.pause = null;
   draft.roundsUsed += 1;
   market.effect('draft.written', proposal.agentId, want.id, form);
   if (first && draft.failedFixes >= FIX_LIMIT)

@@ -3,7 +3,7 @@ import { refuse, type Json } from '../refusal.ts';
 import { isObject, isWhole, listOf, objectOf, textOf } from '../values.ts';
 import { formSteps } from './vocabulary.ts';
 
-const FIELD_PATH = /^form\.(overview|odds|span_days|steps\.\d+)(\.[a-z]\w*)*$/;
+const FIELD_PATH = /^form\.(overview|odds|span_days|steps\.\d+)(\.(?!length\b)[a-z0-9]\w*)*$/;
 
 function setAt(form: Json, path: string, value: unknown): boolean {
   const parts = path.split('.').slice(1);

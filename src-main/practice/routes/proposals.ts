@@ -38,7 +38,7 @@ function planDoor(call: Call): Planning {
 /** A write that closes or pauses the draft is stored, and answered as a refusal. */
 function afterWrite(reply: Json): Json | Reply {
   if (!reply.closed) return reply;
-  const paused = reply.paused_until !== null && !String(reply.closed).includes('plan_failed');
+  const paused = reply.paused_until !== null;
   return new Reply(409, {
     ...reply,
     error: paused ? 'draft_paused' : 'draft_closed',
