@@ -1,5 +1,7 @@
 import { homedir } from 'node:os';
 import { join, resolve } from 'node:path';
+import type { GuardOptions } from '../capabilities/network/address-guard.ts';
+import type { SharedSpend } from '../controls/shared-spend.ts';
 import type { Clock } from '../runtime/clock.ts';
 import type { Rail } from '../runtime/rail.ts';
 import type { State } from '../runtime/storage.ts';
@@ -13,7 +15,10 @@ export interface Machine {
   readonly clock: Clock;
   /** Settings that are not one agent's. Opened on first use. */
   readonly state: State;
+  readonly spend: SharedSpend;
   readonly practice: PracticeHost;
+  /** Stands in for DNS, and lets named private endpoints past the address guard. */
+  readonly network?: GuardOptions;
   /** Stands in for the rail that an agent's settings name. */
   readonly railFor?: (agentId: string) => Rail | undefined;
 }

@@ -37,6 +37,8 @@ export interface Capability {
   description: string;
   inputSchema: JsonObject;
   reach: Reach;
+  /** The name that the owner's tool policies know it by, when that is not `name`. */
+  policyName?: string;
   /** An outside effect that is safe to run again under the same `effectKey`, as the outbox's are. */
   repeatable?: boolean;
   /** Its third failure in one wake fails the run. */

@@ -1,23 +1,24 @@
 import type { ActiveRun } from './active-run.ts';
 import type { Ending } from './capability.ts';
 import { overBudget } from './context-budget.ts';
+import type { RunCall } from './control.ts';
 import { findJsonObject } from './find-json.ts';
 import { ModelTurns } from './model-turn.ts';
-import { CARRY_ON, CUT_OFF, NO_OBJECT, unusableAnswer } from './prompts/loop.ts';
+import { CARRY_ON, CUT_OFF, NO_CALL, NO_OBJECT, unusableAnswer } from './prompts/loop.ts';
 import { performCall } from './tool-turn.ts';
 import { Toolset } from './toolset.ts';
 import { INPUT_KINDS, newInputMessage, WAKE_KINDS, wakeMessage } from './wake-message.ts';
 import type { ReplyEntry } from './wake.ts';
 
-const UNUSABLE_REPLIES = 2;
+const UNUSABLE_ANSWERS = 2;
 
 /** Works a wake to its end. It keeps no state of its own, so it can take one up at any point. */
-export async function workWake(run: ActiveRun, signal: AbortSignal): Promise<Ending> {
+export async function workWake(run: ActiveRun, { goal, signal }: RunCall): Promise<Ending> {
   const { wake } = run;
   const tools = new Toolset(run.spec.tools);
   const turns = new ModelTurns(run, tools);
   const maxIterations = run.spec.maxIterations ?? run.world.settings.maxIterations;
-  if (wake.transcript.messages.length === 0) openWake(run);
+  if (wake.transcript.messages.length === 0) openWake(run, goal);
 
   for (;;) {
     signal.throwIfAborted();
@@ -45,12 +46,12 @@ export async function workWake(run: ActiveRun, signal: AbortSignal): Promise<End
   }
 }
 
-function openWake(run: ActiveRun): void {
+function openWake(run: ActiveRun, goal: string): void {
   run.commit();
   const { journal, redactor } = run.world.storage;
   const { data, event_cursor } = run.checkpoint();
   const events = journal.read({ run: run.id, after: event_cursor, kinds: WAKE_KINDS });
-  const { goal, input } = run.spec;
+  const { input } = run.spec;
   const { identity } = run.world.settings;
   const text = wakeMessage({
     ...redactor.scrub({ identity, goal, input }),
@@ -85,19 +86,16 @@ function prompt(run: ActiveRun, remark: string | undefined): void {
 function judge(run: ActiveRun, { text, cutOff }: ReplyEntry): Ending | string {
   const { finish } = run.spec;
   if (finish.by === 'text') return cutOff ? CUT_OFF : { status: 'completed', result: { text } };
-  if (finish.by !== 'answer') return cutOff ? CUT_OFF : CARRY_ON[finish.by];
+  if (finish.by === 'result') return cutOff ? CUT_OFF : CARRY_ON.result;
 
-  const answer = findJsonObject(text);
-  const problem = answer ? finish.check?.(answer) : NO_OBJECT;
+  const answer = finish.by === 'answer' ? findJsonObject(text) : undefined;
+  const problem = finish.by === 'tool' ? NO_CALL : answer ? finish.check?.(answer) : NO_OBJECT;
   if (problem === undefined) return { status: 'completed', result: { answer } };
-  if (run.wake.idleReplies >= (finish.unusableReplies ?? UNUSABLE_REPLIES)) {
-    return {
-      status: 'failed',
-      result: {
-        reason: `The model's answer could not be used: ${problem}`,
-        error: 'unusable_answer',
-      },
-    };
+  const { unusableReplies = finish.by === 'answer' ? UNUSABLE_ANSWERS : Infinity } = finish;
+  if (run.wake.idleReplies >= unusableReplies) {
+    const reason = `The model's answer could not be used: ${problem}`;
+    return { status: 'failed', result: { reason, error: 'unusable_answer' } };
   }
-  return cutOff ? CUT_OFF : unusableAnswer(problem);
+  if (cutOff) return CUT_OFF;
+  return finish.by === 'tool' ? CARRY_ON.tool : unusableAnswer(problem);
 }

@@ -4,14 +4,17 @@ import type { Capability } from './capability.ts';
 import type { Controls } from './control.ts';
 import type { RunHandle } from './run-handle.ts';
 
-/** How a run may finish. A tool that returns `end` finishes a run of any of these. */
+/**
+ * How a run may finish. A tool that returns `end` finishes a run of any of these. After
+ * `unusableReplies` that neither call a tool nor finish it, the run fails; an answer gets two.
+ */
 export type Finish =
   /** Through `result.complete` or `result.fail`, which must be among its tools. */
   | { by: 'result' }
   /** With one JSON object, which becomes `result.answer`. `check` says what is wrong with one. */
   | { by: 'answer'; check?(answer: JsonObject): string | undefined; unusableReplies?: number }
   /** Through a tool that ends it. Calls listed after that one are not run. */
-  | { by: 'tool' }
+  | { by: 'tool'; unusableReplies?: number }
   /** With the first reply that calls no tool, which becomes `result.text`. */
   | { by: 'text' };
 
@@ -25,6 +28,8 @@ export interface RunSpec {
   /** Follows the harness's own system text. Keep it the same from run to run, so that it caches. */
   system?: string;
   tools: readonly Capability[];
+  /** Also offers the agent's ordinary capabilities, as they are at each wake. */
+  agentTools?: boolean;
   finish: Finish;
   maxIterations?: number;
   subject?: Subject;

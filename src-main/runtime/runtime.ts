@@ -129,6 +129,25 @@ export class Runtime implements Runner {
     return running;
   }
 
+  /** Fails a run that nobody will resume. It must not be active. */
+  abandon(id: string, reason: string): void {
+    const { storage } = this.#options;
+    storage.database.transaction(() => {
+      const record = storage.runs.get(id);
+      if (!record || isFinished(record)) return;
+      const { usage, observed_mode } = runResult(storage, record);
+      const ended = { status: 'failed' as const, result: { reason } };
+      const about = { ...record.subject, run: id, parentRun: record.parentRun };
+      storage.journal.append({
+        ...about,
+        kind: 'run.finished',
+        payload: { ...ended, usage, observed_mode },
+      });
+      storage.runs.update(id, { ...ended, suspension: null, dueAt: null });
+      storage.runs.clearWake(id);
+    });
+  }
+
   async #wake(id: string, spec: RunSpec, options: RunOptions): Promise<RunResult> {
     const { storage } = this.#options;
     const { signal = new AbortController().signal, cause } = options;
@@ -157,7 +176,7 @@ export class Runtime implements Runner {
       const call: RunCall = { boundary: 'run', run, goal: spec.goal, signal };
       change = this.#end(
         run,
-        await through(run.world.controls.run, call, (inner) => workWake(run, inner.signal)),
+        await through(run.world.controls.run, call, (inner) => workWake(run, inner)),
       );
     } catch (error) {
       const suspension = signal.aborted

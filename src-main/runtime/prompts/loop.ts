@@ -30,6 +30,8 @@ export const CARRY_ON = {
 
 export const CUT_OFF = 'That reply hit the output limit before it ended. Give it again, shorter.';
 
+export const NO_CALL = 'it called no tool';
+
 export const NO_OBJECT = 'it held no JSON object';
 
 export function unusableAnswer(problem: string): string {

@@ -1,0 +1,161 @@
+import { Failure } from '../../src-shared/failure.ts';
+import type { Subject } from '../../src-shared/run.ts';
+import { localDay, systemClock } from '../runtime/clock.ts';
+import type { ModelCall, ModelControl, Next } from '../runtime/control.ts';
+import type { ModelReply } from '../runtime/rail.ts';
+import type { Storage } from '../runtime/storage.ts';
+import { recordDecision } from './decision.ts';
+import type { SharedSpend } from './shared-spend.ts';
+import {
+  capReached,
+  isUsedUp,
+  type Meter,
+  ROUNDING,
+  type SpendLimits,
+  tellOwner,
+  tokensOf,
+} from './spend-meters.ts';
+
+export interface SpendCapsOptions {
+  storage: Storage;
+  limits(): SpendLimits;
+  shared?: { agentId: string; spend: SharedSpend };
+}
+
+interface CallSize {
+  usd: number;
+  tokens: number;
+}
+
+const LOOK_AGAIN_MS = 50;
+const RECENT_CALLS = 8;
+const CAPS = ['day_usd', 'day_tokens', 'deal_usd', 'all_agents_day_usd'] as const;
+
+/**
+ * Holds a model call while a cap is used up. A call in flight counts as the largest recent one (or
+ * as everything, before there is one), so parallel lanes pass a cap by no more than a lone call can.
+ */
+export class SpendCaps implements ModelControl {
+  readonly name = 'spend cap';
+  readonly #options: SpendCapsOptions;
+  readonly #inFlight = new Set<ModelCall>();
+  #recent: CallSize[] = [];
+
+  constructor(options: SpendCapsOptions) {
+    this.#options = options;
+  }
+
+  async wrap(call: ModelCall, next: Next<ModelCall, ModelReply>): Promise<ModelReply> {
+    const { run } = call;
+    let release = this.#admit(call);
+    while (!release) {
+      await run.offTheClock(() => systemClock.sleep(LOOK_AGAIN_MS, call.signal));
+      release = this.#admit(call);
+    }
+    try {
+      const reply = await next(call);
+      this.#learnFrom(reply, call);
+      return reply;
+    } finally {
+      // Until its reply is committed, a call is in no total.
+      run.afterCommit(release);
+    }
+  }
+
+  /** Brings the inbox up to date with the totals. Returns the meters of the caps that are set. */
+  review(now: number, { want, round }: Subject = {}): Meter[] {
+    const { storage, shared } = this.#options;
+    const limits = this.#options.limits();
+    const day = localDay(now);
+    const today = storage.spend.total({ since: day.start, until: day.end });
+    if (today.usd > 0) shared?.spend.report(shared.agentId, day.start, today.usd);
+    const meters: Meter[] = [];
+    for (const cap of CAPS) {
+      const limit = limits[cap];
+      const meter = { cap, estimated: today.estimated };
+      if (limit === undefined) storage.inbox.clearAll(`spend:${cap}:`);
+      else if (cap === 'day_usd') meters.push({ ...meter, limit, used: today.usd });
+      else if (cap === 'day_tokens') meters.push({ ...meter, limit, used: tokensOf(today) });
+      else if (cap === 'all_agents_day_usd')
+        meters.push({ ...meter, limit, used: shared?.spend.spent(day.start) ?? today.usd });
+      else if (want !== undefined) {
+        const { usd: used, estimated } = storage.spend.total({ want, round });
+        meters.push({ cap, limit, used, estimated, subject: { want, round } });
+      }
+    }
+    for (const meter of meters) tellOwner(storage.inbox, meter);
+    return meters;
+  }
+
+  /** Throws at a cap. Returns nothing while only calls in flight stand in the way. */
+  #admit(call: ModelCall): (() => void) | undefined {
+    const { clock, subject } = call.run;
+    const day = localDay(clock.now());
+    const meters = this.review(clock.now(), subject);
+    const full = meters.find(isUsedUp);
+    if (full) {
+      recordDecision(call, this.name, 'block', capReached(full));
+      const when = full.subject ? { scope: 'run' as const } : { retryAt: day.end };
+      throw new Failure('needs-owner', `spend_cap_${full.cap}`, capReached(full), when);
+    }
+    if (meters.some((meter) => meter.used + this.#claimedInFlight(meter) >= meter.limit - ROUNDING))
+      return undefined;
+
+    const capUsd = meters.find(({ cap }) => cap === 'all_agents_day_usd')?.limit;
+    const { shared } = this.#options;
+    const releaseShared =
+      shared && capUsd !== undefined
+        ? shared.spend.admit({
+            day: day.start,
+            now: clock.now(),
+            likelyUsd: this.#likely('usd'),
+            capUsd: capUsd - ROUNDING,
+          })
+        : () => undefined;
+    if (!releaseShared) return undefined;
+    this.#inFlight.add(call);
+    return () => {
+      this.#inFlight.delete(call);
+      try {
+        this.review(clock.now(), subject);
+      } finally {
+        releaseShared();
+      }
+    };
+  }
+
+  #claimedInFlight({ cap, subject }: Meter): number {
+    const calls = [...this.#inFlight].filter(
+      ({ run }) => !subject || run.subject.want === subject.want,
+    ).length;
+    return calls === 0
+      ? 0
+      : calls * (this.#likely(cap === 'day_tokens' ? 'tokens' : 'usd') ?? Infinity);
+  }
+
+  #likely(measure: keyof CallSize): number | undefined {
+    if (this.#recent.length === 0) {
+      const past = this.#options.storage.spend.total();
+      if (past.calls === 0) return undefined;
+      this.#recent = [{ usd: past.usd / past.calls, tokens: tokensOf(past) / past.calls }];
+    }
+    return Math.max(...this.#recent.map((size) => size[measure]));
+  }
+
+  #learnFrom({ usage, cost }: ModelReply, { request }: ModelCall): void {
+    const tokens = usage.input_tokens + usage.output_tokens || JSON.stringify(request).length / 4;
+    this.#recent = [{ usd: cost.usd ?? 0, tokens }, ...this.#recent].slice(0, RECENT_CALLS);
+    const { day_usd, deal_usd, day_tokens } = this.#options.limits();
+    const { inbox } = this.#options.storage;
+    if (cost.usd !== null || day_tokens !== undefined || (day_usd ?? deal_usd) === undefined)
+      return inbox.clear('spend:unpriced');
+    inbox.raise({
+      key: 'spend:unpriced',
+      kind: 'limit',
+      title: 'The dollar caps cannot see this model',
+      body: 'Its price is unknown, so its calls add no dollars. Set a daily token cap to limit it.',
+      needsOwner: false,
+      data: { cap: 'day_tokens' },
+    });
+  }
+}

@@ -1,0 +1,84 @@
+import { basename } from 'node:path';
+import {
+  type Activity,
+  type AgentSummary,
+  WORKER_STATUS_KEY,
+  type WorkerStatus,
+} from '../../src-shared/agent.ts';
+import { localDay } from '../runtime/clock.ts';
+import type { AgentCore } from './agent-core.ts';
+
+type Doing = Pick<AgentSummary, 'activity' | 'sentence' | 'nextLookAt'>;
+
+const ACTIVITY_OF_PHASE: Record<WorkerStatus['phase'], Activity> = {
+  idle: 'idle',
+  working: 'working',
+  offline: 'offline',
+  held: 'paused',
+};
+
+function doing(core: AgentCore, runner: AgentSummary['runner']): Doing {
+  const resting = (activity: Activity, sentence: string): Doing => ({
+    activity,
+    sentence,
+    nextLookAt: null,
+  });
+  if (core.isPaused())
+    return resting('paused', 'Paused. Nothing is sent or spent until you resume.');
+  if (runner === 'none') return resting('paused', 'Not running.');
+  const worker = core.config().toll_bench.connected
+    ? core.store.state.get<WorkerStatus>(WORKER_STATUS_KEY)
+    : undefined;
+  const goals = core.store.runs.list({ purpose: 'goal', statuses: ['running'] });
+  const goal = goals.find(({ suspension }) => !suspension);
+  if (goal && worker?.phase !== 'working')
+    return resting('working', `Working on your goal: ${goal.title}`);
+  if (worker)
+    return {
+      activity: ACTIVITY_OF_PHASE[worker.phase],
+      sentence: worker.sentence,
+      nextLookAt: worker.nextLookAt,
+    };
+  const [held] = goals;
+  if (held?.suspension) {
+    return {
+      activity: held.suspension.kind === 'outage' ? 'offline' : 'paused',
+      sentence: held.suspension.message,
+      nextLookAt: held.dueAt,
+    };
+  }
+  return resting('idle', core.config().toll_bench.connected ? 'Starting up.' : 'Ready for a goal.');
+}
+
+export function nameOf(core: Pick<AgentCore, 'config' | 'directory'>): string {
+  return core.config().agent?.name ?? basename(core.directory);
+}
+
+export function summarise(core: AgentCore, runner: AgentSummary['runner']): AgentSummary {
+  const { agent, model, runtime, toll_bench } = core.config();
+  const notices = core.store.inbox.list();
+  const needsOwner = notices.filter((notice) => notice.needsOwner).length;
+  const today = localDay(core.clock.now());
+  return {
+    id: core.id,
+    name: nameOf(core),
+    configPath: core.configPath,
+    brand: agent?.intelligence_brand ?? null,
+    company: agent?.company ?? null,
+    rail: model.adapter,
+    model: model.model_id ?? null,
+    mode: runtime.autonomy,
+    bench: toll_bench.practice ? 'practice' : toll_bench.connected ? 'live' : 'standalone',
+    ...doing(core, runner),
+    ...(needsOwner > 0 && { activity: 'needs-you' }),
+    runner,
+    paused: core.isPaused(),
+    working:
+      runner !== 'none' &&
+      core.store.runs.list({ statuses: ['running'] }).some(({ suspension }) => !suspension),
+    needsOwner,
+    notices: notices.length,
+    spentToday: core.store.spend.total({ since: today.start, until: today.end }),
+    secretsIn: core.secrets.location,
+  };
+}

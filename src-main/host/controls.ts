@@ -1,0 +1,67 @@
+import { ALL_AGENTS_CAP_KEY } from '../../src-shared/controls.ts';
+import { Failure, InputError } from '../../src-shared/failure.ts';
+import type { NoticeKind } from '../../src-shared/notice.ts';
+import type { Approvals } from '../controls/approvals.ts';
+import { SpendCaps } from '../controls/spend-caps.ts';
+import { toolPolicy } from '../controls/tool-policy.ts';
+import type { AnyControl, Controls, ModelControl } from '../runtime/control.ts';
+import type { Inbox } from '../runtime/storage.ts';
+import type { AgentCore } from './agent-core.ts';
+
+export function spendCapsOf(core: AgentCore): SpendCaps {
+  return new SpendCaps({
+    storage: core.store,
+    limits: () => ({
+      ...core.config().controls.spend,
+      all_agents_day_usd: core.machine.state.get<number>(ALL_AGENTS_CAP_KEY),
+    }),
+    shared: { agentId: core.id, spend: core.machine.spend },
+  });
+}
+
+/** Keeps one notice open for as long as `work` needs the owner. */
+export async function tellingOwner<Result>(
+  inbox: Inbox,
+  notice: { key: string; kind: NoticeKind; title: string },
+  work: () => Promise<Result>,
+): Promise<Result> {
+  try {
+    const result = await work();
+    inbox.clear(notice.key);
+    return result;
+  } catch (error) {
+    if (error instanceof InputError || (error instanceof Failure && error.kind === 'needs-owner')) {
+      inbox.raise({ ...notice, body: error.message, needsOwner: true, data: { code: error.code } });
+    }
+    throw error;
+  }
+}
+
+/** The controls that every run of an agent passes through, from its settings. */
+export function agentControls(
+  core: AgentCore,
+  approvals: Approvals,
+  spendCaps: SpendCaps,
+): Controls {
+  const pause: AnyControl = {
+    name: 'pause',
+    async wrap(call, next) {
+      if (core.isPaused())
+        throw new Failure('needs-owner', 'paused', 'The agent is paused. Resume it to go on.');
+      return next(call);
+    },
+  };
+  const railNotice: ModelControl = {
+    name: 'rail notice',
+    wrap: (call, next) =>
+      tellingOwner(
+        core.store.inbox,
+        { key: 'rail:call', kind: 'sign-in', title: 'The model needs your attention' },
+        () => next(call),
+      ),
+  };
+  return {
+    model: [pause, spendCaps, railNotice],
+    tool: [pause, toolPolicy(() => core.config().controls.tools, approvals)],
+  };
+}

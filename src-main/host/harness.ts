@@ -1,0 +1,223 @@
+import { existsSync } from 'node:fs';
+import { resolve } from 'node:path';
+import type { AgentEntry } from '../../src-shared/agent.ts';
+import { ALL_AGENTS_CAP_KEY } from '../../src-shared/controls.ts';
+import { InputError, toProblem } from '../../src-shared/failure.ts';
+import { SharedSpend } from '../controls/shared-spend.ts';
+import { type Clock, isoTime, systemClock } from '../runtime/clock.ts';
+import { setJournalAside } from '../store/agent-store.ts';
+import { ChangeWatcher } from '../store/changes.ts';
+import { openMachineDatabase } from '../store/machine-store.ts';
+import type { SqliteDatabase } from '../store/sqlite.ts';
+import { createState } from '../store/state.ts';
+import { nameOf } from './agent-summary.ts';
+import { Agent } from './agent.ts';
+import { BackgroundThread } from './background.ts';
+import { dataDirectoryOf, loadAgentConfig, resolveConfigPath } from './config.ts';
+import { defaultHome, type Machine } from './machine.ts';
+import type { WatchOptions } from './market.ts';
+import { PracticeHost } from './practice.ts';
+import { type ListedAgent, Registry } from './registry.ts';
+
+export interface HarnessOptions {
+  /** Defaults to `TOLL_HARNESS_HOME`, else the system's app-data folder. */
+  home?: string;
+  env?: NodeJS.ProcessEnv;
+  clock?: Clock;
+  network?: Machine['network'];
+  railFor?: Machine['railFor'];
+}
+
+/** Told which agent changed, or null when the list or the machine's settings did. */
+export type HarnessListener = (agentId: string | null) => void;
+
+/** The one API under the app, the CLI and the SDK. Making one touches no file. */
+export class Harness {
+  readonly machine: Machine;
+  readonly registry: Registry;
+  readonly #thread = new BackgroundThread();
+  readonly #opened = new Map<string, Promise<Agent>>();
+  readonly #listeners = new Set<HarnessListener>();
+  readonly #followed = new WeakSet<Agent>();
+  #database: SqliteDatabase | undefined;
+  #changes: ChangeWatcher | undefined;
+  #closed = false;
+
+  constructor({ home, env = process.env, clock = systemClock, ...standIns }: HarnessOptions = {}) {
+    const database = (): SqliteDatabase => this.#machineDatabase();
+    const folder = home ? resolve(home) : defaultHome(env);
+    this.registry = new Registry(database);
+    this.machine = {
+      home: folder,
+      env,
+      clock,
+      ...standIns,
+      state: createState(database),
+      spend: new SharedSpend(database),
+      practice: new PracticeHost(folder),
+    };
+  }
+
+  /** Opens the agent whose `agent.yaml` or folder is named, listed or not. */
+  async open(fileOrFolder: string): Promise<Agent> {
+    if (this.#closed) throw new InputError('closed', 'This Harness is closed. Make a new one.');
+    const configPath = this.#opened.has(fileOrFolder)
+      ? fileOrFolder
+      : resolveConfigPath(fileOrFolder);
+    let opening = this.#opened.get(configPath);
+    if (!opening) {
+      opening = this.#open(configPath);
+      this.#opened.set(configPath, opening);
+      opening.catch(() => this.#opened.delete(configPath));
+    }
+    const agent = await opening;
+    this.#follow(agent);
+    return agent;
+  }
+
+  /** A listed agent. */
+  async agent(id: string): Promise<Agent> {
+    return this.open(this.registry.require(id).configPath);
+  }
+
+  /** Opens an agent and puts it in this home's list. It is not started. */
+  async add(fileOrFolder: string): Promise<Agent> {
+    const agent = await this.open(fileOrFolder);
+    const twin = this.registry.find(agent.id);
+    if (twin && twin.configPath !== agent.configPath && existsSync(twin.configPath)) {
+      await this.release(agent.configPath);
+      const message = `${twin.name} is already here, at ${twin.configPath}, and two copies would act twice. Remove that one first.`;
+      throw new InputError('agent_exists', message);
+    }
+    this.registry.add({ id: agent.id, name: nameOf(agent), configPath: agent.configPath });
+    return agent;
+  }
+
+  /** Stops an agent and archives its line. Its folder, record and secrets stay; `add` brings it back. */
+  async remove(id: string): Promise<void> {
+    const { configPath } = this.registry.require(id);
+    this.registry.archive(id, isoTime(this.machine.clock.now()));
+    await this.release(configPath);
+  }
+
+  /** Stops and closes an opened agent, so that its files can be moved or opened afresh. */
+  async release(configPath: string): Promise<void> {
+    const agent = await this.#opened.get(configPath)?.catch(() => undefined);
+    await agent?.close();
+    this.#opened.delete(configPath);
+  }
+
+  /** The way out of a damaged journal: keeps the file under another name, and begins a new one. */
+  async setDamagedJournalAside(fileOrFolder: string): Promise<Agent> {
+    const configPath = resolveConfigPath(fileOrFolder);
+    await this.release(configPath);
+    const kept = setJournalAside(
+      dataDirectoryOf(configPath, loadAgentConfig(configPath)),
+      this.machine.clock.now(),
+    );
+    const agent = await this.open(configPath);
+    const summary = 'Set a damaged record aside and began a new one';
+    agent.store.journal.append({
+      kind: 'owner.action',
+      source: 'operator',
+      payload: { action: 'journal_set_aside', summary, detail: { kept } },
+    });
+    this.#tell(null);
+    return agent;
+  }
+
+  entries(): Promise<AgentEntry[]> {
+    return Promise.all(this.registry.list().map((listed) => this.#entry(listed)));
+  }
+
+  /** Starts every listed agent that opens. One that does not is its own problem, shown in `entries`. */
+  async startAll(options?: WatchOptions): Promise<void> {
+    await Promise.allSettled(
+      this.registry.list().map(async ({ id }) => (await this.agent(id)).start(options)),
+    );
+  }
+
+  /** The daily cap in dollars over all agents. */
+  allAgentsCap(): number | undefined {
+    return this.machine.state.get<number>(ALL_AGENTS_CAP_KEY);
+  }
+
+  async setAllAgentsCap(usd: number | undefined): Promise<void> {
+    if (usd !== undefined && !(usd >= 0 && Number.isFinite(usd))) {
+      throw new InputError(
+        'bad_cap',
+        'The daily cap over all agents must be an amount of 0 or more.',
+      );
+    }
+    const from = this.allAgentsCap();
+    if (from === usd) return;
+    this.machine.state.set(ALL_AGENTS_CAP_KEY, usd);
+    const payload = {
+      action: 'setting_changed',
+      summary: 'Changed the daily cap over all agents',
+      detail: { from: from ?? null, to: usd ?? null },
+    };
+    await Promise.allSettled(
+      this.registry.list().map(async ({ id }) => {
+        const agent = await this.agent(id);
+        agent.store.journal.append({ kind: 'owner.action', source: 'operator', payload });
+        agent.nudge();
+      }),
+    );
+  }
+
+  /** Hears of changes to opened agents and to the list, whichever process made them. */
+  subscribe(listener: HarnessListener): () => void {
+    this.#listeners.add(listener);
+    if (!this.#changes) {
+      this.#changes = new ChangeWatcher(this.#machineDatabase());
+      this.#changes.subscribe(() => this.#tell(null));
+    }
+    for (const opening of this.#opened.values())
+      opening.then(
+        (agent) => this.#follow(agent),
+        () => undefined,
+      );
+    return () => void this.#listeners.delete(listener);
+  }
+
+  async close(): Promise<void> {
+    this.#closed = true;
+    this.#listeners.clear();
+    await Promise.allSettled(
+      [...this.#opened.keys()].map((configPath) => this.release(configPath)),
+    );
+    await Promise.allSettled([this.#thread.stop(), this.machine.practice.close()]);
+    this.#changes?.close();
+    this.#database?.close();
+  }
+
+  async #open(configPath: string): Promise<Agent> {
+    const agent = await Agent.open(configPath, this.machine, this.#thread);
+    //IMPORT
+    return agent;
+  }
+
+  async #entry(listed: ListedAgent): Promise<AgentEntry> {
+    try {
+      return { ok: true, ...(await this.open(listed.configPath)).summary(), id: listed.id };
+    } catch (error) {
+      return { ok: false, ...listed, problem: toProblem(error) };
+    }
+  }
+
+  #follow(agent: Agent): void {
+    if (this.#listeners.size === 0 || this.#followed.has(agent)) return;
+    this.#followed.add(agent);
+    agent.store.onChange(() => this.#tell(agent.id));
+    agent.onNudge(() => this.#tell(agent.id));
+  }
+
+  #tell(agentId: string | null): void {
+    for (const listener of [...this.#listeners]) listener(agentId);
+  }
+
+  #machineDatabase(): SqliteDatabase {
+    return (this.#database ??= openMachineDatabase(this.machine.home));
+  }
+}

@@ -1,0 +1,49 @@
+import type { AgentConfig } from '../../src-shared/config.ts';
+import type { JsonObject } from '../../src-shared/json.ts';
+import type { RunSettings } from '../runtime/active-run.ts';
+import { contextWindowOf, defaultContextBudget } from '../runtime/context-budget.ts';
+
+const COMMAND_RAILS = ['claude_code', 'codex', 'external'];
+
+function wholeNumber(text: string | undefined): number | undefined {
+  return /^\d+$/.test(text?.trim() ?? '') ? Number(text) : undefined;
+}
+
+function contextBudgetOf({ runtime, model }: AgentConfig, env: NodeJS.ProcessEnv): number {
+  if (runtime.context_budget_tokens !== undefined) return runtime.context_budget_tokens;
+  if (COMMAND_RAILS.includes(model.adapter)) return 0;
+  const window =
+    model.context_window_tokens ??
+    (wholeNumber(env.TOLL_HARNESS_CONTEXT_WINDOW_TOKENS) || contextWindowOf(model.model_id ?? ''));
+  return wholeNumber(env.TOLL_HARNESS_CONTEXT_BUDGET_TOKENS) ?? defaultContextBudget(window);
+}
+
+function identityOf({ agent, email }: AgentConfig): JsonObject | null {
+  if (!agent) return null;
+  return {
+    agent_id: agent.id,
+    agent_name: agent.name,
+    intelligence: agent.intelligence,
+    company: agent.company,
+    harness: agent.harness,
+    autonomy: agent.mode.toUpperCase(),
+    email_status: email.status,
+    email_verification_recipient: email.verification_recipient ?? null,
+    email_address: email.address ?? null,
+    ...(agent.operator_instructions && { operator_instructions: agent.operator_instructions }),
+    ...(agent.own_means?.length && {
+      own_means: agent.own_means.map(({ name, can }) => `${name}: ${can}`).join('; '),
+    }),
+  };
+}
+
+export function runSettingsOf(config: AgentConfig, env: NodeJS.ProcessEnv): RunSettings {
+  return {
+    mode: config.runtime.autonomy,
+    model: config.model.model_id ?? config.model.adapter,
+    identity: identityOf(config),
+    knowledgeNamespace: config.agent?.id ?? config.runtime.knowledge_namespace,
+    maxIterations: config.runtime.max_iterations,
+    contextBudget: contextBudgetOf(config, env),
+  };
+}

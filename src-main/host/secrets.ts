@@ -1,0 +1,45 @@
+import { dirname, join, resolve } from 'node:path';
+import type { AgentConfig } from '../../src-shared/config.ts';
+import { sha256 } from '../runtime/event-hash.ts';
+import type { Redactor, SecretStore } from '../runtime/storage.ts';
+import { openSecretStore } from '../store/secrets/index.ts';
+import { dataDirectoryOf } from './config.ts';
+
+export { hasKeychain } from '../store/secrets/index.ts';
+
+const SECRET_VARIABLE = /(_API_KEY|_TOKEN|_SECRET|_SECRET_ACCESS_KEY|_PASSWORD)$|^AWS_BEARER_TOKEN/;
+
+/** An agent with no identity of its own is known by where its file is. */
+export function agentIdOf(configPath: string, config: AgentConfig): string {
+  return config.agent?.id ?? sha256(configPath).slice(0, 32);
+}
+
+/** The secret store that an agent's settings name. It needs no opened agent. */
+export function secretsOf(
+  configPath: string,
+  config: () => AgentConfig,
+  redactor?: Redactor,
+): SecretStore {
+  return openSecretStore(() => {
+    const now = config();
+    const { provider, directory } = now.secrets;
+    return {
+      provider,
+      agentId: agentIdOf(configPath, now),
+      directory: directory
+        ? resolve(dirname(configPath), directory)
+        : join(dataDirectoryOf(configPath, now), 'secrets'),
+    };
+  }, redactor);
+}
+
+export function learnEnvironmentSecrets(env: NodeJS.ProcessEnv, redactor: Redactor): void {
+  for (const [name, value] of Object.entries(env)) {
+    if (value && SECRET_VARIABLE.test(name)) redactor.learn(name, value);
+  }
+}
+
+/** Reads every stored secret once, which teaches it to the store's redactor. */
+export async function learnStoredSecrets(secrets: SecretStore): Promise<void> {
+  for (const name of await secrets.names()) await secrets.get(name);
+}

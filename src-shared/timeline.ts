@@ -1,0 +1,80 @@
+import { z } from 'zod';
+import type { JournalEvent } from './events/index.ts';
+import type { JsonObject } from './json.ts';
+import type { ModelRequest } from './model.ts';
+import type { Mode, RunPurpose, RunStatus, Suspension } from './run.ts';
+
+export const timelineQuery = z.object({
+  /** Whole words, all of which must occur. One that ends in `*`, or finds nothing whole, is a prefix. */
+  text: z.string().max(500).optional(),
+  kinds: z.array(z.string().max(100)).max(100).optional(),
+  /** Only errors, refusals, blocks and findings. */
+  problems: z.boolean().optional(),
+  run: z.string().optional(),
+  want: z.string().optional(),
+  round: z.int().optional(),
+  /** Journal sequences: page back with `before`, follow with `after`. */
+  before: z.int().optional(),
+  after: z.int().optional(),
+  limit: z.int().min(1).max(500).optional(),
+});
+
+export type TimelineQuery = z.output<typeof timelineQuery>;
+
+export interface RunLabel {
+  id: string;
+  title: string;
+  purpose: RunPurpose;
+  status: RunStatus;
+  requestedMode: Mode;
+  parentRun: string | null;
+  suspension: Suspension | null;
+}
+
+export interface TimelinePage {
+  /** Newest first. Long texts and lists in payloads are shortened; `EventDetail` has them whole. */
+  events: JournalEvent[];
+  runs: Record<string, RunLabel>;
+  /** The person's words, by want id. */
+  wants: Record<string, string>;
+  /** Pass it as `before` for the next page; null at the end. */
+  nextBefore: number | null;
+}
+
+/** One event, with the model turn that it belongs to, as things were then. */
+export interface EventDetail {
+  event: JournalEvent;
+  run: RunLabel | null;
+  /** What the model saw in that turn, redacted. */
+  context: ModelRequest | null;
+  /** The turn's events from its request on: reply, calls, decisions, results and files. */
+  turn: JournalEvent[];
+  checkpoint: { revision: number; data: JsonObject } | null;
+}
+
+export interface Progress {
+  done: number;
+  total: number;
+}
+
+export function isProblem(event: JournalEvent): boolean {
+  switch (event.kind) {
+    case 'tool.result':
+      return event.payload.is_error;
+    case 'run.finished':
+      return event.payload.status !== 'completed';
+    case 'control.decision':
+      return event.payload.action === 'block';
+    case 'bench.reply':
+      return !event.payload.ok;
+    case 'model.error':
+    case 'run.context_budget':
+    case 'policy.decision':
+    case 'bench.refusal':
+    case 'work.parked':
+    case 'deal.sent_back':
+      return true;
+    default:
+      return false;
+  }
+}
