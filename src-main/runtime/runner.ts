@@ -14,7 +14,9 @@ export interface RunOptions {
   cause?: string;
 }
 
-/** The one loop, as features see it. It reports failures in its result and does not throw them. */
+/** The one loop, as features see it. Only a database that cannot be written makes it throw. */
 export interface Runner {
   run(spec: RunSpec, options?: RunOptions): Promise<RunResult>;
+  /** Fails a run that nobody will resume. It must not be active. */
+  abandon(id: string, reason: string): void;
 }

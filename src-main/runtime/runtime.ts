@@ -129,7 +129,6 @@ export class Runtime implements Runner {
     return running;
   }
 
-  /** Fails a run that nobody will resume. It must not be active. */
   abandon(id: string, reason: string): void {
     const { storage } = this.#options;
     storage.database.transaction(() => {
