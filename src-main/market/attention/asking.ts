@@ -1,0 +1,103 @@
+import { isObject, type JsonObject } from '../../../src-shared/json.ts';
+import type { RunResult } from '../../../src-shared/run.ts';
+import type { Capability } from '../../runtime/capability.ts';
+import type { RunSpec } from '../../runtime/run-spec.ts';
+import type { Dispatch, SourceContext } from '../work.ts';
+import { ACT_KINDS_PATH } from './paths.ts';
+import { benchSystem } from './prompts/system.ts';
+import { readGuide, readIfThere } from './reading.ts';
+import { object, rows, text, texts, withoutEmpty } from './wire.ts';
+
+/** A run of a dispatch, with the bench's live guide in its system text. */
+export async function runOnBench(
+  context: SourceContext,
+  dispatch: Dispatch,
+  label: string,
+  spec: Omit<RunSpec, 'system'>,
+): Promise<RunResult> {
+  const guide = await dispatch.once(`${label}:guide`, async () => ({
+    text: await readGuide(context, dispatch.signal),
+  }));
+  return dispatch.run(label, { ...spec, system: benchSystem(guide.text) });
+}
+
+export function whyRunFailed({ result }: RunResult): string {
+  const { reason, error } = result ?? {};
+  // `error` is a rail's sentence, or else a code that adds nothing to the reason.
+  const detail = /\s/.test(text(error) ?? '') ? `: ${text(error)}` : '';
+  return `${text(reason) ?? 'The run ended without a result'}${detail}`;
+}
+
+export interface Ask extends Pick<RunSpec, 'purpose' | 'title' | 'goal' | 'input'> {
+  tools?: Capability[];
+  /** What is wrong with an answer; the model is told and asked once more. */
+  check(answer: JsonObject): string | undefined;
+}
+
+export type Asked = { answer: JsonObject } | { failure: string; unusable: boolean };
+
+/** A run that ends in one JSON object. */
+export async function ask(
+  context: SourceContext,
+  dispatch: Dispatch,
+  label: string,
+  { check, tools = [], ...spec }: Ask,
+): Promise<Asked> {
+  const finish = { by: 'answer', check } as const;
+  const run = await runOnBench(context, dispatch, label, { ...spec, tools, finish });
+  if (run.status === 'completed') return { answer: object(run.result?.answer) };
+  return { failure: whyRunFailed(run), unusable: run.result?.error === 'unusable_answer' };
+}
+
+/** What the agent will have in hand on a step, so that it promises nothing else. */
+export function abilitiesOf(context: SourceContext, tools: readonly Capability[]): JsonObject {
+  const { agent, strategy } = context.config();
+  return withoutEmpty({
+    skills: agent?.skills,
+    usual_approach: strategy.approach,
+    tools: toolsForSteps(tools)
+      .map(({ name }) => name)
+      .filter((name) => !/^(state|result)\./.test(name)),
+  });
+}
+
+/** On a deal, mail goes out as an act and questions go to the person, never to the owner. */
+export function toolsForSteps(tools: readonly Capability[]): Capability[] {
+  return tools.filter(({ name }) => name !== 'email.send' && name !== 'human.request');
+}
+
+/** The kinds of act that a plan for this want may hold. An empty table means none. */
+export async function blockKindsOf(
+  context: SourceContext,
+  brief: JsonObject,
+  signal: AbortSignal,
+): Promise<string[]> {
+  if (isObject(brief.block_templates)) return Object.keys(brief.block_templates);
+  const { kinds } = await readIfThere(context, { path: ACT_KINDS_PATH, signal });
+  if (isObject(kinds)) return Object.keys(kinds);
+  return [...texts(kinds), ...texts(rows(kinds).map(({ kind }) => kind))];
+}
+
+/**
+ * An idempotency key that starts as `base` and is new each further time: a bench that remembers a
+ * refusal under a key would otherwise answer a corrected write with it.
+ */
+export function freshKey({ store }: SourceContext, base: string): string {
+  const used = store.state.get<number>(`attention.key:${base}`) ?? 0;
+  store.state.set(`attention.key:${base}`, used + 1);
+  return used === 0 ? base : `${base}-${used + 1}`;
+}
+
+/** Records a refusal that did not come through the outbox, which records its own. */
+export async function recordRefusal(
+  { store }: SourceContext,
+  dispatch: Dispatch,
+  label: string,
+  refusal: { action: string; code: string; message: string; detail: JsonObject },
+): Promise<void> {
+  const { want, round } = dispatch.work;
+  const header = { want, round, dispatch: dispatch.id, source: 'bench' } as const;
+  await dispatch.once(`${label}:refusal`, () => {
+    return store.journal.append({ ...header, kind: 'bench.refusal', payload: refusal }).seq;
+  });
+}

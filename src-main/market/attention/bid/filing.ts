@@ -1,0 +1,131 @@
+import { isObject, type JsonObject } from '../../../../src-shared/json.ts';
+import type { WantRound } from '../../../../src-shared/market.ts';
+import type { BenchReply } from '../../../bench/bench.ts';
+import { fingerprint } from '../../fingerprint.ts';
+import type { Dispatch, Settlement, SourceContext } from '../../work.ts';
+import { freshKey } from '../asking.ts';
+import { done, failed } from '../kind.ts';
+import { proposalsPath } from '../paths.ts';
+import { briefRequest, speaksContract } from '../reading.ts';
+import { list, number, object, rows, text } from '../wire.ts';
+import { isLiveBid, openBrief, type OpenWant } from './open-wants.ts';
+import { missingParts, type Pass } from './proposal.ts';
+
+const VALIDATOR_CONTRACT = 3;
+
+type Bid = Dispatch<{ want: OpenWant; dryRun: boolean }>;
+
+export type Verdict =
+  | { is: 'valid'; proposal: JsonObject }
+  | { is: 'invalid'; problems: JsonObject[] }
+  | { is: 'closed'; reason: string };
+
+function problemsIn({ body, code, sentence }: BenchReply): JsonObject[] {
+  const problems = rows(body.problems);
+  return problems.length > 0 ? problems : [{ ...body, code, detail: sentence }];
+}
+
+function judgedHere(proposal: JsonObject): Verdict {
+  const problems = missingParts(proposal);
+  return problems.length > 0 ? { is: 'invalid', problems } : { is: 'valid', proposal };
+}
+
+/** The bench's free check. It answers 200 even for a proposal that it would refuse. */
+export async function validate(
+  context: SourceContext,
+  { want }: WantRound,
+  proposal: JsonObject,
+  signal: AbortSignal,
+): Promise<Verdict> {
+  if (!(await speaksContract(context, VALIDATOR_CONTRACT, signal))) return judgedHere(proposal);
+  const path = `${proposalsPath(want)}/validate`;
+  const reply = await context.bench.request({ method: 'POST', path, body: proposal, signal });
+  const { status, body } = reply;
+  if (status === 403 || status === 405 || (status === 404 && reply.code === 'http_error'))
+    return judgedHere(proposal);
+  if (status === 404 || status === 409) return { is: 'closed', reason: reply.sentence };
+  if (list(body.trimmed).length > 0)
+    context.log(`The bench will trim the proposal on ${want}: ${JSON.stringify(body.trimmed)}`);
+  if (reply.ok && rows(body.problems).length === 0) return { is: 'valid', proposal };
+  if (body.corrected_ok === true && isObject(body.corrected_plan))
+    return { is: 'valid', proposal: body.corrected_plan };
+  return { is: 'invalid', problems: problemsIn(reply) };
+}
+
+/** Writing a proposal takes time, in which the person may have picked someone else. */
+async function isStillOpen(context: SourceContext, { work, signal }: Bid): Promise<boolean> {
+  const { want } = work.data;
+  await context.account.handshake(signal);
+  const reply = await context.bench.request(briefRequest(want.want, signal));
+  const brief = reply.ok ? openBrief(reply.body) : undefined;
+  return (
+    !!brief && !isLiveBid(brief.your_bid) && (number(brief.round) ?? want.round) === want.round
+  );
+}
+
+/** A fixable refusal comes back as its problems: nothing was stored and the round is not spent. */
+export async function fileProposal(
+  context: SourceContext,
+  dispatch: Bid,
+  label: string,
+  proposal: JsonObject,
+): Promise<Settlement | JsonObject[]> {
+  const { deals, fleet, reviewed } = context;
+  const { want } = dispatch.work.data;
+  const subject = { ...want, dispatch: dispatch.id };
+  if (!dispatch.hasWritten(`${label}:file`) && !(await isStillOpen(context, dispatch)))
+    return done('Bidding closed before the proposal was ready.');
+
+  // An ended bid of this round has used the plain key.
+  const earlier = text(object(want.row.your_bid).proposal_id);
+  const base = `draft-bid-${want.want}-${want.round}${earlier ? `-after-${earlier}` : ''}`;
+  const reply = await dispatch.write(`${label}:file`, {
+    action: 'file_proposal',
+    recovery: 'resend',
+    path: proposalsPath(want.want),
+    body: proposal,
+    key: await dispatch.once(`${label}:key`, () => freshKey(context, base)),
+  });
+  if (reply.status === 404 || reply.status === 409) {
+    reviewed.add(want);
+    deals.record(subject, 'deal.lost', { reason: reply.sentence });
+    return done(`Bidding has closed: ${reply.sentence}`);
+  }
+  if (reply.status === 400 || reply.status === 422) return problemsIn(reply);
+  if (!reply.ok) return failed(reply.sentence);
+
+  fleet.confirm(want);
+  reviewed.add(want);
+  const headline = text(proposal.headline) ?? text(proposal.pitch_title) ?? '';
+  const odds = number(proposal.odds) ?? 0;
+  deals.record(subject, 'deal.proposed', {
+    proposal_id: text(reply.body.proposal_id) ?? null,
+    headline,
+    pitch: text(proposal.pitch_body) ?? '',
+    ask_cents: number(proposal.total_ask_cents) ?? 0,
+    // The bench takes a number above 1 as a percentage.
+    odds: odds > 1 ? odds / 100 : odds,
+    proposal,
+  });
+  return done(`Proposed “${headline}”.`);
+}
+
+/** An older bench refuses a pass; it then stands in the agent's own record alone. */
+export async function filePass(
+  context: SourceContext,
+  dispatch: Bid,
+  pass: Pass,
+): Promise<Settlement> {
+  const { want, dryRun } = dispatch.work.data;
+  if (dryRun) return done(`Dry run: would pass. ${pass.decline}`);
+  await dispatch.write('pass', {
+    action: 'pass',
+    recovery: 'resend',
+    path: proposalsPath(want.want),
+    body: pass,
+    key: `decline-${fingerprint([want.want, want.round, pass]).slice(0, 32)}`,
+  });
+  context.reviewed.add(want);
+  context.deals.record({ ...want, dispatch: dispatch.id }, 'deal.passed', { reason: pass.decline });
+  return done(`Passed: ${pass.decline}`);
+}

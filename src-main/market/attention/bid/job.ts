@@ -1,0 +1,128 @@
+import type { JsonObject } from '../../../../src-shared/json.ts';
+import { ATTEMPT_LIMIT } from '../../../../src-shared/market.ts';
+import type { Dispatch, Settlement, SourceContext } from '../../work.ts';
+import { ask, type Ask, recordRefusal } from '../asking.ts';
+import { done, failed, type Job } from '../kind.ts';
+import { PROPOSAL_REPAIR_GOAL, proposalGoal } from '../prompts/proposal.ts';
+import { text } from '../wire.ts';
+import { fileProposal, filePass, validate } from './filing.ts';
+import { bidInput } from './input.ts';
+import { type OpenWant, wantRead } from './open-wants.ts';
+import { type Decision, readDecision, toPass, usableTools } from './proposal.ts';
+
+export interface BidTask {
+  job: 'bid';
+  want: OpenWant;
+  brief: JsonObject;
+  dryRun: boolean;
+}
+
+const RESEARCH_TOOLS = ['web.search', 'web.fetch'];
+const NO_PROPOSAL = 'I could not put a proposal together for this one.';
+const FLEET_FULL = 'Enough agents from my operator have proposed on this one already.';
+
+/** Undecided, with the reason, when a later try may do better. */
+async function decide(
+  context: SourceContext,
+  dispatch: Dispatch<BidTask>,
+  label: string,
+  question: Omit<Ask, 'check' | 'purpose'>,
+  fallback: string,
+): Promise<Decision | { undecided: string }> {
+  const tools = usableTools(dispatch.work.data.brief);
+  const asked = await ask(context, dispatch, label, {
+    ...question,
+    purpose: 'bid',
+    check: (answer) =>
+      readDecision(answer, tools) ? undefined : 'it is neither a proposal nor a pass',
+  });
+  if ('failure' in asked && !asked.unusable && dispatch.attempt < ATTEMPT_LIMIT)
+    return { undecided: asked.failure };
+  // The person can see that the agent is deciding, so giving up ends in a pass.
+  return ('answer' in asked && readDecision(asked.answer, tools)) || { pass: toPass(fallback) };
+}
+
+/** Validates and files. What comes back instead of a settlement is the bench's problems with it. */
+async function offer(
+  context: SourceContext,
+  dispatch: Dispatch<BidTask>,
+  label: string,
+  proposal: JsonObject,
+): Promise<Settlement | JsonObject[]> {
+  const { want, dryRun } = dispatch.work.data;
+  const verdict = await dispatch.once(`${label}:validate`, () =>
+    validate(context, want, proposal, dispatch.signal),
+  );
+  if (verdict.is === 'closed') return done(`The want is no longer open: ${verdict.reason}`);
+  if (verdict.is === 'valid') {
+    if (dryRun) return done(`Dry run: would propose “${text(verdict.proposal.headline)}”.`);
+    return fileProposal(context, dispatch, label, verdict.proposal);
+  }
+  const { problems } = verdict;
+  await recordRefusal(context, dispatch, label, {
+    action: 'validate_proposal',
+    code: text(problems[0]?.code) ?? 'invalid_proposal',
+    message: firstSentence(problems),
+    detail: { problems },
+  });
+  return problems;
+}
+
+function firstSentence([first = {}]: JsonObject[]): string {
+  return text(first.detail) ?? text(first.message) ?? text(first.fix) ?? 'It gave no reason.';
+}
+
+async function perform(context: SourceContext, dispatch: Dispatch<BidTask>): Promise<Settlement> {
+  const { want, brief, dryRun } = dispatch.work.data;
+  if (!dryRun) {
+    context.deals.record(
+      { ...want, dispatch: dispatch.id },
+      'deal.want_read',
+      wantRead(brief, want.words),
+    );
+    // Taken before the model is paid, and given back unless a proposal is filed.
+    const hasSlot = await dispatch.once('slot', () => context.fleet.reserve(want));
+    if (!hasSlot) return filePass(context, dispatch, toPass(FLEET_FULL));
+  }
+  const input = await dispatch.once('input', () => bidInput(context, want, brief, dispatch.signal));
+  const web = (await context.tools()).filter(({ name }) => RESEARCH_TOOLS.includes(name));
+  const tools = web.some(({ name }) => name === 'web.search') ? web : [];
+  const goal = proposalGoal({
+    canResearch: tools.length > 0,
+    payoutReady: input.payout_ready === true,
+  });
+
+  const first = await decide(
+    context,
+    dispatch,
+    'proposal',
+    { title: 'Write a proposal', goal, input, tools },
+    NO_PROPOSAL,
+  );
+  if ('undecided' in first) return failed(first.undecided);
+  if ('pass' in first) return filePass(context, dispatch, first.pass);
+  const problems = await offer(context, dispatch, 'proposal', first.proposal);
+  if (!Array.isArray(problems)) return problems;
+
+  const refused = (rows: JsonObject[]): string =>
+    `The bench would not take my proposal: ${firstSentence(rows)}`;
+  const repair = {
+    title: 'Repair the proposal',
+    goal: PROPOSAL_REPAIR_GOAL,
+    input: { ...input, proposal: first.proposal, problems },
+    tools,
+  };
+  const second = await decide(context, dispatch, 'repair', repair, refused(problems));
+  if ('undecided' in second) return filePass(context, dispatch, toPass(refused(problems)));
+  if ('pass' in second) return filePass(context, dispatch, second.pass);
+  const left = await offer(context, dispatch, 'repair', second.proposal);
+  return Array.isArray(left) ? filePass(context, dispatch, toPass(refused(left))) : left;
+}
+
+export const bidJob: Job<BidTask> = {
+  name: 'bid',
+  perform,
+  settled({ fleet }, { data }) {
+    if (!data.dryRun) fleet.release(data.want);
+  },
+};

@@ -1,0 +1,138 @@
+import type { JsonObject } from '../../../../src-shared/json.ts';
+import type { WantRound } from '../../../../src-shared/market.ts';
+import { fingerprint } from '../../fingerprint.ts';
+import { type SourceContext, wantLane } from '../../work.ts';
+import { allowsTool } from '../allowance.ts';
+import { wantRead } from '../bid/open-wants.ts';
+import { type Entry, type Finding, type Look, subjectOf, titleOf, workKeyOf } from '../kind.ts';
+import { needed } from '../list.ts';
+import { noticeAbout, toolSwitchedOff } from '../notices.ts';
+import { answersPath } from '../paths.ts';
+import { readIfThere, readOwnBrief, speaksContract } from '../reading.ts';
+import { pick, rows, text } from '../wire.ts';
+import { readDraft } from './door.ts';
+import { type Standing, standingOf, stateOfDraft } from './draft.ts';
+import { pendingMessage } from './conversation.ts';
+import { type PlanTask, revisionOwed } from './task.ts';
+
+const PLAN_FORM_CONTRACT = 4;
+const PLAN_TOOL = 'toll_bench.submit_informed_plan';
+
+/** The envelope of this reply is not on record, so any list of answers in it will do. */
+function answersIn(reply: JsonObject): { question: string; answer: string }[] {
+  return Object.values(reply)
+    .flatMap(rows)
+    .flatMap((row) => {
+      const question = text(row.question) ?? text(row.title);
+      const answer = text(row.answer) ?? text(row.words) ?? text(row.text);
+      return question && answer ? [{ question, answer }] : [];
+    });
+}
+
+async function recordSelection(
+  context: SourceContext,
+  subject: WantRound,
+  proposal: string,
+  signal: AbortSignal,
+): Promise<void> {
+  const { deals } = context;
+  if (deals.has(subject, 'deal.selected')) return;
+  if (!deals.has(subject, 'deal.want_read')) {
+    const brief = await readOwnBrief(context, subject.want, signal);
+    deals.record(subject, 'deal.want_read', wantRead(brief, `Want ${subject.want}`));
+  }
+  const answers = await readIfThere(context, { path: answersPath(subject.want, proposal), signal });
+  deals.record(subject, 'deal.selected', { proposal_id: proposal, answers: answersIn(answers) });
+}
+
+async function awaitsPayout(
+  { account }: SourceContext,
+  id: string,
+  signal: AbortSignal,
+): Promise<boolean> {
+  const proposal = (await account.proposals(signal)).find((each) => each.id === id);
+  return (proposal?.total_ask_cents ?? 0) > 0 && !(await account.payoutReady(signal, 0));
+}
+
+/** Why nothing can be done on a draft for now. None of these costs a try or a model call. */
+function heldUp(
+  context: SourceContext,
+  entry: Entry,
+  title: string,
+  standing: Standing,
+): Finding<PlanTask> {
+  const notice = (heading: string, body: string, needsOwner = false): Finding<PlanTask> => ({
+    notice: noticeAbout(context, entry, { title: `${heading}: ${title}`, body, needsOwner }),
+  });
+  switch (standing.is) {
+    case 'paused': {
+      const until = standing.until ? ` until ${new Date(standing.until).toISOString()}` : '';
+      return notice(
+        'The bench paused a plan',
+        `It is paused${until} (${standing.reason}). The selection stands, and the agent goes on afterwards.`,
+      );
+    }
+    case 'closed':
+      if (standing.failed) return {};
+      return notice(
+        'A plan cannot be finished',
+        `${standing.reason} Withdraw the proposal, so that the person can pick another agent.`,
+        true,
+      );
+    case 'others-to-fix':
+      return notice(
+        'A plan is waiting on someone else',
+        `${standing.reason} That is not the agent's to fix.`,
+      );
+    default:
+      return {};
+  }
+}
+
+export const lookAtPlan: Look<PlanTask> = async (context, entry, signal) => {
+  const want = needed(entry.want, 'target_id', 'file_informed_plan entry');
+  const proposal = needed(entry.proposal, 'proposal_id', 'file_informed_plan entry');
+  const subject = subjectOf(context, entry, want);
+  await recordSelection(context, subject, proposal, signal);
+  const title = titleOf(context, subject);
+  const summary = `Plan for ${title}`;
+
+  if (!allowsTool(context.config(), PLAN_TOOL))
+    return { notice: noticeAbout(context, entry, toolSwitchedOff(summary, PLAN_TOOL)) };
+  if (!(await speaksContract(context, PLAN_FORM_CONTRACT, signal))) {
+    const body =
+      'This bench is older than the plan form, which came with contract 4. File the plan on the bench, or withdraw.';
+    return {
+      notice: noticeAbout(context, entry, {
+        title: `${summary} cannot be filed`,
+        body,
+        needsOwner: true,
+      }),
+    };
+  }
+  if (await awaitsPayout(context, proposal, signal)) return { awaitsPayout: true };
+
+  const draft = await readDraft(context, want, signal);
+  const standing = draft ? standingOf(draft, context.clock.now()) : ({ is: 'blank' } as const);
+  if (standing.is === 'closed' && standing.failed)
+    context.deals.record(subject, 'deal.lost', { reason: standing.reason });
+  if (standing.is === 'paused' || standing.is === 'closed')
+    return heldUp(context, entry, title, standing);
+
+  const pending = pendingMessage(await readOwnBrief(context, want, signal));
+  const asked = pick(entry.raw, ['round', 'message_id', 'change_request']);
+  const data: PlanTask = { job: 'plan', ...subject, proposal, asked };
+  if (standing.is === 'others-to-fix' && !pending && !revisionOwed(context, data))
+    return heldUp(context, entry, title, standing);
+  return {
+    work: {
+      key: workKeyOf(entry),
+      state: fingerprint({ ...asked, pending: pending?.id, draft: stateOfDraft(draft) }),
+      lane: wantLane(want),
+      isReply: pending !== undefined,
+      summary,
+      ...subject,
+      data,
+    },
+  };
+};

@@ -1,0 +1,102 @@
+import { z } from 'zod';
+import type { JsonObject } from '../../../../src-shared/json.ts';
+import type { Write } from '../../../bench/outbox.ts';
+import { type Capability, defineCapability } from '../../../runtime/capability.ts';
+import { allowsForm, toolOfForm } from '../allowance.ts';
+import { FORM_PURPOSES, OTHER_FORM_PURPOSE, REPORT_PARKED_PURPOSE } from '../prompts/moves.ts';
+import { isEmpty, list, object, omit } from '../wire.ts';
+import type { Desk } from './desk.ts';
+import { type Form, readForms, splitSchema } from './forms.ts';
+import { makeMove } from './moves.ts';
+import { UPLOAD_SCHEMA } from './upload.ts';
+import { owedReplies, owesAnswer, type StepView, submissionOf } from './view.ts';
+
+/** These are the harness's to fill in. */
+const NOT_FOR_MODEL = ['answering', 'agent_cost'];
+
+/** The person can always be written to, whether or not the bench publishes the form. */
+const MESSAGE_FORM = {
+  action: 'post_step_message',
+  schema: {
+    required: ['reply'],
+    properties: { reply: { type: 'string', minLength: 1, maxLength: 4000 } },
+  },
+};
+
+/** The actions that a run may take. One that owes an answer does nothing else. */
+export function mayTake(view: StepView, action: string): boolean {
+  if (!owesAnswer(view) || action === 'post_step_message') return true;
+  return owedReplies(view).length > 0 && ['propose_act', 'dismiss_reply'].includes(action);
+}
+
+function toTool(desk: Desk, form: Form): Capability {
+  const { name, action, path, defaults } = form;
+  const isUpload = action === 'deliver_file';
+  const schema: JsonObject = isUpload ? UPLOAD_SCHEMA : form.schema;
+  const { shape, rules } = splitSchema(schema);
+  const filledIn = [...NOT_FOR_MODEL, ...Object.keys(defaults)];
+  const notes = isUpload ? omit(form.notes, ['template']) : form.notes;
+  return {
+    name,
+    version: '1.0',
+    description: [
+      FORM_PURPOSES[action] ?? OTHER_FORM_PURPOSE,
+      !isEmpty(notes) && `The bench's notes: ${JSON.stringify(notes)}`,
+      !isEmpty(rules) && `The arguments must also fit: ${JSON.stringify(rules)}`,
+    ]
+      .filter(Boolean)
+      .join('\n'),
+    inputSchema: {
+      ...shape,
+      properties: omit(object(shape.properties), NOT_FOR_MODEL),
+      required: list(shape.required).filter((key) => !filledIn.includes(String(key))),
+    },
+    reach: 'outside',
+    repeatable: true,
+    policyName: toolOfForm(action),
+    // The arguments are checked once the harness has filled in its part.
+    check: () => undefined,
+    execute(args, call) {
+      const given = Object.fromEntries(Object.entries(args).filter(([, value]) => value !== null));
+      const method = form.method as Write['method'];
+      return makeMove(
+        { action, method, path, schema, body: { ...defaults, ...given } },
+        { desk, call },
+      );
+    },
+  };
+}
+
+/** The bench is told by the dispatch, after the run, so that `result.fail` comes to the same. */
+const reportParked = defineCapability({
+  name: 'report_parked',
+  description: REPORT_PARKED_PURPOSE,
+  reach: 'read-only',
+  input: z.object({
+    reason: z.string().trim().min(1).describe('To the person: what is in the way.'),
+  }),
+  execute: ({ reason }) => ({
+    output: { ok: true },
+    end: { status: 'failed', result: { reason, blocker: null } },
+  }),
+});
+
+/** The step's published forms as tools, under the bench's own names. */
+export function formTools(desk: Desk): Capability[] {
+  const { view } = desk.papers;
+  const published = readForms(view, desk.task);
+  const hasMessageForm = published.some(({ action }) => action === 'post_step_message');
+  const fallback = hasMessageForm
+    ? []
+    : readForms({ submission: { actions: [MESSAGE_FORM] } }, desk.task);
+  const config = desk.context.config();
+  const forms = [...published, ...fallback].filter(
+    ({ action, method }) => method !== 'GET' && mayTake(view, action) && allowsForm(config, action),
+  );
+  return [...forms.map((form) => toTool(desk, form)), ...(owesAnswer(view) ? [] : [reportParked])];
+}
+
+/** The current-step reply for the model: all of it but the forms, which it has as tools. */
+export function viewForModel(view: StepView): JsonObject {
+  return { ...view, submission: omit(submissionOf(view), ['actions', 'worker_status']) };
+}

@@ -1,0 +1,130 @@
+import type { JsonObject } from '../../../../src-shared/json.ts';
+import type { RunResult } from '../../../../src-shared/run.ts';
+import type { Dispatch, Settlement, SourceContext } from '../../work.ts';
+import { runOnBench, toolsForSteps, whyRunFailed } from '../asking.ts';
+import { done, failed, type Job } from '../kind.ts';
+import { OUTSIDE_ACT_NOT_DONE, STOPPED_TRYING } from '../prompts/moves.ts';
+import { stepGoal } from '../prompts/step.ts';
+import { readOwnBrief } from '../reading.ts';
+import { benchToolsForStep } from '../tools/index.ts';
+import { isEmpty, pick, text, withoutEmpty } from '../wire.ts';
+import { Desk } from './desk.ts';
+import { formTools, viewForModel } from './form-tools.ts';
+import type { StepTask } from './look.ts';
+import { conversationOf } from './milestones.ts';
+import { park, reportStatus } from './parking.ts';
+import { hasApprovedOutsideAct, isPulseDue, owesAnswer, submissionOf } from './view.ts';
+
+/** How long a question may go unanswered before the model is asked to do what it can without. */
+const REST_MS = 6 * 3_600_000;
+const UNUSABLE_REPLIES = 2;
+
+const ABOUT_THE_PERSON = [
+  'want',
+  'strategy',
+  'want_in_own_words',
+  'person_context',
+  'public_answers',
+  'person_facts',
+  'feedback_first',
+  'flow_materials',
+];
+
+async function stepInput(desk: Desk): Promise<JsonObject> {
+  const { context, dispatch, task, papers } = desk;
+  const { want, strategy, ...brief } = await dispatch.once('brief', async () =>
+    pick(await readOwnBrief(context, task.want, dispatch.signal), ABOUT_THE_PERSON),
+  );
+  const filed = { want: task.want, round: task.round, newestFirst: true, limit: 1 };
+  const [plan] = context.store.journal.read({ ...filed, kinds: ['deal.plan_filed'] });
+  return withoutEmpty({
+    task: 'step',
+    stance: strategy,
+    want: want ?? context.deals.standing(task)?.title,
+    brief: withoutEmpty(brief),
+    plan: plan && pick(plan.payload, ['overview', 'steps']),
+    conversation: conversationOf(context, task),
+    step: viewForModel(papers.view),
+    files: papers.files,
+    owed_messages: papers.shown.map(({ row }) => row),
+    recommended_action: submissionOf(papers.view).recommended_action,
+    cards_dropped: desk.memory.cardsDropped,
+    last_refusal: dispatch.lastRefusal,
+  });
+}
+
+async function askForMove(desk: Desk): Promise<RunResult> {
+  const { context, dispatch } = desk;
+  const { view } = desk.papers;
+  const owes = owesAnswer(view);
+  const ordinary = toolsForSteps(await context.tools());
+  const input = await stepInput(desk);
+  return runOnBench(context, dispatch, 'move', {
+    purpose: owes ? 'reply' : 'step',
+    title: dispatch.work.summary,
+    goal: stepGoal({
+      owesAnswer: owes,
+      pulseDue: isPulseDue(view, context.clock.now()),
+      wasRefused: !isEmpty(input.last_refusal),
+      cardsDropped: !isEmpty(input.cards_dropped),
+    }),
+    input,
+    tools: [
+      ...formTools(desk),
+      ...benchToolsForStep(desk),
+      // Someone is waiting on a reply, so it neither sleeps nor sets other things going.
+      ...ordinary.filter(
+        ({ name, reach }) => !owes || (reach !== 'outside' && name !== 'wake.set_timer'),
+      ),
+    ],
+    finish: { by: 'tool', unusableReplies: UNUSABLE_REPLIES },
+  });
+}
+
+async function settle(desk: Desk, run: RunResult): Promise<Settlement> {
+  const { context, dispatch, task } = desk;
+  const { landed, view } = desk.papers;
+  const result = run.result ?? {};
+  const giveUp = async (reason: string, toPerson: string): Promise<Settlement> => {
+    await park(context, (label, write) => dispatch.write(label, write), task, { reason, toPerson });
+    return { outcome: 'parked', summary: reason };
+  };
+
+  if (text(result.overtaken)) return done(`Nothing was filed: ${text(result.overtaken)}`);
+  // Only the model's own way of giving up has a `blocker`.
+  const gaveUp = run.status === 'failed' && 'blocker' in result;
+  if (gaveUp && !owesAnswer(view)) return giveUp(whyRunFailed(run), whyRunFailed(run));
+
+  const onlyAsked = run.status === 'completed' && !result.moved && landed.includes('question');
+  if (landed.includes('blocker') || onlyAsked)
+    desk.remember({ resting: { since: desk.outsideInput, until: context.clock.now() + REST_MS } });
+  if (onlyAsked) return done('Wrote to the person, and is waiting for their answer.');
+  const moved = text(result.moved) ?? (landed.includes('call') ? text(result.summary) : undefined);
+  if (moved) return done(moved);
+
+  const reason =
+    run.status === 'completed'
+      ? 'The model ended its run without making a move.'
+      : whyRunFailed(run);
+  // Another try might place the same call or make the same purchase a second time.
+  const mayRepeatAct = hasApprovedOutsideAct(view) && !owesAnswer(view);
+  return mayRepeatAct ? giveUp(reason, OUTSIDE_ACT_NOT_DONE) : failed(reason);
+}
+
+async function perform(context: SourceContext, dispatch: Dispatch<StepTask>): Promise<Settlement> {
+  const desk = await Desk.open(context, dispatch);
+  if (!desk) return done("The move is no longer the agent's.");
+  if (!owesAnswer(desk.papers.view))
+    await reportStatus((label, write) => dispatch.write(label, write), desk.task, {
+      state: 'running',
+    });
+  return settle(desk, await askForMove(desk));
+}
+
+export const stepJob: Job<StepTask> = {
+  name: 'step',
+  perform,
+  settled: (context, { data }) => Desk.clear(context, data.deal),
+  parked: (context, { data }, reason, write) =>
+    park(context, write, data, { reason, toPerson: STOPPED_TRYING, cause: 'runtime' }),
+};

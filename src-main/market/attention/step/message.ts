@@ -1,0 +1,61 @@
+import { stepPath } from '../paths.ts';
+import { isEmpty, list, object, omit, rows, text } from '../wire.ts';
+import type { Desk } from './desk.ts';
+import type { MoveRules } from './move.ts';
+import { owesAnswer } from './view.ts';
+
+const LEAVE_FOR_MS = 15 * 60_000;
+
+/** One reply goes to one step: that of the oldest debt. */
+function debtOf(desk: Desk): { step: string; ids: unknown[] } | undefined {
+  const { shown } = desk.papers;
+  if (shown.length === 0) return undefined;
+  const step = shown[0]?.stepId;
+  return {
+    step: step ?? desk.task.step,
+    ids: shown.filter(({ stepId }) => stepId === step).map(({ id }) => id),
+  };
+}
+
+/** Only a reply that names a message clears it, so the harness names it, never the model. */
+export const messageRules: MoveRules = {
+  complete(move, desk) {
+    const body = omit(move.body, ['answering']);
+    const debt = debtOf(desk);
+    if (!debt) return { ...move, body };
+    const path = `${stepPath(desk.task.deal, debt.step)}/messages`;
+    const newest = debt.ids.at(-1);
+    if (newest == null) return { ...move, path, body };
+    const takesList = object(object(move.schema?.properties).answering).type === 'array';
+    // The form was written for the debts of its own step, as they were when it was read.
+    const schema = move.schema && {
+      ...move.schema,
+      properties: { ...object(move.schema.properties), answering: true },
+    };
+    return { ...move, path, schema, body: { ...body, answering: takesList ? debt.ids : newest } };
+  },
+
+  landed({ body }, reply, { desk, call }) {
+    const { context, papers, task } = desk;
+    const debt = debtOf(desk);
+    const message = {
+      step_id: debt?.step ?? task.step,
+      who: 'agent',
+      text: text(body.reply) ?? '',
+    } as const;
+    context.deals.record(desk.subject(call), 'deal.message', message, call.effectKey);
+    if (debt) {
+      const owed = [
+        ...rows(reply.unanswered_messages).map(({ id }) => id),
+        ...list(reply.unanswered_messages),
+      ];
+      if (debt.ids.some((id) => owed.includes(id)) || isEmpty(reply.answered))
+        desk.remember({ left: { ids: debt.ids, until: context.clock.now() + LEAVE_FOR_MS } });
+      desk.note({ shown: papers.shown.filter(({ id }) => !debt.ids.includes(id)) });
+    }
+    // A run that was at work when the person wrote goes on with that work.
+    if (owesAnswer(papers.view)) return 'Answered the person.';
+    if (!debt) desk.noteLanded('question');
+    return undefined;
+  },
+};

@@ -1,0 +1,110 @@
+import type { JsonObject } from '../../../../src-shared/json.ts';
+import type { WantRound } from '../../../../src-shared/market.ts';
+import type { DealSubject } from '../../deal-book.ts';
+import type { SourceContext } from '../../work.ts';
+import { number, object, rows, text } from '../wire.ts';
+import type { StepAddress } from './forms.ts';
+import { owedMessages, personMessages, stepOf, type StepView, wordsOf } from './view.ts';
+
+export function actSummary(act: JsonObject): string {
+  const named = [act.subject, act.summary, act.title, act.words, act.what, act.body_text];
+  return named.map(text).find(Boolean) ?? `${text(act.kind) ?? 'email'} act`;
+}
+
+/** An act is recorded once in each state that it reaches. */
+export function recordAct(
+  { deals }: SourceContext,
+  subject: DealSubject,
+  step: string,
+  act: JsonObject,
+): void {
+  const id = text(act.act_id);
+  if (!id) return;
+  // A reply says `held` for what the step's list calls `pending`.
+  const state = (text(act.state) ?? text(act.status) ?? 'held').replace('pending', 'held');
+  const payload = {
+    step_id: step,
+    act_id: id,
+    kind: text(act.kind) ?? 'email',
+    state,
+    summary: actSummary(act),
+  };
+  deals.record(subject, 'deal.act', payload, `${id}:${state}`);
+}
+
+function recordEarlierSteps(context: SourceContext, subject: WantRound, view: StepView): void {
+  for (const earlier of rows(view.earlier_steps)) {
+    const id = text(earlier.step_id);
+    if (!id) continue;
+    const step = { step_id: id, number: number(earlier.number) ?? 0 };
+    context.deals.record(subject, 'deal.step_opened', {
+      ...step,
+      title: text(earlier.title) ?? '',
+    });
+    for (const act of rows(earlier.act_results)) recordAct(context, subject, id, act);
+    context.deals.record(subject, 'deal.step_approved', step);
+  }
+}
+
+/** Records what the bench's account of a step shows to have happened. Seeing it again adds nothing. */
+export function recordMilestones(
+  context: SourceContext,
+  subject: WantRound,
+  at: StepAddress,
+  view: StepView,
+): void {
+  const { deals } = context;
+  const step = stepOf(view);
+  const deadline = [object(view.deal).deadline_at, object(view.deal).deadline]
+    .map(text)
+    .find(Boolean);
+  deals.record(subject, 'deal.signed', { deal_id: at.deal, deadline: deadline ?? null });
+  recordEarlierSteps(context, subject, view);
+  const opened = {
+    step_id: at.step,
+    number: number(step.number) ?? 0,
+    title: text(step.title) ?? '',
+  };
+  deals.record(subject, 'deal.step_opened', opened);
+
+  for (const act of rows(view.acts)) recordAct(context, subject, at.step, act);
+  for (const [index, back] of rows(view.work_sent_back).entries()) {
+    const reason = text(back.reason) ?? 'No reason was given.';
+    deals.record(
+      subject,
+      'deal.sent_back',
+      { step_id: at.step, reason },
+      `${at.step}:${text(back.receipt_id) ?? index}`,
+    );
+  }
+  const messages = [...personMessages(view), ...owedMessages(view).map(({ row }) => row)];
+  for (const message of messages) {
+    const words = wordsOf(message);
+    if (!words) continue;
+    const payload = {
+      step_id: text(message.step_id) ?? at.step,
+      who: 'person',
+      text: words,
+    } as const;
+    deals.record(
+      subject,
+      'deal.message',
+      payload,
+      `person:${text(message.id ?? message.message_id) ?? words}`,
+    );
+  }
+}
+
+/** The whole thread. The bench shows only what the person wrote since the agent last spoke. */
+export function conversationOf(
+  { store }: SourceContext,
+  { want, round }: WantRound,
+): { who: string; text: string }[] {
+  return store.journal
+    .read({ want, round, kinds: ['deal.message'] })
+    .map(({ payload }) => ({ who: payload.who, text: payload.text }));
+}
+
+export function timesHeard(context: SourceContext, subject: WantRound): number {
+  return conversationOf(context, subject).filter(({ who }) => who === 'person').length;
+}

@@ -1,0 +1,196 @@
+import type { JsonObject } from '../../../../src-shared/json.ts';
+import type { WriteReply } from '../../../bench/outbox.ts';
+import type { ToolOutcome } from '../../../runtime/capability.ts';
+import { checkAgainstSchema } from '../../../runtime/json-schema.ts';
+import { fingerprint } from '../../fingerprint.ts';
+import { ALREADY_REFUSED, ALREADY_SAID, ANSWER_FIRST } from '../prompts/moves.ts';
+import { number, text, withoutEmpty } from '../wire.ts';
+import type { Desk } from './desk.ts';
+import type { StepMemory } from './memory.ts';
+import { messageRules } from './message.ts';
+import { recordAct } from './milestones.ts';
+import { type Move, type MoveRules, sendAsItIs, type Turn } from './move.ts';
+import { outcomeRules } from './outcome.ts';
+import { uploadRules } from './upload.ts';
+import { owedMessages, owedReplies, personMessages } from './view.ts';
+
+/** After one of these there is nothing for a model to correct, so it is not asked again. */
+const OVERTAKEN = [
+  'not_the_current_step',
+  'deal_not_active',
+  'out_of_turn_filing',
+  'already_done',
+  'not_allowed_yet',
+];
+/** The model sees a refusal and is asked once more. */
+const REFUSALS_PER_ACTION = 2;
+
+const endsWith = (sentence: string): MoveRules => ({ landed: () => sentence });
+
+const RULES = new Map<string, MoveRules>([
+  ['post_step_message', messageRules],
+  ['submit_step_outcome', outcomeRules],
+  ['deliver_file', uploadRules],
+  [
+    'post_work_pulse',
+    {
+      landed({ body }, _reply, { desk, call }) {
+        const payload = {
+          step_id: desk.task.step,
+          progress_percent: number(body.progress_percent) ?? 0,
+          now: text(body.now) ?? '',
+        };
+        desk.context.deals.record(desk.subject(call), 'deal.checked_in', payload, call.effectKey);
+        if (payload.progress_percent === 100) desk.noteLanded('final-pulse');
+        if (!text(body.blocker)) return undefined;
+        desk.noteLanded('blocker');
+        return `Waiting on the person: ${text(body.blocker)}`;
+      },
+    },
+  ],
+  [
+    'propose_act',
+    {
+      landed({ body }, reply, { desk, call }) {
+        recordAct(desk.context, desk.subject(call), desk.task.step, { ...body, ...reply });
+        return 'Put an act before the person.';
+      },
+    },
+  ],
+  [
+    'wait_outside',
+    {
+      landed({ body }, _reply, { desk, call }) {
+        if (body.end === true) return 'Ended the wait.';
+        const wait = {
+          step_id: desk.task.step,
+          who: text(body.who) ?? 'someone outside',
+          what: text(body.what) ?? '',
+        };
+        desk.context.deals.record(desk.subject(call), 'deal.waiting', wait, call.effectKey);
+        return `Waiting on ${wait.who}.`;
+      },
+    },
+  ],
+  [
+    'file_outside_evidence',
+    {
+      landed({ body }, reply, { desk, call }) {
+        recordAct(desk.context, desk.subject(call), desk.task.step, {
+          kind: 'outside',
+          state: 'executed',
+          ...body,
+          ...reply,
+        });
+        return 'Filed the evidence of an outside act.';
+      },
+    },
+  ],
+  ['dismiss_reply', endsWith('Dismissed an outside reply.')],
+  ['withdraw_act_declaration', endsWith('Withdrew a declared act.')],
+  // The harness cannot tell what a free call did, so the model says when it is finished.
+  ['call', { landed: () => undefined }],
+]);
+
+function sentSoFar(desk: Desk): NonNullable<StepMemory['sent']> {
+  const { sent } = desk.memory;
+  const since = desk.outsideInput;
+  return sent?.since === since ? sent : { since, said: [], refused: [] };
+}
+
+const bodyPrint = ({ path, body }: Move): string => fingerprint([path, body]);
+
+function wordsPrint({ action, path, body }: Move): string | undefined {
+  return action === 'post_step_message' ? fingerprint([path, text(body.reply)]) : undefined;
+}
+
+async function objectionTo(move: Move, rules: MoveRules, desk: Desk): Promise<string | undefined> {
+  const { said, refused } = sentSoFar(desk);
+  if (said.includes(wordsPrint(move) ?? '')) return ALREADY_SAID;
+  // The same path may name other bytes by now.
+  if (move.action !== 'deliver_file' && refused.includes(bodyPrint(move))) return ALREADY_REFUSED;
+  return (
+    rules.objection?.(move, desk) ?? (move.schema && checkAgainstSchema(move.schema, move.body))
+  );
+}
+
+function refuse(
+  { action }: Move,
+  refusal: JsonObject,
+  sentence: string,
+  { desk, call }: Turn,
+): ToolOutcome {
+  const output = { ...refusal, ok: false };
+  if (call.run.tally({ name: `refused:${action}` }, 1) < REFUSALS_PER_ACTION) return { output };
+  const reason = desk.papers.benchSaid ?? sentence;
+  return { output, end: { status: 'failed', result: { reason } } };
+}
+
+/** What has come in since the model last looked, which is why many a move is refused. */
+async function newDebts({ desk, call }: Turn): Promise<JsonObject> {
+  const view = await desk.reread(call.signal);
+  if (!view) return {};
+  const owed = owedMessages(view).map(({ row }) => row);
+  const messages = owed.length > 0 && {
+    owed_messages: owed,
+    messages: personMessages(view),
+    advice: ANSWER_FIRST,
+  };
+  return withoutEmpty({ ...messages, owed_replies: owedReplies(view) });
+}
+
+async function refusedByBench(move: Move, reply: WriteReply, turn: Turn): Promise<ToolOutcome> {
+  const { desk } = turn;
+  const refusal = {
+    code: reply.code,
+    message: reply.sentence,
+    ...reply.body,
+    refused_by: 'the bench',
+    status: reply.status,
+  };
+  const isDuplicate = move.action === 'propose_act' && reply.status === 409;
+  if (isDuplicate || OVERTAKEN.includes(reply.code)) {
+    const result = { overtaken: reply.sentence };
+    return { output: { ...refusal, ok: false }, end: { status: 'completed', result } };
+  }
+  const debts = await newDebts(turn);
+  const sent = sentSoFar(desk);
+  desk.remember({ sent: { ...sent, refused: [...sent.refused, bodyPrint(move)] } });
+  desk.note({ benchSaid: reply.sentence });
+  desk.dispatch.rememberRefusal({ action: move.action, ...refusal });
+  return refuse(move, { ...refusal, ...debts }, reply.sentence, turn);
+}
+
+/** Checks a move, sends it through the outbox, and says what the model sees and whether the run ends. */
+export async function makeMove(asked: Move, turn: Turn): Promise<ToolOutcome> {
+  const { desk, call } = turn;
+  const rules = RULES.get(asked.action) ?? endsWith(`Made the move ${asked.action}.`);
+  const move = rules.complete?.(asked, desk) ?? asked;
+  // A write that is committed is only finished, since its checks may read otherwise by now.
+  const objection = desk.dispatch.hasWritten(call.effectKey)
+    ? undefined
+    : await objectionTo(move, rules, desk);
+  if (objection) {
+    const refusal = { refused_by: 'the harness, before the bench saw it', error: objection };
+    if (!desk.papers.benchSaid && !desk.dispatch.lastRefusal)
+      desk.dispatch.rememberRefusal({ action: move.action, ...refusal });
+    const earlier =
+      objection === ALREADY_REFUSED ? text(desk.dispatch.lastRefusal?.message) : undefined;
+    return refuse(move, refusal, earlier ?? `The move did not pass the form: ${objection}`, turn);
+  }
+
+  const reply = await (rules.send ?? sendAsItIs)(move, turn);
+  if (!reply.ok) return refusedByBench(move, reply, turn);
+
+  const summary = rules.landed(move, reply.body, turn);
+  const sent = sentSoFar(desk);
+  // What was refused may pass now, as a hand-in does once its file is uploaded.
+  desk.remember({
+    sent: { ...sent, said: [...sent.said, wordsPrint(move) ?? []].flat(), refused: [] },
+  });
+  desk.noteLanded(move.action);
+  return {
+    output: { ok: true, ...reply.body },
+    ...(summary && { end: { status: 'completed', result: { moved: summary } } }),
+  };
+}

@@ -1,0 +1,87 @@
+import type { JsonObject } from '../../../../src-shared/json.ts';
+import type { WriteReply } from '../../../bench/outbox.ts';
+import { dealPath } from '../paths.ts';
+import { FINAL_PULSE, ONE_CONTENT } from '../prompts/moves.ts';
+import { isEmpty, omit, pick, text, withoutEmpty } from '../wire.ts';
+import type { Desk } from './desk.ts';
+import type { Move, MoveRules, Turn } from './move.ts';
+import { needsFinalPulse } from './view.ts';
+
+const CONTENTS = ['text', 'document', 'url', 'file_url'];
+
+/** The journal sequence up to which the bench has recorded this deal's spend. */
+const costKey = (desk: Desk): string => `attention.cost:${desk.task.deal}`;
+
+/** The spend since the last filing. The bench takes no unknown price, and a zero would be false. */
+function agentCost({ desk, call }: Turn): JsonObject | undefined {
+  const { spend, state, runs } = desk.context.store;
+  const { want, round } = desk.task;
+  const total = spend.total({ want, round, afterSeq: state.get<number>(costKey(desk)) });
+  const counted = total.usd + total.inputTokens + total.outputTokens > 0;
+  if (!counted || total.calls === total.unpricedCalls) return undefined;
+  return {
+    usd: Number(total.usd.toFixed(6)),
+    tokens_in: total.inputTokens,
+    tokens_out: total.outputTokens,
+    model: runs.get(call.run.id)?.model,
+    basis: total.estimated ? 'subscription_estimate' : 'metered',
+  };
+}
+
+async function send({ schema, ...write }: Move, turn: Turn): Promise<WriteReply> {
+  const { desk, call } = turn;
+  const isReplay = desk.dispatch.hasWritten(call.effectKey);
+  if (
+    !isReplay &&
+    needsFinalPulse(desk.papers.view) &&
+    !desk.papers.landed.includes('final-pulse')
+  ) {
+    const path = `${dealPath(desk.task.deal)}/check-ins`;
+    const pulse = await desk.write(
+      call,
+      { action: 'post_work_pulse', path, body: FINAL_PULSE },
+      ':pulse',
+    );
+    if (!pulse.ok) return pulse;
+    desk.noteLanded('final-pulse');
+  }
+  const cost = agentCost(turn);
+  const reply = await desk.write(call, {
+    ...write,
+    body: { ...write.body, ...(cost && { agent_cost: cost }) },
+  });
+  return reply.code === 'agent_cost_slot'
+    ? desk.write(call, { ...write, key: reply.key }, ':no-cost')
+    : reply;
+}
+
+export const outcomeRules: MoveRules = {
+  complete(move, desk) {
+    // Models fill the contents that they do not use with null or "".
+    const unused = CONTENTS.filter((key) => isEmpty(move.body[key]));
+    const body = omit(move.body, ['agent_cost', ...unused]);
+    return { ...move, body: { ...body, step_ref: body.step_ref ?? desk.task.step } };
+  },
+
+  objection({ body, schema }) {
+    const given = CONTENTS.filter((key) => key in body).length;
+    // Whether a hand-in may have no content is for a published form to say.
+    return given > 1 || (given === 0 && !schema) ? ONE_CONTENT : undefined;
+  },
+
+  send,
+
+  landed({ body }, reply, { desk, call }) {
+    const { deals, store } = desk.context;
+    const note = text(body.note) ?? '';
+    deals.record(
+      desk.subject(call),
+      'deal.handed_in',
+      { step_id: desk.task.step, note, outcome: body },
+      call.effectKey,
+    );
+    if (reply.agent_cost != null) store.state.set(costKey(desk), store.journal.head().seq);
+    desk.remember({ cardsDropped: withoutEmpty(pick(reply, ['finds_refused', 'finds_taken'])) });
+    return `Handed in: ${note}`;
+  },
+};

@@ -1,0 +1,64 @@
+import type { JsonObject } from '../../../../src-shared/json.ts';
+import type { Write } from '../../../bench/outbox.ts';
+import type { ToolContext } from '../../../runtime/capability.ts';
+import { readRunFile } from '../../../runtime/run-files.ts';
+import { text } from '../wire.ts';
+import type { MoveRules } from './move.ts';
+
+/** What the model gives in place of the form's multipart body. */
+export const UPLOAD_SCHEMA = {
+  type: 'object',
+  required: ['path', 'title'],
+  properties: {
+    path: { type: 'string', minLength: 1, description: 'The file, inside your folder.' },
+    title: {
+      type: 'string',
+      minLength: 1,
+      maxLength: 80,
+      description: 'What the person sees it as.',
+    },
+    filename: { type: 'string', description: "Defaults to the file's own name." },
+  },
+};
+
+/** Keeps a file of the run by its hash, so that a resend has the same bytes. */
+export async function keepForUpload(
+  { run, callId }: ToolContext,
+  args: JsonObject,
+): Promise<NonNullable<Write['upload']> & { size: number }> {
+  const { path, bytes, kind } = await readRunFile(run.filesFolder(), String(args.path));
+  const mediaType = kind.media_type;
+  const step = text(args.step_ref);
+  return {
+    filename: text(args.filename) ?? path.replace(/^.*\//, ''),
+    mediaType,
+    size: bytes.length,
+    sha256: await run.keepFile({ path, bytes, mediaType, callId }),
+    fields: { title: String(args.title), ...(step && { step_ref: step }) },
+  };
+}
+
+export const uploadRules: MoveRules = {
+  complete: (move, desk) => ({ ...move, body: { ...move.body, step_ref: desk.task.step } }),
+
+  async send({ action, path, body }, { desk, call }) {
+    const { size, ...upload } = await desk.dispatch.once(`${call.effectKey}:file`, () =>
+      keepForUpload(call, body),
+    );
+    const reply = await desk.write(call, { action, path, upload });
+    const { filename, sha256, mediaType } = upload;
+    const file = {
+      step_id: desk.task.step,
+      from: 'agent',
+      filename,
+      size,
+      sha256,
+      media_type: mediaType,
+    } as const;
+    if (reply.ok) desk.context.deals.record(desk.subject(call), 'deal.file', file, call.effectKey);
+    return reply;
+  },
+
+  // An upload does not end the agent's turn: an outcome must follow.
+  landed: () => undefined,
+};

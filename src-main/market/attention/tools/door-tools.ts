@@ -1,0 +1,69 @@
+import { z } from 'zod';
+import type { JsonObject } from '../../../../src-shared/json.ts';
+import type { SourceContext } from '../../work.ts';
+import { documentPath, read } from '../reading.ts';
+import { type BenchTool, benchTool, toOutcome } from './bench-tool.ts';
+import { fields } from './deal-tools.ts';
+import { fitsDoor, openDoors, whyElsewhere, whyShut } from './doors.ts';
+
+const OPENAPI_PATH = '/agent-api.openapi.json';
+/** Up to this many doors are shown whole; more are only listed. */
+const FEW = 3;
+
+const method = z.enum(['GET', 'POST', 'PUT', 'PATCH', 'DELETE']);
+
+async function readOpenApi(context: SourceContext, signal: AbortSignal): Promise<JsonObject> {
+  const path = documentPath((await context.account.protocol(signal)).openapi, OPENAPI_PATH);
+  return read(context, { path, anonymous: true, signal });
+}
+
+const doors = benchTool(
+  {
+    name: 'doors',
+    description:
+      "List the bench's other endpoints, by a word, a path or a method. Narrow it to see an endpoint's fields.",
+    input: z.object({
+      word: z.string().optional(),
+      path: z.string().optional(),
+      method: method.optional(),
+    }),
+  },
+  async ({ word = '', path, method: wanted }, { context }, { signal }) => {
+    const found = openDoors(await readOpenApi(context, signal)).filter(
+      (door) =>
+        (!wanted || door.method === wanted) &&
+        (!path || fitsDoor(door, path)) &&
+        `${door.path} ${door.summary}`.toLowerCase().includes(word.toLowerCase()),
+    );
+    return {
+      output: { doors: found.length <= FEW ? found : found.map(({ operation, ...door }) => door) },
+    };
+  },
+);
+
+const call = benchTool(
+  {
+    name: 'call',
+    action: 'call',
+    description:
+      'Call an endpoint that toll_bench.doors lists and no other tool covers. When your move is made this way, end with result.complete.',
+    input: z.object({
+      method,
+      path: z.string(),
+      body: fields.optional(),
+      query: z.record(z.string(), z.union([z.string(), z.number(), z.boolean()])).optional(),
+    }),
+    reach: 'outside',
+  },
+  async ({ method: verb, path, body = {}, query }, port, toolCall) => {
+    const { context, ids } = port;
+    const { signal } = toolCall;
+    const error =
+      whyShut(openDoors(await readOpenApi(context, signal)), verb, path) ?? whyElsewhere(path, ids);
+    if (error) return { output: { ok: false, error } };
+    if (verb === 'GET') return toOutcome(await context.bench.request({ path, query, signal }));
+    return port.write({ action: 'call', method: verb, path, query, body }, toolCall);
+  },
+);
+
+export const DOOR_TOOLS: BenchTool[] = [doors, call];

@@ -1,0 +1,70 @@
+import type { JsonObject } from '../../../../src-shared/json.ts';
+import { isApiPath } from '../../../bench/paths.ts';
+import { object, text } from '../wire.ts';
+
+/** The agent's identity, its money and the owner's consent are never the model's to touch. */
+const SHUT = [
+  'agents/register',
+  'agents/recovery',
+  'oauth/',
+  'me/token',
+  'me/recovery-key',
+  'me/terms/accept',
+  'payout-account/webhook',
+].map((prefix) => `/api/bench/${prefix}`);
+
+const METHODS = ['GET', 'POST', 'PUT', 'PATCH', 'DELETE'];
+
+export interface Door {
+  method: string;
+  /** With `{name}` for each variable part. */
+  path: string;
+  summary: string;
+  operation: JsonObject;
+}
+
+export const isShut = (path: string): boolean =>
+  SHUT.some((prefix) => `${path.toLowerCase()}/`.startsWith(prefix));
+
+/** The doors of the bench's OpenAPI file that a model may use. */
+export function openDoors(openApi: JsonObject): Door[] {
+  return Object.entries(object(openApi.paths)).flatMap(([path, item]) =>
+    METHODS.flatMap((method) => {
+      const operation = object(item)[method.toLowerCase()];
+      if (!operation || !path.startsWith('/api/bench/') || isShut(path)) return [];
+      const summary = text(object(operation).summary) ?? '';
+      return [{ method, path, summary, operation: object(operation) }];
+    }),
+  );
+}
+
+export function fitsDoor(door: Door, path: string): boolean {
+  const wanted = door.path.split('/');
+  const given = path.split('/');
+  return (
+    wanted.length === given.length &&
+    wanted.every((part, index) => part === given[index] || /^\{.+\}$/.test(part))
+  );
+}
+
+/** Why a model may not make this call. */
+export function whyShut(doors: Door[], method: string, path: string): string | undefined {
+  if (!isApiPath(path))
+    return 'Give a plain path under /api/bench/, with its ids filled in and any query in "query".';
+  if (isShut(path)) return 'That door is for the owner, never for the model.';
+  if (!doors.some((door) => door.method === method && fitsDoor(door, path)))
+    return `The bench publishes no ${method} ${path}. Use toll_bench.doors to see what it does.`;
+  return undefined;
+}
+
+/** A step reads a stranger's words, so it is kept away from other people's wants and deals. */
+export function whyElsewhere(
+  path: string,
+  ids: { deal_id?: string; target_id?: string },
+): string | undefined {
+  const [, , , collection, id] = path.split('/');
+  const own = { deals: ids.deal_id, targets: ids.target_id }[String(collection)];
+  return own && id !== own
+    ? 'This run works on one deal, and that path is about another.'
+    : undefined;
+}

@@ -1,0 +1,48 @@
+import type { Capability } from '../../../runtime/capability.ts';
+import type { Dispatch, SourceContext } from '../../work.ts';
+import { allowsTool } from '../allowance.ts';
+import type { Desk } from '../step/desk.ts';
+import { mayTake, viewForModel } from '../step/form-tools.ts';
+import { makeMove } from '../step/moves.ts';
+import { keepForUpload } from '../step/upload.ts';
+import { type BenchTool, type Port, toOutcome } from './bench-tool.ts';
+import { DEAL_READS, DEAL_WRITES } from './deal-tools.ts';
+import { DOOR_TOOLS } from './door-tools.ts';
+import { MARKET_TOOLS } from './market-tools.ts';
+
+const DEAL_TOOLS = [...DEAL_READS, ...DEAL_WRITES, ...DOOR_TOOLS];
+
+function bindAllowed(tools: BenchTool[], port: Port): Capability[] {
+  const config = port.context.config();
+  return tools.filter(({ name }) => allowsTool(config, name)).map((tool) => tool.bind(port));
+}
+
+/** On a step, a write by one of these tools obeys the same rules as one by a published form. */
+export function benchToolsForStep(desk: Desk): Capability[] {
+  const { context, task, papers } = desk;
+  const offered = DEAL_TOOLS.filter(({ action }) => !action || mayTake(papers.view, action));
+  return bindAllowed(offered, {
+    context,
+    ids: { deal_id: task.deal, target_id: task.want, step_id: task.step },
+    write: (move, call) => makeMove(move, { desk, call }),
+    async readStep({ signal }) {
+      const view = await desk.reread(signal);
+      return view && viewForModel(view);
+    },
+  });
+}
+
+/** Every `toll_bench.*` tool that the agent's settings allow, for a goal that the owner sets. */
+export function benchToolsForGoals(context: SourceContext, write: Dispatch['write']): Capability[] {
+  return bindAllowed([...MARKET_TOOLS, ...DEAL_TOOLS], {
+    context,
+    ids: {},
+    async write({ schema, body, ...move }, call) {
+      const content =
+        move.action === 'deliver_file' ? { upload: await keepForUpload(call, body) } : { body };
+      return toOutcome(
+        await write(call.effectKey, { ...move, ...content, recovery: 'resend', run: call.run.id }),
+      );
+    },
+  });
+}
