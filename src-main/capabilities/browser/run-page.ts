@@ -77,7 +77,33 @@ export class RunPage {
     return { status: response?.status() ?? null, title: shorten(this.scrub(await page.title())) };
   }
 
-  async observe(offset: number): Promise<JsonObject> {
+  /** Looks a second time when the page moved on during the first. */
+  observe(offset: number): Promise<JsonObject> {
+    return this.look(offset).catch(() => this.look(offset));
+  }
+
+  async click(ref: string): Promise<void> {
+    const page = this.current();
+    await (await this.find(ref)).click().catch((error: unknown) => {
+      // A button that closes its window has worked, though nothing is left to say so.
+      if (!page.isClosed()) throw error;
+    });
+    await this.settle();
+  }
+
+  async type(ref: string, text: string, submit: boolean): Promise<void> {
+    const element = await this.find(ref);
+    if (this.controls.get(ref)?.facts.tag === 'select') await element.selectOption(text);
+    else await element.fill(text);
+    if (submit) await element.press('Enter');
+    await this.settle();
+  }
+
+  async close(): Promise<void> {
+    await Promise.allSettled(this.pages.map((page) => page.close()));
+  }
+
+  private async look(offset: number): Promise<JsonObject> {
     const page = this.current();
     await this.settle();
     const texts: string[] = [];
@@ -110,23 +136,6 @@ export class RunPage {
         ? { elements_left_out: controls.length - shown.length }
         : {}),
     };
-  }
-
-  async click(ref: string): Promise<void> {
-    await (await this.find(ref)).click();
-    await this.settle();
-  }
-
-  async type(ref: string, text: string, submit: boolean): Promise<void> {
-    const element = await this.find(ref);
-    if (this.controls.get(ref)?.facts.tag === 'select') await element.selectOption(text);
-    else await element.fill(text);
-    if (submit) await element.press('Enter');
-    await this.settle();
-  }
-
-  async close(): Promise<void> {
-    await Promise.allSettled(this.pages.map((page) => page.close()));
   }
 
   private async find(ref: string): Promise<ElementHandle> {

@@ -15,12 +15,12 @@ interface HtmlElement {
 interface HtmlDocument {
   querySelector(selector: string): HtmlElement | null;
   querySelectorAll(selector: string): HtmlElement[];
-  createElement(tag: string): HtmlElement;
   toString(): string;
 }
 
 const UNREAD = ['head', 'title', 'script', 'style', 'svg', 'img', 'template', '[hidden]'];
 const HEADINGS = ['h1', 'h2', 'h3', 'h4', 'h5', 'h6'];
+const ONE_LINE = { leadingLineBreaks: 1, trailingLineBreaks: 1 };
 
 function resolveLinks(document: HtmlDocument, pageUrl: string): void {
   const declared = document.querySelector('base[href]')?.getAttribute('href') ?? '';
@@ -35,8 +35,9 @@ function resolveLinks(document: HtmlDocument, pageUrl: string): void {
 
 async function articleOf(document: HtmlDocument): Promise<string | undefined> {
   const { isProbablyReaderable, Readability } = await import('@mozilla/readability');
-  if (!isProbablyReaderable(document)) return undefined;
-  return new Readability(document).parse()?.content ?? undefined;
+  const page = document as unknown as Parameters<typeof isProbablyReaderable>[0];
+  if (!isProbablyReaderable(page)) return undefined;
+  return new Readability(page).parse()?.content ?? undefined;
 }
 
 async function fromHtml({ html, url, mainContent }: HtmlJob): Promise<Extracted> {
@@ -62,7 +63,7 @@ async function fromHtml({ html, url, mainContent }: HtmlJob): Promise<Extracted>
     selectors: [
       ...UNREAD.map((selector) => ({ selector, format: 'skip' })),
       ...HEADINGS.map((selector) => ({ selector, options: { uppercase: false } })),
-      ...['tr', 'dt', 'dd'].map((selector) => ({ selector, format: 'block' })),
+      ...['tr', 'dt', 'dd'].map((selector) => ({ selector, format: 'block', options: ONE_LINE })),
       ...['td', 'th'].map((selector) => ({ selector, format: 'cell' })),
       { selector: 'a', options: { ignoreHref: !url, hideLinkHrefIfSameAsText: true } },
     ],
