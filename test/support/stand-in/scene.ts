@@ -1,0 +1,104 @@
+// One use of a rail against a stand-in, as plain data, so that it can be played in another process.
+import { join } from 'node:path';
+import { text } from 'node:stream/consumers';
+import { createRailSetup } from '../../../src-main/host/rail-setup.ts';
+import { railContext } from '../../../src-main/host/rail.ts';
+import { createRail } from '../../../src-main/rails/index.ts';
+import { childEnvironment, runProgram } from '../../../src-main/runtime/child-process.ts';
+import { systemClock } from '../../../src-main/runtime/clock.ts';
+import type { RailStatus, SearchReply } from '../../../src-main/runtime/rail.ts';
+import { modelSettings, type RailName } from '../../../src-shared/config.ts';
+import type { Failure } from '../../../src-shared/failure.ts';
+import type { ModelRequest } from '../../../src-shared/model.ts';
+import type { RailDraft } from '../../../src-shared/rails.ts';
+import { scratchEnvironment } from '../environment.ts';
+import { type SeenRequest, startStandInModel, type Turn } from '../stand-in-model.ts';
+
+export interface Scene {
+  rail: RailName;
+  home: string;
+  turns?: Turn[];
+  settings?: RailDraft;
+  /** Null removes a variable. */
+  env?: Record<string, string | null>;
+  invoke?: ModelRequest;
+  cancelOnceAsked?: boolean;
+  search?: string;
+  /** Asks for the status and the models. */
+  inspect?: boolean;
+  /** Starts the sign-in, and gives up once it has shown its link. */
+  signIn?: boolean;
+  /** Runs the vendor's program with these arguments in place of the rail's. */
+  armed?: { args: string[]; input: string };
+}
+
+export interface Outcome {
+  requests: SeenRequest[];
+  reply?: SearchReply;
+  status?: RailStatus;
+  models?: string[];
+  link?: string;
+  failure?: Pick<Failure, 'kind' | 'code' | 'message' | 'retryAt'>;
+}
+
+export async function playScene(scene: Scene): Promise<Outcome> {
+  const { home, turns = [] } = scene;
+  const cancel = new AbortController();
+  const { signal } = cancel;
+  const giveUp = () => cancel.abort(new Error('Cancelled.'));
+  const model = await startStandInModel((_, index) => {
+    if (scene.cancelOnceAsked) giveUp();
+    return turns[index] ?? turns.at(-1) ?? 'hang';
+  });
+  const variables = Object.entries({ ...scratchEnvironment(home), ...model.env, ...scene.env });
+  const env = Object.fromEntries(
+    variables.filter(([, value]) => value !== null),
+  ) as NodeJS.ProcessEnv;
+  const settings = modelSettings.parse({ ...model.settings[scene.rail], ...scene.settings });
+  const machine = { home, env, clock: systemClock };
+  const outcome: Outcome = { requests: model.requests };
+  // The AWS SDK reads the process's own environment.
+  const ownEnv = process.env;
+  process.env = env;
+  try {
+    const rail = await createRail(railContext(settings, machine));
+    if (scene.invoke) outcome.reply = (await rail.invoke(scene.invoke, signal)) as SearchReply;
+    if (scene.search) outcome.reply = await rail.search?.(scene.search, 2, signal);
+    if (scene.inspect) {
+      outcome.status = await rail.status?.();
+      outcome.models = await rail.listModels?.();
+    }
+    if (scene.signIn) {
+      const onLink = (link: string) => {
+        outcome.link = link;
+        giveUp();
+      };
+      await createRailSetup(machine).signIn(settings, { signal, onLink });
+    }
+    if (scene.armed) {
+      const program = {
+        file: String(settings.binary),
+        env: childEnvironment(env, ['CLAUDE_CODE_OAUTH_TOKEN']),
+      };
+      const args = [...scene.armed.args, ...settings.extra_args];
+      await runProgram(program, {
+        ...scene.armed,
+        args,
+        cwd: join(home, 'cli-rail'),
+        timeoutMs: 50_000,
+      });
+    }
+  } catch (error) {
+    const { kind, code, message, retryAt } = error as Failure;
+    outcome.failure = { kind, code, message, retryAt };
+  } finally {
+    process.env = ownEnv;
+    await model.close();
+  }
+  return outcome;
+}
+
+if (process.argv[1] === import.meta.filename) {
+  const scene = JSON.parse(await text(process.stdin)) as Scene;
+  process.stdout.write(JSON.stringify(await playScene(scene)));
+}
