@@ -28,7 +28,8 @@ export function fillForm(schema: JsonObject, offered: JsonObject): JsonObject {
   const form: JsonObject = {};
   for (const name of new Set([...required, ...Object.keys(offered)])) {
     const property = object(properties[name]);
-    if ('const' in property) form[name] = property.const;
+    const isChosenFor = Array.isArray(property.enum) && !property.enum.includes(offered[name]);
+    if ('const' in property || isChosenFor) form[name] = sampleValue(property);
     else if (offered[name] !== undefined && (open || name in properties))
       form[name] = offered[name];
     else if (required.includes(name)) form[name] = sampleValue(property);

@@ -1,7 +1,7 @@
 import { NO_USAGE } from '../../../src-shared/model.ts';
 import type { ModelReply, Rail } from '../../runtime/rail.ts';
 import { workOnGoal } from './goal.ts';
-import { answerItem, itemOf } from './item.ts';
+import { answerItem, isItem } from './item.ts';
 import { replyAboutPlan, writePlan } from './plan.ts';
 import { writeProposal } from './proposal.ts';
 import { workOnStep } from './step.ts';
@@ -18,8 +18,7 @@ const TASKS: Record<string, (wake: Wake) => Move> = {
 function decide(wake: Wake): Move {
   const task = TASKS[String(wake.input.task)];
   if (task) return task(wake);
-  const item = itemOf(wake.input);
-  return item ? answerItem(item, wake) : workOnGoal(wake);
+  return isItem(wake.input) ? answerItem(wake) : workOnGoal(wake);
 }
 
 function toReply(move: Move, turn: number): ModelReply {

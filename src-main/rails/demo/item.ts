@@ -1,11 +1,59 @@
 import { isObject, type JsonObject } from '../../../src-shared/json.ts';
-import { type Move, object, type Wake } from './wake.ts';
+import { replyAboutPlan, writePlan } from './plan.ts';
+import { writeProposal } from './proposal.ts';
+import { workOnStep } from './step.ts';
+import { type Move, object, rows, type Wake, words } from './wake.ts';
+import { acknowledge, SAMPLE } from './wording.ts';
 
-/** The item, when the wake is about one: it is known by the description of its answer. */
-export function itemOf(input: JsonObject): JsonObject | undefined {
-  return [object(input.item), input].find((item) => 'kind' in item && isObject(item.answer));
+/** An item is known by the description of its answer. */
+export const isItem = (input: JsonObject): boolean => 'kind' in input && isObject(input.answer);
+
+/** Plays the step as if its forms were tools, and turns the move into the item's one answer. */
+function answerStep(context: JsonObject, wake: Wake): Move {
+  const { actions, recommended_action } = object(context.submission);
+  const tools = rows(actions).map((form) => ({
+    name: words(form.action),
+    version: '1.0',
+    description: '',
+    input_schema: object(form.schema),
+  }));
+  const input = { ...context, step: context, recommended_action };
+  const played = workOnStep({ ...wake, input, tools, results: [] });
+  const calls = 'calls' in played ? played.calls : [];
+  const move = calls.at(-1);
+  if (!move || !tools.some(({ name }) => name === move.name))
+    return { answer: { failed: 'The demo brain has no scripted sample for this step.' } };
+  if (move.name !== 'submit_step_outcome')
+    return { answer: { action: move.name, ...move.arguments } };
+
+  const file = calls.find(({ name }) => name === 'files.write');
+  if (!file) return { answer: move.arguments };
+  if (wake.results.length === 0) return { calls: [file] };
+  const { path } = file.arguments;
+  return { answer: { ...move.arguments, files: [{ filename: path, path }] } };
 }
 
-export function answerItem(item: JsonObject, _wake: Wake): Move {
-  return { answer: object(object(item.answer).example) };
+function answerMessage(context: JsonObject): JsonObject {
+  if ('plan' in context) return replyAboutPlan({ message: context.line });
+  return { reply: acknowledge(words(context.line)) };
+}
+
+export function answerItem(wake: Wake): Move {
+  const { kind, answer } = wake.input;
+  const context = object(wake.input.context);
+  switch (kind) {
+    case 'proposal_request':
+      return { answer: writeProposal(context) };
+    case 'plan_request':
+    case 'plan_fix':
+      return { answer: writePlan(context) };
+    case 'message':
+      return { answer: answerMessage(context) };
+    case 'step':
+      return answerStep(context, wake);
+    default: {
+      const example = object(object(answer).example);
+      return { answer: 'result' in example ? { ...example, result: SAMPLE } : example };
+    }
+  }
 }

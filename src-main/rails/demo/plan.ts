@@ -40,21 +40,25 @@ const EMAIL = [
 
 /** The want's own words choose the shape, so that an owner can rehearse a file or an email. */
 function stepsFor(want: string): JsonObject[] {
-  if (/\be-?mail\b/i.test(want)) return [COMPARE, ...EMAIL];
+  if (/^(ask|invite)\b|\be-?mail\b/i.test(want)) return [COMPARE, ...EMAIL];
   if (/\b(pdf|file|printable|one-page)\b/i.test(want)) return [COMPARE, WRITE_UP];
   return [COMPARE, RECOMMEND];
 }
 
 export function writePlan(input: JsonObject): JsonObject {
   const steps = stepsFor(wantOf(input));
-  const request = find(input, 'change_request') ?? find(input, 'revise_because');
+  const request = input.revise_because ?? find(input, 'change_request');
   const change = quotable(words(request) || words(find(request, 'text')), 300);
+  // A revision must differ from the held plan, even when the same note comes twice.
+  const isRepeat = words(find(input.held_form ?? find(input.draft, 'form'), 'overview')).includes(
+    'Revised after',
+  );
   const days = Number(find(input, 'deadline_days') ?? find(input, 'timeline_days'));
   return {
     overview: [
       `You asked: “${topicOf(input, 200)}”.`,
       'I start by comparing three options, then take the best one forward. You review each step.',
-      change && `Revised after your note: “${change}”.`,
+      change && `Revised${isRepeat ? ' again' : ''} after your note: “${change}”.`,
       SAMPLE,
     ]
       .filter(Boolean)

@@ -3,7 +3,7 @@ import type { ToolDefinition } from '../../../src-shared/model.ts';
 import { fillForm } from './fill-form.ts';
 import { type Assignment, sampleDocument, sampleFile, sampleText } from './sample-work.ts';
 import { type Call, find, list, type Move, object, rows, type Wake, words } from './wake.ts';
-import { quotable, SAMPLE, topicOf } from './wording.ts';
+import { acknowledge, quotable, SAMPLE, topicOf } from './wording.ts';
 
 interface Desk {
   wake: Wake;
@@ -29,11 +29,8 @@ const stopAfterRefusals: Script = (desk) =>
 
 const answerThePerson: Script = ({ wake, view, tool }) => {
   if (list(wake.input.owed_messages).length === 0) return undefined;
-  const said = quotable(words(rows(find(view, 'messages')).at(-1)?.text), 160);
-  const noted = said ? `I have noted “${said}”` : 'I have noted your message';
-  return use(tool('post_step_message'), {
-    reply: `Thank you. ${noted} and will carry on with the step. This reply is a scripted sample.`,
-  });
+  const said = words(rows(find(view, 'messages')).at(-1)?.text);
+  return use(tool('post_step_message'), { reply: acknowledge(said) });
 };
 
 const answerOutsiders: Script = ({ wake, view, tool }) => {
@@ -54,7 +51,7 @@ const fileEvidence: Script = ({ tool }) =>
 
 const proposeAct: Script = ({ wake, view, tool }) => {
   if (wake.input.recommended_action !== 'propose_act') return undefined;
-  const note = quotable(words(rows(view.acts).at(-1)?.note), 160);
+  const note = quotable(words(rows(view.acts).findLast((act) => act.note)?.note), 160);
   return use(tool('propose_act'), {
     kind: 'email',
     contact_ref: find(view, 'contact_ref'),

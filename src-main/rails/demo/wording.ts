@@ -30,3 +30,9 @@ export function topicOf(input: unknown, limit: number): string {
   const [first = ''] = wantOf(input).split(/(?<=[.!?])\s|\n/);
   return quotable(first, limit) || 'Your request';
 }
+
+export function acknowledge(message: string): string {
+  const said = quotable(message, 160);
+  const noted = said ? `I have noted “${said}”` : 'I have noted your message';
+  return `Thank you. ${noted} and will carry on with the step. This reply is a scripted sample.`;
+}
