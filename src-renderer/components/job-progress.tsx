@@ -1,0 +1,27 @@
+import { Button, Flex, Progress, Text } from '@radix-ui/themes';
+import type { ReactNode } from 'react';
+import type { Job } from '../lib/use-action.ts';
+
+/** A running job's progress with its Cancel button. Shows nothing while it is not running. */
+export function JobProgress({
+  job,
+}: {
+  job: Pick<Job<never[]>, 'busy' | 'progress' | 'cancel'>;
+}): ReactNode {
+  if (!job.busy) return null;
+  const { label = 'Starting…', done, total } = job.progress ?? {};
+  const value = total && done !== undefined ? Math.min(100, (100 * done) / total) : undefined;
+  return (
+    <Flex align="center" gap="4">
+      <Flex direction="column" gap="2" className="grow">
+        <Text size="2" color="gray" truncate>
+          {label}
+        </Text>
+        <Progress size="1" value={value} aria-label={label} />
+      </Flex>
+      <Button variant="soft" color="gray" onClick={() => job.cancel()}>
+        Cancel
+      </Button>
+    </Flex>
+  );
+}

@@ -1,0 +1,5 @@
+import type { ReactNode } from 'react';
+
+export function ExportCsvButton(_props: { agentId: string; table: 'deals' | 'spend' }): ReactNode {
+  return null;
+}

@@ -1,0 +1,34 @@
+import { InputError } from '../../src-shared/failure.ts';
+import type { Bridge, Push, Scope } from '../../src-shared/ipc/bridge.ts';
+import type { ArgsOf, CommandName, ResultOf } from '../../src-shared/ipc/index.ts';
+
+declare global {
+  interface Window {
+    toll: Bridge;
+  }
+}
+
+/** Asks the main process. Rejects with an error whose `code` and `message` are the problem's. */
+export async function call<Name extends CommandName>(
+  name: Name,
+  args: ArgsOf<Name>,
+): Promise<ResultOf<Name>> {
+  const reply = await window.toll.invoke(name, args);
+  if (!reply.ok) throw new InputError(reply.problem.code, reply.problem.message);
+  return reply.value as ResultOf<Name>;
+}
+
+const listeners = new Set<(push: Push) => void>();
+window.toll.onPush((push) => listeners.forEach((listener) => listener(push)));
+
+/** Returns the way to stop listening. */
+export function onPush(listener: (push: Push) => void): () => void {
+  listeners.add(listener);
+  return () => void listeners.delete(listener);
+}
+
+export function onChange(scopes: readonly Scope[], listener: () => void): () => void {
+  return onPush((push) => {
+    if (push.type === 'changed' && push.scopes.some((scope) => scopes.includes(scope))) listener();
+  });
+}

@@ -1,0 +1,77 @@
+import { useRef, useState } from 'react';
+import { type Problem, toProblem } from '../../src-shared/failure.ts';
+import type { Progress } from '../../src-shared/ipc/bridge.ts';
+import { toastProblem } from '../stores/toasts.ts';
+import { call, onPush } from './ipc.ts';
+
+export interface Action<Args extends unknown[]> {
+  /** Safe as an event handler: it never throws, and a second click while busy does nothing. */
+  run(...args: Args): void;
+  busy: boolean;
+  problem: Problem | undefined;
+}
+
+export interface ActionOptions {
+  /** The caller shows `problem` beside its field, so no toast does. */
+  inline?: boolean;
+}
+
+/** Something that the owner does with a click. */
+export function useAction<Args extends unknown[]>(
+  work: (...args: Args) => Promise<unknown>,
+  options: ActionOptions = {},
+): Action<Args> {
+  const running = useRef(false);
+  const [busy, setBusy] = useState(false);
+  const [problem, setProblem] = useState<Problem>();
+
+  async function perform(args: Args): Promise<void> {
+    running.current = true;
+    setBusy(true);
+    setProblem(undefined);
+    try {
+      await work(...args);
+    } catch (error) {
+      const failed = toProblem(error);
+      if (failed.code === 'cancelled') return;
+      setProblem(failed);
+      if (!options.inline) toastProblem(failed);
+    } finally {
+      running.current = false;
+      setBusy(false);
+    }
+  }
+
+  return { run: (...args) => void (running.current || perform(args)), busy, problem };
+}
+
+export interface Job<Args extends unknown[]> extends Action<Args> {
+  progress: Progress | undefined;
+  cancel(): void;
+}
+
+/** A long action. Pass `jobId` to a command whose handler runs it through `desktop.jobs`. */
+export function useJob<Args extends unknown[]>(
+  work: (jobId: string, ...args: Args) => Promise<unknown>,
+  options: ActionOptions = {},
+): Job<Args> {
+  const [jobId] = useState(() => crypto.randomUUID());
+  const [progress, setProgress] = useState<Progress>();
+  const action = useAction(async (...args: Args) => {
+    const stop = onPush((push) => {
+      if (push.type === 'progress' && push.jobId === jobId) setProgress(push.progress);
+    });
+    try {
+      await work(jobId, ...args);
+    } finally {
+      stop();
+      setProgress(undefined);
+    }
+  }, options);
+  return { ...action, progress, cancel: () => attempt(call('app.cancelJob', { jobId })) };
+}
+
+/** For a call that needs no busy state: a failure becomes a toast. */
+export function attempt(work: Promise<unknown>): void {
+  work.catch((error: unknown) => toastProblem(toProblem(error)));
+}

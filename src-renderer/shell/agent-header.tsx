@@ -1,0 +1,64 @@
+import { Badge, Button, Flex, Heading, Text } from '@radix-ui/themes';
+import { Pause, Play } from 'lucide-react';
+import type { ReactNode } from 'react';
+import type { AgentSummary } from '../../src-shared/agent.ts';
+import { formatSpend, humanize, oneLine } from '../../src-shared/format.ts';
+import { ActivityIcon, PracticeBadge } from '../components/badges.tsx';
+import { DealsAtRisk } from '../components/deals-at-risk.tsx';
+import { call } from '../lib/ipc.ts';
+import { useAction } from '../lib/use-action.ts';
+import { confirm } from '../stores/confirm.ts';
+
+async function pause({ id: agentId, name }: AgentSummary): Promise<void> {
+  const deals = await call('agent.dealsAtRisk', { agentId });
+  const agreed =
+    deals.length === 0 ||
+    (await confirm({
+      title: `Pause ${name}?`,
+      body: 'Its work is kept and goes on when you resume. The bench’s deadlines keep running, and a missed one fails the deal.',
+      detail: <DealsAtRisk deals={deals} />,
+      action: 'Pause anyway',
+    }));
+  if (agreed) await call('agent.pause', { agentId });
+}
+
+function RunButton({ agent }: { agent: AgentSummary }): ReactNode {
+  const stopped = agent.paused || (agent.runner === 'none' && agent.bench !== 'standalone');
+  const toggle = useAction(() =>
+    stopped ? call('agent.start', { agentId: agent.id }) : pause(agent),
+  );
+  return stopped ? (
+    <Button size="1" onClick={toggle.run}>
+      <Play size={12} /> {agent.paused ? 'Resume' : 'Start'}
+    </Button>
+  ) : (
+    <Button size="1" variant="surface" color="gray" highContrast onClick={toggle.run}>
+      <Pause size={12} /> Pause
+    </Button>
+  );
+}
+
+export function AgentHeader({ agent }: { agent: AgentSummary }): ReactNode {
+  const brain = agent.rail === 'demo' ? 'Scripted demo' : (agent.brand ?? agent.model);
+  const facts = [brain && oneLine(brain, 40), humanize(agent.mode)].filter(Boolean);
+  const estimate = 'An estimate: a subscription is not billed by the call';
+  return (
+    <header className="title-bar">
+      <ActivityIcon activity={agent.activity} size={16} />
+      <Heading as="h1" size="3" truncate>
+        <bdi>{oneLine(agent.name, 80)}</bdi>
+      </Heading>
+      <Text size="2" color="gray" truncate>
+        {facts.join(' · ')}
+      </Text>
+      {agent.bench === 'practice' && <PracticeBadge />}
+      {agent.bench === 'standalone' && <Badge color="gray">Standalone</Badge>}
+      <Flex ml="auto" pl="3" gap="3" align="center" flexShrink="0">
+        <Text size="2" color="gray" title={agent.spentToday.estimated ? estimate : undefined}>
+          {formatSpend(agent.spentToday)} today
+        </Text>
+        <RunButton agent={agent} />
+      </Flex>
+    </header>
+  );
+}

@@ -1,0 +1,50 @@
+import { Badge, Button } from '@radix-ui/themes';
+import { FolderX } from 'lucide-react';
+import type { ReactNode } from 'react';
+import type { AgentEntry } from '../../src-shared/agent.ts';
+import { Card, Row } from '../components/card.tsx';
+import { EmptyState } from '../components/empty-state.tsx';
+import { ProblemNote } from '../components/note.tsx';
+import { Page, Screen } from '../components/page.tsx';
+import { StrangerText } from '../components/stranger-text.tsx';
+import { RemoveAgentButton } from '../features/settings/remove-agent-button.tsx';
+import { call } from '../lib/ipc.ts';
+import { attempt, useAction } from '../lib/use-action.ts';
+import { navigate } from '../stores/route.ts';
+
+function WayOut({ label, onClick }: { label: string; onClick(): void }): ReactNode {
+  return (
+    <Button variant="soft" color="gray" onClick={onClick}>
+      {label}
+    </Button>
+  );
+}
+
+export function BrokenAgent({ entry }: { entry: Extract<AgentEntry, { ok: false }> }): ReactNode {
+  const agentId = entry.id;
+  const retry = useAction(() => call('agent.start', { agentId }));
+  return (
+    <Screen title={entry.name} badge={<Badge color="red">Cannot be opened</Badge>}>
+      <Page narrow>
+        <EmptyState compact icon={FolderX} title="This agent’s folder is missing or damaged">
+          Nothing in it has been changed, and your other agents are not affected.
+        </EmptyState>
+        <ProblemNote problem={entry.problem} action={{ label: 'Try again', run: retry.run }} />
+        <Card flush>
+          <Row title="Look at its folder" description={<StrangerText text={entry.configPath} />}>
+            <WayOut label="Show folder" onClick={() => attempt(call('agent.showFolder', { agentId }))} />
+          </Row>
+          <Row title="The folder has moved" description="Import it from where it is now.">
+            <WayOut label="Import folder" onClick={() => navigate({ screen: 'wizard', path: 'import' })} />
+          </Row>
+          <Row title="You have a backup" description="It brings back the history and the token.">
+            <WayOut label="Restore backup" onClick={() => navigate({ screen: 'wizard', path: 'restore' })} />
+          </Row>
+          <Row title="You no longer need it" description="Take it off the list of agents.">
+            <RemoveAgentButton agent={entry} />
+          </Row>
+        </Card>
+      </Page>
+    </Screen>
+  );
+}

@@ -1,0 +1,18 @@
+import type { AgentEntry } from '../agent.ts';
+import { agentId, command } from './command.ts';
+
+/** A deal that a person is waiting on, which fails in public if the agent stays away. */
+export interface DealAtRisk {
+  title: string;
+  /** ISO time. */
+  deadline: string | null;
+}
+
+export const agentCommands = {
+  'agents.list': command({}).returns<AgentEntry[]>(),
+  'agent.start': command({ agentId }).returns(),
+  'agent.pause': command({ agentId }).returns(),
+  'agent.resume': command({ agentId }).returns(),
+  'agent.dealsAtRisk': command({ agentId }).returns<DealAtRisk[]>(),
+  'agent.showFolder': command({ agentId }).returns(),
+};

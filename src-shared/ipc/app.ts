@@ -1,0 +1,30 @@
+import { z } from 'zod';
+import { command, jobId } from './command.ts';
+import type { Route } from './route.ts';
+
+export const NOTIFICATION_KINDS = ['selected', 'delivered', 'needs-you', 'parked', 'cap'] as const;
+export type NotificationKind = (typeof NOTIFICATION_KINDS)[number];
+
+export interface AppSettings {
+  version: string;
+  home: string;
+  launchAtLogin: boolean;
+  notifications: Record<NotificationKind, boolean>;
+  /** The daily cap over all agents, in dollars. */
+  dayCapUsd: number | null;
+}
+
+export const appCommands = {
+  /** Where the window was asked to open, once. */
+  'app.takeRoute': command({}).returns<Route | null>(),
+  'app.settings': command({}).returns<AppSettings>(),
+  'app.setLaunchAtLogin': command({ on: z.boolean() }).returns(),
+  'app.setNotification': command({ kind: z.enum(NOTIFICATION_KINDS), on: z.boolean() }).returns(),
+  'app.setDayCap': command({
+    usd: z.number().nonnegative('A cap cannot be negative.').nullable(),
+  }).returns(),
+  'app.showHome': command({}).returns(),
+  'app.openLink': command({ url: z.string().max(8192) }).returns(),
+  'app.copy': command({ text: z.string() }).returns(),
+  'app.cancelJob': command({ jobId }).returns(),
+};

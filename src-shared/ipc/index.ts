@@ -1,0 +1,23 @@
+// The one contract between the window and the main process. The window imports only its types.
+import type { z } from 'zod';
+import { agentCommands } from './agents.ts';
+import { appCommands } from './app.ts';
+import { auditCommands } from './audit.ts';
+import type { ResultOfCommand } from './command.ts';
+import { rulesCommands } from './rules.ts';
+import { settingsCommands } from './settings.ts';
+import { wizardCommands } from './wizard.ts';
+
+export const commands = {
+  ...appCommands,
+  ...agentCommands,
+  ...wizardCommands,
+  ...settingsCommands,
+  ...auditCommands,
+  ...rulesCommands,
+};
+
+export type Commands = typeof commands;
+export type CommandName = keyof Commands;
+export type ArgsOf<Name extends CommandName> = z.input<Commands[Name]['args']>;
+export type ResultOf<Name extends CommandName> = ResultOfCommand<Commands[Name]>;
