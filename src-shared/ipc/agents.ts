@@ -12,7 +12,6 @@ export const agentCommands = {
   'agents.list': command({}).returns<AgentEntry[]>(),
   'agent.start': command({ agentId }).returns(),
   'agent.pause': command({ agentId }).returns(),
-  'agent.resume': command({ agentId }).returns(),
   'agent.dealsAtRisk': command({ agentId }).returns<DealAtRisk[]>(),
   'agent.showFolder': command({ agentId }).returns(),
 };

@@ -1,0 +1,27 @@
+import type { z } from 'zod';
+import type { Scope } from '../../src-shared/ipc/bridge.ts';
+import type { Command, ResultOfCommand } from '../../src-shared/ipc/command.ts';
+import type { Harness } from '../host/harness.ts';
+import type { Dialogs } from './dialogs.ts';
+import type { Jobs } from './jobs.ts';
+import type { MainWindow } from './main-window.ts';
+import type { Preferences } from './preferences.ts';
+
+/** The running app, as command handlers, the tray and the menus see it. */
+export interface Desktop {
+  readonly harness: Harness;
+  readonly window: MainWindow;
+  readonly preferences: Preferences;
+  readonly dialogs: Dialogs;
+  readonly jobs: Jobs;
+  /** Has what shows these scopes read again. A commit to an agent's database does so by itself. */
+  changed(...scopes: Scope[]): void;
+}
+
+/** One function for each command. What it throws reaches the window as a problem. */
+export type Handlers<Commands extends Record<string, Command>> = {
+  [Name in keyof Commands]: (
+    args: z.output<Commands[Name]['args']>,
+    desktop: Desktop,
+  ) => ResultOfCommand<Commands[Name]> | Promise<ResultOfCommand<Commands[Name]>>;
+};

@@ -1,0 +1,29 @@
+import { existsSync } from 'node:fs';
+import { dirname } from 'node:path';
+import { shell } from 'electron';
+import type { agentCommands } from '../../../src-shared/ipc/agents.ts';
+import { dealsInFlight } from '../../host/deals-in-flight.ts';
+import type { Handlers } from '../desktop.ts';
+import { startAgent } from '../start-agent.ts';
+
+function nearestExisting(path: string): string {
+  return existsSync(path) || dirname(path) === path ? path : nearestExisting(dirname(path));
+}
+
+export const agentHandlers: Handlers<typeof agentCommands> = {
+  'agents.list': (_args, { harness }) => harness.entries(),
+
+  async 'agent.start'({ agentId }, desktop) {
+    await startAgent(await desktop.harness.agent(agentId));
+    desktop.changed('agents');
+  },
+
+  'agent.pause': async ({ agentId }, { harness }) => (await harness.agent(agentId)).pause(),
+
+  'agent.dealsAtRisk': async ({ agentId }, { harness }) => dealsInFlight(await harness.agent(agentId)),
+
+  async 'agent.showFolder'({ agentId }, { harness }) {
+    const entry = (await harness.entries()).find(({ id }) => id === agentId);
+    if (entry) shell.showItemInFolder(nearestExisting(entry.configPath));
+  },
+};

@@ -1,0 +1,115 @@
+// The ways of stepping away from running agents. Each says first what it puts at risk.
+import { app, type BrowserWindow, powerMonitor } from 'electron';
+import type { AgentSummary } from '../../src-shared/agent.ts';
+import { messageOf } from '../../src-shared/failure.ts';
+import { formatRelative, oneLine } from '../../src-shared/format.ts';
+import { dealsInFlight } from '../host/deals-in-flight.ts';
+import type { Desktop } from './desktop.ts';
+import { startAgent } from './start-agent.ts';
+
+const MOST_DEALS_NAMED = 8;
+const LONGEST_CLOSE_MS = 10_000;
+const DEADLINES_RUN = 'The bench’s deadlines keep running, and a missed one fails the deal.';
+
+let quitAgreed = false;
+
+/** A menu's click handler, whose failure is shown to the owner. */
+export function showingProblems(desktop: Desktop, work: (desktop: Desktop) => unknown): () => void {
+  async function run(): Promise<void> {
+    try {
+      await work(desktop);
+    } catch (error) {
+      await desktop.dialogs.ask({ type: 'error', message: messageOf(error) });
+    }
+  }
+  return () => void run();
+}
+
+async function openAgents({ harness }: Desktop): Promise<AgentSummary[]> {
+  return (await harness.entries()).filter((entry) => entry.ok);
+}
+
+async function nameDeals({ harness }: Desktop, agents: AgentSummary[]): Promise<string> {
+  const lines: string[] = [];
+  for (const { id, name } of agents) {
+    for (const { title, deadline } of dealsInFlight(await harness.agent(id))) {
+      const due = deadline ? `, due ${formatRelative(deadline, Date.now())}` : '';
+      lines.push(`• ${oneLine(name, 32)}: ${oneLine(title, 70)}${due}`);
+    }
+  }
+  const others = lines.splice(MOST_DEALS_NAMED).length;
+  return [...lines, ...(others > 0 ? [`and ${others} more`] : [])].join('\n');
+}
+
+async function agrees(desktop: Desktop, action: string, message: string, detail: string): Promise<boolean> {
+  const buttons = [action, 'Cancel'];
+  const question = { type: 'warning' as const, message, detail, buttons, defaultId: 1, cancelId: 1 };
+  return (await desktop.dialogs.ask(question)) === 0;
+}
+
+export async function pauseAll(desktop: Desktop): Promise<void> {
+  const agents = (await openAgents(desktop)).filter((agent) => !agent.paused);
+  const deals = await nameDeals(desktop, agents);
+  const detail = `Work is kept and goes on when you resume. ${DEADLINES_RUN}\n\n${deals}`;
+  if (deals && !(await agrees(desktop, 'Pause anyway', 'Pause with deals open?', detail))) return;
+  for (const { id } of agents) await (await desktop.harness.agent(id)).pause();
+}
+
+export async function resumeAll(desktop: Desktop): Promise<void> {
+  for (const { id } of await openAgents(desktop)) await startAgent(await desktop.harness.agent(id));
+}
+
+export async function askToQuit(desktop: Desktop): Promise<void> {
+  // Nothing may stand between the owner and quitting, not even a list that cannot be read.
+  const all = await openAgents(desktop).catch(() => []);
+  const agents = all.filter((agent) => agent.runner !== 'elsewhere');
+  const deals = await nameDeals(desktop, agents).catch(() => '');
+  if (deals || agents.some((agent) => agent.working)) {
+    const kept = 'Work in flight is kept and goes on when you open Toll Harness again.';
+    const detail = deals ? `${kept} ${DEADLINES_RUN}\n\n${deals}` : kept;
+    if (!(await agrees(desktop, 'Quit anyway', 'Quit with work in flight?', detail))) return;
+  }
+  quitAgreed = true;
+  app.quit();
+}
+
+/** However the app is told to quit, runs are suspended and databases closed before it goes. */
+export function closeBeforeQuit(desktop: Desktop): void {
+  let closing = false;
+  powerMonitor.on('shutdown', () => (quitAgreed = true));
+  app.on('before-quit', (event) => {
+    event.preventDefault();
+    if (closing) return;
+    // The Dock's own Quit passes our menus by.
+    if (process.platform === 'darwin' && !quitAgreed) return showingProblems(desktop, askToQuit)();
+    closing = true;
+    desktop.window.rememberPlace();
+    desktop.window.current?.webContents.session.flushStorageData();
+    desktop.window.current?.destroy();
+    const exit = (): void => app.exit();
+    setTimeout(exit, LONGEST_CLOSE_MS);
+    desktop.harness.close().then(exit, exit);
+  });
+}
+
+/** The first time that the window is closed, says that the agents go on without it. */
+export function explainFirstClose(desktop: Desktop, window: BrowserWindow): void {
+  const explain = showingProblems(desktop, async () => {
+    desktop.preferences.set({ toldAboutTray: true });
+    const place = process.platform === 'darwin' ? 'menu bar' : 'tray';
+    const choice = await desktop.dialogs.ask({
+      type: 'info',
+      message: 'Your agents keep working',
+      detail: `Closing the window leaves Toll Harness running in the ${place}. Open it from there, or launch it again.`,
+      buttons: ['Close window', 'Quit instead'],
+      cancelId: 0,
+    });
+    if (choice === 0) window.destroy();
+    else await askToQuit(desktop);
+  });
+  window.on('close', (event) => {
+    if (desktop.preferences.get().toldAboutTray) return;
+    event.preventDefault();
+    explain();
+  });
+}

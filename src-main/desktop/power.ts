@@ -1,0 +1,29 @@
+import { powerMonitor, powerSaveBlocker } from 'electron';
+import type { AgentEntry } from '../../src-shared/agent.ts';
+import type { Harness } from '../host/harness.ts';
+
+async function nudgeAll(harness: Harness): Promise<void> {
+  for (const entry of await harness.entries()) {
+    if (entry.ok) (await harness.agent(entry.id)).nudge();
+  }
+}
+
+/** After sleep, connections are dead and back-offs are stale; an unlock may open the keychain. */
+export function reconnectAfterSleep(harness: Harness): void {
+  powerMonitor.on('resume', () => void nudgeAll(harness));
+  powerMonitor.on('unlock-screen', () => void nudgeAll(harness));
+}
+
+/** Returns the way to keep the machine from idling to sleep for as long as a run works here. */
+export function createSleepBlocker(): (entries: AgentEntry[]) => void {
+  let blocker: number | undefined;
+  return (entries) => {
+    const working = entries.some((entry) => entry.ok && entry.working && entry.runner === 'here');
+    if (working) {
+      blocker ??= powerSaveBlocker.start('prevent-app-suspension');
+    } else if (blocker !== undefined) {
+      powerSaveBlocker.stop(blocker);
+      blocker = undefined;
+    }
+  };
+}

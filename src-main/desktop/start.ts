@@ -1,0 +1,46 @@
+import { app } from 'electron';
+import { Harness } from '../host/harness.ts';
+import { installAppMenu } from './app-menu.ts';
+import { batchChanges } from './changes.ts';
+import type { Desktop } from './desktop.ts';
+import { createDialogs } from './dialogs.ts';
+import { createJobs } from './jobs.ts';
+import { closeBeforeQuit, explainFirstClose } from './leaving.ts';
+import type { MainWindow } from './main-window.ts';
+import { createNotifier } from './notifications.ts';
+import { createSleepBlocker, reconnectAfterSleep } from './power.ts';
+import type { Preferences } from './preferences.ts';
+import { createTray } from './tray.ts';
+
+/** Hosts the harness, joins the tray, the menus and the window to it, and starts the agents. */
+export function start(home: string, window: MainWindow, preferences: Preferences): Desktop {
+  const harness = new Harness({ home });
+  const desktop: Desktop = {
+    harness,
+    window,
+    preferences,
+    dialogs: createDialogs(window),
+    jobs: createJobs((push) => window.push(push)),
+    changed: batchChanges(async (scopes) => {
+      window.push({ type: 'changed', scopes });
+      if (!scopes.includes('agents') && !scopes.includes('app')) return;
+      const entries = await harness.entries();
+      for (const follow of followers) await follow(entries);
+    }),
+  };
+  const followers = [createTray(desktop), createSleepBlocker(), createNotifier(desktop)];
+
+  installAppMenu(desktop);
+  closeBeforeQuit(desktop);
+  reconnectAfterSleep(harness);
+  if (window.current) explainFirstClose(desktop, window.current);
+  app.on('browser-window-created', (_event, created) => explainFirstClose(desktop, created));
+
+  harness.subscribe((agentId) => {
+    desktop.changed('agents');
+    if (agentId) desktop.changed(`agent:${agentId}`);
+  });
+  desktop.changed('agents');
+  void harness.startAll();
+  return desktop;
+}

@@ -1,0 +1,74 @@
+import { Menu, type MenuItemConstructorOptions, Tray } from 'electron';
+import { ACTIVITIES, type Activity, type AgentEntry } from '../../src-shared/agent.ts';
+import { oneLine } from '../../src-shared/format.ts';
+import { ACTIVITY_WORDS } from '../../src-shared/sentences/activity.ts';
+import type { Desktop } from './desktop.ts';
+import { askToQuit, pauseAll, resumeAll, showingProblems } from './leaving.ts';
+import { launchesAtLogin, setLaunchAtLogin } from './login-item.ts';
+import { assetFile } from './paths.ts';
+
+function activityOf(entry: AgentEntry): Activity {
+  return entry.ok ? entry.activity : 'needs-you';
+}
+
+function iconFor(activity: Activity): string {
+  return assetFile(`tray/${activity}${process.platform === 'darwin' ? 'Template' : ''}.png`);
+}
+
+function agentItem(entry: AgentEntry, desktop: Desktop): MenuItemConstructorOptions {
+  const activity = activityOf(entry);
+  const tab = activity === 'needs-you' ? 'inbox' : 'overview';
+  // A single ampersand would mark a menu's access key.
+  const name = oneLine(entry.name, 32).replaceAll('&', '&&');
+  return {
+    label: `${name}: ${entry.ok ? ACTIVITY_WORDS[activity] : 'Cannot be opened'}`,
+    click: () => desktop.window.open({ screen: 'agent', agentId: entry.id, tab }),
+  };
+}
+
+function menuFor(entries: AgentEntry[], desktop: Desktop): MenuItemConstructorOptions[] {
+  const agents = entries.filter((entry) => entry.ok);
+  const allPaused = agents.length > 0 && agents.every((agent) => agent.paused);
+  return [
+    ...entries.map((entry) => agentItem(entry, desktop)),
+    ...(entries.length === 0 ? [{ label: 'No agents yet', enabled: false }] : []),
+    { type: 'separator' },
+    { label: 'Open Toll Harness', click: () => desktop.window.open() },
+    {
+      label: allPaused ? 'Resume all' : 'Pause all',
+      enabled: agents.length > 0,
+      click: showingProblems(desktop, allPaused ? resumeAll : pauseAll),
+    },
+    {
+      label: 'Launch at login',
+      type: 'checkbox',
+      checked: launchesAtLogin(),
+      click: showingProblems(desktop, () => {
+        setLaunchAtLogin(!launchesAtLogin());
+        desktop.changed('app');
+      }),
+    },
+    { type: 'separator' },
+    { label: 'Quit', click: showingProblems(desktop, askToQuit) },
+  ];
+}
+
+/** Puts the icon in the tray and returns the way to bring it up to date. */
+export function createTray(desktop: Desktop): (entries: AgentEntry[]) => void {
+  const tray = new Tray(iconFor('idle'));
+  if (process.platform !== 'darwin') tray.on('click', () => desktop.window.open());
+  let shown = '';
+
+  return (entries) => {
+    const activities = entries.map(activityOf);
+    const mostUrgent = ACTIVITIES.findLast((activity) => activities.includes(activity)) ?? 'idle';
+    const menu = menuFor(entries, desktop);
+    // Replacing a menu closes it under the owner's pointer, so only a real change does.
+    const next = JSON.stringify([menu, entries.map((entry) => entry.id)]);
+    if (next === shown) return;
+    shown = next;
+    tray.setImage(iconFor(mostUrgent));
+    tray.setToolTip(`Toll Harness: ${ACTIVITY_WORDS[mostUrgent]}`);
+    tray.setContextMenu(Menu.buildFromTemplate(menu));
+  };
+}
