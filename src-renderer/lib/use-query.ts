@@ -13,11 +13,15 @@ export interface Query<Value> {
   refresh(): void;
 }
 
-/** Loads again whenever `key` changes or one of the scopes does. A null key loads nothing. */
+/**
+ * Loads again whenever `key`, `variant` or one of the scopes changes. Only a new key discards the
+ * last answer meanwhile. A null key loads nothing.
+ */
 export function useLoad<Value>(
   key: string | null,
   load: () => Promise<Value>,
   refreshOn: readonly Scope[] = [],
+  variant = '',
 ): Query<Value> {
   const [answer, setAnswer] = useState<{ key: string; data?: Value; problem?: Problem }>();
   const reload = useRef<() => void>(undefined);
@@ -44,7 +48,7 @@ export function useLoad<Value>(
       current = false;
       stop();
     };
-  }, [key, scopes]);
+  }, [key, scopes, variant]);
 
   const refresh = useCallback(() => reload.current?.(), []);
   const { data, problem } = answer?.key === key ? answer : {};

@@ -1,0 +1,60 @@
+import { type DealSummary, groupOf } from '../../src-shared/deal-view.ts';
+import { clip } from '../../src-shared/format.ts';
+import type { DayFigures, GoalSummary, Overview } from '../../src-shared/ipc/overview.ts';
+import type { RunRecord } from '../../src-shared/run.ts';
+import { localDay } from '../runtime/clock.ts';
+import type { Agent } from './agent.ts';
+import { dealSummaries } from './deals.ts';
+
+const DAYS_SHOWN = 14;
+const GOALS_SHOWN = 5;
+const LONGEST_TEXT = 600;
+
+function recentDays(agent: Agent, ended: DealSummary[]): DayFigures[] {
+  const days: DayFigures[] = [];
+  for (let moment = agent.clock.now(); days.length < DAYS_SHOWN; ) {
+    const { start, end } = localDay(moment);
+    const ofDay = ended.filter(({ endedAt }) => {
+      const time = Date.parse(endedAt ?? '');
+      return time >= start && time < end;
+    });
+    const delivered = ofDay.filter(({ phase }) => phase === 'delivered').length;
+    const spend = agent.store.spend.total({ since: start, until: end });
+    days.unshift({ start, spend, delivered, failed: ofDay.length - delivered });
+    moment = start - 1;
+  }
+  return days;
+}
+
+function goalSummary({ id, goal, status, result, suspension, updatedAt }: RunRecord): GoalSummary {
+  const outcome = [suspension?.message, result?.summary, result?.text, result?.question, result?.reason].find(
+    (text) => typeof text === 'string',
+  );
+  return {
+    runId: id,
+    goal: clip(goal, LONGEST_TEXT),
+    status,
+    held: suspension !== null,
+    outcome: outcome ? clip(outcome, LONGEST_TEXT) : null,
+    updatedAt,
+  };
+}
+
+export async function readOverview(agent: Agent): Promise<Overview> {
+  const deals = [...(await dealSummaries(agent.store.journal)).values()];
+  const ended = deals.filter(({ phase }) => groupOf(phase) === 'ended');
+  const delivered = ended.filter(({ phase }) => phase === 'delivered').length;
+  return {
+    switches: agent.market.overview().switches,
+    dayCapUsd: agent.config().controls.spend.day_usd ?? null,
+    days: recentDays(agent, ended),
+    // Signed deals come first: a person is waiting on each of them.
+    open: deals
+      .filter(({ phase }) => groupOf(phase) === 'open')
+      .sort((a, b) => Number(a.phase === 'proposed') - Number(b.phase === 'proposed')),
+    delivered,
+    failed: ended.length - delivered,
+    earnedCents: ended.reduce((sum, deal) => sum + deal.earnedCents, 0),
+    goals: agent.store.runs.list({ purpose: 'goal', limit: GOALS_SHOWN }).map(goalSummary),
+  };
+}

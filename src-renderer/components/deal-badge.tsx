@@ -1,0 +1,20 @@
+import { Badge } from '@radix-ui/themes';
+import type { ReactNode } from 'react';
+import { type DealSummary, groupOf } from '../../src-shared/deal-view.ts';
+import { formatCents } from '../../src-shared/format.ts';
+import { phaseWords } from '../../src-shared/sentences/deal-phase.ts';
+
+function colorOf({ phase }: DealSummary): 'green' | 'red' | 'iris' | 'gray' {
+  if (phase === 'delivered') return 'green';
+  if (phase === 'failed') return 'red';
+  return groupOf(phase) === 'open' && phase !== 'proposed' ? 'iris' : 'gray';
+}
+
+export function DealBadge({ deal }: { deal: DealSummary }): ReactNode {
+  return <Badge color={colorOf(deal)}>{phaseWords(deal)}</Badge>;
+}
+
+export function priceWords(cents: number | null): string {
+  if (cents === null) return '';
+  return cents === 0 ? 'Free' : formatCents(cents);
+}

@@ -1,0 +1,66 @@
+import { Flex, Heading, Text } from '@radix-ui/themes';
+import { BadgeCheck, CircleX } from 'lucide-react';
+import type { ReactNode } from 'react';
+import { formatDateTime, formatPercent, formatUsd, humanize, oneLine } from '../../src-shared/format.ts';
+import type { JsonObject } from '../../src-shared/json.ts';
+import { PracticeBadge } from './badges.tsx';
+import { Facts } from './card.tsx';
+import { CodeBlock, Disclosure } from './code-block.tsx';
+import { ExternalLink } from './external-link.tsx';
+
+function words(value: unknown): string {
+  return typeof value === 'string' || typeof value === 'number' ? oneLine(String(value), 80) : '';
+}
+
+function figure(value: unknown, format: (figure: number) => string): string {
+  const text = words(value);
+  return text && Number.isFinite(Number(text)) ? format(Number(text)) : '';
+}
+
+/** A deal's row of the public record. */
+export function Receipt(props: {
+  row: JsonObject;
+  url: string | null;
+  practice: boolean;
+  children?: ReactNode;
+}): ReactNode {
+  const { row, url, practice } = props;
+  const delivered = row.resolution === 'delivered';
+  const Icon = delivered ? BadgeCheck : CircleX;
+  return (
+    <section className="card" aria-label="Receipt">
+      <div className="card-head">
+        <span className="icon-tile" data-tone={delivered ? 'good' : 'problem'}>
+          <Icon size={18} />
+        </span>
+        <div className="grow">
+          <Flex gap="2" align="center">
+            <Heading as="h2" size="2">
+              Receipt: {humanize(words(row.resolution)) || 'Ended'}
+            </Heading>
+            {practice && <PracticeBadge />}
+          </Flex>
+          <Text as="div" color="gray">
+            {practice ? 'On the real bench, this would be public for good.' : 'On the public record for good.'}
+          </Text>
+        </div>
+      </div>
+      <div className="card-body">
+        <Facts
+          facts={[
+            ['Paid', figure(row.C_usd, formatUsd)],
+            ['Chance at signing', figure(row.p_frozen, formatPercent)],
+            ['Toll', figure(row.final_toll, (toll) => toll.toFixed(2))],
+            ['Rating', figure(row.satisfaction, (rating) => `${rating} of 10`)],
+            ['Resolved', row.resolved_at ? formatDateTime(words(row.resolved_at)) : ''],
+            ['Link', url && <ExternalLink href={url} />],
+          ]}
+        />
+        {props.children}
+        <Disclosure title="The whole row">
+          <CodeBlock value={row} />
+        </Disclosure>
+      </div>
+    </section>
+  );
+}

@@ -1,0 +1,43 @@
+import { Button, Dialog, Flex, TextArea } from '@radix-ui/themes';
+import { type ReactNode, useState } from 'react';
+import { useAction } from '../lib/use-action.ts';
+import { Field } from './field.tsx';
+
+export interface WordsRequest {
+  title: string;
+  description: string;
+  label: string;
+  /** The verb on the button. */
+  action: string;
+  danger?: boolean;
+  submit(words: string): Promise<unknown>;
+}
+
+/** Asks for a few words before an action. A refusal shows beside them, and they are kept. */
+export function WordsDialog({ request, onClose }: { request: WordsRequest; onClose(): void }): ReactNode {
+  const [words, setWords] = useState('');
+  const send = useAction(() => request.submit(words).then(onClose), { inline: true });
+  return (
+    <Dialog.Root open onOpenChange={onClose}>
+      <Dialog.Content maxWidth="480px">
+        <Dialog.Title size="4">{request.title}</Dialog.Title>
+        <Dialog.Description size="2" color="gray" mb="4">
+          {request.description}
+        </Dialog.Description>
+        <Field label={request.label} problem={send.problem?.message}>
+          {(control) => (
+            <TextArea {...control} rows={4} value={words} onChange={(event) => setWords(event.target.value)} />
+          )}
+        </Field>
+        <Flex gap="2" mt="5" justify="end">
+          <Button variant="soft" color="gray" onClick={onClose}>
+            Cancel
+          </Button>
+          <Button color={request.danger ? 'red' : undefined} disabled={!words.trim()} loading={send.busy} onClick={send.run}>
+            {request.action}
+          </Button>
+        </Flex>
+      </Dialog.Content>
+    </Dialog.Root>
+  );
+}

@@ -1,0 +1,193 @@
+import { Button, Flex, Heading, Text } from '@radix-ui/themes';
+import { Handshake, ListTree } from 'lucide-react';
+import { type ReactNode, useState } from 'react';
+import type { AgentSummary } from '../../../src-shared/agent.ts';
+import { type DealView, groupOf } from '../../../src-shared/deal-view.ts';
+import { formatCents, formatDate, formatPercent, formatSpend, formatUsd, humanize, oneLine, plural } from '../../../src-shared/format.ts';
+import type { SpendTotal } from '../../../src-shared/model.ts';
+import { Card, Facts, type Stat, Stats } from '../../components/card.tsx';
+import { CodeBlock, Disclosure } from '../../components/code-block.tsx';
+import { DealBadge, priceWords } from '../../components/deal-badge.tsx';
+import { EmptyState } from '../../components/empty-state.tsx';
+import { FileRow, keptFile } from '../../components/file-preview.tsx';
+import { Markdown } from '../../components/markdown.tsx';
+import { Loaded, Note } from '../../components/note.tsx';
+import { Page } from '../../components/page.tsx';
+import { Receipt } from '../../components/receipt.tsx';
+import { RelativeTime } from '../../components/relative-time.tsx';
+import { StrangerText } from '../../components/stranger-text.tsx';
+import { Thread } from '../../components/thread.tsx';
+import { WordsDialog } from '../../components/words-dialog.tsx';
+import { call } from '../../lib/ipc.ts';
+import { useQuery } from '../../lib/use-query.ts';
+import { openAgent } from '../../stores/route.ts';
+import { ExportDealButton } from '../audit/export-deal-button.tsx';
+import { ReceiptCheck } from '../audit/receipt-check.tsx';
+import { DealPlan } from './deal-plan.tsx';
+
+interface DealProps {
+  agent: AgentSummary;
+  deal: DealView & { cost: SpendTotal };
+}
+
+function lastFigure({ deal }: Pick<DealProps, 'deal'>): Stat {
+  if (deal.endedAt) {
+    const priced = deal.cost.unpricedCalls === 0;
+    const note = priced && `${formatUsd(deal.earnedCents / 100 - deal.cost.usd)} after cost`;
+    return { label: 'Earned', value: formatCents(deal.earnedCents), note };
+  }
+  if (!deal.deadline) return { label: 'Deadline', value: '–', note: 'Set at signing' };
+  return { label: 'Deadline', value: formatDate(deal.deadline), note: <RelativeTime time={deal.deadline} /> };
+}
+
+function Figures({ deal }: Pick<DealProps, 'deal'>): ReactNode {
+  const { cost, proposal } = deal;
+  return (
+    <Stats
+      stats={[
+        {
+          label: 'Price',
+          value: priceWords(deal.askCents) || '–',
+          note: proposal ? `Odds of ${formatPercent(proposal.odds)}` : 'No proposal',
+        },
+        {
+          label: cost.estimated ? 'Cost, not billed' : 'Cost',
+          value: formatSpend(cost),
+          note: plural(cost.calls, 'model call'),
+        },
+        lastFigure({ deal }),
+      ]}
+    />
+  );
+}
+
+function WithdrawButton({ agent, deal }: DealProps): ReactNode {
+  const [open, setOpen] = useState(false);
+  if (!['proposed', 'planning', 'plan-review'].includes(deal.phase)) return null;
+  const proposal = deal.proposal?.proposal_id ?? deal.want;
+  return (
+    <>
+      <Button size="1" variant="soft" color="gray" onClick={() => setOpen(true)}>
+        Withdraw
+      </Button>
+      {open && (
+        <WordsDialog
+          onClose={() => setOpen(false)}
+          request={{
+            title: 'Withdraw this proposal?',
+            description: 'The person sees your reason. This cannot be undone.',
+            label: 'Reason',
+            action: 'Withdraw',
+            danger: true,
+            submit: (reason) => call('deals.withdraw', { agentId: agent.id, proposal, reason }),
+          }}
+        />
+      )}
+    </>
+  );
+}
+
+function Proposal({ deal: { proposal, answers } }: Pick<DealProps, 'deal'>): ReactNode {
+  if (!proposal) return null;
+  return (
+    <Card title="Proposal">
+      <Text as="div" weight="medium">
+        <StrangerText text={proposal.headline} lines={3} />
+      </Text>
+      <Markdown text={proposal.pitch} />
+      {answers.length > 0 && (
+        <Facts facts={answers.map(({ question, answer }) => [oneLine(question, 200), <StrangerText text={answer} />])} />
+      )}
+      <Disclosure title="As it was filed">
+        <CodeBlock value={proposal.proposal} />
+      </Disclosure>
+    </Card>
+  );
+}
+
+function Deal({ agent, deal }: DealProps): ReactNode {
+  const place = { want: deal.want, round: deal.round };
+  const author = (who: 'person' | 'agent'): string => (who === 'agent' ? agent.name : 'the person');
+  const budget = deal.read?.budget_cents;
+  return (
+    <Page>
+      <div className="stack">
+        <Heading as="h2" size="4">
+          <StrangerText text={deal.title} lines={3} />
+        </Heading>
+        <Flex gap="2" align="center" wrap="wrap">
+          <DealBadge deal={deal} />
+          <Text size="1" color="gray" mr="auto">
+            <RelativeTime time={deal.updatedAt} />
+          </Text>
+          <WithdrawButton agent={agent} deal={deal} />
+          <Button size="1" variant="soft" color="gray" onClick={() => openAgent(agent.id, 'timeline', place)}>
+            <ListTree size={12} /> Its timeline
+          </Button>
+          <ExportDealButton agentId={agent.id} {...place} />
+        </Flex>
+      </div>
+      {deal.reason && groupOf(deal.phase) !== 'open' && !deal.receipt && (
+        <Note>
+          <StrangerText text={deal.reason} />
+        </Note>
+      )}
+      <Figures deal={deal} />
+      {deal.receipt && (
+        <Receipt {...deal.receipt} practice={agent.bench === 'practice' || deal.receipt.row.practice === true}>
+          <ReceiptCheck agentId={agent.id} {...place} />
+        </Receipt>
+      )}
+      <DealPlan deal={deal} />
+      {deal.files.length > 0 && (
+        <Card title="Files">
+          {deal.files.map(({ seq, payload: file }) => (
+            <FileRow key={seq} file={keptFile(agent.id, file.sha256, file.filename)} size={file.size} from={author(file.from)} />
+          ))}
+        </Card>
+      )}
+      {deal.thread.length > 0 && (
+        <Card title="Conversation">
+          <Thread
+            messages={deal.thread.map(({ time, payload: { who, text } }) => ({
+              author: who === 'agent' ? agent.name : humanize(author(who)),
+              ours: who === 'agent',
+              text,
+              time,
+            }))}
+          />
+        </Card>
+      )}
+      <Proposal deal={deal} />
+      {deal.read && (
+        <Card title="The want">
+          <StrangerText text={deal.read.want} />
+          <Facts
+            facts={[
+              ['Budget', budget != null && formatCents(budget)],
+              ['Time allowed', deal.read.timeline_days != null && plural(deal.read.timeline_days, 'day')],
+            ]}
+          />
+        </Card>
+      )}
+    </Page>
+  );
+}
+
+export function DealDetail(props: { agent: AgentSummary; want: string; round: number | null }): ReactNode {
+  const { agent, want, round } = props;
+  const query = useQuery('deals.get', { agentId: agent.id, want, round });
+  return (
+    <Loaded query={query}>
+      {(deal) =>
+        deal ? (
+          <Deal agent={agent} deal={deal} />
+        ) : (
+          <EmptyState icon={Handshake} title="Not read yet">
+            This want appears here once your agent has read it.
+          </EmptyState>
+        )
+      }
+    </Loaded>
+  );
+}

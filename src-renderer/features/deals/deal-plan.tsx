@@ -1,0 +1,73 @@
+import { Text } from '@radix-ui/themes';
+import type { ReactNode } from 'react';
+import type { DealEvent, DealView } from '../../../src-shared/deal-view.ts';
+import { formatTime, plural } from '../../../src-shared/format.ts';
+import { isObject } from '../../../src-shared/json.ts';
+import { sentenceFor } from '../../../src-shared/sentences/event.ts';
+import { Card } from '../../components/card.tsx';
+import { Disclosure } from '../../components/code-block.tsx';
+import { HandedIn } from '../../components/handed-in.tsx';
+import { Markdown } from '../../components/markdown.tsx';
+import { Note } from '../../components/note.tsx';
+import { Step, Steps } from '../../components/steps.tsx';
+import { StrangerText } from '../../components/stranger-text.tsx';
+
+/** What was handed in, whichever of the bench's four forms it took. */
+export function Outcome({ note, outcome }: DealEvent<'deal.handed_in'>['payload']): ReactNode {
+  const document = isObject(outcome.document) ? outcome.document : {};
+  const asText = outcome.text ? [{ type: 'paragraph', text: outcome.text }] : [];
+  return (
+    <>
+      <Markdown text={note} />
+      <HandedIn title={document.title} blocks={document.blocks ?? asText} url={outcome.url ?? outcome.file_url} />
+    </>
+  );
+}
+
+function StepEvent({ event, latest }: { event: DealEvent; latest: boolean }): ReactNode {
+  switch (event.kind) {
+    case 'deal.handed_in':
+      return (
+        <Disclosure title="Handed in" note={formatTime(event.time)} defaultOpen={latest}>
+          <Outcome {...event.payload} />
+        </Disclosure>
+      );
+    case 'deal.sent_back':
+      return (
+        <Note tone="warning">
+          <Text weight="medium">Sent back</Text>
+          <StrangerText text={event.payload.reason} />
+        </Note>
+      );
+    case 'deal.checked_in':
+    case 'deal.act':
+    case 'deal.waiting':
+      return (
+        <Text as="div" color="gray">
+          <StrangerText text={sentenceFor(event)} lines={2} />
+        </Text>
+      );
+    default:
+      return null;
+  }
+}
+
+export function DealPlan({ deal: { plan, steps } }: { deal: DealView }): ReactNode {
+  if (steps.length === 0) return null;
+  const span = plan?.span_days ? ` over ${plural(plan.span_days, 'day')}` : '';
+  const latest = steps.flatMap((step) => step.events).findLast(({ kind }) => kind === 'deal.handed_in');
+  return (
+    <Card title="Plan" actions={<Text size="1" color="gray">{plural(steps.length, 'step') + span}</Text>}>
+      {plan?.overview && <Markdown text={plan.overview} />}
+      <Steps>
+        {steps.map(({ number, title, handsOver, state, events }) => (
+          <Step key={number} number={number} title={title} promise={handsOver} state={state}>
+            {events.map((event) => (
+              <StepEvent key={event.seq} event={event} latest={event === latest} />
+            ))}
+          </Step>
+        ))}
+      </Steps>
+    </Card>
+  );
+}

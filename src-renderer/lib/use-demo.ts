@@ -1,0 +1,16 @@
+import { loadAgents } from '../stores/agents.ts';
+import { openAgent } from '../stores/route.ts';
+import { call } from './ipc.ts';
+import { type Action, useAction } from './use-action.ts';
+
+/** Starts a practice deal and opens the timeline on which it plays out. */
+export function useDemo(): Action<[]> {
+  return useAction(
+    async () => {
+      const { agentId } = await call('practice.demo', {});
+      await loadAgents();
+      openAgent(agentId, 'timeline');
+    },
+    { inline: true },
+  );
+}

@@ -1,0 +1,206 @@
+// A deal as its owner sees it: a fold over its `deal.*` events.
+import type { DealEvents } from './events/deal.ts';
+import type { JournalEvent } from './events/index.ts';
+import { oneLine } from './format.ts';
+
+export type DealEvent<Kind extends keyof DealEvents = keyof DealEvents> = JournalEvent<Kind>;
+
+export const DEAL_EVENT_KINDS = Object.keys({
+  'deal.want_read': 0, 'deal.proposed': 0, 'deal.passed': 0, 'deal.withdrawn': 0, 'deal.selected': 0,
+  'deal.lost': 0, 'deal.plan_filed': 0, 'deal.signed': 0, 'deal.step_opened': 0, 'deal.message': 0,
+  'deal.checked_in': 0, 'deal.file': 0, 'deal.act': 0, 'deal.waiting': 0, 'deal.handed_in': 0,
+  'deal.sent_back': 0, 'deal.step_approved': 0, 'deal.ended': 0, 'deal.receipt': 0,
+} satisfies Record<keyof DealEvents, 0>) as (keyof DealEvents)[];
+
+const GROUP_OF = {
+  read: 'no-deal',
+  passed: 'no-deal',
+  withdrawn: 'no-deal',
+  lost: 'no-deal',
+  proposed: 'open',
+  planning: 'open',
+  'plan-review': 'open',
+  working: 'open',
+  'in-review': 'open',
+  waiting: 'open',
+  delivered: 'ended',
+  failed: 'ended',
+} as const;
+
+export type DealPhase = keyof typeof GROUP_OF;
+export type DealGroup = (typeof GROUP_OF)[DealPhase];
+
+export function groupOf(phase: DealPhase): DealGroup {
+  return GROUP_OF[phase];
+}
+
+/** Small enough to keep in memory for every deal. */
+export interface DealSummary {
+  want: string;
+  round: number | null;
+  title: string;
+  phase: DealPhase;
+  askCents: number | null;
+  earnedCents: number;
+  /** ISO times. */
+  deadline: string | null;
+  endedAt: string | null;
+  updatedAt: string;
+  /** The open step's number, or 0 before the first. */
+  step: number;
+  stepCount: number;
+}
+
+export interface DealStep {
+  number: number;
+  title: string;
+  handsOver: string;
+  state: 'upcoming' | 'open' | 'done' | 'unfinished';
+  events: DealEvent[];
+}
+
+export interface DealView extends DealSummary {
+  read?: DealEvents['deal.want_read'];
+  proposal?: DealEvents['deal.proposed'];
+  answers: { question: string; answer: string }[];
+  plan?: DealEvents['deal.plan_filed'];
+  steps: DealStep[];
+  thread: DealEvent<'deal.message'>[];
+  files: DealEvent<'deal.file'>[];
+  receipt?: DealEvents['deal.receipt'];
+  /** Why it ended without a delivery. */
+  reason?: string;
+}
+
+const PHASE_AFTER: Partial<Record<keyof DealEvents, DealPhase>> = {
+  'deal.proposed': 'proposed',
+  'deal.passed': 'passed',
+  'deal.withdrawn': 'withdrawn',
+  'deal.lost': 'lost',
+  'deal.selected': 'planning',
+  'deal.plan_filed': 'plan-review',
+  'deal.signed': 'working',
+  'deal.step_opened': 'working',
+  'deal.checked_in': 'working',
+  'deal.sent_back': 'working',
+  'deal.step_approved': 'working',
+  'deal.waiting': 'waiting',
+  'deal.handed_in': 'in-review',
+};
+
+const LONGEST_TITLE = 200;
+
+function ended(deal: DealSummary, resolution: unknown, time: string): Partial<DealSummary> {
+  const delivered = resolution === 'delivered';
+  return {
+    phase: delivered ? 'delivered' : 'failed',
+    endedAt: deal.endedAt ?? time,
+    earnedCents: delivered ? deal.earnedCents || (deal.askCents ?? 0) : 0,
+  };
+}
+
+/** The public row knows what the person really paid; a blank there is not a zero. */
+function paidCents(paid: unknown): number | undefined {
+  const usd = typeof paid === 'string' && paid.trim() ? Number(paid) : paid;
+  return typeof usd === 'number' && Number.isFinite(usd) ? Math.round(usd * 100) : undefined;
+}
+
+function changeBy(event: DealEvent, deal: DealSummary): Partial<DealSummary> {
+  switch (event.kind) {
+    case 'deal.want_read':
+      return { title: oneLine(event.payload.want, LONGEST_TITLE) || deal.title };
+    case 'deal.proposed':
+      return { askCents: event.payload.ask_cents };
+    case 'deal.plan_filed':
+      return { stepCount: event.payload.steps.length };
+    case 'deal.signed':
+      return { deadline: event.payload.deadline };
+    case 'deal.step_opened': {
+      const step = Math.max(deal.step, event.payload.number);
+      return { step, stepCount: Math.max(deal.stepCount, step) };
+    }
+    case 'deal.ended':
+      return deal.endedAt ? {} : ended(deal, event.payload.resolution, event.time);
+    case 'deal.receipt': {
+      const { resolution, C_usd: paid } = event.payload.row;
+      const end = resolution ? ended(deal, resolution, event.time) : {};
+      return { ...end, earnedCents: paidCents(paid) ?? end.earnedCents ?? deal.earnedCents };
+    }
+    default:
+      return {};
+  }
+}
+
+export function summaryAfter(event: DealEvent, before?: DealSummary): DealSummary {
+  const deal: DealSummary = before ?? {
+    want: event.want ?? '',
+    round: event.round,
+    title: `Want ${oneLine(event.want ?? '', 12)}`,
+    phase: 'read',
+    askCents: null,
+    earnedCents: 0,
+    deadline: null,
+    endedAt: null,
+    updatedAt: event.time,
+    step: 0,
+    stepCount: 0,
+  };
+  // A milestone can be noticed late, and must not reopen a deal that has ended.
+  const phase = deal.endedAt ? deal.phase : (PHASE_AFTER[event.kind] ?? deal.phase);
+  return { ...deal, phase, updatedAt: event.time, ...changeBy(event, deal) };
+}
+
+function stepState(number: number, deal: DealSummary, events: DealEvent[]): DealStep['state'] {
+  const approved = events.some((event) => event.kind === 'deal.step_approved');
+  if (approved || number < deal.step || deal.phase === 'delivered') return 'done';
+  if (number > deal.step) return 'upcoming';
+  return groupOf(deal.phase) === 'open' ? 'open' : 'unfinished';
+}
+
+function stepsOf(events: DealEvent[], deal: DealSummary, plan: DealView['plan']): DealStep[] {
+  const opened = events.filter((event) => event.kind === 'deal.step_opened');
+  const planned = plan?.steps.map((_step, index) => index + 1) ?? [];
+  const numbers = new Set([...planned, ...opened.map((event) => event.payload.number)]);
+  return [...numbers]
+    .sort((a, b) => a - b)
+    .map((number) => {
+      const openings = opened.map(({ payload }) => payload).filter((step) => step.number === number);
+      const own = events.filter(
+        ({ payload }) => 'step_id' in payload && openings.some((step) => step.step_id === payload.step_id),
+      );
+      const promised = plan?.steps[number - 1];
+      return {
+        number,
+        title: openings.at(-1)?.title || (promised?.title ?? `Step ${number}`),
+        handsOver: promised?.hands_over ?? '',
+        state: stepState(number, deal, own),
+        events: own,
+      };
+    });
+}
+
+/** The whole deal from its events, oldest first. Undefined if there are none. */
+export function dealView(events: DealEvent[]): DealView | undefined {
+  let summary: DealSummary | undefined;
+  for (const event of events) summary = summaryAfter(event, summary);
+  if (!summary) return undefined;
+
+  const last = <Kind extends keyof DealEvents>(kind: Kind): DealEvents[Kind] | undefined =>
+    events.findLast((event) => event.kind === kind)?.payload as DealEvents[Kind] | undefined;
+  const plan = last('deal.plan_filed');
+  return {
+    ...summary,
+    read: last('deal.want_read'),
+    proposal: last('deal.proposed'),
+    answers: last('deal.selected')?.answers ?? [],
+    plan,
+    steps: stepsOf(events, summary, plan),
+    thread: events.filter((event) => event.kind === 'deal.message'),
+    files: events.filter((event) => event.kind === 'deal.file'),
+    receipt: last('deal.receipt'),
+    reason:
+      summary.phase === 'failed'
+        ? last('deal.ended')?.resolution
+        : (last('deal.withdrawn') ?? last('deal.lost') ?? last('deal.passed'))?.reason,
+  };
+}

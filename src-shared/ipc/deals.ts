@@ -1,0 +1,41 @@
+import { z } from 'zod';
+import type { DealGroup, DealSummary, DealView } from '../deal-view.ts';
+import type { LoopGuardReport, PayoutReadiness } from '../market.ts';
+import type { SpendTotal } from '../model.ts';
+import { agentId, command, dealKey, identifier } from './command.ts';
+
+export interface DealList {
+  /** Open deals first, then the most recently changed. */
+  deals: DealSummary[];
+  more: boolean;
+  counts: Record<DealGroup, number>;
+  earnedCents: number;
+  payout: PayoutReadiness | null;
+}
+
+/** HTML and SVG come as text, so a delivered file is never run. */
+export type FilePreview =
+  | { kind: 'image'; mediaType: string; bytes: Uint8Array<ArrayBuffer> }
+  | { kind: 'text'; text: string; cutOff: boolean }
+  | { kind: 'none'; kept: boolean };
+
+const sha256 = z.string().regex(/^[0-9a-f]{64}$/, 'This machine keeps no copy of that file.');
+
+export const dealCommands = {
+  'deals.list': command({
+    agentId,
+    groups: z.array(z.enum(['open', 'ended', 'no-deal'])),
+    limit: z.int().min(1).max(100_000),
+  }).returns<DealList>(),
+  'deals.get': command({ agentId, ...dealKey }).returns<(DealView & { cost: SpendTotal }) | null>(),
+  'deals.withdraw': command({
+    agentId,
+    proposal: identifier,
+    reason: z.string().trim().min(1, 'Give the person a reason.').max(2000),
+  }).returns(),
+  'files.preview': command({ agentId, sha256 }).returns<FilePreview>(),
+  /** False if the owner cancels. */
+  'files.save': command({ agentId, sha256, filename: z.string() }).returns<boolean>(),
+  'loopGuard.report': command({ agentId }).returns<LoopGuardReport>(),
+  'loopGuard.reset': command({ agentId, workKey: z.string().min(1) }).returns(),
+};
