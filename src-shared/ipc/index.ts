@@ -4,6 +4,7 @@ import { agentCommands } from './agents.ts';
 import { appCommands } from './app.ts';
 import { auditCommands } from './audit.ts';
 import type { ResultOfCommand } from './command.ts';
+import { dealCommands } from './deals.ts';
 import { rulesCommands } from './rules.ts';
 import { settingsCommands } from './settings.ts';
 import { wizardCommands } from './wizard.ts';
@@ -11,6 +12,7 @@ import { wizardCommands } from './wizard.ts';
 export const commands = {
   ...appCommands,
   ...agentCommands,
+  ...dealCommands,
   ...wizardCommands,
   ...settingsCommands,
   ...auditCommands,

@@ -3,6 +3,7 @@ import type { Handlers } from '../desktop.ts';
 import { agentHandlers } from './agents.ts';
 import { appHandlers } from './app.ts';
 import { auditHandlers } from './audit.ts';
+import { dealHandlers } from './deals.ts';
 import { rulesHandlers } from './rules.ts';
 import { settingsHandlers } from './settings.ts';
 import { wizardHandlers } from './wizard.ts';
@@ -10,6 +11,7 @@ import { wizardHandlers } from './wizard.ts';
 export const handlers: Handlers<Commands> = {
   ...appHandlers,
   ...agentHandlers,
+  ...dealHandlers,
   ...wizardHandlers,
   ...settingsHandlers,
   ...auditHandlers,
