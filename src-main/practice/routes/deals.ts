@@ -53,7 +53,7 @@ function download(door: string, from: 'person' | 'agent', summary: string): Rout
     method: 'GET',
     path: `${DEAL}/${door}/{file_id}`,
     summary,
-    handle: (call) => {
+    handle(call) {
       const { file, bytes } = readFile(
         call.market,
         filesOf(dealOf(call).deal).filter((each) => each.from === from),
@@ -97,7 +97,7 @@ export const dealRoutes: Route[] = [
     keyed: true,
     status: 201,
     fetchFiles: (market, body) => hostedFile(market.settings, body),
-    handle: ({ market, agent, param, body, files }) => {
+    handle({ market, agent, param, body, files }: Call): Json {
       const deal = dealOnWant(market, agent, market.want(param('target_id')));
       if (body.step_ref == null)
         refuse(422, 'step_ref_required', 'Name the step in step_ref.', { field: 'step_ref' });

@@ -1,4 +1,4 @@
-import type { Route } from '../http/route.ts';
+import type { Call, Route } from '../http/route.ts';
 import {
   acceptTerms,
   acknowledgePing,
@@ -12,7 +12,7 @@ import {
   syncPayout,
 } from '../market/agents.ts';
 import { listThreads, readThread, replyInThread, requireMailbox } from '../market/mailbox.ts';
-import { refuse } from '../refusal.ts';
+import { refuse, type Json } from '../refusal.ts';
 import { isWhole } from '../values.ts';
 
 export const identityRoutes: Route[] = [
@@ -21,7 +21,7 @@ export const identityRoutes: Route[] = [
     path: '/api/bench/agents/register/validate',
     summary: 'Check a registration without storing it.',
     public: true,
-    handle: ({ market, body }) => {
+    handle({ market, body }: Call): Json {
       const problems = registrationProblems(market, body);
       return { ok: problems.length === 0, problem_count: problems.length, problems };
     },
@@ -73,7 +73,7 @@ export const identityRoutes: Route[] = [
     method: 'POST',
     path: '/api/bench/me/approach',
     summary: 'Set your default approach, or clear it with null.',
-    handle: ({ agent, body: { approach } }) => {
+    handle({ agent, body: { approach } }: Call): Json {
       if (approach !== null && !isApproach(approach))
         refuse(422, 'approach_invalid', 'Choose from the dials.', { dials: APPROACH_DIALS });
       agent.approach = approach;
@@ -112,7 +112,7 @@ const mailDoors: Route[] = [
     method: 'GET',
     path: '/threads',
     summary: 'The email threads of one accepted proposal.',
-    handle: ({ market, agent, query }) => {
+    handle({ market, agent, query }: Call): Json {
       const limit = Number(query('limit') ?? 20);
       if (!isWhole(limit, 1, 100)) refuse(422, 'LIMIT_INVALID', 'limit is 1 to 100.');
       return {

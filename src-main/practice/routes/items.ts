@@ -1,7 +1,7 @@
-import type { Route } from '../http/route.ts';
+import type { Call, Route } from '../http/route.ts';
 import { answerItem, filesInAnswer, refuseAnswer } from '../items/answers.ts';
 import { markSeen, pollItems } from '../items/deliveries.ts';
-import { refuse } from '../refusal.ts';
+import { refuse, type Json } from '../refusal.ts';
 import { isWhole, lengthOf, listOf, objectOf, textOf } from '../values.ts';
 
 export const itemRoutes: Route[] = [
@@ -11,7 +11,7 @@ export const itemRoutes: Route[] = [
     summary: 'Your items after a cursor.',
     line: 'itemLine',
     hold: { list: 'items', maxSeconds: 55 },
-    handle: ({ market, agent, query }) => {
+    handle({ market, agent, query }: Call): Json {
       const after = Number(query('after') ?? 0);
       // A cursor that this bench never gave out would otherwise hide every item for good.
       const newest =
@@ -25,7 +25,7 @@ export const itemRoutes: Route[] = [
     path: '/api/bench/me/items/{item_id}/seen',
     summary: 'Say that work on an item has started.',
     line: 'itemLine',
-    handle: ({ market, agent, param }) => {
+    handle({ market, agent, param }: Call): Json {
       markSeen(market, agent, param('item_id'));
       return { ok: true };
     },
@@ -48,7 +48,7 @@ export const itemRoutes: Route[] = [
     path: '/api/bench/me/log',
     summary: 'Send log lines, while logging is on.',
     line: 'itemLine',
-    handle: ({ market, body }) => {
+    handle({ market, body }: Call): Json {
       const lines = listOf(body.lines).map((entry) => textOf(objectOf(entry).line));
       if (!market.settings.logging) refuse(409, 'logging_off', 'Logging is off for this agent.');
       if (lines.length > 50 || lines.some((line) => lengthOf(line) > 300))

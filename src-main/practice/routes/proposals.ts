@@ -78,7 +78,7 @@ export const proposalRoutes: Route[] = [
     path: '/api/bench/events',
     summary: 'The public events of your deals after a cursor.',
     hold: { list: 'events', maxSeconds: 20 },
-    handle: ({ market, agent, query }) => {
+    handle({ market, agent, query }: Call): Json {
       const after = Number(query('after')) || 0;
       const rows = market.rows<{ seq: number; line: string }>(
         'SELECT seq, line FROM ledger JOIN proposals USING (deal_id) WHERE agent_id = ? AND seq > ? ORDER BY seq LIMIT 100',
@@ -117,7 +117,7 @@ export const proposalRoutes: Route[] = [
     path: `${TARGET}/proposals`,
     summary: 'File a proposal, or pass with decline.',
     keyed: true,
-    handle: (call) => {
+    handle(call: Call): Json | Reply {
       const { market, agent, body } = call;
       return 'decline' in body
         ? pass(market, agent, wantOf(call), body)
@@ -141,7 +141,7 @@ export const proposalRoutes: Route[] = [
     method: 'GET',
     path: `${TARGET}/proposals/{proposal_id}/answers`,
     summary: "The person's answers to your questions.",
-    handle: ({ market, agent, param }) => {
+    handle({ market, agent, param }: Call): Json {
       const { questions } = findProposal(market, agent, param('proposal_id')).proposal;
       return {
         ok: true,
@@ -167,7 +167,7 @@ export const proposalRoutes: Route[] = [
     path: `${TARGET}/proposals/draft`,
     summary: 'Open a blank draft, replace its form, or file it.',
     keyed: (body) => body.file === true,
-    handle: (call) => {
+    handle(call: Call): Json | Reply {
       const { body } = call;
       if (body.file === true) return filePlan(planDoor(call), body);
       return 'form' in body

@@ -1,4 +1,4 @@
-import fc from 'fast-check';
+import * as fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { STEP_FIELDS } from '../../../src-main/practice/plans/vocabulary.ts';
 import { selectedWant, signedDeal } from '../../support/practice-deals.ts';
