@@ -6,16 +6,15 @@ import type { Capability } from '../../src-main/runtime/capability.ts';
 import { systemClock } from '../../src-main/runtime/clock.ts';
 import { newRunId, Runtime } from '../../src-main/runtime/runtime.ts';
 import type { Storage } from '../../src-main/runtime/storage.ts';
-import { openAgentStore } from '../../src-main/store/agent-store.ts';
 import { openSecretStore } from '../../src-main/store/secrets/index.ts';
 import type { JsonObject } from '../../src-shared/json.ts';
 import type { ToolResultBlock } from '../../src-shared/model.ts';
-import { scratchFolder } from './scratch.ts';
+import { openTestStore } from './runtime.ts';
 
 /** A real journal and secret store in a scratch folder. */
-export async function scratchStorage(folder = scratchFolder()) {
-  const store = await openAgentStore(folder, { clock: systemClock });
-  onTestFinished(() => store.close());
+export async function scratchStorage() {
+  const store = await openTestStore();
+  const folder = store.directory;
   const directory = join(folder, 'secrets');
   const place = () => ({ provider: 'file' as const, agentId: 'test', directory });
   return { folder, store, secrets: openSecretStore(place, store.redactor) };

@@ -151,7 +151,8 @@ export class McpServers {
   }
 
   private capability(name: string, server: McpServer, tool: Tool): Capability {
-    const { $schema, ...inputSchema } = tool.inputSchema;
+    // Vendors refuse a whole request over one tool with these at the top. The server still checks.
+    const { $schema, oneOf, anyOf, allOf, ...schema } = tool.inputSchema;
     const onlyReads = server.trust_read_only && tool.annotations?.readOnlyHint;
     const lost = (reason = 'It is not running.'): InputError =>
       new InputError('mcp-unavailable', `The MCP server ${name} is unavailable. ${reason}`);
@@ -159,7 +160,7 @@ export class McpServers {
       name: mcpToolName(name, tool.name),
       version: '1.0',
       description: describe(tool),
-      inputSchema,
+      inputSchema: { properties: {}, ...schema },
       reach: onlyReads ? 'read-only' : 'outside',
       execute: async (args, context) => {
         if (this.attempts.get(name)?.settings !== JSON.stringify(server)) throw lost();

@@ -118,10 +118,12 @@ test('the guard holds for subrequests, frames, sockets, redirects and popups', a
     );
   });
   const moved = await localSite('moved.test', { '/': 'Moved here' });
+  const framed = await localSite('framed.test', { '/': '<button>In a frame</button>' });
   const literal = `http://127.0.0.1:${inside.port}`;
   const site = await localSite('site.test', {
     '/': `<body><a href="${inside.url}" target="_blank">Inside</a>
       <a href="${partner.url}" target="_blank">Partner</a><iframe src="${inside.url}"></iframe>
+      <iframe src="${framed.url}"></iframe>
       <script>
         const image = (src) => new Promise((onload, onerror) => Object.assign(new Image(), { onload, onerror, src }));
         const socket = (url) => new Promise((onopen, onclose) => Object.assign(new WebSocket(url), { onopen, onclose }));
@@ -136,7 +138,7 @@ test('the guard holds for subrequests, frames, sockets, redirects and popups', a
     '/hop': redirectTo(literal),
     '/moved': redirectTo(moved.url),
   });
-  const { run } = await start(context, site, partner, live, moved);
+  const { run } = await start(context, site, partner, live, moved, framed);
   const untilText = (text: string) =>
     vi.waitFor(async () => expect((await run.observe()).text).toContain(text), PATIENCE);
 
@@ -150,6 +152,8 @@ test('the guard holds for subrequests, frames, sockets, redirects and popups', a
 
   await run.call('browser.open', { url: site.url });
   await untilText('rejected,rejected,rejected,rejected,fulfilled');
+  await untilText('In a frame');
+  await run.call('browser.click', { ref: (await run.refs())['In a frame'] });
   await run.call('browser.click', { ref: (await run.refs()).Partner });
   await untilText('Close');
   await run.call('browser.click', { ref: (await run.refs()).Close });
