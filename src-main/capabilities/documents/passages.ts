@@ -44,7 +44,10 @@ async function pagesOf(bytes: Buffer, file: string, signal: AbortSignal): Promis
   const namedHtml = /\.x?html?$/i.test(file);
   const text = decodeText(bytes, namedHtml ? 'text/html' : '');
   if (text === undefined)
-    throw new InputError('unreadable', 'Only text, Markdown, HTML and PDF files can be searched.');
+    throw new InputError(
+      'unreadable',
+      'It holds binary data. Only text, Markdown, HTML and PDF files can be searched.',
+    );
   if (!namedHtml && !/^\s*<(!doctype )?html/i.test(text)) return [text];
   const { title = '', pages } = await extractText({ format: 'html', html: text }, signal);
   return [[title, ...pages].join('\n\n')];
@@ -56,7 +59,9 @@ export async function readPassages(file: string, signal: AbortSignal): Promise<I
     throw new InputError('unreadable', 'It is over the limit of 50 MiB a document.');
   const bytes = await readFile(file, { signal });
   const pages = await pagesOf(bytes, file, signal);
-  if (pages.every((page) => page.trim() === ''))
-    throw new InputError('unreadable', 'It holds no text. A scan needs text recognition first.');
+  if (pages.every((page) => page.trim() === '')) {
+    const advice = isPdf(bytes) ? ' A scan needs text recognition first.' : '';
+    throw new InputError('unreadable', `It holds no text.${advice}`);
+  }
   return passagesOf(pages, isPdf(bytes));
 }

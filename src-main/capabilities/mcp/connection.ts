@@ -151,7 +151,9 @@ export async function connectMcp(
     } catch (error) {
       cancel.throwIfAborted();
       if (hasCode(error, ErrorCode.RequestTimeout))
-        throw new Error(`It did not answer ${name} within ${callTimeoutMs / 1000} s.`);
+        throw new Error(`It did not answer ${name} within ${callTimeoutMs / 1000} s.`, {
+          cause: error,
+        });
       const reason = tidy(failureReason(error, transport));
       const isRefusal = error instanceof McpError && !hasCode(error, ErrorCode.ConnectionClosed);
       throw isRefusal ? new InputError('mcp-refused', reason) : new Error(reason);
@@ -167,6 +169,6 @@ export async function connectMcp(
       ? `It did not answer within ${startTimeoutMs / 1000} s of starting.`
       : failureReason(error, transport);
     await close();
-    throw new Error(tidy(reason));
+    throw new Error(tidy(reason), { cause: error });
   }
 }
