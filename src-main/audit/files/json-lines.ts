@@ -1,0 +1,60 @@
+import { isObject, type JsonObject, parseJson } from '../../../src-shared/json.ts';
+import { damaged, type Input, type Line, readLines } from './lines.ts';
+
+export const DEEPEST_NESTING = 200;
+
+export type Warn = (warning: string) => void;
+
+export interface JsonLine {
+  number: number;
+  value: JsonObject;
+}
+
+/** Counts brackets without parsing, so that a line built to exhaust the stack is never parsed. */
+function shapeOf(text: string): 'too-deep' | 'open' | 'closed' {
+  let depth = 0;
+  let inString = false;
+  for (let at = 0; at < text.length; at++) {
+    const character = text[at];
+    if (inString) {
+      if (character === '\\') at++;
+      else if (character === '"') inString = false;
+    } else if (character === '"') inString = true;
+    else if (character === '}' || character === ']') depth--;
+    else if ((character === '{' || character === '[') && ++depth > DEEPEST_NESTING)
+      return 'too-deep';
+  }
+  return depth > 0 ? 'open' : 'closed';
+}
+
+/** One object a line. A last line that stops short is left out with a warning; other damage throws. */
+export async function* readJsonLines(
+  input: Input,
+  warn: Warn,
+  lines: AsyncIterable<Line> | Iterable<Line> = readLines(input),
+): AsyncGenerator<JsonLine> {
+  let unfinished: number | undefined;
+  for await (const line of lines) {
+    const text = line.text.trim();
+    if (text === '') continue;
+    if (unfinished !== undefined)
+      throw damaged(input, unfinished, 'its JSON stops short. Each line must hold a whole object.');
+    const shape = shapeOf(text);
+    if (shape === 'too-deep')
+      throw damaged(
+        input,
+        line.number,
+        `it is nested over ${DEEPEST_NESTING} deep, which is refused.`,
+      );
+    if (shape === 'open' && text.startsWith('{')) {
+      unfinished = line.number;
+      continue;
+    }
+    const value = parseJson(text);
+    if (!isObject(value))
+      throw damaged(input, line.number, 'it is not a JSON object. Each line must hold one.');
+    yield { number: line.number, value };
+  }
+  if (unfinished !== undefined)
+    warn(`${input.name}, line ${unfinished}: the last line is cut off, so it was left out.`);
+}

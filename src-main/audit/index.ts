@@ -1,0 +1,19 @@
+export type {
+  Finding,
+  TraceEvent,
+  TraceEventType,
+  TraceReport,
+  TraceSummary,
+} from '../../src-shared/audit-trace.ts';
+export { callCycles, defaultPolicies, errorStreaks, repeatedCalls } from './policies/built-in.ts';
+export { livePolicies } from './policies/live.ts';
+export type { Policy, WatchedEvent, Watcher } from './policies/policy.ts';
+export { inspectTrace } from './traces/inspect.ts';
+export { readTrace } from './traces/read.ts';
+export {
+  type Emit,
+  type RecordedRun,
+  type RecordOptions,
+  recordRun,
+  type RuntimeAdapter,
+} from './traces/recorder.ts';

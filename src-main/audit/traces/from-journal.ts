@@ -1,0 +1,65 @@
+import {
+  TRACE_SCHEMA_VERSION,
+  type TraceEvent,
+  type TraceEventType,
+} from '../../../src-shared/audit-trace.ts';
+import type { JournalEvent } from '../../../src-shared/events/index.ts';
+import type { JsonObject } from '../../../src-shared/json.ts';
+
+const RUNTIME = 'toll-harness-desktop';
+
+function translated(event: JournalEvent): [TraceEventType, JsonObject] | undefined {
+  switch (event.kind) {
+    case 'run.started': {
+      const { goal, purpose, model, requested_mode } = event.payload;
+      const { want, round, parent_run, marks } = event;
+      const metadata = { purpose, model, requested_mode, want, round, parent_run, marks };
+      return ['run.started', { prompt: goal, metadata }];
+    }
+    case 'model.response': {
+      const { text, model, usage, cost, duration_ms, stop_reason } = event.payload;
+      return ['model.message', { message: text, model, usage, cost, duration_ms, stop_reason }];
+    }
+    case 'tool.called':
+      return ['tool.call', event.payload];
+    case 'tool.result': {
+      const { name, call_id, output, is_error, duration_ms } = event.payload;
+      const status = is_error ? 'error' : 'ok';
+      return ['tool.result', { status, name, call_id, result: output, duration_ms }];
+    }
+    case 'policy.decision':
+      return ['policy.decision', event.payload];
+    case 'control.decision': {
+      const { control, ...decision } = event.payload;
+      return ['policy.decision', { policy: control, ...decision }];
+    }
+    case 'run.finished': {
+      const { status, result, observed_mode } = event.payload;
+      const ending =
+        status === 'completed'
+          ? { status: 'succeeded', output: result }
+          : { status: 'failed', error: result };
+      return ['run.finished', { ...ending, observed_mode }];
+    }
+    default:
+      return undefined;
+  }
+}
+
+/** One run of the journal in the six trace types. The journal is redacted, so the trace is too. */
+export function* traceOfRun(runId: string, events: Iterable<JournalEvent>): Generator<TraceEvent> {
+  let sequence = 0;
+  for (const event of events) {
+    const [type, payload] = translated(event) ?? [];
+    if (!type || !payload) continue;
+    yield {
+      schema_version: TRACE_SCHEMA_VERSION,
+      run_id: runId,
+      sequence: sequence++,
+      timestamp: event.time,
+      runtime: RUNTIME,
+      event_type: type,
+      payload,
+    };
+  }
+}
