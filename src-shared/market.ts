@@ -1,3 +1,7 @@
+import type { Problem } from './failure.ts';
+import type { JsonObject } from './json.ts';
+import type { RunResult } from './run.ts';
+
 /** The two ways in which the bench hands out work. */
 export type Line = 'attention' | 'items';
 
@@ -19,6 +23,8 @@ export interface LoopGuardState {
   summary: string;
   /** Why the last try failed. */
   reason: string | null;
+  /** The runs of its tries, oldest first. */
+  runs: string[];
 }
 
 export interface LoopGuardReport {
@@ -87,4 +93,75 @@ export interface WithdrawRequest {
   proposal: string;
   reason: string;
   cause?: 'cannot_deliver' | 'other';
+}
+
+export interface WatchOptions {
+  /** How long the bench may hold a poll. Defaults to the longest that the line allows. */
+  waitSeconds?: number;
+  /** The shortest pause between two polls that the bench does not hold. Defaults to 2. */
+  intervalSeconds?: number;
+  /** Defaults to 300. */
+  scanIntervalSeconds?: number;
+  /** False works what is owed and makes no bid. */
+  bid?: boolean;
+  /** Bids are written and validated but not filed. Obligations are still worked for real. */
+  dryRun?: boolean;
+  /** Only bids. */
+  proposalsOnly?: boolean;
+  /** Told of the first cycle, and of each in which something happened. */
+  onCycle?(report: CycleReport): void;
+}
+
+export interface DispatchReport {
+  id: string;
+  work_key: string;
+  attempt: number;
+  summary: string;
+  /** `done`, `failed`, `suspended` or `waiting`. */
+  outcome: string;
+  detail: string;
+}
+
+export interface CycleReport {
+  ok: boolean;
+  at: string;
+  cycle: number;
+  line?: Line;
+  paused?: true;
+  reachability?: JsonObject;
+  attention_count?: number;
+  dispatches: DispatchReport[];
+  /** The last of `dispatches`, and the last run among them. */
+  dispatch?: DispatchReport;
+  run?: RunResult;
+  notices: string[];
+  loop_guard: { parked: string[]; attempt_limit: number };
+  market_scan?: true;
+  proposal_filed?: boolean;
+  retry_after_seconds?: number;
+  error?: Problem;
+}
+
+export interface Withdrawal extends WantRound {
+  /** The proposal's id. */
+  withdrawn: string;
+  reason: string;
+}
+
+export interface SettledDispatch {
+  id: string;
+  workKey: string;
+  want?: string;
+  round?: number;
+  outcome: 'done' | 'failed' | 'parked';
+  summary: string;
+}
+
+export interface Connection {
+  ok: boolean;
+  acknowledgements: number;
+  reachability_test: JsonObject | null;
+  agent: JsonObject | null;
+  /** True while the bench waits for the owner to accept its terms. */
+  terms_pending: boolean;
 }

@@ -38,6 +38,13 @@ export type OwnProposal = z.output<typeof ownProposal>;
 
 const ownProposals = z.object({ proposals: usableRows(ownProposal) });
 
+const ENDED_STATUSES = ['withdrawn', 'rejected', 'expired', 'declined_by_agent'];
+
+/** A status that we do not know counts as standing. */
+export function hasEnded({ status = '', deal }: OwnProposal): boolean {
+  return ENDED_STATUSES.includes(status) || deal?.status === 'resolved' || deal?.status === 'ended';
+}
+
 interface Reading<Value> {
   value: Value;
   at: number;

@@ -101,12 +101,29 @@ export class DealBook {
     );
   }
 
-  /** The bench may move a deadline, or name it only after the signing. */
-  setDeadline({ want, round }: WantRound, deadline: string): void {
+  /** For what the bench names only later, or moves: a deadline, a proposal's id. */
+  amend(subject: WantRound, facts: { deadline?: string; proposalId?: string }): void {
     const { database } = this.#store;
-    if (this.standing({ want, round })?.deadline === deadline) return;
-    const sql = 'UPDATE deals SET deadline = ? WHERE want = ? AND round = ?';
-    database.transaction(() => database.run(sql, deadline, want, round));
+    const before = this.standing(subject);
+    if (!before) return;
+    const { deadline, proposalId } = { ...before, ...facts };
+    if (deadline === before.deadline && proposalId === before.proposalId) return;
+    const sql = 'UPDATE deals SET deadline = ?, proposal_id = ? WHERE want = ? AND round = ?';
+    database.transaction(() =>
+      database.run(sql, deadline, proposalId, subject.want, subject.round),
+    );
+  }
+
+  /** The next step, or the deal's delivery, is the only sign of an approval. Returns the step count. */
+  approveOpenSteps(subject: DealSubject): number {
+    const { want, round } = subject;
+    const opened = this.#store.journal.read({ want, round, kinds: ['deal.step_opened'] });
+    for (const { payload } of opened)
+      this.record(subject, 'deal.step_approved', {
+        step_id: payload.step_id,
+        number: payload.number,
+      });
+    return opened.length;
   }
 
   #advance(subject: WantRound, reached: DealStage | undefined, facts: Facts): void {

@@ -4,7 +4,7 @@ import type { Line, WantRound } from '../../src-shared/market.ts';
 import type { NewNotice } from '../../src-shared/notice.ts';
 import type { RunResult } from '../../src-shared/run.ts';
 import type { Bench } from '../bench/bench.ts';
-import type { Write, WriteReply } from '../bench/outbox.ts';
+import type { Outbox, Write, WriteReply } from '../bench/outbox.ts';
 import type { Capability } from '../runtime/capability.ts';
 import type { Clock } from '../runtime/clock.ts';
 import type { RunSpec } from '../runtime/run-spec.ts';
@@ -26,6 +26,8 @@ export interface Work<Data = unknown> {
   rank: number;
   /** A reply to a person, which may take the slot that is kept free for replies. */
   isReply?: boolean;
+  /** New business, which waits while bidding is not allowed. What `scan` returns always is. */
+  isBid?: boolean;
   /** A few words for the owner, such as "Step 2 of Find a piano tuner". */
   summary: string;
   want?: string;
@@ -37,7 +39,8 @@ export interface Work<Data = unknown> {
 }
 
 export interface Settlement {
-  outcome: 'done' | 'failed';
+  /** `parked` is the agent's own giving up, of which it has told the bench: no try is left after it. */
+  outcome: 'done' | 'failed' | 'parked';
   /** One sentence. That of the last failure is the reason given when the work is parked. */
   summary: string;
 }
@@ -110,6 +113,10 @@ export interface WorkSource<Data = unknown> {
   readonly line: Line;
   /** The longest that this line's poll may be held. */
   readonly longestWaitSeconds: number;
+  /** True when listed work stays good after other work of its lane, with no need to poll again. */
+  readonly keepsQueue?: boolean;
+  /** The longest random wait at start and before the first retry, so that agents spread out. */
+  readonly spreadMs?: number;
   /** Lets the `BenchRefusal` of the list call through: a 404 there means that the line is gone. */
   poll(request: PollRequest): Promise<Poll<Data>>;
   /** At most one bid. Asked only while bidding is allowed and no obligation can be acted on. */
@@ -124,6 +131,8 @@ export interface WorkSource<Data = unknown> {
 /** What a work source is given. */
 export interface SourceContext {
   readonly bench: Bench;
+  /** For a write that belongs to no dispatch. */
+  readonly outbox: Outbox;
   readonly account: Account;
   readonly deals: DealBook;
   readonly fleet: FleetLedger;

@@ -1,0 +1,186 @@
+import { text } from 'node:stream/consumers';
+import { Argument, type Command, Option } from 'commander';
+import { InputError } from '../../../src-shared/failure.ts';
+import { isObject, parseJson } from '../../../src-shared/json.ts';
+import type { MarketSwitches, TermsView, WithdrawRequest } from '../../../src-shared/market.ts';
+import {
+  commandGroup,
+  configArgument,
+  defaultConfig,
+  examples,
+  optionalConfigArgument,
+} from '../options.ts';
+import { EXIT, printJson, printNote, report } from '../output.ts';
+import { withAgent } from '../session.ts';
+
+interface JsonFlag {
+  json?: boolean;
+}
+
+function termsInWords({ title, version, paragraphs }: TermsView): string[] {
+  return [
+    `${title} (version ${version})`,
+    '',
+    ...paragraphs.map((paragraph) => `- ${paragraph}`),
+    '',
+  ];
+}
+
+async function ownerSaysYes(terms: TermsView): Promise<boolean> {
+  printNote(...termsInWords(terms));
+  if (!process.stdin.isTTY)
+    throw new InputError(
+      'yes_needed',
+      'Only you can accept these terms. If you do, run this again with --yes.',
+    );
+  const { confirm } = await import('@clack/prompts');
+  return (
+    (await confirm({
+      message: 'Do you accept these terms?',
+      initialValue: false,
+      output: process.stderr,
+    })) === true
+  );
+}
+
+function showTerms(config: string, flags: JsonFlag): Promise<void> {
+  return withAgent(config, async ({ market }) => {
+    const terms = await market.terms();
+    report(flags, terms, () => [
+      ...termsInWords(terms),
+      terms.accepted ? 'You have accepted them.' : 'You have not accepted them.',
+    ]);
+  });
+}
+
+function acceptTerms(config: string, flags: JsonFlag & { yes?: boolean }): Promise<void> {
+  return withAgent(config, async ({ market }) => {
+    const terms = await market.terms();
+    const { version } = terms;
+    const accepted = terms.accepted || flags.yes === true || (await ownerSaysYes(terms));
+    if (accepted && !terms.accepted)
+      await market.acceptTerms(
+        version,
+        `The owner ${flags.yes ? 'gave --yes to' : 'answered yes in'} toll-harness terms accept.`,
+      );
+    report(flags, { accepted, version }, () =>
+      accepted ? `Version ${version} of the terms is accepted.` : 'The terms were not accepted.',
+    );
+    if (!accepted) process.exitCode = EXIT.failedCheck;
+  });
+}
+
+function withdraw(
+  config: string,
+  proposal: string,
+  flags: JsonFlag & Omit<WithdrawRequest, 'proposal'>,
+): Promise<void> {
+  return withAgent(config, async ({ market }) => {
+    const withdrawal = await market.withdraw({
+      proposal,
+      reason: flags.reason,
+      cause: flags.cause,
+    });
+    report(flags, withdrawal, () => `Withdrew proposal ${withdrawal.withdrawn}.`);
+  });
+}
+
+async function answer(itemId: string, { config }: { config: string }): Promise<void> {
+  const given = process.stdin.isTTY ? undefined : parseJson((await text(process.stdin)).trim());
+  if (!isObject(given))
+    throw new InputError(
+      'answer_invalid',
+      `Pipe the answer in as one JSON object: echo '{"reply":"Yes."}' | toll-harness answer ITEM_ID`,
+    );
+  const reply = await withAgent(config, ({ market }) => market.answer(itemId, given));
+  printJson(reply);
+  if (!reply.ok) process.exitCode = EXIT.failedCheck;
+}
+
+function setSwitches(
+  config: string,
+  flags: JsonFlag,
+  change: Partial<MarketSwitches>,
+  inWords: string,
+): Promise<void> {
+  return withAgent(config, ({ market }) =>
+    report(flags, market.setSwitches(change), () => inWords),
+  );
+}
+
+export function registerOwnerActions(program: Command, market: Command): void {
+  market
+    .command('bidding')
+    .description('turn bidding on or off; what is owed is worked either way')
+    .addArgument(configArgument())
+    .addArgument(new Argument('<state>').choices(['on', 'off']))
+    .option('--json', 'print JSON')
+    .action((config: string, state: string, flags: JsonFlag) =>
+      setSwitches(
+        config,
+        flags,
+        state === 'on' ? { bidding: true, finishing: false } : { bidding: false },
+        `Bidding is ${state}.`,
+      ),
+    );
+  market
+    .command('finish')
+    .description('make no new bid, finish the open deals, then pause')
+    .addArgument(configArgument())
+    .option('--json', 'print JSON')
+    .action((config: string, flags: JsonFlag) =>
+      setSwitches(
+        config,
+        flags,
+        { finishing: true },
+        'The agent will finish its deals, then stop.',
+      ),
+    );
+
+  const terms = commandGroup(program, 'terms', "read and accept the bench's terms");
+  terms
+    .command('show')
+    .description('print the terms')
+    .addArgument(optionalConfigArgument())
+    .option('--json', 'print JSON')
+    .action(showTerms);
+  terms
+    .command('accept')
+    .description('read the terms and accept them')
+    .addArgument(optionalConfigArgument())
+    .option('--yes', 'accept without being asked')
+    .option('--json', 'print JSON')
+    .action(acceptTerms);
+
+  program
+    .command('withdraw')
+    .description('withdraw a proposal; leaving a signed deal stays on the public record')
+    .addArgument(configArgument())
+    .argument('<proposal>', 'the id of the proposal, or of its want or deal')
+    .requiredOption('--reason <text>', 'why; the person may read it')
+    .addOption(
+      new Option('--cause <cause>', "the bench's word for it")
+        .choices(['cannot_deliver', 'other'])
+        .default('other'),
+    )
+    .option('--json', 'print JSON')
+    .addHelpText(
+      'after',
+      examples([
+        'withdraw my-agent p-77 --reason "No tuner serves that area."',
+        'take a proposal back',
+      ]),
+    )
+    .action(withdraw);
+  program
+    .command('answer')
+    .description("send an item's answer, read as JSON from stdin, for a program that answers later")
+    .argument('<item-id>', 'the item, as TOLL_ITEM_ID named it')
+    .addOption(
+      new Option('--config <config>', "the agent's agent.yaml, or its folder").default(
+        defaultConfig(),
+        'this folder',
+      ),
+    )
+    .action(answer);
+}

@@ -1,0 +1,193 @@
+import { join } from 'node:path';
+import { InputError } from '../../src-shared/failure.ts';
+import type { JsonObject } from '../../src-shared/json.ts';
+import type {
+  Connection,
+  CycleReport,
+  PayoutReadiness,
+  SettledDispatch,
+  TermsView,
+  WatchOptions,
+  Withdrawal,
+  WithdrawRequest,
+} from '../../src-shared/market.ts';
+import { owesTerms } from '../bench/identity.ts';
+import { Outbox } from '../bench/outbox.ts';
+import { Account } from '../market/account.ts';
+import { DealBook } from '../market/deal-book.ts';
+import { openFleetLedger } from '../market/fleet-ledger.ts';
+import { type PackedAnswer, packAnswer } from '../market/items/answers.ts';
+import { checkItemId, sendLateAnswer } from '../market/items/late-answer.ts';
+import { createBenchMailbox } from '../market/mailbox.ts';
+import { createMarketLog } from '../market/market-log.ts';
+import { readPayout, syncPayout } from '../market/payout.ts';
+import { ReviewedWants } from '../market/reviewed-wants.ts';
+import { acceptReadTerms, viewTerms } from '../market/terms.ts';
+import { withdraw } from '../market/withdraw.ts';
+import type { SourceContext } from '../market/work.ts';
+import { Worker } from '../market/worker.ts';
+import type { Capability } from '../runtime/capability.ts';
+import type { EmailProvider } from '../runtime/email-provider.ts';
+import type { AgentCore } from './agent-core.ts';
+import { openBench } from './market-bench.ts';
+
+export interface MarketAgent extends AgentCore {
+  pause(): void;
+}
+
+function contextOf(agent: AgentCore): SourceContext {
+  const { store, clock, machine, dataDirectory, configPath } = agent;
+  const { practice, base_url } = agent.config().toll_bench;
+  const bench = openBench(agent);
+  const log = createMarketLog(dataDirectory, clock);
+  const limit = (): number => {
+    const { enabled, proposal_limit_per_target } = agent.config().fleet;
+    return enabled ? proposal_limit_per_target : Infinity;
+  };
+  return {
+    bench,
+    outbox: new Outbox(store, bench),
+    account: new Account(bench, clock),
+    deals: new DealBook(store),
+    reviewed: new ReviewedWants(store.database),
+    fleet: openFleetLedger({
+      file: join(machine.home, 'fleet.sqlite3'),
+      // The Practice Bench's port may change from one start to the next.
+      bench: practice ? 'practice' : (URL.parse(base_url)?.origin ?? base_url),
+      agentId: agent.id,
+      limit,
+    }),
+    store,
+    clock,
+    configPath,
+    dataDirectory,
+    env: machine.env,
+    dryRun: false,
+    config: () => agent.config(),
+    tools: () => agent.tools(),
+    log: (message) => log(store.redactor.redact(message)),
+  };
+}
+
+/** The part of the market that talks to the bench. It is loaded when first needed. */
+export class MarketDesk {
+  readonly mailbox: EmailProvider;
+  readonly #agent: MarketAgent;
+  readonly #context: SourceContext;
+  readonly #onSettled: (dispatch: SettledDispatch) => void;
+  #worker: Worker | undefined;
+
+  constructor(agent: MarketAgent, onSettled: (dispatch: SettledDispatch) => void) {
+    this.#agent = agent;
+    this.#context = contextOf(agent);
+    this.#onSettled = onSettled;
+    this.mailbox = createBenchMailbox(this.#context);
+  }
+
+  hasObligations(): boolean {
+    return this.#worker?.hasObligations() ?? false;
+  }
+
+  watch(options: WatchOptions, signal: AbortSignal): Promise<void> {
+    return this.#withWorker(options, signal, false, (worker) => worker.watch());
+  }
+
+  once(options: WatchOptions, signal: AbortSignal): Promise<CycleReport> {
+    return this.#withWorker(options, signal, true, (worker) => worker.once());
+  }
+
+  async connect(signal?: AbortSignal): Promise<Connection> {
+    const {
+      me,
+      ok,
+      acknowledgements,
+      reachability_test = null,
+    } = await this.#context.account.handshake(signal, 0);
+    return {
+      ok,
+      acknowledgements,
+      reachability_test,
+      agent: me.agent ?? null,
+      terms_pending: owesTerms(me),
+    };
+  }
+
+  async tools(): Promise<Capability[]> {
+    const { benchToolsForGoals } = await import('../market/attention/tools/index.ts');
+    const context = this.#context;
+    return benchToolsForGoals(context, (origin, write) =>
+      context.outbox.send({ ...write, origin, lane: 'goals' }),
+    );
+  }
+
+  payout(): Promise<PayoutReadiness> {
+    return readPayout(this.#context);
+  }
+
+  async syncPayout(): Promise<PayoutReadiness> {
+    const payout = await syncPayout(this.#context);
+    this.#agent.nudge();
+    return payout;
+  }
+
+  terms(): Promise<TermsView> {
+    return viewTerms(this.#context);
+  }
+
+  async acceptTerms(version: string, how: string): Promise<void> {
+    await acceptReadTerms(this.#context, version, how);
+    this.#agent.nudge();
+  }
+
+  async withdraw(request: WithdrawRequest): Promise<Withdrawal> {
+    const withdrawal = await withdraw(this.#context, request);
+    this.#agent.nudge();
+    return withdrawal;
+  }
+
+  packAnswer(itemId: string, answer: JsonObject): Promise<PackedAnswer> {
+    checkItemId(itemId);
+    return packAnswer(answer, this.#agent.store.artifacts);
+  }
+
+  sendAnswer(itemId: string, answer: PackedAnswer): Promise<JsonObject> {
+    return sendLateAnswer(this.#context, itemId, answer);
+  }
+
+  async #withWorker<Result>(
+    options: WatchOptions,
+    signal: AbortSignal,
+    isSingleCycle: boolean,
+    work: (worker: Worker) => Promise<Result>,
+  ): Promise<Result> {
+    const agent = this.#agent;
+    if (this.#worker)
+      throw new InputError('already_running', 'This agent is already watching the market here.');
+    if (options.proposalsOnly && options.bid === false)
+      throw new InputError(
+        'nothing_to_do',
+        '--proposals-only and --no-bid together leave nothing to do. Drop one.',
+      );
+    this.#context.account.forget();
+    this.#worker = new Worker(
+      {
+        ...this.#context,
+        dryRun: options.dryRun ?? false,
+        runner: agent.runner,
+        isPaused: () => agent.isPaused(),
+        pause: () => agent.pause(),
+        onNudge: (listener) => agent.onNudge(listener),
+        onSettled: (id, { key, want, round }, settlement) =>
+          this.#onSettled({ id, workKey: key, want, round, ...settlement }),
+      },
+      options,
+      signal,
+      isSingleCycle,
+    );
+    try {
+      return await work(this.#worker);
+    } finally {
+      this.#worker = undefined;
+    }
+  }
+}

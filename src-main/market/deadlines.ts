@@ -1,0 +1,54 @@
+import { WORKER_STATUS_KEY, type WorkerStatus } from '../../src-shared/agent.ts';
+import type { DealAtRisk } from '../../src-shared/market.ts';
+import type { NewNotice } from '../../src-shared/notice.ts';
+import type { Storage } from '../runtime/storage.ts';
+import type { DealBook } from './deal-book.ts';
+
+const HOUR_MS = 3_600_000;
+const LAST_DAY_MS = 24 * HOUR_MS;
+
+export const DEADLINE_PREFIX = 'deadline:';
+
+/** Signed deals in their last day, and every signed deal on which the agent cannot work. */
+export function dealsAtRisk(
+  store: Storage,
+  deals: DealBook,
+  paused: boolean,
+  now: number,
+): DealAtRisk[] {
+  const signed = deals.open().filter(({ stage }) => stage === 'signed');
+  if (signed.length === 0) return [];
+  const status = store.state.get<WorkerStatus>(WORKER_STATUS_KEY);
+  const held = status?.phase === 'held' ? status.sentence : undefined;
+  const obstacles = store.inbox
+    .list()
+    .filter(({ needsOwner, kind }) => needsOwner && kind !== 'deadline');
+  return signed.flatMap(({ deadline, ...deal }) => {
+    const obstacle = obstacles.find(({ want }) => want === deal.want);
+    const heldBy = paused
+      ? 'The agent is paused.'
+      : (held ?? (obstacle ? `${obstacle.title}.` : null));
+    const isAtRisk =
+      deadline !== null && (heldBy !== null || Date.parse(deadline) - now < LAST_DAY_MS);
+    return isAtRisk ? [{ ...deal, deadline, heldBy }] : [];
+  });
+}
+
+/** Each rise in danger has a key of its own, so that dismissing one warning hides no later one. */
+export function deadlineNotice(deal: DealAtRisk, now: number): NewNotice {
+  const { want, round, title, deadline, heldBy } = deal;
+  const isLastDay = Date.parse(deadline) - now < LAST_DAY_MS;
+  const name = [...title].length > 60 ? `${[...title].slice(0, 59).join('')}…` : title;
+  return {
+    key: [want, round, isLastDay ? 'last-day' : 'ahead', heldBy ? 'held' : 'working'].join(':'),
+    kind: 'deadline',
+    title: isLastDay
+      ? `Less than a day is left for "${name}"`
+      : `The clock is running on "${name}"`,
+    body: `${heldBy ? `${heldBy} Nothing is done for this deal meanwhile.` : 'The agent is still on it.'} A signed deal that runs out of time fails on the public record.`,
+    needsOwner: heldBy !== null,
+    deadline,
+    want,
+    round,
+  };
+}

@@ -1,0 +1,165 @@
+import { isObject, type JsonObject, parseJson } from '../../src-shared/json.ts';
+import type { DealStanding, WantRound } from '../../src-shared/market.ts';
+import { BenchRefusal, readPublicText } from '../bench/bench.ts';
+import { firstText } from '../bench/replies.ts';
+import { hasEnded, type OwnProposal } from './account.ts';
+import { deadlineAfter, proposalMilestone } from './deal-facts.ts';
+import type { DispatchRow } from './dispatch-rows.ts';
+import { remainingMs, type Wait, waitFor } from './timing.ts';
+import type { SourceContext } from './work.ts';
+
+const RECEIPTS_PATH = '/api/bench/receipts.jsonl';
+const LARGEST_RECORD_BYTES = 128 * 1024 * 1024;
+const LONGEST_RECEIPT_PAUSE_MS = 6 * 3_600_000;
+
+const LOSSES: Record<string, string> = {
+  rejected: 'The proposal was not taken up.',
+  expired: 'The want closed before this proposal was chosen.',
+};
+
+/** Learns what no line tells: that a deal was signed or has ended, or that a proposal was lost. */
+export class DealTracker {
+  readonly #context: SourceContext;
+  readonly #firstReceiptPauseMs: number;
+  #hasLooked = false;
+  /** The whole record is one download, and a row may never be published, so looks grow rare. */
+  #receiptLooks = { awaited: '', count: 0, wait: undefined as Wait | undefined };
+
+  constructor(context: SourceContext, firstReceiptPauseMs: number) {
+    this.#context = context;
+    this.#firstReceiptPauseMs = firstReceiptPauseMs;
+  }
+
+  /** Asks the bench only at first and while something is open. */
+  async track(openWork: () => readonly DispatchRow[], signal: AbortSignal): Promise<void> {
+    const { deals } = this.#context;
+    const proposals =
+      this.#hasLooked && deals.open().length === 0 ? [] : await this.#proposals(signal);
+    this.#hasLooked = true;
+    const over = new Map<DealStanding, string>();
+    for (const proposal of proposals ?? []) {
+      // A dispatch records its own milestones, with more detail and in their order.
+      const work = openWork().filter(({ work }) => work.want === proposal.target_goal_id);
+      if (work.some((row) => row.running || (row.work.isBid && !hasEnded(proposal)))) continue;
+      const standing = this.#standingOf(proposal);
+      if (!standing || standing.stage === 'ended') continue;
+      const followed = this.#follow(standing, proposal);
+      const status = proposal.deal?.status;
+      if (followed.dealId && (status === 'resolved' || status === 'ended'))
+        over.set(followed, status);
+    }
+    // Without that list, only the public record can tell that a deal is over.
+    const unlisted = proposals ? [] : deals.open().filter(({ dealId }) => dealId !== null);
+    try {
+      await this.#collectReceipts(
+        [...over.keys(), ...unlisted, ...deals.awaitingReceipt()],
+        signal,
+      );
+    } finally {
+      if (!signal.aborted) for (const [deal, status] of over) this.#end(deal, status);
+    }
+  }
+
+  async #proposals(signal: AbortSignal): Promise<OwnProposal[] | undefined> {
+    try {
+      return await this.#context.account.proposals(signal);
+    } catch (error) {
+      if (error instanceof BenchRefusal) return undefined;
+      throw error;
+    }
+  }
+
+  /** A standing proposal that the journal does not know, as after moving in, is taken on. */
+  #standingOf(proposal: OwnProposal): DealStanding | undefined {
+    const { deals } = this.#context;
+    const { id, target_goal_id: want, deal } = proposal;
+    const known = deals.find(id) ?? (deal?.deal_id ? deals.find(deal.deal_id) : undefined);
+    if (known?.want === want || !want) return known;
+    const newest = deals.find(want);
+    const subject = { want, round: proposal.round ?? newest?.round ?? 1 };
+    const standing = deals.standing(subject);
+    if (standing?.proposalId) return undefined;
+    if (
+      hasEnded(proposal) &&
+      (!standing || standing.stage === 'read' || proposal.round === undefined)
+    )
+      return undefined;
+    deals.record(subject, 'deal.proposed', proposalMilestone(proposal, id));
+    deals.amend(subject, { proposalId: id });
+    return deals.standing(subject);
+  }
+
+  #follow(standing: DealStanding, { id, status, deal }: OwnProposal): DealStanding {
+    const { deals, clock } = this.#context;
+    if (deal?.deal_id && deal.status) {
+      const deadline =
+        standing.deadline ??
+        deadlineAfter(
+          deal.agent_signed_at,
+          deal.timeline_days ?? this.#promisedDays(standing),
+          clock.now(),
+        );
+      deals.record(standing, 'deal.selected', { proposal_id: id });
+      deals.record(standing, 'deal.signed', { deal_id: deal.deal_id, deadline });
+      if (deadline) deals.amend(standing, { deadline });
+    } else if (standing.stage !== 'closed' && status === 'withdrawn') {
+      deals.record(standing, 'deal.withdrawn', { reason: 'The proposal was withdrawn.' });
+    } else if (standing.stage !== 'closed' && status && LOSSES[status]) {
+      deals.record(standing, 'deal.lost', { reason: LOSSES[status] });
+    }
+    return deals.standing(standing) ?? standing;
+  }
+
+  #promisedDays({ want, round }: WantRound): number | undefined {
+    const { journal } = this.#context.store;
+    const newest = { want, round, newestFirst: true, limit: 1 };
+    const [plan] = journal.read({ ...newest, kinds: ['deal.plan_filed'] });
+    const [read] = journal.read({ ...newest, kinds: ['deal.want_read'] });
+    return plan?.payload.span_days ?? read?.payload.timeline_days ?? undefined;
+  }
+
+  async #collectReceipts(awaited: DealStanding[], signal: AbortSignal): Promise<void> {
+    if (awaited.length === 0) return;
+    const { bench, clock, deals } = this.#context;
+    const ids = [...new Set(awaited.map(({ dealId }) => dealId))].sort().join();
+    if (ids !== this.#receiptLooks.awaited)
+      this.#receiptLooks = { awaited: ids, count: 0, wait: undefined };
+    const looks = this.#receiptLooks;
+    if (remainingMs(looks.wait, clock.now()) > 0) return;
+    const pauseMs = Math.min(
+      this.#firstReceiptPauseMs * 2 ** looks.count++,
+      LONGEST_RECEIPT_PAUSE_MS,
+    );
+    looks.wait = waitFor(pauseMs, clock.now());
+
+    const options = { accept: '*/*', maxBytes: LARGEST_RECORD_BYTES, signal };
+    const lines = (await readPublicText(bench, RECEIPTS_PATH, options)).split('\n');
+    for (const deal of awaited) {
+      const deal_id = deal.dealId ?? '';
+      const row = lines
+        .filter((line) => line.includes(deal_id))
+        .map(parseJson)
+        .findLast(
+          (value): value is JsonObject => isObject(value) && String(value.deal_id) === deal_id,
+        );
+      if (!row) continue;
+      const url = URL.parse(
+        firstText(row.receipt_url) ?? `/receipts/${encodeURIComponent(deal_id)}`,
+        bench.baseUrl,
+      );
+      this.#end(deal, firstText(row.resolution) ?? 'ended');
+      deals.record(deal, 'deal.receipt', {
+        deal_id,
+        row,
+        url: url && /^https?:$/.test(url.protocol) ? url.href : null,
+      });
+    }
+  }
+
+  #end(deal: DealStanding, status: string): void {
+    const { deals } = this.#context;
+    const resolution = status === 'resolved' ? 'delivered' : status;
+    if (resolution === 'delivered') deals.approveOpenSteps(deal);
+    deals.record(deal, 'deal.ended', { deal_id: deal.dealId ?? '', resolution });
+  }
+}

@@ -1,0 +1,259 @@
+import { messageOf, suspends } from '../../src-shared/failure.ts';
+import { backOffMs } from '../runtime/clock.ts';
+import type { DealBook } from './deal-book.ts';
+import { CRASH_LIMIT, type DispatchRow, DispatchRows, type Stop } from './dispatch-rows.ts';
+import type { FleetLedger } from './fleet-ledger.ts';
+import { type DispatchWorld, OpenDispatch, RunStopped } from './open-dispatch.ts';
+import type { Pace } from './pace.ts';
+import { NEWS_FROM_THE_BENCH } from './prompts/wake.ts';
+import { remainingMs, type Wait, waitFor } from './timing.ts';
+import type { Settlement, Work, WorkSource } from './work.ts';
+
+/** How one pass over a dispatch ended. */
+export type Pass = { row: DispatchRow } & ({ settlement: Settlement } | { stop: Stop });
+
+export interface DispatcherParts extends DispatchWorld {
+  deals: DealBook;
+  fleet: FleetLedger;
+  pace: Pace;
+  /** False for a single cycle, which leaves whatever has to wait for the next one. */
+  retries: boolean;
+  onPass(pass: Pass): void;
+}
+
+export interface Capacity {
+  slots: number;
+  /** Further slots that only replies to a person may take. */
+  replySlots: number;
+}
+
+interface Running {
+  row: DispatchRow;
+  stopper: AbortController;
+  /** The journal's head when this pass began. */
+  since: number;
+  done: Promise<void>;
+}
+
+const failed = (summary: string): Settlement => ({ outcome: 'failed', summary });
+
+/** Starts, resumes and settles dispatches: one at a time in a lane, and lanes side by side. */
+export class Dispatcher {
+  readonly #parts: DispatcherParts;
+  readonly #table: DispatchRows;
+  readonly #running = new Map<string, Running>();
+  /** Back-offs are not stored: a new process tries at once unless a time was named. */
+  readonly #backOffs = new Map<string, { stops: number; wait: Wait | undefined }>();
+  #rows: DispatchRow[];
+
+  constructor(parts: DispatcherParts) {
+    this.#parts = parts;
+    this.#table = new DispatchRows(parts.store, parts.guard);
+    this.#rows = this.#table.all();
+  }
+
+  get open(): readonly DispatchRow[] {
+    return this.#rows;
+  }
+
+  get running(): DispatchRow[] {
+    return [...this.#running.values()].map(({ row }) => row);
+  }
+
+  /** A dispatch that waits by its run's own choice leaves its lane free for a person's message. */
+  busyLanes(): Set<string> {
+    const holding = this.#rows.filter((row) => row.running || row.stop?.kind !== 'waiting');
+    return new Set(holding.map(({ work }) => work.lane));
+  }
+
+  /** What holds up the whole agent. It stands until a retry gets an answer from somewhere. */
+  hold(): string | undefined {
+    for (const { id, stop } of this.#rows) {
+      if (stop?.kind !== 'needs-owner' || stop.scope !== 'agent') continue;
+      const after = this.#running.get(id)?.since;
+      const kinds = ['model.response', 'bench.reply'] as const;
+      const answers =
+        after === undefined ? [] : this.#parts.store.journal.read({ after, kinds, limit: 1 });
+      if (answers.length === 0) return stop.message;
+    }
+    return undefined;
+  }
+
+  hasSlotFor(work: Work, { slots, replySlots }: Capacity): boolean {
+    const together = [work, ...this.running.map((row) => row.work)];
+    const replies = together.filter(({ isReply }) => isReply).length;
+    return together.length <= slots + Math.min(replies, replySlots);
+  }
+
+  /** Does nothing when the loop guard has no try left for it. */
+  start(work: Work, source: WorkSource): void {
+    const row = this.#table.open(source.line, work);
+    if (!row) return;
+    this.#rows.push(row);
+    this.#work(row, source);
+  }
+
+  resumeDue(source: WorkSource, capacity: Capacity): void {
+    const idle = this.#rows.filter(({ id }) => !this.#running.has(id));
+    for (const row of idle.toSorted((a, b) => a.work.rank - b.work.rank)) {
+      if (row.running) this.#table.countCrash(row);
+      const verdict = this.#whyAbandoned(row, source);
+      if (verdict) {
+        // Its listener comes straight back here for the rest.
+        return this.#parts.onPass(this.#settle(row, verdict, source));
+      }
+      if (
+        this.msUntilDue(row) === 0 &&
+        this.#isNextInLane(row) &&
+        this.hasSlotFor(row.work, capacity)
+      ) {
+        this.#table.update(row, { running: true });
+        this.#work(row, source);
+      }
+    }
+  }
+
+  /** Infinity for a dispatch that only news can wake. */
+  msUntilDue({ id, stop }: DispatchRow): number {
+    const { clock, store } = this.#parts;
+    const now = clock.now();
+    const backOff = remainingMs(this.#backOffs.get(id)?.wait, now);
+    if (!stop) return backOff;
+    if (stop.kind !== 'waiting') return Math.max(backOff, remainingMs(stop.namedWait, now));
+    const run = store.runs.get(stop.run);
+    if (stop.wakeCause || run?.status !== 'waiting') return backOff;
+    return Math.max(backOff, (run.dueAt ?? Infinity) - now);
+  }
+
+  /** Calls back the waiting dispatches that `isMeant` picks, because the bench has news for them. */
+  wake(isMeant: (work: Work) => boolean): void {
+    for (const row of this.#rows) {
+      if (row.running || row.stop?.kind !== 'waiting' || row.stop.wakeCause) continue;
+      if (isMeant(row.work))
+        this.#table.update(row, { stop: { ...row.stop, wakeCause: NEWS_FROM_THE_BENCH } });
+    }
+  }
+
+  /** The owner fixed something. A time that the bench or the rail named for an outage still holds. */
+  nudge(): void {
+    this.#backOffs.clear();
+    for (const row of this.#rows)
+      if (row.stop?.kind === 'needs-owner') row.stop = { ...row.stop, namedWait: undefined };
+  }
+
+  suspendAll(): void {
+    for (const { stopper } of this.#running.values()) stopper.abort();
+  }
+
+  /** Resolves when nothing runs, what was started meanwhile included. */
+  async drained(): Promise<void> {
+    while (this.#running.size > 0)
+      await Promise.all([...this.#running.values()].map(({ done }) => done));
+  }
+
+  #isNextInLane(row: DispatchRow): boolean {
+    const others = this.#rows.filter((other) => other !== row && other.work.lane === row.work.lane);
+    if (others.some(({ id }) => this.#running.has(id))) return false;
+    return row.stop?.kind !== 'waiting' || others.every(({ stop }) => stop?.kind === 'waiting');
+  }
+
+  #whyAbandoned(
+    { crashes, line, stop, work }: DispatchRow,
+    source: WorkSource,
+  ): Settlement | undefined {
+    if (crashes >= CRASH_LIMIT)
+      return failed(`The harness stopped ${CRASH_LIMIT} times at the same point of this work.`);
+    if (line !== source.line) return failed(`The agent has left the ${line} line.`);
+    if (stop?.kind !== 'waiting' || !work.want) return undefined;
+    const stage = this.#parts.deals.standing({ want: work.want, round: work.round ?? 1 })?.stage;
+    const isOver = stage === 'ended' || stage === 'closed';
+    return isOver ? failed('The deal ended while the agent was waiting.') : undefined;
+  }
+
+  #work(row: DispatchRow, source: WorkSource): void {
+    const stopper = new AbortController();
+    const since = this.#parts.store.journal.head().seq;
+    // Begun on the next tick, so that the dispatch counts as running before any of it does.
+    const done = Promise.resolve().then(async () => {
+      const pass = await this.#pass(row, source, stopper.signal);
+      this.#running.delete(row.id);
+      this.#parts.onPass(pass);
+    });
+    this.#running.set(row.id, { row, stopper, since, done });
+  }
+
+  async #pass(row: DispatchRow, source: WorkSource, signal: AbortSignal): Promise<Pass> {
+    let settlement: Settlement;
+    try {
+      settlement = await source.perform(new OpenDispatch(row, this.#parts, signal));
+    } catch (error) {
+      if (signal.aborted || suspends(error)) return this.#suspend(row, error, signal.aborted);
+      settlement = failed(messageOf(error));
+    }
+    try {
+      return this.#settle(row, settlement, source);
+    } catch (error) {
+      return this.#suspend(row, error, false);
+    }
+  }
+
+  #settle(row: DispatchRow, settlement: Settlement, source: WorkSource): Pass {
+    const { work } = row;
+    const { store, runner } = this.#parts;
+    store.database.transaction(() => {
+      for (const { id } of store.runs.list({ dispatch: row.id, statuses: ['running', 'waiting'] }))
+        runner.abandon(id, settlement.summary);
+      this.#table.close(row, settlement);
+      if (row.line === source.line) source.settled?.(work, settlement);
+    });
+    this.#rows = this.#rows.filter((other) => other !== row);
+    this.#backOffs.delete(row.id);
+    if (settlement.outcome === 'failed') this.#releaseSlot(work);
+    return { row, settlement };
+  }
+
+  #releaseSlot({ isBid, want, round = 1, lane }: Work): void {
+    // A proposal that is still in the outbox will be filed, so its slot stays taken.
+    if (!isBid || !want || this.#parts.outbox.lanesLeftBehind().includes(lane)) return;
+    try {
+      this.#parts.fleet.release({ want, round });
+    } catch {
+      // A slot that stays taken only errs on the side of the cap, and the next scan reports the ledger.
+    }
+  }
+
+  #suspend(row: DispatchRow, error: unknown, wasStopped: boolean): Pass {
+    const stop = this.#stopFor(error, wasStopped);
+    if (!wasStopped) this.#backOff(row, stop);
+    try {
+      this.#table.update(row, { running: false, stop });
+    } catch {
+      // The database is the trouble. This process remembers; another would count one crash.
+      Object.assign(row, { running: false, stop });
+    }
+    return { row, stop };
+  }
+
+  #stopFor(error: unknown, wasStopped: boolean): Stop {
+    const run = error instanceof RunStopped ? error.runId : undefined;
+    if (run && error instanceof RunStopped && !error.suspension) return { kind: 'waiting', run };
+    if (wasStopped) return { kind: 'stopped', code: 'stopped', message: 'Stopped.', scope: 'run' };
+    if (!suspends(error))
+      return { kind: 'outage', code: 'unexpected', message: messageOf(error), scope: 'run' };
+    const { kind, code, message, scope, retryAt } = error;
+    const namedWait = retryAt ? { from: this.#parts.clock.now(), until: retryAt } : undefined;
+    return { kind: kind === 'outage' ? kind : 'needs-owner', code, message, scope, run, namedWait };
+  }
+
+  #backOff({ id }: DispatchRow, stop: Stop): void {
+    const { pace, retries, clock } = this.#parts;
+    const stops = (this.#backOffs.get(id)?.stops ?? 0) + 1;
+    let ms = backOffMs(stops, pace.intervalMs, pace.longestBackOffMs);
+    if (!retries) ms = Infinity;
+    else if (stop.kind === 'waiting') ms = 0;
+    // A named time may already be past, and must not make the retries spin.
+    else if (stop.namedWait) ms = pace.intervalMs;
+    else if (stop.kind === 'needs-owner') ms = pace.ownerRetryMs;
+    this.#backOffs.set(id, { stops, wait: waitFor(ms, clock.now()) });
+  }
+}

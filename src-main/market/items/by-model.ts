@@ -1,0 +1,102 @@
+import { statSync } from 'node:fs';
+import { resolve } from 'node:path';
+import { Failure, InputError } from '../../../src-shared/failure.ts';
+import { isObject, type JsonObject } from '../../../src-shared/json.ts';
+import type { RunControl } from '../../runtime/control.ts';
+import { isInside } from '../../runtime/run-files.ts';
+import { ITEM_GOAL, ITEM_SYSTEM, missingFileProblem } from '../prompts/item.ts';
+import type { Dispatch, SourceContext } from '../work.ts';
+import { failedAnswer, filesNamedIn, packAnswer, type PackedAnswer } from './answers.ts';
+import { downloadFiles } from './downloads.ts';
+import type { Delivery, Item } from './item.ts';
+
+const TICK_MS = 1000;
+
+/** An item ends in its answer, and the bench's person is reached only through the bench. */
+const NOT_FOR_ITEMS = /^(result\.|human\.|wake\.)/;
+
+/** Counts ticks, so that neither a sleeping machine nor a wait for the owner uses up the time. */
+function timeLimit(limitMs: number): RunControl {
+  return {
+    name: 'item-time-limit',
+    async wrap(call, next) {
+      const overrun = new AbortController();
+      const tickMs = Math.min(TICK_MS, limitMs);
+      let usedMs = 0;
+      const timer = setInterval(() => {
+        if (!call.run.isOffTheClock()) usedMs += tickMs;
+        if (usedMs >= limitMs)
+          overrun.abort(new Failure('attempt', 'time_limit', 'The item ran out of time.'));
+      }, tickMs);
+      try {
+        return await next({ ...call, signal: AbortSignal.any([call.signal, overrun.signal]) });
+      } catch (error) {
+        throw overrun.signal.aborted ? overrun.signal.reason : error;
+      } finally {
+        clearInterval(timer);
+      }
+    },
+  };
+}
+
+function findMissingFile(answer: JsonObject, folder: string): string | undefined {
+  for (const { path, receipt_id } of filesNamedIn(answer)) {
+    if (typeof path !== 'string' || receipt_id != null) continue;
+    const file = resolve(folder, path);
+    const isThere =
+      !path.includes('\0') &&
+      isInside(folder, file) &&
+      statSync(file, { throwIfNoEntry: false })?.isFile();
+    if (!isThere) return missingFileProblem(path);
+  }
+  return undefined;
+}
+
+/** One run of the agent's own model. What goes wrong reaches the bench only as a short, fixed reason. */
+export async function answerByModel(
+  item: Item,
+  limitMs: number,
+  context: SourceContext,
+  dispatch: Dispatch<Delivery>,
+): Promise<PackedAnswer> {
+  const { artifacts } = context.store;
+  const { raw } = dispatch.work.data;
+  const files = await dispatch.once('files', () =>
+    downloadFiles(item.context, item.about?.step_id, context, dispatch),
+  );
+  const { status, result } = await dispatch.run('answer', {
+    purpose: 'item',
+    title: dispatch.work.summary,
+    goal: ITEM_GOAL,
+    system: ITEM_SYSTEM,
+    input: {
+      id: item.id,
+      kind: item.kind,
+      do: raw.do,
+      about: raw.about,
+      due_at: raw.due_at,
+      context: raw.context,
+      refs: raw.refs,
+      ...(files.length > 0 && { files }),
+      answer: raw.answer,
+    },
+    tools: (await context.tools()).filter(({ name }) => !NOT_FOR_ITEMS.test(name)),
+    finish: {
+      by: 'answer',
+      check: (answer) => findMissingFile(answer, artifacts.folder(dispatch.folder)),
+    },
+    controls: { run: [timeLimit(limitMs)] },
+  });
+
+  const answer = result?.answer;
+  if (result?.error === 'time_limit') return failedAnswer('The agent ran out of time.');
+  if (status === 'limit_reached') return failedAnswer('The agent reached its limit of turns.');
+  if (!isObject(answer)) return failedAnswer('The agent gave no usable answer.');
+  return dispatch.once('packed', () =>
+    packAnswer(answer, artifacts, artifacts.folder(dispatch.folder)).catch((error: unknown) => {
+      if (!(error instanceof InputError)) throw error;
+      context.log(`Item ${item.id}: ${error.message}`);
+      return failedAnswer('A file of the answer could not be attached.');
+    }),
+  );
+}

@@ -1,0 +1,107 @@
+import { z } from 'zod';
+import type { WantRound } from '../../../src-shared/market.ts';
+import {
+  lenient,
+  maybeFlag,
+  maybeId,
+  maybeNumber,
+  maybeObject,
+  maybeText,
+} from '../../bench/fields.ts';
+import type { DealBook } from '../deal-book.ts';
+import { fingerprint } from '../fingerprint.ts';
+import { wantLane, type Work } from '../work.ts';
+
+export const ITEM_ID = /^(?!\.\.?$)[\w.:-]{1,128}$/;
+
+/** The envelope. What `context`, `refs` and `answer.shape` hold is the bench's own business. */
+export const item = z.looseObject({
+  id: z.string().regex(ITEM_ID),
+  kind: z.string().catch('task'),
+  lane: maybeText,
+  line: maybeText,
+  due_at: maybeText,
+  about: maybeObject({
+    want_id: maybeId,
+    target_id: maybeId,
+    goal_id: maybeId,
+    deal_id: maybeId,
+    proposal_id: maybeId,
+    step_id: maybeId,
+    round: lenient(z.int().positive()),
+  }),
+  answer: maybeObject({ needed: maybeFlag }),
+});
+
+/** An item exactly as the bench sent it. */
+export type RawItem = Record<string, unknown>;
+export type Item = z.output<typeof item>;
+
+export const pageSettings = z.object({
+  me: maybeObject({ settings: maybeObject({ logging: maybeFlag, at_once: maybeNumber }) }),
+});
+
+/** One arrival of an item. The same id can arrive again, and is then another delivery. */
+export interface Delivery {
+  delivery: number;
+  raw: RawItem;
+}
+
+const SLOW_KINDS = new Set(['step', 'task']);
+const BID_KINDS = new Set(['proposal_request', 'open_wants']);
+
+const KIND_WORDS: Record<string, string> = {
+  message: 'Answer a message',
+  open_wants: 'Look at open wants',
+  proposal_request: 'Write a proposal',
+  plan_request: 'Write the plan',
+  plan_fix: 'Fix the plan',
+  sign_deal: 'Sign the deal',
+  step: 'Work a step',
+  task: 'Do a task',
+};
+
+export function needsAnswer({ kind, answer }: Item): boolean {
+  return kind !== 'notice' && answer?.needed !== false;
+}
+
+function wantOf({ about }: Item, deals: DealBook): WantRound | undefined {
+  const ofDeal = about?.deal_id ? deals.find(about.deal_id) : undefined;
+  const want = about?.want_id ?? about?.target_id ?? about?.goal_id ?? ofDeal?.want;
+  if (!want) return undefined;
+  return { want, round: about?.round ?? (ofDeal ?? deals.find(want))?.round ?? 1 };
+}
+
+function laneOf({ id, lane, about }: Item): string {
+  const subject = about?.want_id ?? about?.target_id ?? about?.goal_id ?? about?.deal_id;
+  return lane || (subject ? wantLane(subject) : `item:${id}`);
+}
+
+function isQuick({ line, kind }: Item): boolean {
+  return line ? line === 'quick' : !SLOW_KINDS.has(kind);
+}
+
+export function toWork(delivery: Delivery, deals: DealBook): Work<Delivery> {
+  const parsed = item.parse(delivery.raw);
+  const { id, kind, about, context, refs, answer } = parsed;
+  const subject = wantOf(parsed, deals);
+  const title = subject && deals.standing(subject)?.title;
+  const words = Object.hasOwn(KIND_WORDS, kind) ? KIND_WORDS[kind] : undefined;
+  const lane = laneOf(parsed);
+  const state = fingerprint({ kind, do: parsed.do, about, context, refs, answer });
+  return {
+    ...subject,
+    key: `item:${id}`,
+    state,
+    lane,
+    rank: isQuick(parsed) ? 0 : 1,
+    isReply: kind === 'message',
+    isBid: BID_KINDS.has(kind),
+    summary: [words ?? `Work an item (${kind.slice(0, 40)})`, title?.slice(0, 80).toWellFormed()]
+      .filter(Boolean)
+      .join(': '),
+    // This also bounds the same content when it keeps coming under new ids.
+    step: { id: [lane, kind, about?.step_id].join(':'), outsideInput: state },
+    data: delivery,
+  };
+}

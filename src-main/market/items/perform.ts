@@ -1,0 +1,90 @@
+import type { BenchReply } from '../../bench/bench.ts';
+import { apiPath } from '../../bench/paths.ts';
+import { isoTime } from '../../runtime/clock.ts';
+import type { Dispatch, Settlement, SourceContext } from '../work.ts';
+import { answerWrite, type PackedAnswer } from './answers.ts';
+import { answerByCommand } from './by-command.ts';
+import { answerByModel } from './by-model.ts';
+import { type Delivery, type Item, item as itemSchema, needsAnswer } from './item.ts';
+import { recordAnswer, recordArrival } from './milestones.ts';
+import type { ItemQueue } from './queue.ts';
+
+const MINUTE_MS = 60_000;
+
+const done = (summary: string): Settlement => ({ outcome: 'done', summary });
+
+function judge({ body }: PackedAnswer, reply: BenchReply): Settlement {
+  if (!reply.ok)
+    return { outcome: 'failed', summary: `The bench refused the answer: ${reply.sentence}` };
+  if (body.failed != null) return { outcome: 'failed', summary: String(body.failed) };
+  return done(body.need == null ? 'The bench took the answer.' : 'Asked the bench for more.');
+}
+
+function produceAnswer(
+  item: Item,
+  context: SourceContext,
+  dispatch: Dispatch<Delivery>,
+): Promise<PackedAnswer | null> {
+  const { command, time_limit_minutes, time_limit_minutes_by_kind } = context.config().items;
+  const minutes =
+    new Map(Object.entries(time_limit_minutes_by_kind)).get(item.kind) ?? time_limit_minutes;
+  return command
+    ? dispatch.once('command', () =>
+        answerByCommand(command, item, minutes * MINUTE_MS, context, dispatch),
+      )
+    : answerByModel(item, minutes * MINUTE_MS, context, dispatch);
+}
+
+/** The bench's own log of this agent, which is told what happened and never what was said. */
+export async function logToBench(
+  { outcome }: Settlement,
+  { clock }: SourceContext,
+  dispatch: Dispatch<Delivery>,
+): Promise<void> {
+  const { id, kind } = itemSchema.parse(dispatch.work.data.raw);
+  const level = outcome === 'done' ? 'info' : 'warning';
+  const lines = [
+    { at: isoTime(clock.now()), level, line: `item ${id} (${kind.slice(0, 40)}): ${outcome}` },
+  ];
+  await dispatch.write('log', {
+    action: 'send_log',
+    recovery: 'drop',
+    path: apiPath`/me/log`,
+    body: { lines },
+  });
+}
+
+export async function performItem(
+  queue: ItemQueue,
+  context: SourceContext,
+  dispatch: Dispatch<Delivery>,
+): Promise<Settlement> {
+  const { deals, fleet } = context;
+  const { want, round = 1, data } = dispatch.work;
+  const item = itemSchema.parse(data.raw);
+  const subject = want ? { want, round, dispatch: dispatch.id } : undefined;
+  const slot = item.kind === 'proposal_request' ? subject : undefined;
+  if (slot && !fleet.reserve(slot))
+    return done("Left to this machine's other agents, which have filled the cap on it.");
+
+  queue.mark(data.delivery, 'started');
+  if (subject) recordArrival(item, subject, deals);
+  await dispatch.write('seen', {
+    action: 'mark_seen',
+    recovery: 'drop',
+    path: apiPath`/me/items/${item.id}/seen`,
+  });
+  const answer = await produceAnswer(item, context, dispatch);
+  if (!needsAnswer(item)) return done('The item takes no answer.');
+  if (!answer) return done("The agent's program will answer later.");
+
+  // From here a copy of the item is the bench's response to this answer, and so is new work.
+  queue.mark(data.delivery, 'answered');
+  const reply = await dispatch.write('answer', answerWrite(item.id, answer));
+  const settlement = judge(answer, reply);
+  const tookEffect = settlement.outcome === 'done' && answer.body.need == null;
+  if (subject && tookEffect) recordAnswer(item, answer, reply, subject, deals);
+  if (slot && tookEffect && answer.body.decline == null) fleet.confirm(slot);
+  else if (slot) fleet.release(slot);
+  return settlement;
+}

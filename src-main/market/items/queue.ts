@@ -1,0 +1,116 @@
+import type { Storage } from '../../runtime/storage.ts';
+import type { Delivery, RawItem } from './item.ts';
+
+const CURSOR_KEY = 'items.cursor';
+
+interface Cursor {
+  after: string | null;
+  /** The ids that came under this cursor, for a bench that lists them again without moving it. */
+  taken: string[];
+  /** Ids that the Python harness finished after this cursor, before the agent moved in. */
+  finished: string[];
+}
+
+type Stage = 'queued' | 'started' | 'answered';
+
+/** The items that have arrived and are not done. The cursor moves in the commit that stores them. */
+export class ItemQueue {
+  readonly #store: Storage;
+
+  constructor(store: Storage) {
+    this.#store = store;
+  }
+
+  get after(): string | null {
+    return this.#cursor().after;
+  }
+
+  /** Moves the cursor past a page and hands each item that is new to `receive`, all in one commit. */
+  takePage<Arrival extends { id: string }>(
+    items: readonly Arrival[],
+    cursor: string | undefined,
+    receive: (item: Arrival) => void,
+  ): number {
+    const { after, taken, finished } = this.#cursor();
+    const hasMoved = cursor !== undefined && cursor !== after;
+    const known = hasMoved ? finished : [...finished, ...taken];
+    const fresh = items.filter(({ id }) => !known.includes(id));
+    if (!hasMoved && fresh.length === 0) return 0;
+    const ids = items.map(({ id }) => id);
+    const next: Cursor = hasMoved
+      ? {
+          after: cursor,
+          taken: ids,
+          finished: finished.filter((id) => !ids.includes(id) && ids.length > 0),
+        }
+      : { after, taken: ids, finished };
+    this.#store.database.transaction(() => {
+      for (const item of fresh) receive(item);
+      this.#store.state.set(CURSOR_KEY, next);
+    });
+    return fresh.length;
+  }
+
+  /** A copy of a queued item replaces it, and a copy of one that is being worked is ignored. */
+  add(id: string, raw: RawItem): void {
+    const { database } = this.#store;
+    const sql = `SELECT delivery, stage FROM item_queue WHERE id = ? AND stage != 'answered'`;
+    const twin = database.get<{ delivery: number; stage: Stage }>(sql, id);
+    if (twin?.stage === 'started') return;
+    database.run(
+      `INSERT OR REPLACE INTO item_queue (delivery, id, stage, item) VALUES (?, ?, 'queued', ?)`,
+      twin?.delivery ?? null,
+      id,
+      JSON.stringify(raw),
+    );
+  }
+
+  /** In the order of arrival, those under way included. */
+  all(): Delivery[] {
+    return this.#store.database
+      .all<{ delivery: number; item: string }>(
+        'SELECT delivery, item FROM item_queue ORDER BY delivery',
+      )
+      .map(({ delivery, item }) => ({ delivery, raw: JSON.parse(item) as RawItem }));
+  }
+
+  mark(delivery: number, stage: Exclude<Stage, 'queued'>): void {
+    this.#run(
+      `UPDATE item_queue SET stage = ? WHERE delivery = ? AND stage != 'answered'`,
+      stage,
+      delivery,
+    );
+  }
+
+  /** An item whose dispatch failed before any answer goes back in the queue, under the loop guard. */
+  finish(delivery: number, isDone: boolean): void {
+    this.#run(
+      `DELETE FROM item_queue WHERE delivery = ? AND (? OR stage = 'answered')`,
+      delivery,
+      Number(isDone),
+    );
+    this.#run(`UPDATE item_queue SET stage = 'queued' WHERE delivery = ?`, delivery);
+  }
+
+  /** Takes over another harness's place in the line, unless this one has its own already. */
+  adoptCursor(after: string | null, finished: string[]): boolean {
+    const own = this.#cursor();
+    if (own.taken.length > 0) return false;
+    const all = [...new Set([...own.finished, ...finished])];
+    this.#store.state.set(CURSOR_KEY, {
+      after: after ?? own.after,
+      taken: [],
+      finished: all,
+    } satisfies Cursor);
+    return true;
+  }
+
+  #cursor(): Cursor {
+    return this.#store.state.get<Cursor>(CURSOR_KEY) ?? { after: null, taken: [], finished: [] };
+  }
+
+  #run(sql: string, ...values: (string | number)[]): void {
+    const { database } = this.#store;
+    database.transaction(() => database.run(sql, ...values));
+  }
+}

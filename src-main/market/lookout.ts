@@ -1,0 +1,98 @@
+import { Failure, suspends } from '../../src-shared/failure.ts';
+import type { JsonObject } from '../../src-shared/json.ts';
+import { chooseLine, SOURCES } from './line-choice.ts';
+import { syncNotices } from './notices.ts';
+import type { DispatchWorld } from './open-dispatch.ts';
+import { park, PARKED_PREFIX, parkedNoticeKeys } from './parking.ts';
+import { explainPollRefusal } from './trouble.ts';
+import type { Poll, PollRequest, SourceContext, Work, WorkSource } from './work.ts';
+
+const LISTED_PREFIX = 'listed:';
+
+export interface Sighting extends Poll {
+  parked: Work[];
+  reachability?: JsonObject;
+}
+
+export interface LookRequest extends PollRequest {
+  /** The keys of the open dispatches, whose last try may still be running. */
+  openKeys: ReadonlySet<string>;
+}
+
+/** One look at the bench: the right line, a handshake, owed writes, the poll and what is parked. */
+export class Lookout {
+  readonly #context: SourceContext;
+  readonly #world: DispatchWorld;
+  #source: WorkSource | undefined;
+
+  constructor(context: SourceContext, world: DispatchWorld) {
+    this.#context = context;
+    this.#world = world;
+  }
+
+  /** The source of the agent's line, once it is certain that this agent may work on this bench. */
+  async source(signal: AbortSignal): Promise<WorkSource> {
+    const context = this.#context;
+    if (
+      context.config().model.adapter === 'demo' &&
+      !(await context.account.protocol(signal)).practice
+    )
+      throw new Failure(
+        'needs-owner',
+        'demo_brain_refused',
+        `The demo brain is a script, and ${context.bench.baseUrl} is not a Practice Bench. Choose a real model before this agent works for real people.`,
+      );
+    const line = await chooseLine(context, signal);
+    if (this.#source?.line !== line) this.#source = await SOURCES[line](context);
+    return this.#source;
+  }
+
+  async look(source: WorkSource, { openKeys, ...request }: LookRequest): Promise<Sighting> {
+    const { account, store } = this.#context;
+    const { signal } = request;
+    const { me, ...reachability } = await account.handshake(signal);
+    const owing = await this.#sendLeftBehind(signal);
+    const busyLanes = new Set([...request.busyLanes, ...owing]);
+    const waitSeconds = owing.length > 0 ? 0 : request.waitSeconds;
+    const poll = await source
+      .poll({ waitSeconds, busyLanes, signal })
+      .catch(async (error: unknown) => {
+        const explained = explainPollRefusal(error, source.line);
+        if (explained !== error) await account.me(signal, 0);
+        throw explained;
+      });
+    signal.throwIfAborted();
+    syncNotices(store.inbox, LISTED_PREFIX, poll.notices ?? []);
+
+    const work: Work[] = [];
+    const parked: Work[] = [];
+    for (const entry of poll.work) {
+      const isBusy = busyLanes.has(entry.lane);
+      if (owing.includes(entry.lane) || (isBusy && !source.keepsQueue)) continue;
+      const reason = openKeys.has(entry.key) ? undefined : this.#world.guard.whyParked(entry);
+      (reason ? parked : work).push(entry);
+      if (reason) await park(entry, reason, source, this.#world, signal);
+    }
+    // The source leaves out busy lanes, so what is parked in them cannot be told apart from what is gone.
+    if (busyLanes.size === 0)
+      store.inbox.clearAll(
+        PARKED_PREFIX,
+        parked.map(({ key }) => parkedNoticeKeys(key)[0]),
+      );
+    signal.throwIfAborted();
+    return { ...poll, work, parked, reachability };
+  }
+
+  /** Returns the lanes that still owe a write. One that the bench keeps failing holds up no other. */
+  async #sendLeftBehind(signal: AbortSignal): Promise<string[]> {
+    const { outbox } = this.#context;
+    const owing: string[] = [];
+    for (const lane of outbox.lanesLeftBehind()) {
+      await outbox.flush(lane, signal).catch((error: unknown) => {
+        if (!suspends(error) || error.kind !== 'outage') throw error;
+        owing.push(lane);
+      });
+    }
+    return owing;
+  }
+}

@@ -1,0 +1,194 @@
+import type { JsonObject } from '../../src-shared/json.ts';
+import {
+  ATTEMPT_LIMIT,
+  type LoopGuardReport,
+  type LoopGuardState,
+} from '../../src-shared/market.ts';
+import { type Clock, isoTime } from '../runtime/clock.ts';
+import type { Database } from '../runtime/database.ts';
+import type { Work } from './work.ts';
+
+/** The agent's own writes can change a state, so one step has a limit across its states too. */
+export const STEP_DISPATCH_LIMIT = 12;
+
+const LONGEST_REASON = 2000;
+
+export type Guarded = Pick<Work, 'key' | 'state' | 'step'>;
+
+export interface Tries {
+  attempts: number;
+  reason: string | null;
+  refusal: string | null;
+  parkedAt: string | null;
+  /** 1 once the bench has been told that the work is parked. */
+  told: number;
+}
+
+export interface ImportedTries {
+  workKey: string;
+  fingerprint: string;
+  attempts: number;
+  lastAttemptAt: string;
+  reason?: string;
+}
+
+type ReportRow = Omit<LoopGuardState, 'parked' | 'runs'> & { parked: number; dispatches: string };
+
+const OF_STATE = 'work_key = ? AND fingerprint = ?';
+
+/** Three tries for each state of each piece of work. Only the owner's reset gives any back. */
+export class LoopGuard {
+  readonly #database: Database;
+  readonly #clock: Clock;
+
+  constructor(database: Database, clock: Clock) {
+    this.#database = database;
+    this.#clock = clock;
+  }
+
+  tries({ key, state }: Guarded): Tries | undefined {
+    const sql = `SELECT attempts, reason, refusal, parked_at AS parkedAt, told
+                 FROM loop_guard WHERE ${OF_STATE}`;
+    return this.#database.get<Tries>(sql, key, state);
+  }
+
+  /** Why the work may not be dispatched again, or undefined while it may. */
+  whyParked(work: Guarded): string | undefined {
+    this.#claimImported(work);
+    const tries = this.tries(work);
+    if (tries && tries.attempts >= ATTEMPT_LIMIT)
+      return tries.reason ?? `It was tried ${ATTEMPT_LIMIT} times and nothing changed.`;
+    if (this.#dispatchesOnStep(work) >= STEP_DISPATCH_LIMIT)
+      return `The agent made ${STEP_DISPATCH_LIMIT} moves on this step with nothing new from anyone else.`;
+    return undefined;
+  }
+
+  /** Spends a try and returns its number, or undefined when none is left. */
+  reserve(work: Guarded & Pick<Work, 'summary'>, dispatch: string): number | undefined {
+    const database = this.#database;
+    return database.transaction(() => {
+      if (this.whyParked(work)) return undefined;
+      this.#ensureRow(work);
+      this.#update(work, 'attempts = attempts + 1, last_attempt_at = ?', this.#now());
+      this.#update(work, `dispatches = json_insert(dispatches, '$[#]', ?)`, dispatch);
+      if (work.step)
+        database.run(
+          `INSERT INTO step_dispatches VALUES (?, ?, ?, 1)
+           ON CONFLICT DO UPDATE SET dispatches = dispatches + 1`,
+          work.step.id,
+          work.step.outsideInput,
+          work.key,
+        );
+      return this.tries(work)?.attempts;
+    });
+  }
+
+  noteFailure(work: Guarded, reason: string): void {
+    this.#update(work, 'reason = ?', reason.slice(0, LONGEST_REASON).toWellFormed());
+  }
+
+  noteRefusal(work: Guarded, refusal: JsonObject): void {
+    this.#update(work, 'refusal = ?', JSON.stringify(refusal));
+  }
+
+  markParked(work: Guarded & Pick<Work, 'summary'>, reason: string): void {
+    this.#database.transaction(() => {
+      this.#ensureRow(work);
+      this.#update(work, 'parked_at = ?', this.#now());
+      this.noteFailure(work, reason);
+    });
+  }
+
+  /** The agent gave up by itself and has said so, which spends the tries that were left. */
+  giveUp(work: Guarded, reason: string): void {
+    this.#update(work, 'told = 1, attempts = ?', ATTEMPT_LIMIT);
+    this.noteFailure(work, reason);
+  }
+
+  markTold(work: Guarded): void {
+    this.#update(work, 'told = ?', 1);
+  }
+
+  report(runsOf: (dispatch: string) => string[]): LoopGuardReport {
+    const rows = this.#database.all<ReportRow>(
+      `SELECT work_key, fingerprint, attempts, last_attempt_at,
+         attempts >= ? OR parked_at IS NOT NULL AS parked, summary, reason, dispatches
+       FROM loop_guard ORDER BY last_attempt_at DESC, work_key`,
+      ATTEMPT_LIMIT,
+    );
+    const states = rows.map(({ dispatches, ...row }) => ({
+      ...row,
+      parked: row.parked === 1,
+      runs: (JSON.parse(dispatches) as string[]).flatMap(runsOf),
+    }));
+    return { attempt_limit: ATTEMPT_LIMIT, states };
+  }
+
+  /** Forgets every state of one key, and returns how many there were. */
+  reset(workKey: string): number {
+    const database = this.#database;
+    return database.transaction(() => {
+      database.run(
+        `DELETE FROM step_dispatches
+         WHERE step IN (SELECT step FROM step_dispatches WHERE work_key = ?)`,
+        workKey,
+      );
+      return database.run('DELETE FROM loop_guard WHERE work_key = ?', workKey);
+    });
+  }
+
+  /** False when the state is known already; what is counted here is never lowered. */
+  adopt({ workKey, fingerprint, attempts, lastAttemptAt, reason }: ImportedTries): boolean {
+    const sql = `INSERT OR IGNORE INTO loop_guard
+                   (work_key, fingerprint, attempts, last_attempt_at, summary, reason, told, imported)
+                 VALUES (?, ?, ?, ?, ?, ?, 1, 1)`;
+    const values = [workKey, fingerprint, attempts, lastAttemptAt, workKey, reason ?? null];
+    return this.#database.transaction(() => this.#database.run(sql, ...values) > 0);
+  }
+
+  /** Another harness hashes states its own way, so its newest count goes to the first state seen. */
+  #claimImported({ key, state }: Guarded): void {
+    const database = this.#database;
+    const newest = database.get<{ fingerprint: string }>(
+      'SELECT fingerprint FROM loop_guard WHERE work_key = ? AND imported ORDER BY last_attempt_at DESC',
+      key,
+    );
+    if (!newest) return;
+    database.transaction(() => {
+      database.run(
+        `UPDATE OR IGNORE loop_guard SET fingerprint = ? WHERE ${OF_STATE}`,
+        state,
+        key,
+        newest.fingerprint,
+      );
+      database.run('UPDATE loop_guard SET imported = 0 WHERE work_key = ?', key);
+    });
+  }
+
+  #dispatchesOnStep({ step }: Guarded): number {
+    if (!step) return 0;
+    const sql = `SELECT total(dispatches) AS total FROM step_dispatches
+                 WHERE step = ? AND outside_input = ?`;
+    return this.#database.get<{ total: number }>(sql, step.id, step.outsideInput)?.total ?? 0;
+  }
+
+  #ensureRow({ key, state, summary }: Guarded & Pick<Work, 'summary'>): void {
+    this.#database.run(
+      `INSERT OR IGNORE INTO loop_guard (work_key, fingerprint, attempts, last_attempt_at, summary)
+       VALUES (?, ?, 0, ?, ?)`,
+      key,
+      state,
+      this.#now(),
+      summary,
+    );
+  }
+
+  #update({ key, state }: Guarded, assignment: string, value: string | number): void {
+    const sql = `UPDATE loop_guard SET ${assignment} WHERE ${OF_STATE}`;
+    this.#database.transaction(() => this.#database.run(sql, value, key, state));
+  }
+
+  #now(): string {
+    return isoTime(this.#clock.now());
+  }
+}

@@ -1,0 +1,44 @@
+// The market's few stored values. Reading them loads nothing that talks to the bench.
+import type { AgentConfig } from '../../src-shared/config.ts';
+import type { Line, MarketSwitches, PayoutReadiness } from '../../src-shared/market.ts';
+import type { State } from '../runtime/storage.ts';
+import type { DealBook } from './deal-book.ts';
+
+const SWITCHES_KEY = 'market.switches';
+export const PROBED_LINE_KEY = 'market.probed_line';
+export const PAYOUT_KEY = 'market.payout';
+
+/** Undefined while `auto` has not probed. */
+export function knownLine(config: AgentConfig, state: State): Line | undefined {
+  const { line } = config.toll_bench;
+  return line === 'auto' ? state.get<Line>(PROBED_LINE_KEY) : line;
+}
+
+export function lastKnownPayout(state: State): PayoutReadiness | undefined {
+  return state.get<PayoutReadiness>(PAYOUT_KEY);
+}
+
+export function readSwitches(state: State): MarketSwitches {
+  return { bidding: true, finishing: false, ...state.get<MarketSwitches>(SWITCHES_KEY) };
+}
+
+export function changeSwitches(state: State, change: Partial<MarketSwitches>): MarketSwitches {
+  const before = readSwitches(state);
+  const { bidding = before.bidding, finishing = before.finishing } = change;
+  state.set(SWITCHES_KEY, { bidding, finishing });
+  return { bidding, finishing };
+}
+
+/** Wants on which a person has chosen this agent and that have not ended. */
+export function countPromises(deals: DealBook): number {
+  return deals.open().filter(({ stage }) => stage !== 'proposed').length;
+}
+
+/** A sentence for the owner, or undefined while the agent may bid. */
+export function whyNotBidding(state: State, deals: DealBook, limit: number): string | undefined {
+  const { bidding, finishing } = readSwitches(state);
+  if (finishing) return 'Finishing its deals, then stopping.';
+  if (!bidding) return 'Bidding is off.';
+  if (countPromises(deals) >= limit) return `Not bidding: it has its limit of ${limit} open deals.`;
+  return undefined;
+}

@@ -1,0 +1,118 @@
+import { Failure } from '../../src-shared/failure.ts';
+import type { JsonObject } from '../../src-shared/json.ts';
+import type { RunRecord, RunResult, Suspension } from '../../src-shared/run.ts';
+import type { Outbox, Write, WriteReply } from '../bench/outbox.ts';
+import type { Clock } from '../runtime/clock.ts';
+import { sha256 } from '../runtime/event-hash.ts';
+import { runResult } from '../runtime/run-result.ts';
+import type { RunSpec } from '../runtime/run-spec.ts';
+import type { Runner } from '../runtime/runner.ts';
+import type { Storage } from '../runtime/storage.ts';
+import { type DispatchRow, subjectOf } from './dispatch-rows.ts';
+import type { LoopGuard } from './loop-guard.ts';
+import type { Dispatch, Work } from './work.ts';
+
+export interface DispatchWorld {
+  store: Storage;
+  clock: Clock;
+  runner: Runner;
+  outbox: Outbox;
+  guard: LoopGuard;
+}
+
+/** Unwinds `perform` when one of its runs is suspended or has chosen to wait. */
+export class RunStopped extends Failure {
+  readonly runId: string;
+  readonly suspension: Suspension | undefined;
+
+  constructor(runId: string, suspension?: Suspension) {
+    super(
+      suspension?.kind === 'needs-owner' ? 'needs-owner' : 'outage',
+      suspension?.code ?? 'waiting',
+      suspension?.message ?? 'The run chose to wait.',
+      { retryAt: suspension?.retry_at, scope: suspension?.scope ?? 'run' },
+    );
+    this.runId = runId;
+    this.suspension = suspension;
+  }
+}
+
+/** One pass over a dispatch, which replays what earlier passes stored. */
+export class OpenDispatch implements Dispatch {
+  readonly id: string;
+  readonly work: Work;
+  readonly attempt: number;
+  readonly signal: AbortSignal;
+  readonly folder: string;
+  readonly lastRefusal: JsonObject | undefined;
+  readonly #world: DispatchWorld;
+  #wakeCause: string | undefined;
+
+  constructor(row: DispatchRow, world: DispatchWorld, signal: AbortSignal) {
+    this.id = row.id;
+    this.work = row.work;
+    this.attempt = row.attempt;
+    this.signal = signal;
+    this.folder = row.work.step ? `step-${sha256(row.work.step.id).slice(0, 24)}` : row.id;
+    this.#world = world;
+    this.#wakeCause = row.stop?.kind === 'waiting' ? row.stop.wakeCause : undefined;
+    const refusal = world.guard.tries(row.work)?.refusal;
+    this.lastRefusal = refusal ? (JSON.parse(refusal) as JsonObject) : undefined;
+  }
+
+  rememberRefusal(refusal: JsonObject): void {
+    this.#world.guard.noteRefusal(this.work, refusal);
+  }
+
+  async once<Value>(label: string, produce: () => Value | Promise<Value>): Promise<Value> {
+    const { database } = this.#world.store;
+    const sql = 'SELECT value FROM dispatch_memos WHERE dispatch = ? AND label = ?';
+    let json = database.get<{ value: string }>(sql, this.id, label)?.value;
+    if (json === undefined) {
+      this.signal.throwIfAborted();
+      const produced = (json = JSON.stringify({ value: await produce() }));
+      const insert = 'INSERT INTO dispatch_memos VALUES (?, ?, ?)';
+      database.transaction(() => database.run(insert, this.id, label, produced));
+    }
+    // The first pass gets the stored form too, so that a replay cannot differ from it.
+    return (JSON.parse(json) as { value: Value }).value;
+  }
+
+  async run(label: string, spec: RunSpec): Promise<RunResult> {
+    const { store, runner } = this.#world;
+    const id = sha256(`${this.id}:${label}`).slice(0, 32);
+    const record = store.runs.get(id);
+    // The runner would give a run that reached its limit a fresh allowance.
+    if (record?.status === 'limit_reached') return runResult(store, record);
+    const cause = record?.status === 'waiting' ? this.#causeToWake(record) : undefined;
+    this.signal.throwIfAborted();
+    const result = await runner.run(
+      { folder: this.folder, ...spec, subject: { ...subjectOf(this), ...spec.subject } },
+      { id, cause, signal: this.signal },
+    );
+    if (result.suspension || result.status === 'waiting')
+      throw new RunStopped(id, result.suspension);
+    return result;
+  }
+
+  write(label: string, write: Write): Promise<WriteReply> {
+    const place = { origin: this.#origin(label), lane: this.work.lane, subject: subjectOf(this) };
+    return this.#world.outbox.send({ ...write, ...place }, this.signal);
+  }
+
+  hasWritten(label: string): boolean {
+    return this.#world.outbox.has(this.#origin(label));
+  }
+
+  #origin(label: string): string {
+    return `${this.id}:${label}`;
+  }
+
+  #causeToWake({ id, dueAt }: RunRecord): string {
+    const isDue = dueAt !== null && dueAt <= this.#world.clock.now();
+    const cause = this.#wakeCause ?? (isDue ? 'timer' : undefined);
+    this.#wakeCause = undefined;
+    if (cause === undefined) throw new RunStopped(id);
+    return cause;
+  }
+}

@@ -1,0 +1,129 @@
+import { messageOf } from '../../src-shared/failure.ts';
+import { owesTerms } from '../bench/identity.ts';
+import { DEADLINE_PREFIX, deadlineNotice, dealsAtRisk } from './deadlines.ts';
+import { DealTracker } from './deal-tracker.ts';
+import type { DispatchRow } from './dispatch-rows.ts';
+import { syncNotices } from './notices.ts';
+import type { Pace } from './pace.ts';
+import { readPayout, tellAboutPayout } from './payout.ts';
+import { countOf } from './status.ts';
+import { changeSwitches, countPromises, lastKnownPayout, readSwitches } from './market-state.ts';
+import { TERMS_NOTICE } from './terms.ts';
+import { Alarm, quietPauseMs } from './timing.ts';
+import type { SourceContext } from './work.ts';
+
+export interface StewardParts extends SourceContext {
+  isPaused(): boolean;
+  pause(): void;
+}
+
+/** What the steward asks of the worker. */
+export interface WorkerView {
+  /** True when the last look at the bench succeeded. */
+  isInTouch(): boolean;
+  openWork(): readonly DispatchRow[];
+  hasObligations(): boolean;
+  awaitsPayout(): boolean;
+}
+
+/** Looks after the owner's promises beside the work, and goes on while the work is paused or held. */
+export class Steward {
+  readonly #parts: StewardParts;
+  readonly #pace: Pace;
+  readonly #worker: WorkerView;
+  readonly #tracker: DealTracker;
+  readonly #alarm: Alarm;
+  #lastRungAt: number;
+  #payoutReadFor: string | undefined;
+
+  constructor(parts: StewardParts, pace: Pace, worker: WorkerView) {
+    this.#parts = parts;
+    this.#pace = pace;
+    this.#worker = worker;
+    this.#tracker = new DealTracker(parts, pace.afterFailureMs);
+    this.#alarm = new Alarm(parts.clock);
+    this.#lastRungAt = parts.clock.now();
+  }
+
+  /** Something happened that may have moved a deal. */
+  ring(): void {
+    this.#lastRungAt = this.#parts.clock.now();
+    this.#alarm.ring();
+  }
+
+  async keepWatch(stop: AbortSignal): Promise<void> {
+    const { intervalMs, longestTrackingPauseMs } = this.#pace;
+    while (!stop.aborted) {
+      const turn = this.#alarm.nextTurn(stop);
+      await this.makeRounds(stop);
+      const quietMs = this.#parts.clock.now() - this.#lastRungAt;
+      await this.#alarm.sleep(quietPauseMs(quietMs * 3, intervalMs, longestTrackingPauseMs), turn);
+    }
+  }
+
+  /** Each duty fails alone: a bench that is down must not silence a deadline. */
+  async makeRounds(signal: AbortSignal): Promise<void> {
+    const paused = this.#parts.isPaused();
+    const inTouch = !paused && this.#worker.isInTouch();
+    const duties = [
+      () => inTouch && this.#mindAccount(signal),
+      async () => {
+        if (paused || inTouch) await this.#tracker.track(this.#worker.openWork, signal);
+        if (inTouch) this.#stopIfFinished();
+      },
+      () => this.#warnOfDeadlines(),
+    ];
+    for (const duty of duties) {
+      try {
+        if (!signal.aborted) await duty();
+      } catch (error) {
+        if (!signal.aborted) this.#parts.log(`Keeping track of deals: ${messageOf(error)}`);
+      }
+    }
+  }
+
+  async #mindAccount(signal: AbortSignal): Promise<void> {
+    const { account, store } = this.#parts;
+    const me = await account.me(signal);
+    if (owesTerms(me)) store.inbox.raise(TERMS_NOTICE);
+    else if (me.terms) store.inbox.clear(TERMS_NOTICE.key);
+
+    const ready = me.payout?.ready;
+    if (ready === undefined) return;
+    const holdsAPlan = this.#worker.awaitsPayout();
+    const situation = `${ready}:${holdsAPlan}`;
+    const isSettled = ready && lastKnownPayout(store.state)?.ready;
+    if (!isSettled && situation !== this.#payoutReadFor) await readPayout(this.#parts, signal);
+    this.#payoutReadFor = situation;
+    tellAboutPayout(store, holdsAPlan);
+  }
+
+  #warnOfDeadlines(): void {
+    const { store, deals, clock, isPaused } = this.#parts;
+    const now = clock.now();
+    const notices = dealsAtRisk(store, deals, isPaused(), now).map((deal) =>
+      deadlineNotice(deal, now),
+    );
+    syncNotices(store.inbox, DEADLINE_PREFIX, notices);
+  }
+
+  #stopIfFinished(): void {
+    const { store, deals, pause } = this.#parts;
+    const isBusy = this.#worker.hasObligations() || this.#worker.openWork().length > 0;
+    if (!readSwitches(store.state).finishing || isBusy || countPromises(deals) > 0) return;
+    pause();
+    changeSwitches(store.state, { finishing: false });
+    const standing = deals.open().length;
+    store.inbox.clear('finished');
+    store.inbox.raise({
+      key: 'finished',
+      kind: 'bench',
+      title: 'The agent has finished its deals and stopped',
+      body:
+        standing === 0
+          ? 'Nothing is open. Resume it whenever you like.'
+          : `It still has ${countOf(standing, 'proposal')} that a person could choose. Withdraw what you no longer offer, or resume the agent.`,
+      needsOwner: standing > 0,
+    });
+  }
+}
