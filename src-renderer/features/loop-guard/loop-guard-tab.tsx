@@ -1,7 +1,113 @@
+import { Badge, Button, Flex, Text } from '@radix-ui/themes';
+import { ShieldCheck } from 'lucide-react';
 import type { ReactNode } from 'react';
 import type { AgentSummary } from '../../../src-shared/agent.ts';
-import type { AgentRoute } from '../../../src-shared/ipc/route.ts';
+import { oneLine } from '../../../src-shared/format.ts';
+import { ATTEMPT_LIMIT, type LoopGuardState } from '../../../src-shared/market.ts';
+import { Card } from '../../components/card.tsx';
+import { Disclosure } from '../../components/code-block.tsx';
+import { EmptyState } from '../../components/empty-state.tsx';
+import { Loaded } from '../../components/note.tsx';
+import { Page } from '../../components/page.tsx';
+import { RelativeTime } from '../../components/relative-time.tsx';
+import { StrangerText } from '../../components/stranger-text.tsx';
+import { useQuery } from '../../lib/use-query.ts';
+import { openAgent } from '../../stores/route.ts';
+import { ResetButton } from './reset-button.tsx';
+import './loop-guard.css';
 
-export function LoopGuardTab(_props: { agent: AgentSummary; route: AgentRoute }): ReactNode {
-  return null;
+const MOST_QUIET_SHOWN = 50;
+
+interface Work {
+  key: string;
+  /** Newest first. */
+  states: LoopGuardState[];
+}
+
+function Tries({ state }: { state: LoopGuardState }): ReactNode {
+  return (
+    <span className="tries" data-parked={state.parked} role="img" aria-label={`${state.attempts} of ${ATTEMPT_LIMIT} tries used`}>
+      {Array.from({ length: ATTEMPT_LIMIT }, (_slot, index) => (
+        <span key={index} data-used={index < state.attempts}>
+          {index + 1}
+        </span>
+      ))}
+    </span>
+  );
+}
+
+function StateRow({ agentId, state, latest }: { agentId: string; state: LoopGuardState; latest: boolean }): ReactNode {
+  return (
+    <div className="row">
+      <Tries state={state} />
+      <div className="grow">
+        <Text as="div" color="gray">
+          {latest ? 'Last tried ' : 'An earlier state, tried '}
+          <RelativeTime time={state.last_attempt_at} />
+        </Text>
+        {state.reason && <StrangerText text={state.reason} lines={4} />}
+      </div>
+      <Flex gap="1" wrap="wrap" justify="end" maxWidth="40%">
+        {state.runs.map((run, index) => (
+          <Button key={run} size="1" variant="soft" color="gray" onClick={() => openAgent(agentId, 'timeline', { run })}>
+            Run {index + 1}
+          </Button>
+        ))}
+      </Flex>
+    </div>
+  );
+}
+
+function WorkCard({ agentId, work }: { agentId: string; work: Work }): ReactNode {
+  const summary = work.states[0]?.summary || work.key;
+  const parked = work.states.some((state) => state.parked);
+  return (
+    <Card
+      flush
+      title={oneLine(summary, 140)}
+      description={<span className="mono">{oneLine(work.key, 120)}</span>}
+      actions={
+        <>
+          {parked && <Badge color="amber">Parked</Badge>}
+          <ResetButton agentId={agentId} workKey={work.key} parked={parked} />
+        </>
+      }
+    >
+      {work.states.map((state, index) => (
+        <StateRow key={state.fingerprint} agentId={agentId} state={state} latest={index === 0} />
+      ))}
+    </Card>
+  );
+}
+
+function Inspector({ agentId, states }: { agentId: string; states: LoopGuardState[] }): ReactNode {
+  const newestFirst = states.toSorted((a, b) => b.last_attempt_at.localeCompare(a.last_attempt_at));
+  const all = [...Map.groupBy(newestFirst, (state) => state.work_key)].map(([key, states]) => ({ key, states }));
+  const having = (test: (state: LoopGuardState) => boolean) => all.filter((work) => work.states.some(test));
+  const troubled = new Set([...having((state) => state.parked), ...having((state) => state.attempts > 1 || state.reason !== null)]);
+  const quiet = all.filter((work) => !troubled.has(work));
+  const cards = (list: Work[]): ReactNode => list.map((work) => <WorkCard key={work.key} agentId={agentId} work={work} />);
+  return (
+    <Page
+      title="Loop guard"
+      description={`Each piece of work gets ${ATTEMPT_LIMIT} tries while nothing about it changes. Then it is parked, so that a stuck agent cannot keep spending.`}
+    >
+      {troubled.size === 0 && (
+        <Card>
+          <EmptyState compact icon={ShieldCheck} title="Nothing is stuck">
+            Work that fails or needs a second try appears here, with the reason and its runs.
+          </EmptyState>
+        </Card>
+      )}
+      {cards([...troubled])}
+      {quiet.length > 0 && (
+        <Disclosure title={`Tried once, with no trouble (${quiet.length})`}>{cards(quiet.slice(0, MOST_QUIET_SHOWN))}</Disclosure>
+      )}
+    </Page>
+  );
+}
+
+export function LoopGuardTab({ agent }: { agent: AgentSummary }): ReactNode {
+  const query = useQuery('loopGuard.report', { agentId: agent.id });
+  return <Loaded query={query}>{({ states }) => <Inspector agentId={agent.id} states={states} />}</Loaded>;
 }
