@@ -5,7 +5,6 @@ import { messageOf } from '../../src-shared/failure.ts';
 import { formatRelative, oneLine } from '../../src-shared/format.ts';
 import { dealsInFlight } from '../host/deals-in-flight.ts';
 import type { Desktop } from './desktop.ts';
-import { startAgent } from './start-agent.ts';
 
 const MOST_DEALS_NAMED = 8;
 const LONGEST_CLOSE_MS = 10_000;
@@ -52,11 +51,11 @@ export async function pauseAll(desktop: Desktop): Promise<void> {
   const deals = await nameDeals(desktop, agents);
   const detail = `Work is kept and goes on when you resume. ${DEADLINES_RUN}\n\n${deals}`;
   if (deals && !(await agrees(desktop, 'Pause anyway', 'Pause with deals open?', detail))) return;
-  for (const { id } of agents) await (await desktop.harness.agent(id)).pause();
+  for (const { id } of agents) (await desktop.harness.agent(id)).pause();
 }
 
 export async function resumeAll(desktop: Desktop): Promise<void> {
-  for (const { id } of await openAgents(desktop)) await startAgent(await desktop.harness.agent(id));
+  for (const { id } of await openAgents(desktop)) (await desktop.harness.agent(id)).resume();
 }
 
 export async function askToQuit(desktop: Desktop): Promise<void> {

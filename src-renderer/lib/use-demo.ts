@@ -7,9 +7,9 @@ import { type Action, useAction } from './use-action.ts';
 export function useDemo(): Action<[]> {
   return useAction(
     async () => {
-      const { agentId } = await call('practice.demo', {});
+      const { agentId, wantId } = await call('practice.demo', {});
       await loadAgents();
-      openAgent(agentId, 'timeline');
+      openAgent(agentId, 'timeline', { want: wantId });
     },
     { inline: true },
   );

@@ -23,7 +23,7 @@ async function pause({ id: agentId, name }: AgentSummary): Promise<void> {
 }
 
 function RunButton({ agent }: { agent: AgentSummary }): ReactNode {
-  const stopped = agent.paused || (agent.runner === 'none' && agent.bench !== 'standalone');
+  const stopped = agent.paused || agent.runner === 'none';
   const toggle = useAction(() =>
     stopped ? call('agent.start', { agentId: agent.id }) : pause(agent),
   );

@@ -10,6 +10,7 @@ import { StrangerText } from '../components/stranger-text.tsx';
 import { RemoveAgentButton } from '../features/settings/remove-agent-button.tsx';
 import { call } from '../lib/ipc.ts';
 import { attempt, useAction } from '../lib/use-action.ts';
+import { confirm } from '../stores/confirm.ts';
 import { navigate } from '../stores/route.ts';
 
 function WayOut({ label, onClick }: { label: string; onClick(): void }): ReactNode {
@@ -23,6 +24,14 @@ function WayOut({ label, onClick }: { label: string; onClick(): void }): ReactNo
 export function BrokenAgent({ entry }: { entry: Extract<AgentEntry, { ok: false }> }): ReactNode {
   const agentId = entry.id;
   const retry = useAction(() => call('agent.start', { agentId }));
+  const setAside = useAction(async () => {
+    const agreed = await confirm({
+      title: 'Begin a new record?',
+      body: 'The damaged file is kept in the agent’s folder. The timeline starts empty, and open deals are read again from the bench.',
+      action: 'Begin a new record',
+    });
+    if (agreed) await call('agent.setRecordAside', { agentId });
+  });
   return (
     <Screen title={entry.name} badge={<Badge color="red">Cannot be opened</Badge>}>
       <Page narrow>
@@ -31,6 +40,7 @@ export function BrokenAgent({ entry }: { entry: Extract<AgentEntry, { ok: false 
         </EmptyState>
         <ProblemNote problem={entry.problem} action={{ label: 'Try again', run: retry.run }} />
         <Card flush>
+{entry.problem.code === 'database_damaged' && (<Row title="Carry on without its history" description="The damaged record is set aside, not deleted."><WayOut label="Begin a new record" onClick={setAside.run} /></Row>)}
           <Row title="Look at its folder" description={<StrangerText text={entry.configPath} />}>
             <WayOut label="Show folder" onClick={() => attempt(call('agent.showFolder', { agentId }))} />
           </Row>

@@ -13,5 +13,7 @@ export const agentCommands = {
   'agent.start': command({ agentId }).returns(),
   'agent.pause': command({ agentId }).returns(),
   'agent.dealsAtRisk': command({ agentId }).returns<DealAtRisk[]>(),
+  /** Keeps a damaged journal under another name, and begins a new one. */
+  'agent.setRecordAside': command({ agentId }).returns(),
   'agent.showFolder': command({ agentId }).returns(),
 };

@@ -5,14 +5,22 @@ import { appCommands } from './app.ts';
 import { auditCommands } from './audit.ts';
 import type { ResultOfCommand } from './command.ts';
 import { dealCommands } from './deals.ts';
+import { inboxCommands } from './inbox.ts';
+import { overviewCommands } from './overview.ts';
+import { practiceCommands } from './practice.ts';
 import { rulesCommands } from './rules.ts';
 import { settingsCommands } from './settings.ts';
+import { timelineCommands } from './timeline.ts';
 import { wizardCommands } from './wizard.ts';
 
 export const commands = {
   ...appCommands,
   ...agentCommands,
   ...dealCommands,
+  ...inboxCommands,
+  ...overviewCommands,
+  ...practiceCommands,
+  ...timelineCommands,
   ...wizardCommands,
   ...settingsCommands,
   ...auditCommands,

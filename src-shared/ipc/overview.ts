@@ -3,7 +3,7 @@ import type { DealSummary } from '../deal-view.ts';
 import type { MarketSwitches } from '../market.ts';
 import type { SpendTotal } from '../model.ts';
 import type { RunStatus } from '../run.ts';
-import { agentId, command } from './command.ts';
+import { agentId, command, identifier } from './command.ts';
 
 export interface DayFigures {
   /** Epoch milliseconds at which the owner's day began. */
@@ -47,4 +47,6 @@ export const overviewCommands = {
     agentId,
     goal: z.string().trim().min(1, 'Say what it should do.').max(100_000),
   }).returns<string>(),
+  'goals.cancel': command({ agentId, runId: identifier }).returns(),
+  'goals.wake': command({ agentId, runId: identifier }).returns(),
 };

@@ -102,6 +102,8 @@ const SENTENCES: Sentences = {
   'deal.receipt': () => 'The receipt is on the record',
 };
 
+export const EVENT_KINDS = Object.keys(SENTENCES) as EventKind[];
+
 /** An imported or newer event, of another kind or shape, reads as its kind's name. */
 export function sentenceFor({ kind, payload }: { kind: string; payload: unknown }): string {
   if (!Object.hasOwn(SENTENCES, kind)) return oneLine(humanize(kind), LONGEST_SENTENCE);

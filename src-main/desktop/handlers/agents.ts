@@ -4,7 +4,6 @@ import { shell } from 'electron';
 import type { agentCommands } from '../../../src-shared/ipc/agents.ts';
 import { dealsInFlight } from '../../host/deals-in-flight.ts';
 import type { Handlers } from '../desktop.ts';
-import { startAgent } from '../start-agent.ts';
 
 function nearestExisting(path: string): string {
   return existsSync(path) || dirname(path) === path ? path : nearestExisting(dirname(path));
@@ -14,13 +13,19 @@ export const agentHandlers: Handlers<typeof agentCommands> = {
   'agents.list': (_args, { harness }) => harness.entries(),
 
   async 'agent.start'({ agentId }, desktop) {
-    await startAgent(await desktop.harness.agent(agentId));
+    const agent = await desktop.harness.agent(agentId);
+ agent.resume();
+ agent.start();
     desktop.changed('agents');
   },
 
   'agent.pause': async ({ agentId }, { harness }) => (await harness.agent(agentId)).pause(),
 
   'agent.dealsAtRisk': async ({ agentId }, { harness }) => dealsInFlight(await harness.agent(agentId)),
+
+  async 'agent.setRecordAside'({ agentId }, { harness }) {
+    (await harness.setDamagedJournalAside(harness.registry.require(agentId).configPath)).start();
+  },
 
   async 'agent.showFolder'({ agentId }, { harness }) {
     const entry = (await harness.entries()).find(({ id }) => id === agentId);

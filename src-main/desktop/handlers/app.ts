@@ -6,8 +6,6 @@ import { webLink } from '../../../src-shared/web-link.ts';
 import type { Handlers } from '../desktop.ts';
 import { launchesAtLogin, setLaunchAtLogin } from '../login-item.ts';
 
-const DAY_CAP_KEY = 'spend.day_usd';
-
 export const appHandlers: Handlers<typeof appCommands> = {
   'app.takeRoute': (_args, { window }) => window.takeRoute(),
 
@@ -19,7 +17,7 @@ export const appHandlers: Handlers<typeof appCommands> = {
       home: harness.machine.home,
       launchAtLogin: launchesAtLogin(),
       notifications: Object.fromEntries(switches) as AppSettings['notifications'],
-      dayCapUsd: harness.machine.state.get<number>(DAY_CAP_KEY) ?? null,
+      dayCapUsd: harness.allAgentsCap() ?? null,
     };
   },
 
@@ -35,7 +33,7 @@ export const appHandlers: Handlers<typeof appCommands> = {
   },
 
   async 'app.setDayCap'({ usd }, desktop) {
-    desktop.harness.machine.state.set(DAY_CAP_KEY, usd ?? undefined);
+    await desktop.harness.setAllAgentsCap(usd ?? undefined);
     desktop.changed('app');
   },
 

@@ -4,14 +4,22 @@ import { agentHandlers } from './agents.ts';
 import { appHandlers } from './app.ts';
 import { auditHandlers } from './audit.ts';
 import { dealHandlers } from './deals.ts';
+import { inboxHandlers } from './inbox.ts';
+import { overviewHandlers } from './overview.ts';
+import { practiceHandlers } from './practice.ts';
 import { rulesHandlers } from './rules.ts';
 import { settingsHandlers } from './settings.ts';
+import { timelineHandlers } from './timeline.ts';
 import { wizardHandlers } from './wizard.ts';
 
 export const handlers: Handlers<Commands> = {
   ...appHandlers,
   ...agentHandlers,
   ...dealHandlers,
+  ...inboxHandlers,
+  ...overviewHandlers,
+  ...practiceHandlers,
+  ...timelineHandlers,
   ...wizardHandlers,
   ...settingsHandlers,
   ...auditHandlers,

@@ -1,7 +1,116 @@
+import { Badge, Flex, Heading, IconButton, Text } from '@radix-ui/themes';
+import {
+  CalendarClock, CircleHelp, CirclePause, CloudOff, Download, Gauge, GraduationCap, HardDrive, Inbox, KeyRound,
+  Landmark, LogIn, type LucideIcon, ScrollText, Settings, ShieldQuestion, Split, Wrench, X,
+} from 'lucide-react';
 import type { ReactNode } from 'react';
 import type { AgentSummary } from '../../../src-shared/agent.ts';
-import type { AgentRoute } from '../../../src-shared/ipc/route.ts';
+import { oneLine } from '../../../src-shared/format.ts';
+import type { Notice, NoticeKind } from '../../../src-shared/notice.ts';
+import { EmptyState } from '../../components/empty-state.tsx';
+import { ExternalLink } from '../../components/external-link.tsx';
+import { Loaded } from '../../components/note.tsx';
+import { Page } from '../../components/page.tsx';
+import { RelativeTime } from '../../components/relative-time.tsx';
+import { StrangerText } from '../../components/stranger-text.tsx';
+import { call } from '../../lib/ipc.ts';
+import { attempt } from '../../lib/use-action.ts';
+import { useQuery } from '../../lib/use-query.ts';
+import { NoticeActions } from './notice-actions.tsx';
 
-export function InboxTab(_props: { agent: AgentSummary; route: AgentRoute }): ReactNode {
-  return null;
+const ICONS: Record<NoticeKind, LucideIcon> = {
+  question: CircleHelp,
+  approval: ShieldQuestion,
+  'sign-in': LogIn,
+  token: KeyRound,
+  terms: ScrollText,
+  payout: Landmark,
+  deadline: CalendarClock,
+  limit: Gauge,
+  parked: CirclePause,
+  bench: CloudOff,
+  line: Split,
+  tool: Wrench,
+  storage: HardDrive,
+  setup: Settings,
+  update: Download,
+  learning: GraduationCap,
+};
+
+/** A run waits on these, so hiding one would leave it waiting for good. */
+const MUST_BE_ANSWERED: NoticeKind[] = ['question', 'approval'];
+
+function NoticeCard({ agent, notice }: { agent: AgentSummary; notice: Notice }): ReactNode {
+  const Icon = ICONS[notice.kind] ?? Inbox;
+  const dismiss = (): void => attempt(call('inbox.dismiss', { agentId: agent.id, key: notice.key }));
+  return (
+    <article className="card" aria-label={oneLine(notice.title, 120)}>
+      <Flex gap="3" p="4">
+        <span className="icon-tile" data-tone={notice.needsOwner ? 'warning' : undefined}>
+          <Icon size={17} />
+        </span>
+        <div className="stack grow">
+          <div>
+            <Flex gap="3" align="center" mb="1">
+              <Heading as="h3" size="2" className="grow">
+                <StrangerText text={notice.title} lines={2} />
+              </Heading>
+              {notice.deadline && (
+                <Badge color="amber">
+                  Due <RelativeTime time={notice.deadline} />
+                </Badge>
+              )}
+              <Text size="1" color="gray">
+                <RelativeTime time={notice.raisedAt} />
+              </Text>
+              {!MUST_BE_ANSWERED.includes(notice.kind) && (
+                <IconButton size="1" variant="ghost" color="gray" aria-label="Dismiss" onClick={dismiss}>
+                  <X size={14} />
+                </IconButton>
+              )}
+            </Flex>
+            <Text as="div" color={notice.kind === 'question' ? undefined : 'gray'}>
+              <StrangerText text={notice.body} />
+            </Text>
+            {notice.link && <ExternalLink href={notice.link} />}
+          </div>
+          <NoticeActions agent={agent} notice={notice} />
+        </div>
+      </Flex>
+    </article>
+  );
+}
+
+function Notices(props: { title: string; agent: AgentSummary; notices: Notice[] }): ReactNode {
+  if (props.notices.length === 0) return null;
+  return (
+    <section className="stack" aria-label={props.title}>
+      <Heading as="h2" size="2" weight="medium" color="gray">
+        {props.title}
+      </Heading>
+      {props.notices.map((notice) => (
+        <NoticeCard key={notice.key} agent={props.agent} notice={notice} />
+      ))}
+    </section>
+  );
+}
+
+export function InboxTab({ agent }: { agent: AgentSummary }): ReactNode {
+  const query = useQuery('inbox.list', { agentId: agent.id });
+  return (
+    <Loaded query={query}>
+      {(notices) =>
+        notices.length === 0 ? (
+          <EmptyState icon={Inbox} title="Nothing needs you">
+            Questions, approvals, deadlines and limits arrive here, each with the button that settles it.
+          </EmptyState>
+        ) : (
+          <Page narrow>
+            <Notices title="Needs you" agent={agent} notices={notices.filter((notice) => notice.needsOwner)} />
+            <Notices title="Good to know" agent={agent} notices={notices.filter((notice) => !notice.needsOwner)} />
+          </Page>
+        )
+      }
+    </Loaded>
+  );
 }

@@ -1,4 +1,4 @@
-import { Badge, Flex, Text } from '@radix-ui/themes';
+import { Badge, Button, Flex, Text } from '@radix-ui/themes';
 import type { ReactNode } from 'react';
 import type { AgentSummary } from '../../../src-shared/agent.ts';
 import type { GoalSummary } from '../../../src-shared/ipc/overview.ts';
@@ -7,6 +7,8 @@ import { Composer } from '../../components/composer.tsx';
 import { RelativeTime } from '../../components/relative-time.tsx';
 import { StrangerText } from '../../components/stranger-text.tsx';
 import { call } from '../../lib/ipc.ts';
+import { attempt } from '../../lib/use-action.ts';
+import { confirm } from '../../stores/confirm.ts';
 import { openAgent } from '../../stores/route.ts';
 
 const STATUS_BADGES = {
@@ -16,6 +18,25 @@ const STATUS_BADGES = {
   failed: <Badge color="red">Failed</Badge>,
   limit_reached: <Badge color="red">Hit its limit</Badge>,
 };
+
+async function cancelGoal(agentId: string, runId: string): Promise<void> {
+  const body = 'It ends as failed and cannot be resumed. What it has done stays in the timeline.';
+  if (await confirm({ title: 'Stop this goal?', body, action: 'Stop it', danger: true })) {
+    await call('goals.cancel', { agentId, runId });
+  }
+}
+
+function GoalButtons({ agentId, goal: { runId, status } }: { agentId: string; goal: GoalSummary }): ReactNode {
+  if (status === 'completed' || status === 'failed') return null;
+  return (
+    <>
+      {status === 'limit_reached' && (
+        <Button size="1" variant="soft" onClick={() => attempt(call('goals.wake', { agentId, runId }))}>Go on</Button>
+      )}
+      <Button size="1" variant="soft" color="gray" onClick={() => attempt(cancelGoal(agentId, runId))}>Stop</Button>
+    </>
+  );
+}
 
 export function Goals({ agent, goals }: { agent: AgentSummary; goals: GoalSummary[] }): ReactNode {
   const openRun = (run: string): void => openAgent(agent.id, 'timeline', { run });
@@ -28,21 +49,16 @@ export function Goals({ agent, goals }: { agent: AgentSummary; goals: GoalSummar
         disabled={agent.paused}
         send={async (goal) => openRun(await call('goals.run', { agentId: agent.id, goal }))}
       />
-      {goals.map(({ runId, goal, status, held, outcome, updatedAt }) => (
-        <button key={runId} type="button" className="goal" onClick={() => openRun(runId)}>
-          <Flex as="span" gap="3" align="center">
-            <span className="grow">
-              <Text weight="medium">
-                <StrangerText text={goal} lines={1} />
-              </Text>
-              <Text color="gray">{outcome && <StrangerText text={outcome} lines={2} />}</Text>
-            </span>
-            <Text size="1" color="gray">
-              <RelativeTime time={updatedAt} />
-            </Text>
-            {held ? <Badge color="gray">On hold</Badge> : STATUS_BADGES[status]}
-          </Flex>
-        </button>
+      {goals.map((goal) => (
+        <Flex key={goal.runId} gap="3" align="center">
+          <button type="button" className="goal grow" onClick={() => openRun(goal.runId)}>
+            <Text weight="medium"><StrangerText text={goal.goal} lines={1} /></Text>
+            <Text color="gray">{goal.outcome && <StrangerText text={goal.outcome} lines={2} />}</Text>
+          </button>
+          <Text size="1" color="gray" ml="2"><RelativeTime time={goal.updatedAt} /></Text>
+          {goal.held ? <Badge color="gray">On hold</Badge> : STATUS_BADGES[goal.status]}
+          <GoalButtons agentId={agent.id} goal={goal} />
+        </Flex>
       ))}
     </Card>
   );

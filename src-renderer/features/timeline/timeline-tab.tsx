@@ -1,7 +1,43 @@
+import { Button } from '@radix-ui/themes';
 import type { ReactNode } from 'react';
 import type { AgentSummary } from '../../../src-shared/agent.ts';
+import type { JournalEvent } from '../../../src-shared/events/index.ts';
 import type { AgentRoute } from '../../../src-shared/ipc/route.ts';
+import { openAgent } from '../../stores/route.ts';
+import { ChainBadge } from '../audit/chain-badge.tsx';
+import { ExportTraceButton } from '../audit/export-trace-button.tsx';
+import { ReplayButton } from '../audit/replay-button.tsx';
+import { OperatorBox } from './operator-box.tsx';
+import { journalSource } from './source.ts';
+import { TimelineView } from './timeline-view.tsx';
 
-export function TimelineTab(_props: { agent: AgentSummary; route: AgentRoute }): ReactNode {
-  return null;
+function EventActions({ agentId, event }: { agentId: string; event: JournalEvent }): ReactNode {
+  const { want, round, run, seq } = event;
+  return (
+    <>
+      {want && (
+        <Button size="1" variant="soft" color="gray" onClick={() => openAgent(agentId, 'deals', { want, round })}>
+          Open the deal
+        </Button>
+      )}
+      {run && <ReplayButton agentId={agentId} runId={run} seq={seq} />}
+      {run && <ExportTraceButton agentId={agentId} runId={run} />}
+    </>
+  );
+}
+
+export function TimelineTab({ agent, route }: { agent: AgentSummary; route: AgentRoute }): ReactNode {
+  const { want, round, run, seq } = route;
+  return (
+    <TimelineView
+      key={JSON.stringify([want, round, run, seq])}
+      source={journalSource(agent.id)}
+      within={{ want, round: round ?? undefined, run }}
+      onWiden={() => openAgent(agent.id, 'timeline')}
+      initialSeq={seq}
+      tools={<ChainBadge agentId={agent.id} />}
+      actions={({ event }) => <EventActions agentId={agent.id} event={event} />}
+      footer={(chosen) => <OperatorBox agent={agent} run={run} want={want} preferRun={chosen?.run ?? undefined} />}
+    />
+  );
 }

@@ -1,0 +1,26 @@
+import type { inboxCommands } from '../../../src-shared/ipc/inbox.ts';
+import type { Handlers } from '../desktop.ts';
+
+export const inboxHandlers: Handlers<typeof inboxCommands> = {
+  'inbox.list': async ({ agentId }, { harness }) => (await harness.agent(agentId)).store.inbox.list(),
+  'inbox.dismiss': async ({ agentId, key }, { harness }) => (await harness.agent(agentId)).store.inbox.dismiss(key),
+  'inbox.retry': async ({ agentId }, { harness }) => (await harness.agent(agentId)).nudge(),
+
+  async 'inbox.answer'({ agentId, runId, answer }, { harness }) {
+    await (await harness.agent(agentId)).goals.answer(runId, answer, { wake: true });
+  },
+
+  async 'inbox.decide'({ agentId, approvalId, approved, comment }, { harness }) {
+    await (await harness.agent(agentId)).decide(approvalId, approved, comment);
+  },
+
+  'inbox.terms': async ({ agentId }, { harness }) => (await harness.agent(agentId)).market.terms(),
+
+  async 'inbox.acceptTerms'({ agentId, version }, { harness }) {
+    const how = 'The owner read the terms in Toll Harness Desktop and pressed Accept.';
+    await (await harness.agent(agentId)).market.acceptTerms(version, how);
+  },
+
+  'inbox.checkPayout': async ({ agentId }, { harness }) => (await harness.agent(agentId)).market.syncPayout(),
+  'inbox.useLine': async ({ agentId, line }, { harness }) => (await harness.agent(agentId)).market.useLine(line),
+};

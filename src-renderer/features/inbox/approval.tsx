@@ -1,0 +1,40 @@
+import { Button, Flex, TextField } from '@radix-ui/themes';
+import { type ReactNode, useState } from 'react';
+import type { Notice } from '../../../src-shared/notice.ts';
+import { CodeBlock } from '../../components/code-block.tsx';
+import { call } from '../../lib/ipc.ts';
+import { useAction } from '../../lib/use-action.ts';
+import { toast } from '../../stores/toasts.ts';
+
+/** Characters that are invisible or reorder text are spelled out, so that the call reads as it is. */
+function spelledOut(args: unknown): string {
+  const json = JSON.stringify(args ?? {}, null, 2);
+  return json.replace(/\p{Cf}/gu, (mark) => `\\u{${mark.codePointAt(0)?.toString(16)}}`);
+}
+
+export function Approval({ agentId, notice }: { agentId: string; notice: Notice }): ReactNode {
+  const [comment, setComment] = useState('');
+  const decide = useAction(async (approved: boolean) => {
+    const approvalId = String(notice.data?.approvalId);
+    await call('inbox.decide', { agentId, approvalId, approved, comment: comment.trim() || undefined });
+    toast(approved ? 'Approved' : 'Denied');
+  });
+  return (
+    <>
+      <CodeBlock value={spelledOut(notice.data?.arguments)} />
+      <Flex gap="2">
+        <TextField.Root
+          className="grow"
+          aria-label="A note for the model"
+          placeholder="A note for the model (optional)"
+          value={comment}
+          onChange={(event) => setComment(event.target.value)}
+        />
+        <Button variant="soft" color="gray" onClick={() => decide.run(false)}>
+          Deny
+        </Button>
+        <Button onClick={() => decide.run(true)}>Approve</Button>
+      </Flex>
+    </>
+  );
+}

@@ -1,0 +1,149 @@
+import { Badge, Flex, Heading, Text } from '@radix-ui/themes';
+import type { ReactNode } from 'react';
+import type { EventPayloads, JournalEvent } from '../../../src-shared/events/index.ts';
+import { formatCount, formatDateTime, formatUsd, humanize, oneLine } from '../../../src-shared/format.ts';
+import { sentenceFor } from '../../../src-shared/sentences/event.ts';
+import type { EventDetail } from '../../../src-shared/timeline.ts';
+import { Facts } from '../../components/card.tsx';
+import { CodeBlock, Disclosure } from '../../components/code-block.tsx';
+import { FileContents } from '../../components/file-preview.tsx';
+import { Loaded } from '../../components/note.tsx';
+import { StrangerText } from '../../components/stranger-text.tsx';
+import { useLoad } from '../../lib/use-query.ts';
+import { EventBody } from './event-body.tsx';
+import { ModelContext } from './model-context.tsx';
+import type { TimelineSource } from './source.ts';
+import { ToolBars } from './tool-bars.tsx';
+
+type Reply = EventPayloads['model.response'];
+
+function Part({ title, children }: { title: string; children: ReactNode }): ReactNode {
+  return (
+    <div className="detail-part">
+      <Heading as="h3" size="1" weight="medium" color="gray">
+        {title}
+      </Heading>
+      {children}
+    </div>
+  );
+}
+
+function costWords({ usd, basis }: Reply['cost']): string {
+  if (usd === null) return 'No price known';
+  return basis === 'metered' ? formatUsd(usd) : `≈ ${formatUsd(usd)}, an estimate that is not billed`;
+}
+
+// A reply from another runtime's trace, or from an import, may come with no figures.
+function Metering({ reply }: { reply: Partial<Reply> }): ReactNode {
+  const usage = reply.estimated_usage ?? reply.usage;
+  const about = reply.estimated_usage ? 'About ' : '';
+  const cached = usage?.cached_input_tokens ? `, ${formatCount(usage.cached_input_tokens)} cached` : '';
+  return (
+    <Facts
+      facts={[
+        ['Model', oneLine(reply.model ?? '', 80)],
+        ['Tokens', usage && `${about}${formatCount(usage.input_tokens)} in${cached}, ${formatCount(usage.output_tokens)} out`],
+        ['Cost', reply.cost && costWords(reply.cost)],
+      ]}
+    />
+  );
+}
+
+function Turn({ detail, source }: { detail: EventDetail; source: TimelineSource }): ReactNode {
+  const { event, context, turn } = detail;
+  const reply = turn.find((other) => other.kind === 'model.response')?.payload;
+  const screenshots = turn
+    .filter((other) => other.kind === 'artifact.stored')
+    .filter(({ seq, payload }) => payload.role === 'screenshot' && seq !== event.seq);
+  const openCall = event.kind === 'tool.called' || event.kind === 'tool.result' ? event.payload.call_id : undefined;
+  const { file } = source;
+  return (
+    <>
+      {context && (
+        <Part title="What the model saw">
+          <ModelContext context={context} />
+        </Part>
+      )}
+      {reply?.text && (
+        <Part title="What it answered">
+          <CodeBlock value={reply.text} />
+        </Part>
+      )}
+      {(reply || openCall) && (
+        <Part title="Calls and their time">
+          <ToolBars turn={turn} openCall={openCall} />
+        </Part>
+      )}
+      {file && screenshots.length > 0 && (
+        <Part title="What its browser showed">
+          {screenshots.map(({ seq, payload }) => (
+            <FileContents key={seq} file={file(payload.sha256, payload.path)} />
+          ))}
+        </Part>
+      )}
+      {reply && (
+        <Part title="This turn">
+          <Metering reply={reply} />
+        </Part>
+      )}
+    </>
+  );
+}
+
+function RawEvent({ event }: { event: JournalEvent }): ReactNode {
+  return (
+    <Disclosure title="Raw event and hash" note={event.hash && <span className="mono">{event.hash.slice(0, 12)}</span>}>
+      <CodeBlock value={event} />
+    </Disclosure>
+  );
+}
+
+export function DetailPane(props: {
+  source: TimelineSource;
+  seq: number;
+  actions?(detail: EventDetail): ReactNode;
+}): ReactNode {
+  const { source, seq } = props;
+  const query = useLoad(source.id, () => source.detail(seq), source.scopes, String(seq));
+  return (
+    <Loaded query={query}>
+      {(detail) => {
+        const { event, checkpoint } = detail;
+        return (
+          <>
+            <div className="detail-part">
+              <Heading as="h2" size="3">
+                <StrangerText text={sentenceFor(event)} lines={4} />
+              </Heading>
+              <Flex gap="2" align="center" wrap="wrap">
+                <Text size="1" color="gray">
+                  {formatDateTime(event.time)} · Event {event.seq}
+                </Text>
+                {event.marks.map((mark) => (
+                  <Badge key={mark} color="gray" variant="outline">
+                    {humanize(mark)}
+                  </Badge>
+                ))}
+              </Flex>
+              <Flex gap="2" wrap="wrap" className="detail-actions">
+                {props.actions?.(detail)}
+              </Flex>
+            </div>
+            <div key={event.seq} className="detail-part">
+              <EventBody event={event} source={source} />
+            </div>
+            <Turn detail={detail} source={source} />
+            <div className="detail-part">
+              {checkpoint && (
+                <Disclosure title="Checkpoint" note={`Revision ${checkpoint.revision}`}>
+                  <CodeBlock value={checkpoint.data} />
+                </Disclosure>
+              )}
+              <RawEvent event={event} />
+            </div>
+          </>
+        );
+      }}
+    </Loaded>
+  );
+}

@@ -1,0 +1,47 @@
+import { Text } from '@radix-ui/themes';
+import type { ReactNode } from 'react';
+import { formatCount, plural } from '../../../src-shared/format.ts';
+import type { Block, Message, ModelRequest } from '../../../src-shared/model.ts';
+import { CodeBlock, Disclosure } from '../../components/code-block.tsx';
+
+function BlockView({ block }: { block: Block }): ReactNode {
+  if (block.type === 'text') return <CodeBlock value={block.text} />;
+  const isCall = block.type === 'tool_call';
+  return (
+    <>
+      <Text size="1" color="gray" className="stranger">
+        {isCall ? 'Call to' : block.is_error ? 'Error from' : 'Result of'} {block.name}
+      </Text>
+      <CodeBlock value={isCall ? block.arguments : block.output} />
+    </>
+  );
+}
+
+function speaker({ role, content }: Message): string {
+  if (role === 'assistant') return 'Its own earlier reply';
+  return content.some((block) => block.type === 'tool_result') ? 'Tool results' : 'The task';
+}
+
+/** Exactly what a model was sent in one turn, but for redacted secrets. */
+export function ModelContext({ context }: { context: ModelRequest }): ReactNode {
+  const { system, messages, tools } = context;
+  return (
+    <div>
+      <Disclosure title="Instructions" note={`${formatCount(system.length)} characters`}>
+        <CodeBlock value={system} />
+      </Disclosure>
+      {messages.map((message, index) => (
+        <Disclosure key={index} title={speaker(message)} note={`Message ${index + 1}`}>
+          {message.content.map((block, index) => (
+            <BlockView key={index} block={block} />
+          ))}
+        </Disclosure>
+      ))}
+      {tools.length > 0 && (
+        <Disclosure title="Tools on offer" note={plural(tools.length, 'tool')}>
+          <CodeBlock value={tools} />
+        </Disclosure>
+      )}
+    </div>
+  );
+}

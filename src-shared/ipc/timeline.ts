@@ -1,0 +1,27 @@
+import { z } from 'zod';
+import type { Mode } from '../run.ts';
+import { type EventDetail, type TimelinePage, timelineQuery } from '../timeline.ts';
+import { agentId, command, identifier } from './command.ts';
+
+export interface OperatorStatus {
+  /** The live run that a message would go to. */
+  run: { id: string; title: string; mode: Mode; messaged: boolean } | null;
+  /** What became of the message that was asked about. */
+  message: 'sent' | 'read' | 'missed' | null;
+}
+
+export const timelineCommands = {
+  'timeline.page': command({ agentId, query: timelineQuery }).returns<TimelinePage>(),
+  'timeline.detail': command({ agentId, seq: z.int() }).returns<EventDetail>(),
+  'operator.status': command({
+    agentId,
+    /** Only this run, or only this want's runs, can be written to. */
+    run: identifier.optional(),
+    want: identifier.optional(),
+    /** Chosen over the others while it is live. */
+    preferRun: identifier.optional(),
+    messageSeq: z.int().optional(),
+  }).returns<OperatorStatus>(),
+  /** Resolves to the message's place in the journal. */
+  'operator.message': command({ agentId, runId: identifier, message: z.string().max(100_000) }).returns<number>(),
+};
