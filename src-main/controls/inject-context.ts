@@ -21,6 +21,7 @@ function fill(template: string, context: ReadonlyMap<string, unknown>): string {
 export function injectContext(): AnyControl {
   return {
     name: 'injectContext',
+    ownRunOnly: true,
     wrap(call, next) {
       const { context } = call.run;
       if (call.boundary === 'run') return next({ ...call, goal: fill(call.goal, context) });

@@ -31,15 +31,19 @@ export type ControlCall = RunCall | ModelCall | ToolInvocation;
 
 export type Next<Call, Result> = (call: Call) => Promise<Result>;
 
-/** Middleware: it may change the call, refuse it, repeat it, or change what comes back. */
-export interface Control<Call extends ControlCall, Result> {
+interface Named {
   name: string;
+  /** Keeps a model or tool control from applying to the run's sub-agents too. */
+  ownRunOnly?: boolean;
+}
+
+/** Middleware: it may change the call, refuse it, repeat it, or change what comes back. */
+export interface Control<Call extends ControlCall, Result> extends Named {
   wrap(call: Call, next: Next<Call, Result>): Promise<Result>;
 }
 
 /** A control that fits all three slots. */
-export interface AnyControl {
-  name: string;
+export interface AnyControl extends Named {
   wrap<Call extends ControlCall, Result>(call: Call, next: Next<Call, Result>): Promise<Result>;
 }
 
@@ -73,4 +77,10 @@ export function joinControls(...sets: (Controls | undefined)[]): Required<Contro
     model: [...new Set(sets.flatMap((set) => set?.model ?? []))],
     tool: [...new Set(sets.flatMap((set) => set?.tool ?? []))],
   };
+}
+
+/** What a sub-agent takes over from its parent, so that it spends the same budgets. */
+export function inheritedControls({ model, tool }: Required<Controls>): Controls {
+  const passesOn = (control: Named): boolean => !control.ownRunOnly;
+  return { model: model.filter(passesOn), tool: tool.filter(passesOn) };
 }

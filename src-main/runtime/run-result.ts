@@ -2,10 +2,15 @@ import type { Mode, RunRecord, RunResult } from '../../src-shared/run.ts';
 import type { Storage } from './storage.ts';
 import { Wake } from './wake.ts';
 
-/** A run is reported Supported only if its operator spoke to it. */
+/** A run is reported Supported only if its operator spoke to it, or to one of its sub-agents. */
 export function observedMode(storage: Storage, runId: string): Mode {
   const messages = storage.journal.read({ run: runId, kinds: ['operator.message'], limit: 1 });
-  return messages.length > 0 ? 'supported' : 'autonomous';
+  const helped =
+    messages.length > 0 ||
+    storage.runs
+      .list({ parentRun: runId })
+      .some(({ id }) => observedMode(storage, id) === 'supported');
+  return helped ? 'supported' : 'autonomous';
 }
 
 export function runResult(storage: Storage, record: RunRecord): RunResult {

@@ -4,7 +4,13 @@ import type { RunRecord, RunResult, Suspension } from '../../src-shared/run.ts';
 import { ActiveRun, type RunSettings } from './active-run.ts';
 import type { Ending } from './capability.ts';
 import { type Clock, isoTime } from './clock.ts';
-import { type Controls, joinControls, type RunCall, through } from './control.ts';
+import {
+  type Controls,
+  inheritedControls,
+  joinControls,
+  type RunCall,
+  through,
+} from './control.ts';
 import { workWake } from './loop.ts';
 import { ModelFault } from './metering.ts';
 import type { Rail } from './rail.ts';
@@ -91,7 +97,7 @@ export class Runtime implements Runner {
       title,
       goal,
       status: 'running',
-      requestedMode: mode,
+      requestedMode: parent?.mode ?? mode,
       model,
       subject,
       parentRun: parent?.id ?? null,
@@ -107,7 +113,14 @@ export class Runtime implements Runner {
     };
     storage.database.transaction(() => {
       storage.runs.create(record);
-      const payload = { goal, purpose, title, requested_mode: mode, model, agent: identity };
+      const payload = {
+        goal,
+        purpose,
+        title,
+        requested_mode: record.requestedMode,
+        model,
+        agent: identity,
+      };
       storage.journal.append({
         ...subject,
         run: id,
@@ -199,7 +212,7 @@ export class Runtime implements Runner {
     const options = this.#options;
     const spec = (await options.prepare?.(given)) ?? given;
     const inherited =
-      spec.parent instanceof ActiveRun ? { ...spec.parent.world.controls, run: [] } : undefined;
+      spec.parent instanceof ActiveRun ? inheritedControls(spec.parent.world.controls) : undefined;
     return new ActiveRun(record, spec, {
       storage: options.storage,
       clock: options.clock,

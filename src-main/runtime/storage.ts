@@ -16,6 +16,7 @@ export interface RunQuery {
   purpose?: RunPurpose;
   statuses?: readonly RunStatus[];
   dispatch?: string;
+  parentRun?: string;
   limit?: number;
 }
 

@@ -1,4 +1,6 @@
+import { randomUUID } from 'node:crypto';
 import { existsSync, mkdirSync, renameSync, rmSync, statSync, writeFileSync } from 'node:fs';
+import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import type { EventMark } from '../../src-shared/events/index.ts';
 import { Failure } from '../../src-shared/failure.ts';
@@ -37,7 +39,29 @@ export async function openAgentStore(
   dataDirectory: string,
   options: StoreOptions,
 ): Promise<AgentStore> {
-  const database = await openJournalDatabase(dataDirectory);
+  return storeOver(await openJournalDatabase(dataDirectory), dataDirectory, options);
+}
+
+/** A store that lasts until it is closed: its journal is in memory, and its files are temporary. */
+export function openPassingStore(options: StoreOptions): AgentStore {
+  const database = new SqliteDatabase(':memory:');
+  migrate(database, JOURNAL_MIGRATIONS);
+  const files = join(tmpdir(), `toll-harness-${randomUUID()}`);
+  const store = storeOver(database, files, options);
+  return {
+    ...store,
+    close() {
+      store.close();
+      rmSync(files, { recursive: true, force: true });
+    },
+  };
+}
+
+function storeOver(
+  database: SqliteDatabase,
+  dataDirectory: string,
+  options: StoreOptions,
+): AgentStore {
   const { clock } = options;
   const redactor = createRedactor();
   const journal = new SqliteJournal(database, { ...options, redactor });

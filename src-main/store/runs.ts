@@ -88,11 +88,12 @@ export class SqliteRunStore implements RunStore {
     );
   }
 
-  list({ purpose, statuses, dispatch, limit = -1 }: RunQuery = {}): RunRecord[] {
+  list({ purpose, statuses, dispatch, parentRun, limit = -1 }: RunQuery = {}): RunRecord[] {
     const where = whereAll({
       'purpose = ?': purpose,
       [oneOf('status', statuses)]: statuses,
       'dispatch = ?': dispatch,
+      'parent_run = ?': parentRun,
     });
     return this.#database
       .all<RunRow>(`${SELECT} ${where.sql} ORDER BY rowid DESC LIMIT ?`, ...where.values, limit)

@@ -73,6 +73,7 @@ CREATE TABLE runs (
   goal TEXT NOT NULL
 ) STRICT;
 CREATE INDEX runs_by_status ON runs (status);
+CREATE INDEX runs_by_parent ON runs (parent_run) WHERE parent_run IS NOT NULL;
 CREATE INDEX runs_by_dispatch ON runs (dispatch) WHERE dispatch IS NOT NULL;
 
 CREATE TABLE checkpoints (

@@ -1,0 +1,32 @@
+import type { JournalEvent } from '../../../src-shared/events/index.ts';
+import { Bell } from '../../runtime/bell.ts';
+import { systemClock } from '../../runtime/clock.ts';
+import type { Storage } from '../../runtime/storage.ts';
+
+/** The events of a run and its sub-agents after `afterSeq`, in order, until `finished` aborts. */
+export async function* followRun(
+  storage: Storage,
+  runId: string,
+  afterSeq: number,
+  finished: AbortSignal,
+): AsyncGenerator<JournalEvent> {
+  const family = new Set([runId]);
+  const bell = new Bell();
+  const unsubscribe = storage.onChange(bell.ring);
+  try {
+    for (
+      let cursor = afterSeq, last = false;
+      !last;
+      await bell.wait(systemClock, Infinity, finished)
+    ) {
+      last = finished.aborted;
+      for (const event of storage.journal.read({ after: cursor })) {
+        cursor = event.seq;
+        if (event.run && event.parent_run && family.has(event.parent_run)) family.add(event.run);
+        if (event.run && family.has(event.run)) yield event;
+      }
+    }
+  } finally {
+    unsubscribe();
+  }
+}

@@ -1,0 +1,74 @@
+// Agents made in code
+export type { AgentOptions, AgentResult } from './host/sdk/agent-options.ts';
+export {
+  type AgentRunOptions,
+  type AgentToolOptions,
+  defineAgent,
+  type DefinedAgent,
+  type RunStream,
+} from './host/sdk/define-agent.ts';
+export { defineTool, type ToolOptions } from './host/sdk/define-tool.ts';
+export { openRail, type RailSettings } from './host/sdk/open-rail.ts';
+export {
+  answer,
+  callTool,
+  complete,
+  say,
+  scriptedRail,
+  type ScriptStep,
+  together,
+} from './rails/scripted.ts';
+export * from './capabilities/index.ts';
+export * from './controls/index.ts';
+
+// Agents with an `agent.yaml`, as the app and the CLI run them
+export type { Agent } from './host/agent.ts';
+export { Harness, type HarnessOptions } from './host/harness.ts';
+export type { AgentEntry, AgentSummary } from '../src-shared/agent.ts';
+
+// Contracts
+export type { Bench, BenchReply, BenchRequest } from './bench/bench.ts';
+export {
+  type Capability,
+  defineCapability,
+  type Ending,
+  type Reach,
+  type ToolContext,
+  type ToolOutcome,
+} from './runtime/capability.ts';
+export type { Clock } from './runtime/clock.ts';
+export type {
+  AnyControl,
+  Control,
+  ControlCall,
+  Controls,
+  ModelCall,
+  ModelControl,
+  RunCall,
+  RunControl,
+  ToolControl,
+  ToolInvocation,
+} from './runtime/control.ts';
+export type { EmailProvider } from './runtime/email-provider.ts';
+export type { Journal } from './runtime/journal.ts';
+export type { ModelReply, Rail, RailStatus, SearchReply, SearchResult } from './runtime/rail.ts';
+export type { RunHandle } from './runtime/run-handle.ts';
+export type { SecretStore, Storage } from './runtime/storage.ts';
+export type { Approval } from '../src-shared/controls.ts';
+export type { EventKind, EventPayloads, JournalEvent } from '../src-shared/events/index.ts';
+export { Failure, type FailureKind, InputError } from '../src-shared/failure.ts';
+export type { JsonObject } from '../src-shared/json.ts';
+export {
+  type Cost,
+  type Message,
+  type ModelRequest,
+  NO_USAGE,
+  type ToolCall,
+  type ToolDefinition,
+  UNKNOWN_COST,
+  type Usage,
+} from '../src-shared/model.ts';
+export type { RunResult, RunStatus, Suspension } from '../src-shared/run.ts';
+
+// The schemas of tools and outputs are zod's; this saves installing it apart.
+export { z } from 'zod';

@@ -1,0 +1,97 @@
+import { existsSync } from 'node:fs';
+import { join } from 'node:path';
+import { fileURLToPath } from 'node:url';
+import { execa } from 'execa';
+import { expect, test } from 'vitest';
+import { callTool, complete, scriptedRail } from '../../../src-main/rails/scripted.ts';
+import { policyFor } from '../../../src-shared/controls.ts';
+import { testAgent } from '../../support/agent.ts';
+
+const write = callTool('files.write', { path: 'note.txt', content: 'Hello' });
+const asking = {
+  runtime: { autonomy: 'supported' },
+  controls: { tools: { 'files.write': 'ask' } },
+};
+const wrote = (agent, runId: string) =>
+  existsSync(join(agent.dataDirectory, 'artifacts', runId, 'note.txt'));
+const cli = (...args: string[]) =>
+  execa(
+    process.execPath,
+    [
+      '--experimental-strip-types',
+      fileURLToPath(new URL('../../../src-main/cli/main.ts', import.meta.url)),
+      ...args,
+    ],
+    { reject: false },
+  );
+
+test('the most specific policy wins, and presets leave a run its means to end', () => {
+  const policies = {
+    outside: 'deny',
+    'read-only': 'deny',
+    'mcp.files.*': 'ask',
+    'mcp.files.list': 'allow',
+  } as const;
+  const verdicts = ['mcp.files.list', 'mcp.files.write', 'mcp.other.write'].map((name) =>
+    policyFor(policies, { name, reach: 'outside' }),
+  );
+  expect(verdicts).toEqual(['allow', 'ask', 'deny']);
+  expect(policyFor(policies, { name: 'result.complete', reach: 'read-only' })).toBe('allow');
+  expect(policyFor({}, { name: 'constructor', reach: 'outside' })).toBe('allow');
+});
+
+test('a denied tool does not run, and the model carries on', async () => {
+  const { agent } = await testAgent({
+    config: { controls: { tools: { 'own-files': 'deny' } } },
+    rail: scriptedRail([write, complete('done')]),
+  });
+  const run = await agent.goals.run('Write');
+  expect([run.status, run.observed_mode, wrote(agent, run.run_id)]).toEqual([
+    'completed',
+    'autonomous',
+    false,
+  ]);
+});
+
+test.for([
+  ['approve', true],
+  ['deny', false],
+] as const)(
+  'an ask survives a restart, and `%s` answers it as an operator message',
+  async ([command, runs]) => {
+    const rail = scriptedRail([write, complete('done')]);
+    const { agent, harness, configPath, home } = await testAgent({ config: asking, rail });
+    const { run_id, suspension } = await agent.goals.run('Write');
+    expect(suspension).toMatchObject({ code: 'approval_pending', scope: 'run' });
+    const [approval] = agent.approvals();
+    expect(approval).toMatchObject({
+      tool: 'files.write',
+      arguments: { path: 'note.txt', content: 'Hello' },
+    });
+    await harness.close();
+
+    expect((await cli(command, configPath, approval!.approvalId)).exitCode).toBe(0);
+    expect(await cli(command, configPath, approval!.approvalId)).toMatchObject({
+      exitCode: 2,
+      stderr: expect.stringContaining('already'),
+    });
+    const restarted = (await testAgent({ configPath, home, rail })).agent;
+    expect(await restarted.goals.resume(run_id)).toMatchObject({
+      status: 'completed',
+      observed_mode: 'supported',
+      iterations: 2,
+    });
+    expect([wrote(restarted, run_id), restarted.approvals()]).toEqual([runs, []]);
+  },
+);
+
+test('an approval is bound to its call: the same call made again is asked about again', async () => {
+  const { agent } = await testAgent({ config: asking, rail: scriptedRail([write, write]) });
+  const { run_id } = await agent.goals.run('Write');
+  const [first] = agent.approvals();
+  await agent.decide(first!.approvalId, true);
+  expect((await agent.goals.resume(run_id)).suspension?.code).toBe('approval_pending');
+  expect(agent.approvals().map(({ approvalId }) => approvalId)).toEqual([
+    expect.not.stringMatching(first!.approvalId),
+  ]);
+});
