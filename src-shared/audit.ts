@@ -27,7 +27,7 @@ export interface Verification {
   /** Worth knowing, but no fault of the chain. */
   notes: string[];
   /** Present for an exported deal. */
-  deal?: { want: string; round: number; shown: number; withheld: number };
+  deal?: { want: string; round: number | null; shown: number; withheld: number };
 }
 
 export const PRIVATE_MATTERS = ['words', 'contacts', 'files'] as const;
@@ -63,7 +63,7 @@ export interface ReportFile {
 export interface DealReport {
   agent: string;
   want: string;
-  round: number;
+  round: number | null;
   /** The person's words, unless withheld. */
   title: string | null;
   exportedAt: string;

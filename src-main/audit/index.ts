@@ -17,3 +17,4 @@ export {
   recordRun,
   type RuntimeAdapter,
 } from './traces/recorder.ts';
+export { strandsAdapter, type StrandsAgent } from './traces/strands.ts';
