@@ -1,9 +1,9 @@
 // Builds everything into dist/ and installs nothing: `node scripts/build.js [--no-types]`.
-import { existsSync, rmSync } from 'node:fs';
+import { rmSync } from 'node:fs';
 import { parseArgs } from 'node:util';
 import * as esbuild from 'esbuild';
 import * as vite from 'vite';
-import { packageProgram, readJson, root, run, say, stop } from './toolchain/shell.js';
+import { packageProgram, readJson, root, run, stop } from './toolchain/shell.js';
 
 process.chdir(root);
 const { values: flags } = parseArgs({ options: { 'no-types': { type: 'boolean' } } });
@@ -39,19 +39,7 @@ const forNode = {
 // Every output sits directly in dist/, so that code in any chunk can find a sibling by name.
 const splitModules = { ...forNode, format: 'esm', splitting: true };
 
-function isWritten(entry) {
-  if (existsSync(entry)) return true;
-  say(`${entry} is missing, so it is not built.`);
-  if (!flags['no-types']) process.exitCode = 1;
-  return false;
-}
-
-function bundle(entries, options) {
-  const entryPoints = Object.fromEntries(
-    Object.entries(entries).filter(([, entry]) => isWritten(entry)),
-  );
-  return esbuild.build({ ...options, entryPoints });
-}
+const bundle = (entryPoints, options) => esbuild.build({ ...options, entryPoints });
 
 const buildPrograms = () =>
   bundle(
@@ -59,6 +47,7 @@ const buildPrograms = () =>
       cli: 'src-main/cli/main.ts',
       desktop: 'src-main/desktop/main.ts',
       'background-thread': 'src-main/host/background-thread.ts',
+      'extract-thread': 'src-main/capabilities/text/extract-thread.ts',
     },
     {
       ...splitModules,
@@ -92,9 +81,7 @@ const buildPreload = () =>
     },
   );
 
-async function buildRenderer() {
-  if (isWritten('src-renderer/index.html')) await vite.build({ configFile: 'vite.config.ts' });
-}
+const buildRenderer = () => vite.build({ configFile: 'vite.config.ts' });
 
 function buildDeclarations() {
   const [node, tsc] = packageProgram('typescript', 'tsc');

@@ -18,6 +18,7 @@ export {
   type ScriptStep,
   together,
 } from './rails/scripted.ts';
+export * from './audit/index.ts';
 export * from './capabilities/index.ts';
 export * from './controls/index.ts';
 
@@ -25,9 +26,11 @@ export * from './controls/index.ts';
 export type { Agent } from './host/agent.ts';
 export { Harness, type HarnessOptions } from './host/harness.ts';
 export type { AgentEntry, AgentSummary } from '../src-shared/agent.ts';
+export type * from '../src-shared/market.ts';
 
 // Contracts
-export type { Bench, BenchReply, BenchRequest } from './bench/bench.ts';
+export { type Bench, BenchRefusal, type BenchReply, type BenchRequest } from './bench/bench.ts';
+export type { BenchModuleContext } from './host/market-bench.ts';
 export {
   type Capability,
   defineCapability,

@@ -216,8 +216,11 @@ export class Agent implements AgentCore {
       await this.#learnSecrets().catch(() => undefined);
       const failed = new AbortController();
       const together = AbortSignal.any([signal, failed.signal]);
-      const duties = [this.goals.watch(together), this.#keepCurrent(together)];
-      if (this.config().toll_bench.connected) duties.push(this.market.watch(options, together));
+      const duties = [
+        this.goals.watch(together),
+        this.#workMarket(options, together),
+        this.#keepCurrent(together),
+      ];
       //DUTIES
       try {
         await Promise.all(duties);
@@ -283,6 +286,14 @@ export class Agent implements AgentCore {
     }
   }
 
+  /** An agent may be started before its registration has finished. */
+  async #workMarket(options: WatchOptions, signal: AbortSignal): Promise<void> {
+    while (!signal.aborted) {
+      if (this.config().toll_bench.connected) return this.market.watch(options, signal);
+      await systemClock.sleep(GLANCE_MS, signal).catch(() => undefined);
+    }
+  }
+
   /** Notices a saved settings file, and keeps the spend notices true as caps and days change. */
   async #keepCurrent(signal: AbortSignal): Promise<void> {
     for (let reviewed = ''; !signal.aborted;) {
@@ -305,7 +316,9 @@ export class Agent implements AgentCore {
     return tellingOwner(this.store.inbox, notice, async () => {
       await this.#learnSecrets();
       await this.rail();
-      return spec.agentTools ? { ...spec, tools: [...spec.tools, ...(await this.tools())] } : spec;
+      const ordinary = spec.agentTools ? await this.tools() : [];
+      const ofBench = spec.purpose === 'goal' ? await this.market.tools() : [];
+      return { ...spec, tools: [...spec.tools, ...ordinary, ...ofBench] };
     });
   }
 
