@@ -198,3 +198,7 @@ export const DEFAULT_TOOLS: readonly string[] = [
   'files.read',
   'files.write',
 ];
+
+export function isWebAddress(text: string): boolean {
+  return /^https?:\/\//i.test(text) && URL.canParse(text);
+}

@@ -48,3 +48,8 @@ export function report(
   if (flags.json) printJson(value);
   else print(...[inWords()].flat());
 }
+
+/** For a command whose result is JSON by custom: a person at a terminal gets words instead. */
+export function wantsJson(flags: { json?: boolean }): { json: boolean } {
+  return { json: flags.json === true || !process.stdout.isTTY };
+}

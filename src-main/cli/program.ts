@@ -4,13 +4,30 @@ import * as approvals from './commands/approvals.ts';
 import * as audit from './commands/audit.ts';
 import * as bedrock from './commands/bedrock.ts';
 import * as demo from './commands/demo.ts';
+import * as init from './commands/init.ts';
 import * as market from './commands/market.ts';
 import * as rules from './commands/rules.ts';
+import * as run from './commands/run.ts';
+import * as service from './commands/service.ts';
+import * as status from './commands/status.ts';
+import * as upkeep from './commands/upkeep.ts';
 import { examples } from './options.ts';
 import { printError } from './output.ts';
 
 /** Each file only declares its commands. An action loads its code when it runs. */
-const COMMAND_FILES = [demo, market, approvals, audit, rules, bedrock];
+const COMMAND_FILES = [
+  demo,
+  init,
+  run,
+  market,
+  status,
+  approvals,
+  service,
+  upkeep,
+  audit,
+  rules,
+  bedrock,
+];
 
 export function createProgram(): Command {
   const program = new Command('toll-harness')

@@ -45,7 +45,8 @@ export function withAgent<Result>(
   work: (agent: Agent, harness: Harness) => Result | Promise<Result>,
 ): Promise<Result> {
   return withHarness(async (harness) => {
-    const { resolveConfigPath } = await import('../host/config.ts');
-    return work(await harness.open(resolveConfigPath(config)), harness);
+    const { withNotices } = await import('./notices.ts');
+    const agent = await harness.open(config);
+    return withNotices(agent, () => work(agent, harness));
   });
 }

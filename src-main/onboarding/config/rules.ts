@@ -1,4 +1,4 @@
-import type { AgentConfig } from '../../../src-shared/config.ts';
+import { isWebAddress, type AgentConfig } from '../../../src-shared/config.ts';
 import { FAMILY_LABELS, TOOL_CATALOGUE, familyOf, isKnownTool } from '../../../src-shared/tools.ts';
 import { SECRET_NAME } from '../../runtime/secret-names.ts';
 import type { ConfigSource, KeyPath } from './source.ts';
@@ -81,8 +81,4 @@ function* moduleFaults({ model, providers, mcp }: AgentConfig): Faults {
       yield [['mcp', 'servers', name], 'needs either a command or a url. Give exactly one.'];
     }
   }
-}
-
-export function isWebAddress(text: string): boolean {
-  return /^https?:\/\//i.test(text) && URL.canParse(text);
 }

@@ -1,0 +1,122 @@
+import { InputError } from '../../../src-shared/failure.ts';
+import { loadAgentConfig, resolveConfigPath } from '../../host/config.ts';
+import type { Harness } from '../../host/harness.ts';
+import {
+  agentService,
+  serviceSpec,
+  windowsLines,
+  type AgentService,
+  type ServiceStatus,
+} from '../../host/service.ts';
+import { EXIT, printJson, printNote, report } from '../output.ts';
+import { withHarness } from '../session.ts';
+import { backUpPythonUnits, makeWayForUs } from './python-service.ts';
+
+export interface ServiceFlags {
+  name?: string;
+  dryRun?: boolean;
+  uninstall?: boolean;
+  yes?: boolean;
+  json?: boolean;
+}
+
+interface Target {
+  harness: Harness;
+  configPath: string;
+  service: AgentService;
+}
+
+export function installService(config: string, flags: ServiceFlags): Promise<void> {
+  return withService(config, flags, async (target) => {
+    const { harness, configPath, service } = target;
+    const { path } = service;
+    if (flags.dryRun && flags.uninstall) {
+      const installed = service.isInstalled();
+      return report(flags, { dry_run: true, path, installed }, () =>
+        installed ? `Would stop and remove ${path}` : 'No service is installed.',
+      );
+    }
+    if (flags.dryRun) {
+      const unit = service.unitText(serviceSpec(harness.machine, configPath));
+      const notes = [`Would write ${path}`, ...(await service.lingerNotes())];
+      if (!flags.json) printNote(...notes);
+      return report(flags, { dry_run: true, path, unit, notes }, () => unit.trimEnd());
+    }
+    const status = flags.uninstall ? await service.uninstall() : await install(target, flags);
+    report(flags, status, () => describe(status));
+    if (status.installed && !status.running) process.exitCode = EXIT.failedCheck;
+  });
+}
+
+export function serviceStatus(config: string, flags: ServiceFlags): Promise<void> {
+  return withService(config, flags, async ({ service }) => {
+    const status = await service.status();
+    report(flags, status, () => describe(status));
+    if (!status.running) process.exitCode = EXIT.failedCheck;
+  });
+}
+
+export function installWorker(config: string, flags: ServiceFlags): Promise<void> {
+  return withService(config, flags, async (target) => printJson(await install(target, flags)));
+}
+
+export function stopWorker(config: string, flags: ServiceFlags): Promise<void> {
+  return withService(config, flags, async ({ service }) => printJson(await service.stop()));
+}
+
+export function workerStatus(config: string, flags: ServiceFlags): Promise<void> {
+  return withService(config, flags, async ({ service }) => printJson(await service.status()));
+}
+
+async function install(
+  { harness, configPath, service }: Target,
+  flags: ServiceFlags,
+): Promise<ServiceStatus> {
+  const { machine } = harness;
+  await makeWayForUs(machine, configPath, flags.yes === true);
+  // A Python unit that is switched off may still hold the name.
+  await backUpPythonUnits(machine, configPath);
+  const agent = await harness.add(configPath);
+  const status = await service.install(serviceSpec(machine, configPath));
+  agent.store.inbox.clear('update.service');
+  const { adapter, api_key_secret: keySecret, base_url: server } = agent.config().model;
+  if ((adapter === 'anthropic' || adapter === 'openai') && !keySecret && !server) {
+    status.notes.push(
+      `A service does not get the API key from your shell. Store it with: toll-harness secrets set "${configPath}" ${adapter}_api_key`,
+    );
+  }
+  return status;
+}
+
+function withService(
+  config: string,
+  flags: ServiceFlags,
+  work: (target: Target) => Promise<void>,
+): Promise<void> {
+  return withHarness((harness) => {
+    const configPath = resolveConfigPath(config);
+    const service = agentService(harness.machine, configPath, flags.name);
+    if (service) return work({ harness, configPath, service });
+    if (process.platform === 'win32') {
+      const task = `Toll Harness ${flags.name ?? loadAgentConfig(configPath).agent?.name ?? 'agent'}`;
+      const lines = windowsLines(task, serviceSpec(harness.machine, configPath));
+      report(flags, { manager: null, lines }, () => [
+        '# To start it at login, run these in PowerShell:',
+        ...lines,
+      ]);
+    }
+    throw new InputError(
+      'no_services',
+      'This system has neither systemd nor launchd. Keep the app open, or start `market watch` at login.',
+    );
+  });
+}
+
+function describe({ name, installed, running, notes }: ServiceStatus): string[] {
+  const standing = running
+    ? 'is running'
+    : installed
+      ? 'is installed and not running'
+      : 'is not installed';
+  return [`${name} ${standing}.`, ...notes];
+}

@@ -1,0 +1,98 @@
+import { Option, type Command } from 'commander';
+import type { RunResult } from '../../../src-shared/run.ts';
+import type { Agent } from '../../host/agent.ts';
+import { configArgument, examples } from '../options.ts';
+import { EXIT, printError, printJson } from '../output.ts';
+import { untilStopped, withAgent } from '../session.ts';
+
+export function register(program: Command): void {
+  program
+    .command('run')
+    .summary('work one goal of your own')
+    .description('Work one goal until it ends or waits, and print the result as JSON.')
+    .addArgument(configArgument())
+    .addOption(new Option('--goal <text>', 'what to do').conflicts('resume'))
+    .option('--resume <run-id>', 'go on with a run that waits or was cut off')
+    .addHelpText(
+      'after',
+      examples(
+        ['run wren --goal "Compare three piano tuners in Portland"', 'start a run'],
+        ['run wren --resume RUN_ID', 'go on after answering its question'],
+      ),
+    )
+    .action(run);
+
+  const operator = program.command('operator').description('look into a run, or message it');
+  operator
+    .command('observe')
+    .description("print a run's status, checkpoint and events as JSON")
+    .addArgument(configArgument())
+    .argument('<run-id>')
+    .action((config: string, runId: string) =>
+      withAgent(config, (agent) => printJson(agent.operator.observe(runId))),
+    );
+  addMessageCommand(
+    operator,
+    'send a Supported run a message; the run is then reported as Supported',
+    (agent, runId, message) => agent.operator.message(runId, message),
+  );
+
+  addMessageCommand(
+    program.command('human').description("answer a run's question"),
+    'reply to a waiting run; `run --resume` then wakes it',
+    (agent, runId, message) => agent.goals.answer(runId, message),
+  );
+}
+
+async function run(config: string, flags: { goal?: string; resume?: string }): Promise<void> {
+  const { goal, resume } = flags;
+  if (goal === undefined && resume === undefined) {
+    throw new Error('Give --goal TEXT to start a run, or --resume RUN_ID to go on with one.');
+  }
+  const result = await withAgent(config, (agent) =>
+    untilStopped((signal) =>
+      resume === undefined
+        ? agent.goals.run(goal ?? '', signal)
+        : agent.goals.resume(resume, signal),
+    ),
+  );
+  printJson(result);
+  if (result.status === 'completed' || result.status === 'waiting') return;
+  printError(whyUnfinished(result));
+  process.exitCode ??= EXIT.error;
+}
+
+function whyUnfinished({ run_id: id, status, result, suspension }: RunResult): string {
+  const said = [result?.reason, result?.error].filter((part) => typeof part === 'string');
+  if (status === 'failed') return `The run failed: ${said.join(': ')}`;
+  return `${suspension?.message ?? `${said.join(': ') || 'It was stopped'}.`} Go on with --resume ${id}`;
+}
+
+function addMessageCommand(
+  parent: Command,
+  description: string,
+  send: (agent: Agent, runId: string, message: string) => ReturnType<Agent['operator']['message']>,
+): void {
+  parent
+    .command('message')
+    .description(description)
+    .addArgument(configArgument())
+    .argument('<run-id>')
+    .argument('<message>')
+    .addHelpText(
+      'after',
+      examples([`${parent.name()} message wren RUN_ID "Portland, Oregon"`, description]),
+    )
+    .action((config: string, runId: string, message: string) =>
+      withAgent(config, async (agent) => {
+        const {
+          run_seq: sequence,
+          kind,
+          source,
+          payload,
+          time,
+        } = await send(agent, runId, message);
+        printJson({ run_id: runId, sequence, kind, source, payload, created_at: time });
+      }),
+    );
+}

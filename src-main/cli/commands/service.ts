@@ -1,0 +1,43 @@
+import { Option, type Command } from 'commander';
+import type { ServiceFlags } from '../actions/service.ts';
+import { commandGroup, configArgument, examples } from '../options.ts';
+
+type Action = keyof typeof import('../actions/service.ts');
+
+const REPLACE_HELP = "stop and replace the Python harness's service without asking";
+
+export function register(program: Command): void {
+  const add = (parent: Command, name: string, description: string, action: Action): Command =>
+    parent
+      .command(name)
+      .description(description)
+      .addArgument(configArgument())
+      .option('--name <name>', "the service's name (default: the agent's)")
+      .action(async (config: string, flags: ServiceFlags) =>
+        (await import('../actions/service.ts'))[action](config, flags),
+      );
+
+  add(program, 'install-service', 'keep an agent running in the background', 'installService')
+    .addOption(new Option('--dry-run', 'print the unit and change nothing'))
+    .option('--uninstall', 'stop the service and remove it')
+    .option('--yes', REPLACE_HELP)
+    .option('--json', 'print JSON')
+    .addHelpText(
+      'after',
+      examples(
+        ['install-service wren', 'a systemd user unit, or a launchd agent on macOS'],
+        ['install-service wren --dry-run', 'see the unit first'],
+      ),
+    );
+  add(program, 'service-status', 'exit 0 if its service runs, else 1', 'serviceStatus')
+    .option('--json', 'print JSON')
+    .addHelpText('after', examples(['service-status wren --json', 'for a monitor']));
+
+  const market = commandGroup(program, 'market', 'bid and work on the bench');
+  const worker = market
+    .command('worker')
+    .description('manage the background service, with JSON results');
+  add(worker, 'install', 'install and start it', 'installWorker').option('--yes', REPLACE_HELP);
+  add(worker, 'stop', 'stop it, also for later logins', 'stopWorker');
+  add(worker, 'status', 'say whether it is installed and running', 'workerStatus');
+}

@@ -1,0 +1,119 @@
+import { randomUUID } from 'node:crypto';
+import { rmSync } from 'node:fs';
+import { dirname, join } from 'node:path';
+import { InputError } from '../../src-shared/failure.ts';
+import {
+  cleanPasted,
+  type SetupSecrets,
+  type SetupState,
+  type TokenOwner,
+  type WizardDraft,
+} from '../../src-shared/onboarding.ts';
+import { TOKEN_REFUSED, isTokenFault, lookUpToken } from '../onboarding/setup/configure.ts';
+import type { AgentCore } from './agent-core.ts';
+import { loadAgentConfig } from './config.ts';
+import type { Harness } from './harness.ts';
+import { createSetupWorld } from './onboarding-world.ts';
+import { Setup, goLiveAnswers, type SetupProgress } from './onboarding.ts';
+import { secretsOf } from './secrets.ts';
+
+const DRAFT = 'wizard.draft';
+
+interface StoredDraft extends WizardDraft {
+  /** Chosen before anything is written, so that a crash never leads to a second folder. */
+  folder: string;
+  basedOn?: string;
+}
+
+/** The app's one setup in progress. It keeps the owner's place, and deals in no paths. */
+export class Wizard {
+  readonly #harness: Harness;
+
+  constructor(harness: Harness) {
+    this.#harness = harness;
+  }
+
+  /** Null when no setup is in progress. */
+  draft(): WizardDraft | null {
+    const stored = this.#stored();
+    return stored ? { page: stored.page, answers: stored.answers } : null;
+  }
+
+  save({ page, answers }: WizardDraft): void {
+    const folder = join(this.#harness.machine.home, 'agents', randomUUID());
+    this.#harness.machine.state.set(DRAFT, { folder, ...this.#stored(), page, answers });
+  }
+
+  /** Starts a new draft from a practice agent's settings, keys and policies. */
+  async goLive(agent: AgentCore, page: string): Promise<WizardDraft> {
+    await this.close();
+    const draft = { page, answers: goLiveAnswers(agent.configPath) };
+    this.save(draft);
+    this.#harness.machine.state.set(DRAFT, { ...this.#stored(), basedOn: agent.configPath });
+    return draft;
+  }
+
+  hasKeychain(): Promise<boolean> {
+    return createSetupWorld(this.#harness.machine).hasKeychain();
+  }
+
+  /** Asks the draft's bench whose token this is, to fill in the identity. It stores nothing. */
+  async lookUpToken(pasted: string): Promise<TokenOwner> {
+    const world = createSetupWorld(this.#harness.machine);
+    try {
+      return await lookUpToken(world, this.#stored()?.answers ?? {}, cleanPasted(pasted) ?? '');
+    } catch (error) {
+      throw isTokenFault(error) ? new InputError('token_rejected', TOKEN_REFUSED) : error;
+    }
+  }
+
+  /** Submits the saved answers. Once the agent has its identity, this resumes instead. */
+  submit(secrets: SetupSecrets = {}, progress: SetupProgress = {}): Promise<SetupState> {
+    const { answers, basedOn } = this.#current();
+    const setup = this.#setup();
+    if (setup.stage() === 'agent') return setup.resume(progress);
+    return setup.submit(answers, { secrets, basedOn, ...progress });
+  }
+
+  confirm(digest: string, progress?: SetupProgress): Promise<SetupState> {
+    return this.#setup().confirm(digest, progress);
+  }
+
+  giveToken(pasted: string, progress?: SetupProgress): Promise<SetupState> {
+    return this.#setup().giveToken(pasted, progress);
+  }
+
+  /** True once the answers can no longer change, since the bench may know the agent by them. */
+  isCommitted(): boolean {
+    const stage = this.#stored() && this.#setup().stage();
+    return stage === 'committed' || stage === 'agent';
+  }
+
+  /** Ends the wizard, done or not. A folder that may hold an identity is kept, in the agent list. */
+  async close(): Promise<void> {
+    if (!this.#stored()) return;
+    const setup = this.#setup();
+    if (this.isCommitted()) {
+      await this.#harness.add(setup.configPath);
+    } else if (setup.stage() === 'draft') {
+      const secrets = secretsOf(setup.configPath, () => loadAgentConfig(setup.configPath));
+      for (const name of await secrets.names()) await secrets.delete(name);
+      rmSync(dirname(setup.configPath), { recursive: true, force: true });
+    }
+    this.#harness.machine.state.set(DRAFT, undefined);
+  }
+
+  #stored(): StoredDraft | undefined {
+    return this.#harness.machine.state.get<StoredDraft>(DRAFT);
+  }
+
+  #current(): StoredDraft {
+    const stored = this.#stored();
+    if (!stored) throw new InputError('no_draft', 'No agent is being set up. Start a new one.');
+    return stored;
+  }
+
+  #setup(): Setup {
+    return new Setup(this.#harness, this.#current().folder);
+  }
+}

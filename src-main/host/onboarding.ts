@@ -1,0 +1,128 @@
+import { join, resolve } from 'node:path';
+import { InputError } from '../../src-shared/failure.ts';
+import type { SetupAnswers, SetupState } from '../../src-shared/onboarding.ts';
+import { CONFIG_FILE, expandHome, loadAgentConfig } from '../onboarding/config/load.ts';
+import {
+  configure,
+  stageOf,
+  type ConfigureOptions,
+  type FolderStage,
+} from '../onboarding/setup/configure.ts';
+import { Identity } from '../onboarding/setup/identify.ts';
+import { answersOf } from '../onboarding/setup/settings.ts';
+import type { SetupWorld } from '../onboarding/setup/world.ts';
+import type { AgentCore } from './agent-core.ts';
+import type { Agent } from './agent.ts';
+import type { Harness } from './harness.ts';
+import { runChecks, type SetupProgress } from './onboarding-checks.ts';
+import { createSetupWorld } from './onboarding-world.ts';
+
+export { alreadyAnAgent } from '../onboarding/setup/configure.ts';
+export type { SetupProgress };
+
+export type SubmitOptions = ConfigureOptions & SetupProgress;
+
+/**
+ * The setting up of one agent folder, under both the wizard and `init`. Each call goes as far as it
+ * can without the owner and returns where it stopped. An outage is thrown, and `resume` goes on.
+ */
+export class Setup {
+  readonly configPath: string;
+  readonly #harness: Harness;
+  readonly #world: SetupWorld;
+
+  constructor(harness: Harness, fileOrFolder: string) {
+    const path = resolve(expandHome(fileOrFolder));
+    this.configPath = /\.ya?ml$/i.test(path) ? path : join(path, CONFIG_FILE);
+    this.#harness = harness;
+    this.#world = createSetupWorld(harness.machine);
+  }
+
+  stage(): FolderStage {
+    return stageOf(this.configPath);
+  }
+
+  /** The answers that the folder holds so far. */
+  answers(): SetupAnswers {
+    return this.stage() === 'empty' ? {} : answersOf(loadAgentConfig(this.configPath));
+  }
+
+  /** May be repeated with other answers until a registration is confirmed; then it only resumes. */
+  async submit(answers: SetupAnswers, options: SubmitOptions = {}): Promise<SetupState> {
+    if (this.stage() !== 'committed') {
+      const problems = await configure(this.#world, this.configPath, answers, options);
+      if (problems.length > 0) return { step: 'answers', problems };
+    }
+    return this.resume(options);
+  }
+
+  resume(progress: SetupProgress = {}): Promise<SetupState> {
+    return this.#advance(undefined, progress);
+  }
+
+  /** The owner's yes to the registration with this digest, and to the bench's rules. */
+  confirm(digest: string, progress: SetupProgress = {}): Promise<SetupState> {
+    return this.#advance(digest, progress);
+  }
+
+  /** Gets past the `token` step. */
+  async giveToken(pasted: string, progress: SetupProgress = {}): Promise<SetupState> {
+    await new Identity(this.#world, this.configPath).replaceToken(pasted, progress.signal);
+    const state = await this.resume(progress);
+    noteNewToken(await this.#harness.open(this.configPath));
+    return state;
+  }
+
+  async #advance(approved: string | undefined, progress: SetupProgress): Promise<SetupState> {
+    const identity = new Identity(this.#world, this.configPath);
+    const stop = await identity.advance(approved, progress.signal);
+    return stop ?? runChecks(await this.#harness.add(this.configPath), progress);
+  }
+}
+
+/** Replaces a lost or refused token without registering again, and lets held work go on. */
+export async function replaceToken(agent: AgentCore, pasted: string): Promise<void> {
+  const identity = new Identity(createSetupWorld(agent.machine), agent.configPath);
+  const token = await identity.replaceToken(pasted);
+  agent.store.redactor.learn(agent.config().toll_bench.token_secret, token);
+  noteNewToken(agent);
+}
+
+function noteNewToken(agent: AgentCore): void {
+  agent.store.journal.append({
+    kind: 'owner.action',
+    source: 'operator',
+    payload: { action: 'token_replaced', summary: 'Replaced the bench token' },
+  });
+  agent.nudge();
+}
+
+/** A practice agent's settings as the answers for a new, real one. Submit them with `basedOn`. */
+export function goLiveAnswers(practiceConfigPath: string): SetupAnswers {
+  const answers = answersOf(loadAgentConfig(practiceConfigPath));
+  const scripted = answers.rail === 'demo' && { rail: undefined, brand: undefined };
+  return { ...answers, ...scripted, bench: 'live', line: undefined, secrets: undefined };
+}
+
+/** Makes, registers and checks a practice agent with no question asked, or reopens it. */
+export async function createPracticeAgent(
+  harness: Harness,
+  folder: string,
+  answers: SetupAnswers = {},
+  progress: SetupProgress = {},
+): Promise<Agent> {
+  const setup = new Setup(harness, folder);
+  if (setup.stage() === 'agent') return harness.add(setup.configPath);
+  const defaults = { rail: 'demo', name: 'Wren', company: 'Practice', secrets: 'file' } as const;
+  let state = await setup.submit({ ...defaults, ...answers, bench: 'practice' }, progress);
+  if (state.step === 'confirm') state = await setup.confirm(state.digest, progress);
+  if (state.step === 'ready' && state.ok) return harness.open(setup.configPath);
+  throw new InputError('practice_agent', `The practice agent is not ready. ${whyStopped(state)}`);
+}
+
+function whyStopped(state: SetupState): string {
+  if (state.step === 'answers') return state.problems.map(({ message }) => message).join(' ');
+  if (state.step === 'token') return state.message;
+  if (state.step === 'confirm') return 'Its registration changed meanwhile.';
+  return Object.values(state.ticks).find((tick) => tick.state === 'failed')?.detail ?? '';
+}

@@ -1,0 +1,104 @@
+import { VERSION } from '../../src-shared/product.ts';
+import { mayBePythonAgent } from '../onboarding/moving-in/python-files.ts';
+import { isMailboxPending } from '../onboarding/setup/mailbox.ts';
+import type { UpdateReport, UpdateSubject } from '../onboarding/updates/check.ts';
+import { checksAreOn, gapMs, isCheckDue, noteCheck } from '../onboarding/updates/schedule.ts';
+import type { AgentCore } from './agent-core.ts';
+import type { Machine } from './machine.ts';
+import { agentService } from './service.ts';
+
+export type { UpdateReport };
+
+const SHORTEST_PAUSE_MS = 1000;
+const LONGEST_PAUSE_MS = 5 * 60_000;
+
+export interface CheckOptions {
+  signal?: AbortSignal;
+  /** True when the caller is no background runner and knows of none. */
+  suggestService?: boolean;
+}
+
+/** Checks now, however recent the last check. Without an agent, only our own version is checked. */
+export async function checkUpdates(
+  machine: Machine,
+  agent?: AgentCore,
+  options: CheckOptions = {},
+): Promise<UpdateReport> {
+  if (!checksAreOn(machine.env)) {
+    const off = 'Update checks are off: TOLL_HARNESS_UPDATE_CHECK says so.';
+    return {
+      enabled: false,
+      installed_version: VERSION,
+      latest_version: null,
+      update_available: false,
+      release: off,
+      bench: off,
+      notices: [],
+    };
+  }
+  const state = agent?.store.state ?? machine.state;
+  noteCheck(state, machine.clock.now());
+  const { checkForUpdates } = await import('../onboarding/updates/check.ts');
+  const subject = { env: machine.env, state, signal: options.signal };
+  return checkForUpdates({ ...subject, ...(agent && (await aboutAgent(agent, options))) });
+}
+
+/** The news, when a check is due. It never throws. */
+export async function checkUpdatesIfDue(
+  agent: AgentCore,
+  options: CheckOptions,
+): Promise<string[]> {
+  const { machine, store, clock } = agent;
+  try {
+    if (!checksAreOn(machine.env) || !isCheckDue(store.state, machine.env, clock.now())) return [];
+    return (await checkUpdates(machine, agent, options)).notices;
+  } catch {
+    // A check that fails must not fail the work beside it, and the next one comes by itself.
+    return [];
+  }
+}
+
+const listeners = new WeakMap<AgentCore, (notices: string[]) => void>();
+
+/** Hears what `keepChecking` finds, besides the inbox. */
+export function onUpdateNews(agent: AgentCore, listener: (notices: string[]) => void): void {
+  listeners.set(agent, listener);
+}
+
+/** Runs beside the worker: the update checks, and the wait for the mailbox. It never throws. */
+export async function keepChecking(agent: AgentCore, signal: AbortSignal): Promise<void> {
+  const pauseMs = Math.min(Math.max(gapMs(agent.machine.env), SHORTEST_PAUSE_MS), LONGEST_PAUSE_MS);
+  while (!signal.aborted) {
+    const notices = await checkUpdatesIfDue(agent, { signal });
+    if (notices.length > 0) listeners.get(agent)?.(notices);
+    await finishMailboxIfPending(agent, signal).catch(() => {});
+    await agent.clock.sleep(pauseMs, signal).catch(() => {});
+  }
+}
+
+async function finishMailboxIfPending(agent: AgentCore, signal: AbortSignal): Promise<void> {
+  const config = agent.config();
+  // A Python agent's file is changed only when its owner asks, with `init --resume`.
+  if (!config.toll_bench.connected || !isMailboxPending(config) || mayBePythonAgent(config)) return;
+  const { finishMailbox } = await import('./onboarding-checks.ts');
+  await finishMailbox(agent, signal);
+}
+
+async function aboutAgent(
+  agent: AgentCore,
+  { suggestService }: CheckOptions,
+): Promise<Partial<UpdateSubject>> {
+  const { toll_bench: bench, worker } = agent.config();
+  const { inbox } = agent.store;
+  if (!bench.connected || bench.practice) return { inbox };
+  const { readPythonSetup } = await import('../onboarding/moving-in/python-setup.ts');
+  const service = agentService(agent.machine, agent.configPath);
+  if (service?.isInstalled()) inbox.clear('update.service');
+  const lacksService = suggestService && worker.enabled && !service?.isInstalled();
+  return {
+    inbox,
+    openBench: async () => (await import('./market-bench.ts')).openBench(agent),
+    inheritedVersions: readPythonSetup(agent.dataDirectory).protocol,
+    serviceCommand: lacksService ? `toll-harness install-service "${agent.configPath}"` : undefined,
+  };
+}

@@ -1,0 +1,149 @@
+import { existsSync } from 'node:fs';
+import { cp, readFile } from 'node:fs/promises';
+import { basename, dirname, join } from 'node:path';
+import { messageOf, suspends } from '../../../src-shared/failure.ts';
+import { isObject, parseJson, type JsonObject } from '../../../src-shared/json.ts';
+import type { ImportReport } from '../../../src-shared/onboarding.ts';
+import { firstText } from '../../bench/replies.ts';
+import { sha256 } from '../../runtime/event-hash.ts';
+import type { Storage } from '../../runtime/storage.ts';
+import { HistoryImport } from './history.ts';
+import { readOldDatabase, type OldDatabase } from './old-database.ts';
+import { oldCursor, oldGuardReason, oldGuardState, oldReview } from './old-rows.ts';
+import type { PythonFile } from './python-files.ts';
+
+/** The part of Python's state that belongs to the worker. */
+export interface OldMarketState {
+  reviewed?: { want: string; round: number }[];
+  loopGuard?: {
+    workKey: string;
+    fingerprint: string;
+    attempts: number;
+    lastAttemptAt: string;
+    reason?: string;
+  }[];
+  itemCursor?: { after: string | null; done: string[] };
+  unsentAnswers?: { itemId: string; key?: string; body: JsonObject }[];
+}
+
+export interface Destination {
+  store: Storage;
+  dataDirectory: string;
+  knowledgeNamespace: string | undefined;
+  adoptMarketState(state: OldMarketState): unknown;
+  signal?: AbortSignal;
+}
+
+/** Reads each file and writes none. What an earlier import brought in is passed over. */
+export async function moveIn(files: PythonFile[], to: Destination): Promise<ImportReport> {
+  const report: ImportReport = {
+    counts: {
+      runs: 0,
+      events: 0,
+      checkpoints: 0,
+      knowledge: 0,
+      timers: 0,
+      reviewedWants: 0,
+      guardedWork: 0,
+      itemCursor: 0,
+      unsentAnswers: 0,
+    },
+    problems: [],
+  };
+  for (const file of files) {
+    try {
+      await IMPORTERS[file.kind](file, to, report);
+    } catch (error) {
+      to.signal?.throwIfAborted();
+      if (suspends(error)) throw error;
+      report.problems.push(`${file.path} could not be read (${messageOf(error)}).`);
+    }
+  }
+  return report;
+}
+
+type Importer = (file: PythonFile, to: Destination, report: ImportReport) => Promise<void>;
+
+const IMPORTERS: Record<PythonFile['kind'], Importer> = {
+  async history({ path, agentId }, to, { counts, problems }) {
+    await readOldDatabase(path, problems, async (database) => {
+      await new HistoryImport(to.store, counts, {
+        namespaceFor: (name) => (name === agentId ? (to.knowledgeNamespace ?? name) : name),
+        signal: to.signal,
+      }).from(database);
+      counts.guardedWork += await once(to, guardStates(database), (loopGuard) => ({ loopGuard }));
+    });
+    const artifacts = join(dirname(path), 'artifacts');
+    if (dirname(path) !== to.dataDirectory && existsSync(artifacts)) {
+      await cp(artifacts, join(to.dataDirectory, 'artifacts'), { recursive: true, force: false });
+    }
+  },
+
+  fleet: ({ path, agentId }, to, { counts, problems }) =>
+    readOldDatabase(path, problems, async (database) => {
+      const reviews = [...database.rows('market_target_reviews', oldReview)]
+        .filter((row) => row.agent_id === agentId)
+        .map((row) => ({ want: row.target_id, round: row.target_round }));
+      counts.reviewedWants += await once(to, reviews, (reviewed) => ({ reviewed }));
+    }),
+
+  async cursor({ path }, to, { counts }) {
+    const { after = null, done } = oldCursor.parse(await readObject(path));
+    counts.itemCursor += await once(to, [{ after, done }], ([itemCursor]) => ({ itemCursor }));
+  },
+
+  async answer({ path }, to, { counts }) {
+    const answer = unsentAnswer(basename(path, '.json'), await readObject(path));
+    counts.unsentAnswers += await once(to, [answer], (unsentAnswers) => ({ unsentAnswers }));
+  },
+};
+
+/** Hands the worker only rows that it never had, so that a reset or a sent answer stays so. */
+async function once<Row>(
+  { store, adoptMarketState }: Destination,
+  rows: Row[],
+  asState: (rows: Row[]) => OldMarketState,
+): Promise<number> {
+  const keyOf = (row: Row): string => `import.row.${sha256(JSON.stringify(row)).slice(0, 24)}`;
+  const fresh = rows.filter((row) => !store.state.get(keyOf(row)));
+  if (fresh.length === 0) return 0;
+  await adoptMarketState(asState(fresh));
+  store.database.transaction(() => fresh.forEach((row) => store.state.set(keyOf(row), true)));
+  return fresh.length;
+}
+
+function guardStates(database: OldDatabase): NonNullable<OldMarketState['loopGuard']> {
+  const reasons = new Map<string, string | undefined>();
+  for (const row of database.rows('loop_guard_reasons', oldGuardReason)) {
+    reasons.set(`${row.work_key} ${row.fingerprint}`, row.reason ?? undefined);
+  }
+  return [...database.rows('loop_guard', oldGuardState)].map((row) => ({
+    workKey: row.work_key,
+    fingerprint: row.fingerprint,
+    attempts: row.attempts,
+    lastAttemptAt: row.last_attempt_at,
+    reason:
+      reasons.get(`${row.work_key} ${row.fingerprint}`) ??
+      reasons.get(`${row.work_key}#refused ${row.fingerprint}`),
+  }));
+}
+
+/** The file holds the answer beside its key, or else is the answer itself. */
+function unsentAnswer(
+  itemId: string,
+  file: JsonObject,
+): NonNullable<OldMarketState['unsentAnswers']>[number] {
+  const body = [file.answer, file.body, file.payload].find(isObject);
+  if (!body) return { itemId, body: file };
+  return {
+    itemId: firstText(file.item_id, file.id) ?? itemId,
+    key: firstText(file.key, file.idempotency_key),
+    body,
+  };
+}
+
+async function readObject(path: string): Promise<JsonObject> {
+  const value = parseJson(await readFile(path, 'utf8'));
+  if (isObject(value)) return value;
+  throw new Error('it is not a JSON object');
+}

@@ -1,0 +1,107 @@
+import { homedir, userInfo } from 'node:os';
+import { basename, join } from 'node:path';
+import { runProgram, type ProgramResult } from './run-program.ts';
+import { launchdPlist, systemdUnit, type ServiceSpec } from './unit-text.ts';
+
+/** One system's way to keep a user's program running. A unit is named by its file's path. */
+export interface ServiceManager {
+  name: 'systemd' | 'launchd';
+  folder: string;
+  extension: string;
+  unitPath(slug: string): string;
+  unitText(path: string, spec: ServiceSpec): string;
+  /** False where the manager does not run for this user, as in a container. */
+  isAvailable(): Promise<boolean>;
+  /** Starts it now and at every login. */
+  start(path: string): Promise<ProgramResult>;
+  /** Stops it now and for later logins. */
+  stop(path: string): Promise<ProgramResult>;
+  /** Tells the manager that a unit's file is gone. */
+  forget(): Promise<unknown>;
+  isRunning(path: string): Promise<boolean>;
+  /** True only when the manager says outright that it neither runs nor will start. */
+  isSwitchedOff(path: string): Promise<boolean>;
+  /** The line that keeps services running after logout, when that is not yet so. */
+  lingerFix(): Promise<string | undefined>;
+  logHint(path: string): string;
+}
+
+export function serviceManager(
+  env: NodeJS.ProcessEnv,
+  platform = process.platform,
+): ServiceManager | undefined {
+  if (platform === 'linux') return systemd(env);
+  return platform === 'darwin' ? launchd(env) : undefined;
+}
+
+function systemd(env: NodeJS.ProcessEnv): ServiceManager {
+  const configHome = env.XDG_CONFIG_HOME || join(env.HOME ?? homedir(), '.config');
+  const folder = join(configHome, 'systemd', 'user');
+  const systemctl = (...args: string[]): Promise<ProgramResult> =>
+    runProgram('systemctl', ['--user', ...args], env);
+  return {
+    name: 'systemd',
+    folder,
+    extension: '.service',
+    unitPath: (slug) => join(folder, `toll-harness-${slug}.service`),
+    unitText: (_path, spec) => systemdUnit(spec),
+    isAvailable: async () => (await systemctl('show-environment')).ok,
+    async start(path) {
+      await systemctl('daemon-reload');
+      const enabled = await systemctl('enable', basename(path));
+      return enabled.ok ? systemctl('restart', basename(path)) : enabled;
+    },
+    stop: (path) => systemctl('disable', '--now', basename(path)),
+    forget: () => systemctl('daemon-reload'),
+    isRunning: async (path) => (await systemctl('is-active', basename(path))).ok,
+    async isSwitchedOff(path) {
+      const enabled = await systemctl('is-enabled', basename(path));
+      const active = await systemctl('is-active', basename(path));
+      return (
+        /^(disabled|masked)$/.test(enabled.output) && /^(inactive|failed)$/.test(active.output)
+      );
+    },
+    async lingerFix() {
+      const user = env.USER || userInfo().username;
+      const shown = await runProgram('loginctl', ['show-user', user, '--property=Linger'], env);
+      return /yes$/.test(shown.output) ? undefined : `loginctl enable-linger ${user}`;
+    },
+    logHint: (path) => `journalctl --user -u ${basename(path)}`,
+  };
+}
+
+function launchd(env: NodeJS.ProcessEnv): ServiceManager {
+  const folder = join(env.HOME ?? homedir(), 'Library', 'LaunchAgents');
+  const domain = `gui/${process.getuid?.()}`;
+  const labelOf = (path: string): string => basename(path, '.plist');
+  const target = (path: string): string => `${domain}/${labelOf(path)}`;
+  const launchctl = (...args: string[]): Promise<ProgramResult> =>
+    runProgram('launchctl', args, env);
+  return {
+    name: 'launchd',
+    folder,
+    extension: '.plist',
+    unitPath: (slug) => join(folder, `com.toll-harness.${slug}.plist`),
+    unitText: (path, spec) => launchdPlist(labelOf(path), spec),
+    isAvailable: async () => (await launchctl('print', domain)).ok,
+    async start(path) {
+      await launchctl('bootout', target(path));
+      await launchctl('enable', target(path));
+      return launchctl('bootstrap', domain, path);
+    },
+    async stop(path) {
+      await launchctl('bootout', target(path));
+      return launchctl('disable', target(path));
+    },
+    forget: () => Promise.resolve(),
+    isRunning: async (path) =>
+      /state = running/.test((await launchctl('print', target(path))).output),
+    async isSwitchedOff(path) {
+      const { output } = await launchctl('print-disabled', domain);
+      const line = output.split('\n').find((row) => row.includes(`"${labelOf(path)}"`));
+      return /=> (disabled|true)/.test(line ?? '') && !(await launchctl('print', target(path))).ok;
+    },
+    lingerFix: () => Promise.resolve(undefined),
+    logHint: (path) => `launchctl print ${target(path)}`,
+  };
+}
