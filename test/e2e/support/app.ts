@@ -1,4 +1,4 @@
-import { mkdirSync, mkdtempSync, realpathSync, rmSync } from 'node:fs';
+import { mkdirSync, mkdtempSync, realpathSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
@@ -91,6 +91,35 @@ export class App {
     return () => opened.jsonValue();
   }
 
+  /** Notifications are recorded in place of being shown. */
+  async recordNotifications() {
+    const all = await this.electron.evaluateHandle(({ Notification }) => {
+      const all: Electron.Notification[] = [];
+      Notification.prototype.show = function () {
+        all.push(this);
+      };
+      return all;
+    });
+    return {
+      shown: () => all.evaluate((all) => all.map(({ title, body }) => `${title}: ${body}`)),
+      click: (title: string) => all.evaluate((all, title) => all.find((one) => one.title === title)!.emit('click'), title),
+    };
+  }
+
+  async chooseInMenu(label: string) {
+    await this.electron.evaluate(({ Menu }, label) => {
+      const items = Menu.getApplicationMenu()!.items.flatMap((menu) => menu.submenu!.items);
+      items.find((item) => item.label === label)!.click();
+    }, label);
+  }
+
+  /** Closes the window as its own button does. The first time, the app answers with a message box. */
+  async closeWindow() {
+    const closed = this.page.waitForEvent('close');
+    await this.electron.evaluate(({ BrowserWindow }) => BrowserWindow.getAllWindows()[0].close());
+    await closed;
+  }
+
   async look(colorScheme: 'light' | 'dark', size: keyof typeof SIZES) {
     await this.page.setViewportSize(SIZES[size]);
     await this.page.emulateMedia({ colorScheme });
@@ -128,6 +157,16 @@ export class App {
       const path = join(folder, `${name}-${colorScheme}.png`);
       await this.page.screenshot({ path, animations: 'disabled' });
     }
+  }
+
+  /** Saves the whole display beside the other pictures, for what lies outside the window. */
+  async shootDisplay(name: string) {
+    const png = await this.electron.evaluate(async ({ desktopCapturer, screen }) => {
+      const thumbnailSize = screen.getPrimaryDisplay().size;
+      const [display] = await desktopCapturer.getSources({ types: ['screen'], thumbnailSize });
+      return display.thumbnail.toPNG().toString('base64');
+    });
+    writeFileSync(join(process.env.TOLL_TEST_SHOTS!, `${name}.png`), png, 'base64');
   }
 
   /** Checks the current screen with axe, and keeps its picture if pictures are wanted. */

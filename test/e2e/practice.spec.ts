@@ -1,0 +1,103 @@
+import { createScriptedRail } from '../../src-main/rails/scripted.ts';
+import { addPracticeAgent, withHarness } from './support/agents.ts';
+import { expect, test } from './support/app.ts';
+
+const WANT = 'Find me a piano tuner';
+
+test('the owner plays the person, is told what leaving risks, and the deal goes on with the window closed', async ({ launch, env }) => {
+  const { id: agentId } = await withHarness(env, (harness) => addPracticeAgent(harness, 'Wren'));
+  const app = await launch();
+  let { page } = app;
+  const button = (name: string) => page.getByRole('button', { name, exact: true });
+
+  await test.step('post, select, accept and send back', async () => {
+    await app.go('Practice');
+    await button('Post want').click();
+    await expect(page.getByRole('alert')).toHaveText('Say what you want.');
+    await page.getByLabel('What do you want?').fill(WANT);
+    await app.review('practice-new');
+    await button('Post want').click();
+    await button('Select this proposal').waitFor();
+    await app.review('practice-proposal');
+    await button('Select this proposal').click();
+    await button('Accept the plan').click();
+    await button('Approve').waitFor();
+    await app.review('practice-hand-in');
+    await button('Send back').click();
+    await page.getByLabel('What should change?').fill('Add their phone numbers');
+    await page.getByRole('dialog').getByRole('button', { name: 'Send back' }).click();
+    await expect(page.getByText('Sent back: Add their phone numbers')).toBeVisible();
+    await button('Approve').waitFor();
+  });
+
+  await test.step('Pause and Quit name the deal', async () => {
+    await app.go('Wren');
+    await button('Pause').click();
+    await expect(page.getByRole('list', { name: 'Deals at risk' })).toContainText(WANT);
+    await app.review('pause');
+    await button('Cancel').click();
+
+    const said = await app.answerMessageBoxes(1);
+    await app.chooseInMenu('Quit Toll Harness');
+    await expect.poll(said).toEqual([expect.stringMatching(`Wren: ${WANT}, due in`)]);
+  });
+
+  await test.step('the window is closed, and a scripted person finishes the deal', async () => {
+    const [{ id: wantId }] = (await app.call('practice.board', {})).wants;
+    const said = await app.answerMessageBoxes(0);
+    const notifications = await app.recordNotifications();
+    await app.closeWindow();
+    expect(await said()).toEqual([expect.stringContaining('Your agents keep working')]);
+
+    await withHarness(env, async ({ machine }) => {
+      const { person } = await machine.practice.bench();
+      await person.act({ type: 'set-script', wantId, script: { delayMs: 0 } });
+    });
+    await expect.poll(notifications.shown).toContain(`Wren delivered: Practice: ${WANT}`);
+
+    await notifications.click('Wren delivered');
+    page = await app.attach();
+    await expect(page.getByRole('region', { name: 'Receipt' })).toContainText('Delivered');
+    await expect(page.getByRole('region', { name: 'Plan' })).toContainText('Add their phone numbers');
+    expect((await app.call('overview.get', { agentId })).delivered).toBe(1);
+
+    await app.closeWindow();
+    expect(await said()).toHaveLength(1);
+  });
+});
+
+test('parked work shows its tries, and goes on once it is reset', async ({ launch, env }) => {
+  const nonsense = createScriptedRail(() => ({ text: 'I would rather not.' }));
+  await withHarness(
+    env,
+    async (harness) => {
+      const agent = await addPracticeAgent(harness, 'Moth');
+      const { person } = await harness.machine.practice.bench();
+      await person.act({ type: 'post-want', want: { text: WANT } });
+      agent.start({ intervalSeconds: 0.02, scanIntervalSeconds: 0.05 });
+      await expect.poll(() => agent.store.inbox.list().map(({ kind }) => kind)).toContain('parked');
+    },
+    { railFor: () => nonsense },
+  );
+
+  const app = await launch();
+  const { page } = app;
+  await app.tab('Inbox');
+  await page.getByRole('button', { name: 'See why' }).click();
+  await expect(page.getByRole('img', { name: '3 of 3 tries used' })).toBeVisible();
+  await app.review('loop-guard');
+
+  await page.getByRole('button', { name: 'Run 1', exact: true }).click();
+  await expect(page.getByRole('option', { name: /I would rather not/ }).first()).toBeVisible();
+
+  await app.tab('Loop guard');
+  await page.getByRole('button', { name: 'Reset' }).click();
+  await page.getByRole('alertdialog').getByRole('button', { name: 'Reset' }).click();
+  await expect(page.getByRole('heading', { name: 'Nothing is stuck' })).toBeVisible();
+
+  await app.tab('Deals');
+  await page.getByRole('button', { name: 'Withdraw' }).click();
+  await page.getByLabel('Reason').fill('We cannot take this on.');
+  await page.getByRole('dialog').getByRole('button', { name: 'Withdraw' }).click();
+  await expect(page.getByRole('region', { name: 'Deals' })).toContainText('Withdrawn');
+});
