@@ -61,7 +61,7 @@ export function formatDuration(ms: number): string {
 // The bench's times are strangers' text too: one that is no time is shown as it came.
 function formatMoment(moment: Moment, options: Intl.DateTimeFormatOptions): string {
   const date = new Date(moment);
-  if (Number.isNaN(date.getTime())) return clip(String(moment), 40);
+  if (Number.isNaN(date.getTime())) return oneLine(String(moment), 16);
   return date.toLocaleString(undefined, options);
 }
 

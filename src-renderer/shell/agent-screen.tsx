@@ -28,7 +28,7 @@ export function AgentScreen({ entry, route }: { entry: AgentEntry; route: AgentR
       >
         <Tabs.List className="tab-bar" aria-label="Agent">
           {AGENT_TABS.map((tab) => (
-            <Tabs.Trigger key={tab} value={tab} aria-label={TABS[tab].label}>
+            <Tabs.Trigger key={tab} value={tab}>
               {TABS[tab].label}
               {tab === 'inbox' && entry.notices > 0 && (
                 <span className="count" data-quiet={entry.needsOwner === 0}>

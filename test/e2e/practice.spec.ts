@@ -1,10 +1,13 @@
-import { createScriptedRail } from '../../src-main/rails/scripted.ts';
+import { scriptedRail } from '../../src-main/rails/scripted.ts';
 import { addPracticeAgent, withHarness } from './support/agents.ts';
 import { expect, test } from './support/app.ts';
 
 const WANT = 'Find me a piano tuner';
 
-test('the owner plays the person, is told what leaving risks, and the deal goes on with the window closed', async ({ launch, env }) => {
+test('the owner plays the person, is told what leaving risks, and the deal goes on with the window closed', async ({
+  launch,
+  env,
+}) => {
   const { id: agentId } = await withHarness(env, (harness) => addPracticeAgent(harness, 'Wren'));
   const app = await launch();
   let { page } = app;
@@ -58,7 +61,9 @@ test('the owner plays the person, is told what leaving risks, and the deal goes 
     await notifications.click('Wren delivered');
     page = await app.attach();
     await expect(page.getByRole('region', { name: 'Receipt' })).toContainText('Delivered');
-    await expect(page.getByRole('region', { name: 'Plan' })).toContainText('Add their phone numbers');
+    await expect(page.getByRole('region', { name: 'Plan' })).toContainText(
+      'Add their phone numbers',
+    );
     expect((await app.call('overview.get', { agentId })).delivered).toBe(1);
 
     await app.closeWindow();
@@ -67,7 +72,7 @@ test('the owner plays the person, is told what leaving risks, and the deal goes 
 });
 
 test('parked work shows its tries, and goes on once it is reset', async ({ launch, env }) => {
-  const nonsense = createScriptedRail(() => ({ text: 'I would rather not.' }));
+  const nonsense = scriptedRail(() => ({ text: 'I would rather not.' }));
   await withHarness(
     env,
     async (harness) => {

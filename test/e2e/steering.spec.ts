@@ -22,7 +22,7 @@ async function startPuppet() {
     asked,
     async calls(name: string, args: object) {
       await asked();
-      turn(played++).resolve({ calls: [{ name, arguments: args }] });
+      turn(played++).resolve({ toolCalls: [{ name, arguments: args }] });
     },
   };
 }
@@ -42,7 +42,11 @@ async function runGoal(app: App, goal: string) {
   await app.page.getByRole('button', { name: 'Run', exact: true }).click();
 }
 
-test('the owner writes to a run, answers its question, and approves its call after a restart', async ({ launch, env, model }) => {
+test('the owner writes to a run, answers its question, and approves its call after a restart', async ({
+  launch,
+  env,
+  model,
+}) => {
   const config = { model: model.settings.anthropic, controls: { tools: { 'files.write': 'ask' } } };
   const agent = await withHarness(env, (harness) => addAgent(harness, 'Wren', { config }));
   let app = await launch();
@@ -92,13 +96,23 @@ test('the owner writes to a run, answers its question, and approves its call aft
   await expect(app.page.getByText('The invitation is drafted.')).toBeVisible();
 });
 
-test('a run of the command line shows live, and being Autonomous takes no message', async ({ launch, env, model }) => {
+test('a run of the command line shows live, and being Autonomous takes no message', async ({
+  launch,
+  env,
+  model,
+}) => {
   const config = { model: model.settings.anthropic };
-  const agent = await withHarness(env, (harness) => addAgent(harness, 'Moth', { mode: 'Autonomous', config }));
-  const cli = spawn(process.execPath, [join(repoRoot, 'bin/toll-harness.js'), 'run', agent.configPath, '--goal', 'Count to 42'], {
-    env,
-    stdio: 'ignore',
-  });
+  const agent = await withHarness(env, (harness) =>
+    addAgent(harness, 'Moth', { mode: 'Autonomous', config }),
+  );
+  const cli = spawn(
+    process.execPath,
+    [join(repoRoot, 'bin/toll-harness.js'), 'run', agent.configPath, '--goal', 'Count to 42'],
+    {
+      env,
+      stdio: 'ignore',
+    },
+  );
   const exited = once(cli, 'exit');
   try {
     await model.asked();

@@ -46,7 +46,10 @@ export class App {
 
   /** Sends a command as the window would, to set a scene. */
   async call<Name extends CommandName>(name: Name, args: ArgsOf<Name>): Promise<ResultOf<Name>> {
-    const reply = await this.page.evaluate(([name, args]) => window.toll.invoke(name, args), [name, args]);
+    const reply = await this.page.evaluate(
+      ([name, args]) => window.toll.invoke(name, args),
+      [name, args],
+    );
     if (!reply.ok) throw new Error(reply.problem.message);
     return reply.value;
   }
@@ -57,7 +60,7 @@ export class App {
   }
 
   async tab(name: string) {
-    await this.page.getByRole('tab', { name, exact: true }).click();
+    await this.page.getByRole('tab', { name: new RegExp(`^${name}`) }).click();
   }
 
   /** The next system dialogs for opening or saving answer with this path. */
@@ -102,7 +105,8 @@ export class App {
     });
     return {
       shown: () => all.evaluate((all) => all.map(({ title, body }) => `${title}: ${body}`)),
-      click: (title: string) => all.evaluate((all, title) => all.find((one) => one.title === title)!.emit('click'), title),
+      click: (title: string) =>
+        all.evaluate((all, title) => all.find((one) => one.title === title)!.emit('click'), title),
     };
   }
 
@@ -140,7 +144,9 @@ export class App {
       .setLegacyMode()
       .options({ resultTypes: ['violations'], preload: false })
       .analyze();
-    const serious = violations.filter(({ impact }) => impact === 'serious' || impact === 'critical');
+    const serious = violations.filter(
+      ({ impact }) => impact === 'serious' || impact === 'critical',
+    );
     const found = serious.flatMap(({ id, nodes }) =>
       nodes.map((node) => `${id}: ${node.html.slice(0, 160)} ${node.any[0]?.message ?? ''}`),
     );
@@ -152,7 +158,10 @@ export class App {
     const folder = process.env.TOLL_TEST_SHOTS;
     if (!folder) return;
     mkdirSync(folder, { recursive: true });
-    for (const [colorScheme, size] of [['dark', 'small'], ['light', 'full']] as const) {
+    for (const [colorScheme, size] of [
+      ['dark', 'small'],
+      ['light', 'full'],
+    ] as const) {
       await this.look(colorScheme, size);
       const path = join(folder, `${name}-${colorScheme}.png`);
       await this.page.screenshot({ path, animations: 'disabled' });
@@ -208,6 +217,7 @@ export const test = base.extend<Fixtures>({
         args: [repoRoot, ...electronFlags, ...args],
         env: { ...env, ...more },
       });
+      electron.context().setDefaultTimeout(30_000);
       const app = new App(electron);
       launched.push(app);
       if (!args.includes('--hidden')) await app.attach();
