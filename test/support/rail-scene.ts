@@ -2,9 +2,15 @@ import { spawnSync } from 'node:child_process';
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { execa } from 'execa';
+import { onTestFinished } from 'vitest';
+import { railContext } from '../../src-main/host/rail.ts';
+import { systemClock } from '../../src-main/runtime/clock.ts';
+import { modelSettings } from '../../src-shared/config.ts';
+import type { RailDraft } from '../../src-shared/rails.ts';
+import { scratchEnvironment } from './environment.ts';
 import type { ModelRequest } from '../../src-shared/model.ts';
 import { scratchFolder } from './scratch.ts';
-import { VENDOR_CLIS } from './stand-in-model.ts';
+import { startStandInModel, VENDOR_CLIS } from './stand-in-model.ts';
 import { type Outcome, playScene, type Scene } from './stand-in/scene.ts';
 import { requireSystemPart } from './system-part.ts';
 
@@ -60,3 +66,24 @@ export function requestFor(text: string, changes: Partial<ModelRequest> = {}): M
     ...changes,
   };
 }
+
+/** A stand-in model that is closed when the calling test ends. */
+export async function standInModel(...script: Parameters<typeof startStandInModel>) {
+  const model = await startStandInModel(...script);
+  onTestFinished(model.close);
+  return model;
+}
+
+/** A machine whose PATH holds no program of a vendor's. */
+export function bareMachine(env: NodeJS.ProcessEnv = {}) {
+  const home = scratchFolder();
+  const PATH = join(home, 'bin');
+  return { home, env: { ...scratchEnvironment(home), PATH, ...env }, clock: systemClock };
+}
+
+/** What a rail is handed, for an agent whose folder is the machine's home. */
+export function contextOf(draft: RailDraft, machine = bareMachine()) {
+  return { ...railContext(modelSettings.parse(draft), machine), directory: machine.home };
+}
+
+export const NEVER_CANCELLED = new AbortController().signal;

@@ -32,6 +32,8 @@ const FEATURES_OFF = [
 
 const SETTINGS = [
   'approval_policy=never',
+  // Its usage report is traffic that nobody asked for, and can hold up the exit by five seconds.
+  'analytics.enabled=false',
   'project_doc_max_bytes=0',
   'agents.enabled=false',
   'tools.experimental_request_user_input.enabled=false',

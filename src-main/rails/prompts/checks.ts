@@ -19,3 +19,6 @@ export const TOOL_CHECK = check('Call the tool named ping.', [
     input_schema: { type: 'object', properties: {} },
   },
 ]);
+
+export const CHECKPOINT_GOAL =
+  'Save a checkpoint recording the number 42, then complete with that number.';

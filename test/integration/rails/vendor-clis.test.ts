@@ -4,7 +4,7 @@ import { describe, expect, test } from 'vitest';
 import { callTool, complete, say } from '../../../src-main/rails/scripted.ts';
 import { play, requestFor } from '../../support/rail-scene.ts';
 import { scratchFolder } from '../../support/scratch.ts';
-import { EVENT_STREAM, eventStream } from '../../support/stand-in-model.ts';
+import { DUMMY_KEYS, EVENT_STREAM, eventStream } from '../../support/stand-in-model.ts';
 import { anthropicEvents, anthropicMessage } from '../../support/stand-in/dialects.ts';
 
 const invoke = requestFor('Go.');
@@ -88,7 +88,7 @@ describe('the real claude', () => {
       cost: { basis: 'subscription_estimate' },
     });
     expect(requests.map(({ body }) => body.tools)).toEqual([[], []]);
-    expect(requests[0]?.headers['x-api-key']).toBeUndefined();
+    expect(requests[0]?.headers.authorization).toBe(`Bearer ${DUMMY_KEYS.CLAUDE_CODE_OAUTH_TOKEN}`);
     expect(markersIn(requests)).toEqual([]);
     expect(tracesIn(home)).toEqual([]);
     expect(readdirSync(join(home, 'cli-rail'))).toEqual(['CLAUDE.md']);
