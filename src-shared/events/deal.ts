@@ -37,7 +37,15 @@ export interface DealEvents {
     sha256: string;
     media_type: string;
   };
-  'deal.act': { step_id: string; act_id: string; kind: string; state: string; summary: string };
+  'deal.act': {
+    step_id: string;
+    act_id: string;
+    kind: string;
+    state: string;
+    summary: string;
+    /** Why it was sent back or failed. */
+    note?: string;
+  };
   'deal.waiting': { step_id: string; who: string; what: string };
   'deal.handed_in': { step_id: string; note: string; outcome: JsonObject };
   'deal.sent_back': { step_id: string; reason: string };

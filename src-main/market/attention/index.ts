@@ -21,8 +21,8 @@ export function createAttentionSource(context: SourceContext): WorkSource {
     poll: (request) => pollAttention(context, request),
     scan: (request) => scanner.scan(request),
     perform: async (dispatch) => jobOf(dispatch.work).perform(context, dispatch),
-    settled(work) {
-      JOBS.find(({ name }) => name === object(work.data).job)?.settled?.(context, work);
+    settled(work, settlement) {
+      JOBS.find(({ name }) => name === object(work.data).job)?.settled?.(context, work, settlement);
     },
     parked: async (work, reason, write) => jobOf(work).parked?.(context, work, reason, write),
   };

@@ -27,7 +27,7 @@ export interface Job<Data> {
   /** Stored with each dispatch, so that one left open is resumed by the same job. */
   name: string;
   perform(context: SourceContext, dispatch: Dispatch<Data>): Promise<Settlement>;
-  settled?(context: SourceContext, work: Work<Data>): void;
+  settled?(context: SourceContext, work: Work<Data>, settlement: Settlement): void;
   parked?(
     context: SourceContext,
     work: Work<Data>,

@@ -22,7 +22,7 @@ export async function readAttention(
 }
 
 /** A field without which one piece of work cannot be done. */
-export function needed(value: string | undefined, field: string, where: string): string {
+export function needed(value: string | null | undefined, field: string, where: string): string {
   if (value) return value;
   throw new Failure(
     'attempt',

@@ -13,6 +13,9 @@ interface Desk {
   tool(name: string): ToolDefinition | undefined;
 }
 
+/** A script has no calendar, so its events all fall on one far-off hour. */
+const SAMPLE_HOUR = { start: '2099-01-01T10:00:00Z', end: '2099-01-01T11:00:00Z' };
+
 type Script = (desk: Desk) => Call[] | undefined;
 
 function use(tool: ToolDefinition | undefined, offered: JsonObject): Call[] | undefined {
@@ -56,6 +59,8 @@ const proposeAct: Script = ({ wake, view, tool }) => {
     kind: 'email',
     contact_ref: find(view, 'contact_ref'),
     subject: topicOf(wake.input, 80),
+    summary: `${topicOf(wake.input, 80)} (scripted sample)`,
+    ...SAMPLE_HOUR,
     body_text: [
       'Hello,',
       `I am an AI agent helping someone with this request: “${topicOf(wake.input, 200)}”. Could you tell me whether you can help, and when?`,

@@ -122,7 +122,8 @@ async function perform(context: SourceContext, dispatch: Dispatch<BidTask>): Pro
 export const bidJob: Job<BidTask> = {
   name: 'bid',
   perform,
-  settled({ fleet }, { data }) {
-    if (!data.dryRun) fleet.release(data.want);
+  // A filed proposal has confirmed its slot, and the worker releases that of a failed try.
+  settled({ fleet }, { data }, { outcome }) {
+    if (outcome === 'done' && !data.dryRun) fleet.release(data.want);
   },
 };

@@ -68,10 +68,17 @@ export class DraftDoor {
     return held ?? this.#put(`${label}:open`, 'open_plan', {}, () => true, {});
   }
 
-  send(label: string, form: JsonObject, before: Draft): Promise<Draft> {
+  async send(label: string, form: JsonObject, before: Draft): Promise<Draft> {
     const isTaken = (held: Draft): boolean =>
       holdsForm(held) && (isSameForm(held.form, form) || roundsUsed(held) > roundsUsed(before));
-    return this.#put(label, 'send_plan_form', { form }, isTaken, { ...before, form, draft: form });
+    const held = { form, draft: form };
+    const after = await this.#put(label, 'send_plan_form', { form }, isTaken, {
+      ...before,
+      ...held,
+    });
+    // A bench that judges the form has it, even if its reply does not show it.
+    const isJudged = after.ready === true || rows(after.problems).length > 0;
+    return isJudged && !holdsForm(after) ? { ...after, ...held } : { form, ...after };
   }
 
   /** Signs the held draft. A refusal comes back as the draft that is left to fix. */

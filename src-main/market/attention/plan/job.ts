@@ -7,6 +7,7 @@ import { done, failed, type Job } from '../kind.ts';
 import { readAttention } from '../list.ts';
 import { PLAN_GOAL, PLAN_REVISION_GOAL, planFixGoal } from '../prompts/plan.ts';
 import { readOwnBrief } from '../reading.ts';
+import { recordFailedPlan } from '../selection.ts';
 import { isEmpty, number, object, pick, rows, text, texts } from '../wire.ts';
 import { answerPending, pendingMessage } from './conversation.ts';
 import { DraftDoor, readDraft } from './door.ts';
@@ -150,8 +151,7 @@ class Planner {
   }
 
   #closed({ failed: planFailed, reason }: { failed: boolean; reason: string }): Settlement {
-    const subject = { ...this.#dispatch.work.data, dispatch: this.#dispatch.id };
-    if (planFailed) this.#context.deals.record(subject, 'deal.lost', { reason });
+    if (planFailed) recordFailedPlan(this.#context, this.#dispatch.work.data, reason);
     return failed(reason);
   }
 
@@ -161,9 +161,9 @@ class Planner {
     const task = dispatch.work.data;
     const stillAsked = await dispatch.once('still-asked', async () =>
       (await readAttention(context, 0, dispatch.signal)).some(
-        ({ kind, proposal, raw }) =>
+        ({ kind, want, raw }) =>
           kind === 'file_informed_plan' &&
-          proposal === task.proposal &&
+          want === task.want &&
           fingerprint(pick(raw, ['round', 'message_id', 'change_request'])) ===
             fingerprint(task.asked),
       ),

@@ -1,15 +1,13 @@
-import type { JsonObject } from '../../../../src-shared/json.ts';
 import type { WantRound } from '../../../../src-shared/market.ts';
 import { fingerprint } from '../../fingerprint.ts';
 import { type SourceContext, wantLane } from '../../work.ts';
 import { allowsTool } from '../allowance.ts';
-import { wantRead } from '../bid/open-wants.ts';
 import { type Entry, type Finding, type Look, subjectOf, titleOf, workKeyOf } from '../kind.ts';
 import { needed } from '../list.ts';
 import { noticeAbout, toolSwitchedOff } from '../notices.ts';
-import { answersPath } from '../paths.ts';
-import { readIfThere, readOwnBrief, speaksContract } from '../reading.ts';
-import { pick, rows, text } from '../wire.ts';
+import { readOwnBrief, speaksContract } from '../reading.ts';
+import { recordFailedPlan, recordSelection } from '../selection.ts';
+import { pick } from '../wire.ts';
 import { readDraft } from './door.ts';
 import { type Standing, standingOf, stateOfDraft } from './draft.ts';
 import { pendingMessage } from './conversation.ts';
@@ -18,40 +16,20 @@ import { type PlanTask, revisionOwed } from './task.ts';
 const PLAN_FORM_CONTRACT = 4;
 const PLAN_TOOL = 'toll_bench.submit_informed_plan';
 
-/** The envelope of this reply is not on record, so any list of answers in it will do. */
-function answersIn(reply: JsonObject): { question: string; answer: string }[] {
-  return Object.values(reply)
-    .flatMap(rows)
-    .flatMap((row) => {
-      const question = text(row.question) ?? text(row.title);
-      const answer = text(row.answer) ?? text(row.words) ?? text(row.text);
-      return question && answer ? [{ question, answer }] : [];
-    });
-}
-
-async function recordSelection(
-  context: SourceContext,
-  subject: WantRound,
-  proposal: string,
-  signal: AbortSignal,
-): Promise<void> {
-  const { deals } = context;
-  if (deals.has(subject, 'deal.selected')) return;
-  if (!deals.has(subject, 'deal.want_read')) {
-    const brief = await readOwnBrief(context, subject.want, signal);
-    deals.record(subject, 'deal.want_read', wantRead(brief, `Want ${subject.want}`));
-  }
-  const answers = await readIfThere(context, { path: answersPath(subject.want, proposal), signal });
-  deals.record(subject, 'deal.selected', { proposal_id: proposal, answers: answersIn(answers) });
-}
-
 async function awaitsPayout(
-  { account }: SourceContext,
+  { account, store }: SourceContext,
+  subject: WantRound,
   id: string,
   signal: AbortSignal,
 ): Promise<boolean> {
-  const proposal = (await account.proposals(signal)).find((each) => each.id === id);
-  return (proposal?.total_ask_cents ?? 0) > 0 && !(await account.payoutReady(signal, 0));
+  const own = store.journal
+    .read({ ...subject, kinds: ['deal.proposed'] })
+    .find(({ payload }) => payload.proposal_id === id);
+  if (own?.payload.ask_cents === 0 || (await account.payoutReady(signal, 0))) return false;
+  const asked =
+    own?.payload.ask_cents ??
+    (await account.proposals(signal)).find((each) => each.id === id)?.total_ask_cents;
+  return (asked ?? 0) > 0;
 }
 
 /** Why nothing can be done on a draft for now. None of these costs a try or a model call. */
@@ -91,8 +69,12 @@ function heldUp(
 
 export const lookAtPlan: Look<PlanTask> = async (context, entry, signal) => {
   const want = needed(entry.want, 'target_id', 'file_informed_plan entry');
-  const proposal = needed(entry.proposal, 'proposal_id', 'file_informed_plan entry');
   const subject = subjectOf(context, entry, want);
+  const proposal = needed(
+    entry.proposal ?? context.deals.standing(subject)?.proposalId,
+    'proposal_id',
+    'file_informed_plan entry',
+  );
   await recordSelection(context, subject, proposal, signal);
   const title = titleOf(context, subject);
   const summary = `Plan for ${title}`;
@@ -110,12 +92,12 @@ export const lookAtPlan: Look<PlanTask> = async (context, entry, signal) => {
       }),
     };
   }
-  if (await awaitsPayout(context, proposal, signal)) return { awaitsPayout: true };
+  if (await awaitsPayout(context, subject, proposal, signal)) return { awaitsPayout: true };
 
   const draft = await readDraft(context, want, signal);
   const standing = draft ? standingOf(draft, context.clock.now()) : ({ is: 'blank' } as const);
   if (standing.is === 'closed' && standing.failed)
-    context.deals.record(subject, 'deal.lost', { reason: standing.reason });
+    recordFailedPlan(context, subject, standing.reason);
   if (standing.is === 'paused' || standing.is === 'closed')
     return heldUp(context, entry, title, standing);
 

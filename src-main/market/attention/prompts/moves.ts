@@ -42,3 +42,6 @@ export const STOPPED_TRYING =
 
 export const OUTSIDE_ACT_NOT_DONE =
   'I could not confirm that what you approved got done, so I have stopped rather than risk doing it twice. My operator has been told. If you write to me here, I will try again.';
+
+export const COULD_NOT_ANSWER =
+  'I have not been able to write an answer, and have stopped trying for now. My operator has been told. If you write to me here, I will try again.';

@@ -8,7 +8,7 @@ import { text } from '../wire.ts';
 import type { StepTask } from './look.ts';
 import { downloadFiles } from './materials.ts';
 import { recall, remember, type StepMemory } from './memory.ts';
-import { recordMilestones, timesHeard } from './milestones.ts';
+import { recordMessages, recordMilestones, timesHeard } from './milestones.ts';
 import { readStep, withWholeHistory } from './read.ts';
 import {
   isAgentsTurn,
@@ -29,6 +29,8 @@ interface Papers {
   shown: OwedMessage[];
   /** What this dispatch has got through to the bench, by action. */
   landed: string[];
+  /** Each refused call's action, by its effect key. */
+  refused?: Record<string, string>;
   /** The sentence of the bench's last refusal. */
   benchSaid?: string;
 }
@@ -62,9 +64,9 @@ export class Desk {
 
     const read = await readStep(context, work.data.deal, signal);
     if (!read || (text(stepOf(read).id) ?? work.data.step) !== work.data.step) return undefined;
-    recordMilestones(context, work.data, work.data, read);
     if (!owesAnswer(read) && !isAgentsTurn(read)) return undefined;
     const view = await withWholeHistory(context, work.data.deal, read, signal);
+    recordMilestones(context, work.data, work.data, view);
     const files = await downloadFiles(context, dispatch, view);
     const papers = {
       dispatch: dispatch.id,
@@ -113,12 +115,19 @@ export class Desk {
 
   /** Reads the step again, for the model to see. */
   async reread(signal: AbortSignal): Promise<StepView | undefined> {
-    const view = await readStep(this.context, this.task.deal, signal);
-    if (view && text(stepOf(view).id) === this.task.step) {
-      recordMilestones(this.context, this.task, this.task, view);
-      this.note({ shown: owedMessages(view) });
-    }
+    const read = await readStep(this.context, this.task.deal, signal);
+    if (!read || text(stepOf(read).id) !== this.task.step) return read;
+    const view = await withWholeHistory(this.context, this.task.deal, read, signal);
+    recordMilestones(this.context, this.task, this.task, view);
+    this.note({ shown: owedMessages(view) });
     return view;
+  }
+
+  /** Takes note of a thread that the model is about to read in some other reply. */
+  noteThread(step_thread: unknown): void {
+    const view = { current_step: { id: this.task.step }, step_thread };
+    recordMessages(this.context, this.task, this.task.step, view);
+    if (step_thread) this.note({ shown: owedMessages(view) });
   }
 
   subject({ run }: ToolContext): DealSubject {

@@ -3,7 +3,7 @@ import type { RunResult } from '../../../../src-shared/run.ts';
 import type { Dispatch, Settlement, SourceContext } from '../../work.ts';
 import { runOnBench, toolsForSteps, whyRunFailed } from '../asking.ts';
 import { done, failed, type Job } from '../kind.ts';
-import { OUTSIDE_ACT_NOT_DONE, STOPPED_TRYING } from '../prompts/moves.ts';
+import { COULD_NOT_ANSWER, OUTSIDE_ACT_NOT_DONE, STOPPED_TRYING } from '../prompts/moves.ts';
 import { stepGoal } from '../prompts/step.ts';
 import { readOwnBrief } from '../reading.ts';
 import { benchToolsForStep } from '../tools/index.ts';
@@ -125,6 +125,10 @@ export const stepJob: Job<StepTask> = {
   name: 'step',
   perform,
   settled: (context, { data }) => Desk.clear(context, data.deal),
-  parked: (context, { data }, reason, write) =>
-    park(context, write, data, { reason, toPerson: STOPPED_TRYING, cause: 'runtime' }),
+  parked: (context, { data, isReply }, reason, write) =>
+    park(context, write, data, {
+      reason,
+      toPerson: isReply ? COULD_NOT_ANSWER : STOPPED_TRYING,
+      cause: 'runtime',
+    }),
 };

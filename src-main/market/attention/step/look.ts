@@ -5,6 +5,7 @@ import { allowsForm, toolOfForm } from '../allowance.ts';
 import { type Look, subjectOf, titleOf, workKeyOf } from '../kind.ts';
 import { needed } from '../list.ts';
 import { noticeAbout, toolSwitchedOff } from '../notices.ts';
+import { recordSelection } from '../selection.ts';
 import { number, object, pick, text } from '../wire.ts';
 import type { StepAddress } from './forms.ts';
 import { recall } from './memory.ts';
@@ -52,7 +53,8 @@ function neededForm(view: StepView): string | undefined {
 }
 
 export const lookAtStep: Look<StepTask> = async (context, entry, signal) => {
-  const deal = needed(entry.deal, 'deal_id', `${entry.kind} entry`);
+  const known = context.deals.find(entry.proposal ?? entry.want ?? '')?.dealId;
+  const deal = needed(entry.deal ?? known, 'deal_id', `${entry.kind} entry`);
   const view = await readStep(context, deal, signal);
   if (!view) return {};
   const where = `current step of deal ${deal}`;
@@ -69,6 +71,12 @@ export const lookAtStep: Look<StepTask> = async (context, entry, signal) => {
   );
   const at = { want, deal, step };
   const subject = subjectOf(context, entry, want);
+  await recordSelection(
+    context,
+    subject,
+    entry.proposal ?? text(object(view.deal).proposal_id),
+    signal,
+  );
   recordMilestones(context, subject, at, view);
   if (!owes && !isAgentsTurn(view)) return {};
 

@@ -1,7 +1,7 @@
 import { stepPath } from '../paths.ts';
 import { isEmpty, list, object, omit, rows, text } from '../wire.ts';
 import type { Desk } from './desk.ts';
-import type { MoveRules } from './move.ts';
+import { allowing, type MoveRules } from './move.ts';
 import { owesAnswer } from './view.ts';
 
 const LEAVE_FOR_MS = 15 * 60_000;
@@ -27,12 +27,12 @@ export const messageRules: MoveRules = {
     const newest = debt.ids.at(-1);
     if (newest == null) return { ...move, path, body };
     const takesList = object(object(move.schema?.properties).answering).type === 'array';
-    // The form was written for the debts of its own step, as they were when it was read.
-    const schema = move.schema && {
-      ...move.schema,
-      properties: { ...object(move.schema.properties), answering: true },
+    return {
+      ...move,
+      path,
+      schema: allowing(move.schema, 'answering'),
+      body: { ...body, answering: takesList ? debt.ids : newest },
     };
-    return { ...move, path, schema, body: { ...body, answering: takesList ? debt.ids : newest } };
   },
 
   landed({ body }, reply, { desk, call }) {

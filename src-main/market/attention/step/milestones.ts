@@ -1,12 +1,13 @@
 import type { JsonObject } from '../../../../src-shared/json.ts';
 import type { WantRound } from '../../../../src-shared/market.ts';
 import type { DealSubject } from '../../deal-book.ts';
+import { deadlineAfter } from '../../deal-facts.ts';
 import type { SourceContext } from '../../work.ts';
-import { number, object, rows, text } from '../wire.ts';
+import { number, object, rows, text, withoutEmpty } from '../wire.ts';
 import type { StepAddress } from './forms.ts';
 import { owedMessages, personMessages, stepOf, type StepView, wordsOf } from './view.ts';
 
-export function actSummary(act: JsonObject): string {
+function actSummary(act: JsonObject): string {
   const named = [act.subject, act.summary, act.title, act.words, act.what, act.body_text];
   return named.map(text).find(Boolean) ?? `${text(act.kind) ?? 'email'} act`;
 }
@@ -28,6 +29,7 @@ export function recordAct(
     kind: text(act.kind) ?? 'email',
     state,
     summary: actSummary(act),
+    ...withoutEmpty({ note: text(act.note) ?? text(act.error) }),
   };
   deals.record(subject, 'deal.act', payload, `${id}:${state}`);
 }
@@ -55,10 +57,12 @@ export function recordMilestones(
 ): void {
   const { deals } = context;
   const step = stepOf(view);
-  const deadline = [object(view.deal).deadline_at, object(view.deal).deadline]
-    .map(text)
-    .find(Boolean);
-  deals.record(subject, 'deal.signed', { deal_id: at.deal, deadline: deadline ?? null });
+  const { signed_at, timeline_days } = object(view.deal);
+  // Without the time of the signing, the deadline is left to the agent's list of proposals.
+  const deadline = text(signed_at)
+    ? deadlineAfter(text(signed_at), number(timeline_days), context.clock.now())
+    : null;
+  deals.record(subject, 'deal.signed', { deal_id: at.deal, deadline });
   recordEarlierSteps(context, subject, view);
   const opened = {
     step_id: at.step,
@@ -77,12 +81,21 @@ export function recordMilestones(
       `${at.step}:${text(back.receipt_id) ?? index}`,
     );
   }
+  recordMessages(context, subject, at.step, view);
+}
+
+export function recordMessages(
+  { deals }: SourceContext,
+  subject: WantRound,
+  step: string,
+  view: StepView,
+): void {
   const messages = [...personMessages(view), ...owedMessages(view).map(({ row }) => row)];
   for (const message of messages) {
     const words = wordsOf(message);
     if (!words) continue;
     const payload = {
-      step_id: text(message.step_id) ?? at.step,
+      step_id: text(message.step_id) ?? step,
       who: 'person',
       text: words,
     } as const;

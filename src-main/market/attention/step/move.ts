@@ -1,6 +1,7 @@
 import type { JsonObject } from '../../../../src-shared/json.ts';
 import type { Write, WriteReply } from '../../../bench/outbox.ts';
 import type { ToolContext } from '../../../runtime/capability.ts';
+import { object } from '../wire.ts';
 import type { Desk } from './desk.ts';
 
 /** One write that the model asks for on a step, through a published form or a `toll_bench.*` tool. */
@@ -28,4 +29,9 @@ export interface MoveRules {
 
 export function sendAsItIs({ schema, ...write }: Move, { desk, call }: Turn): Promise<WriteReply> {
   return desk.write(call, write);
+}
+
+/** The form's schema, with any value allowed for a field that the harness fills in. */
+export function allowing(schema: JsonObject | undefined, field: string): JsonObject | undefined {
+  return schema && { ...schema, properties: { ...object(schema.properties), [field]: true } };
 }

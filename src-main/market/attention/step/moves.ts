@@ -34,7 +34,8 @@ const RULES = new Map<string, MoveRules>([
   [
     'post_work_pulse',
     {
-      landed({ body }, _reply, { desk, call }) {
+      landed({ body }, reply, { desk, call }) {
+        desk.noteThread(reply.step_thread);
         const payload = {
           step_id: desk.task.step,
           progress_percent: number(body.progress_percent) ?? 0,
@@ -121,7 +122,10 @@ function refuse(
   { desk, call }: Turn,
 ): ToolOutcome {
   const output = { ...refusal, ok: false };
-  if (call.run.tally({ name: `refused:${action}` }, 1) < REFUSALS_PER_ACTION) return { output };
+  const refused = { ...desk.papers.refused, [call.effectKey]: action };
+  desk.note({ refused });
+  const times = Object.values(refused).filter((each) => each === action).length;
+  if (times < REFUSALS_PER_ACTION) return { output };
   const reason = desk.papers.benchSaid ?? sentence;
   return { output, end: { status: 'failed', result: { reason } } };
 }
@@ -140,7 +144,7 @@ async function newDebts({ desk, call }: Turn): Promise<JsonObject> {
 }
 
 async function refusedByBench(move: Move, reply: WriteReply, turn: Turn): Promise<ToolOutcome> {
-  const { desk } = turn;
+  const { desk, call } = turn;
   const refusal = {
     code: reply.code,
     message: reply.sentence,
@@ -155,7 +159,9 @@ async function refusedByBench(move: Move, reply: WriteReply, turn: Turn): Promis
   }
   const debts = await newDebts(turn);
   const sent = sentSoFar(desk);
-  desk.remember({ sent: { ...sent, refused: [...sent.refused, bodyPrint(move)] } });
+  // The refusal may be that of a check-in ahead of the move, which then never left.
+  if (desk.dispatch.hasWritten(call.effectKey))
+    desk.remember({ sent: { ...sent, refused: [...sent.refused, bodyPrint(move)] } });
   desk.note({ benchSaid: reply.sentence });
   desk.dispatch.rememberRefusal({ action: move.action, ...refusal });
   return refuse(move, { ...refusal, ...debts }, reply.sentence, turn);

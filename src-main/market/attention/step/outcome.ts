@@ -2,9 +2,9 @@ import type { JsonObject } from '../../../../src-shared/json.ts';
 import type { WriteReply } from '../../../bench/outbox.ts';
 import { dealPath } from '../paths.ts';
 import { FINAL_PULSE, ONE_CONTENT } from '../prompts/moves.ts';
-import { isEmpty, omit, pick, text, withoutEmpty } from '../wire.ts';
+import { isEmpty, object, omit, pick, text, withoutEmpty } from '../wire.ts';
 import type { Desk } from './desk.ts';
-import type { Move, MoveRules, Turn } from './move.ts';
+import { allowing, type Move, type MoveRules, type Turn } from './move.ts';
 import { needsFinalPulse } from './view.ts';
 
 const CONTENTS = ['text', 'document', 'url', 'file_url'];
@@ -14,16 +14,22 @@ const costKey = (desk: Desk): string => `attention.cost:${desk.task.deal}`;
 
 /** The spend since the last filing. The bench takes no unknown price, and a zero would be false. */
 function agentCost({ desk, call }: Turn): JsonObject | undefined {
-  const { spend, state, runs } = desk.context.store;
+  const { spend, state, journal } = desk.context.store;
   const { want, round } = desk.task;
   const total = spend.total({ want, round, afterSeq: state.get<number>(costKey(desk)) });
   const counted = total.usd + total.inputTokens + total.outputTokens > 0;
   if (!counted || total.calls === total.unpricedCalls) return undefined;
+  const [last] = journal.read({
+    run: call.run.id,
+    kinds: ['model.response'],
+    newestFirst: true,
+    limit: 1,
+  });
   return {
     usd: Number(total.usd.toFixed(6)),
     tokens_in: total.inputTokens,
     tokens_out: total.outputTokens,
-    model: runs.get(call.run.id)?.model,
+    model: last?.payload.model,
     basis: total.estimated ? 'subscription_estimate' : 'metered',
   };
 }
@@ -60,7 +66,9 @@ export const outcomeRules: MoveRules = {
     // Models fill the contents that they do not use with null or "".
     const unused = CONTENTS.filter((key) => isEmpty(move.body[key]));
     const body = omit(move.body, ['agent_cost', ...unused]);
-    return { ...move, body: { ...body, step_ref: body.step_ref ?? desk.task.step } };
+    const fixed = object(object(move.schema?.properties).step_ref).const;
+    const schema = allowing(move.schema, 'step_ref');
+    return { ...move, schema, body: { ...body, step_ref: fixed ?? desk.task.step } };
   },
 
   objection({ body, schema }) {

@@ -4,7 +4,7 @@ import type { SourceContext } from '../../work.ts';
 import { dealPath } from '../paths.ts';
 import { readIfThere } from '../reading.ts';
 import { object, omit, rows, text } from '../wire.ts';
-import type { StepView } from './view.ts';
+import { type OwedMessage, owedMessages, personMessages, type StepView, wordsOf } from './view.ts';
 
 const viewPath = (deal: string): string => `${dealPath(deal)}/current-step`;
 
@@ -20,7 +20,21 @@ export async function readStep(
   return reply.body;
 }
 
-/** The bench cuts earlier hand-ins short, and a later step is built on them, so they are restored. */
+function withWholeHandBack(step: JsonObject, history: JsonObject[]): JsonObject {
+  const handBack = object(step.hand_back);
+  const outcomes = history.flatMap(({ outcome }) => rows([outcome].flat()));
+  const words = outcomes.find(({ receipt_id }) => receipt_id === handBack.receipt_id)?.words;
+  if (!handBack.trimmed || !text(words)) return step;
+  return { ...step, hand_back: { ...omit(handBack, ['trimmed']), text: words } };
+}
+
+/** The owed messages whose words the bench leaves out: those of other steps, or from before a reply. */
+function wordless(view: StepView): OwedMessage[] {
+  const told = personMessages(view).map(({ id }) => id);
+  return owedMessages(view).filter(({ id, row }) => !wordsOf(row) && !told.includes(id));
+}
+
+/** Restores what the bench cuts short or leaves out, and the model cannot work without. */
 export async function withWholeHistory(
   context: SourceContext,
   deal: string,
@@ -28,24 +42,24 @@ export async function withWholeHistory(
   signal: AbortSignal,
 ): Promise<StepView> {
   const earlier = rows(view.earlier_steps);
-  const elsewhere = rows(object(view.step_thread).unanswered_elsewhere).map((row) => row.step_id);
-  if (elsewhere.length === 0 && !earlier.some(({ hand_back }) => object(hand_back).trimmed))
+  const unread = wordless(view);
+  if (unread.length === 0 && !earlier.some(({ hand_back }) => object(hand_back).trimmed))
     return view;
 
-  const history = rows(
-    (await readIfThere(context, { path: viewPath(deal), query: { full: 1 }, signal })).steps,
+  const whole = await readIfThere(context, { path: viewPath(deal), query: { full: 1 }, signal });
+  const history = rows(whole.steps);
+  // The key of a step's thread is not on record, so each of its lists is searched.
+  const listed = [...history, object(whole.step_thread)].flatMap((step) =>
+    Object.values(step).flatMap(rows),
   );
-  const outcomes = history.flatMap(({ outcome }) => rows([outcome].flat()));
-  const restore = (step: JsonObject): JsonObject => {
-    const handBack = object(step.hand_back);
-    const words = outcomes.find(({ receipt_id }) => receipt_id === handBack.receipt_id)?.words;
-    if (!handBack.trimmed || !text(words)) return step;
-    return { ...step, hand_back: { ...omit(handBack, ['trimmed']), text: words } };
-  };
-  const withMessages = history.filter(({ id, step_id }) => elsewhere.includes(step_id ?? id));
+  const found = unread.flatMap(({ id, stepId }) => {
+    const message = listed.find((row) => row.id === id && wordsOf(row));
+    return message ? [{ step_id: stepId, ...message }] : [];
+  });
+  const thread = object(view.step_thread);
   return {
     ...view,
-    earlier_steps: earlier.map(restore),
-    ...(withMessages.length > 0 && { steps_with_messages: withMessages }),
+    earlier_steps: earlier.map((step) => withWholeHandBack(step, history)),
+    step_thread: { ...thread, messages: [...found, ...rows(thread.messages)] },
   };
 }

@@ -1,0 +1,45 @@
+import type { JsonObject } from '../../../src-shared/json.ts';
+import type { WantRound } from '../../../src-shared/market.ts';
+import type { SourceContext } from '../work.ts';
+import { wantRead } from './bid/open-wants.ts';
+import { answersPath } from './paths.ts';
+import { readIfThere, readOwnBrief } from './reading.ts';
+import { rows, text } from './wire.ts';
+
+/** The envelope of this reply is not on record, so any list of answers in it will do. */
+function answersIn(reply: JsonObject): { question: string; answer: string }[] {
+  return Object.values(reply)
+    .flatMap(rows)
+    .flatMap((row) => {
+      const question = text(row.question) ?? text(row.title);
+      const answer = text(row.answer) ?? text(row.words) ?? text(row.text);
+      return question && answer ? [{ question, answer }] : [];
+    });
+}
+
+/** Records that the agent was picked, and the want too when another program made the proposal. */
+export async function recordSelection(
+  context: SourceContext,
+  subject: WantRound,
+  proposal: string | undefined,
+  signal: AbortSignal,
+): Promise<void> {
+  const { deals } = context;
+  if (!deals.has(subject, 'deal.want_read')) {
+    const brief = await readOwnBrief(context, subject.want, signal);
+    deals.record(subject, 'deal.want_read', wantRead(brief, `Want ${subject.want}`));
+  }
+  if (!proposal || deals.has(subject, 'deal.selected')) return;
+  const answers = await readIfThere(context, { path: answersPath(subject.want, proposal), signal });
+  deals.record(subject, 'deal.selected', { proposal_id: proposal, answers: answersIn(answers) });
+}
+
+/** The agent is out for the round, though the want goes back on the board. */
+export function recordFailedPlan(
+  { deals, reviewed }: SourceContext,
+  subject: WantRound,
+  reason: string,
+): void {
+  reviewed.add(subject);
+  deals.record(subject, 'deal.lost', { reason });
+}

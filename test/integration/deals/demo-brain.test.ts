@@ -1,0 +1,49 @@
+import { describe, expect, test } from 'vitest';
+import shipped from '../../../assets/practice-wants.json' with { type: 'json' };
+import { testAgent } from '../../support/agent.ts';
+import { dealScene } from '../../support/deal-scene.ts';
+
+describe('the demo brain', () => {
+  test('saves a checkpoint and completes a goal, for nothing, marked as scripted', async () => {
+    const { agent } = await testAgent();
+    const run = await agent.goals.run(
+      'Save a checkpoint recording the number 42, then complete with that number.',
+    );
+
+    expect(run).toMatchObject({
+      status: 'completed',
+      checkpoint: { data: { number: 42 } },
+      result: { summary: expect.stringMatching(/42.*scripted sample/) },
+    });
+    expect(agent.store.spend.total()).toMatchObject({ usd: 0, unpricedCalls: 0 });
+    expect(agent.store.journal.read({ kinds: ['model.response'] })[0]?.marks).toContain('scripted');
+  });
+
+  test('delivers any want with no refusal, and says in each piece that it is a sample', async () => {
+    const scene = await dealScene({ config: { worker: { max_open_deals: 20 } } });
+    const odd = [
+      '🎹',
+      'ピアノの調律師を探して',
+      `A very long want ${'without an end '.repeat(120)}`,
+      'Email a@example.org about https://example.org/x <b>now</b>',
+      'TBD: reset my password for [name]',
+    ];
+    const texts = [...shipped.map(({ text }) => text), ...odd];
+    const wants = await Promise.all(
+      texts.map((text) => scene.bench.postWant({ text, script: {} })),
+    );
+    const delivered = await scene.workUntil(
+      Promise.all(wants.map(({ id }) => scene.bench.untilDelivered(id))),
+    );
+
+    expect(scene.payloads('bench.refusal')).toEqual([]);
+    for (const { proposals, plan, deal } of delivered) {
+      const pieces = [
+        proposals[0]?.body,
+        plan?.overview,
+        ...deal!.steps.flatMap(({ handIns }) => handIns.map(({ note }) => note)),
+      ];
+      for (const piece of pieces) expect(piece).toContain('scripted sample');
+    }
+  });
+});
