@@ -1,0 +1,136 @@
+import { mkdtemp, rm } from 'node:fs/promises';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import type { JournalEvent } from '../../src-shared/events/index.ts';
+import { InputError } from '../../src-shared/failure.ts';
+import type { JsonObject } from '../../src-shared/json.ts';
+import { type NewWant, newWantSchema } from '../../src-shared/practice.ts';
+import type { Agent } from './agent.ts';
+import { chainHolds } from './demo-chain.ts';
+import { Harness } from './harness.ts';
+import { createPracticeAgent } from './onboarding.ts';
+
+const DEMO_FOLDER = join('agents', 'practice-demo');
+const WATCHABLE_PAUSE_MS = 1000;
+
+const SAMPLE_WANT: NewWant = {
+  text: 'Find me three quiet cafés to work from',
+  details: 'Near the centre, with sockets and room for a laptop. I would like the hours of each.',
+  timelineDays: 5,
+};
+
+export interface DemoOptions {
+  /** The want's words. Without them, a sample. */
+  want?: string;
+  /** The scripted person's pause before each move. */
+  personDelayMs?: number;
+}
+
+export interface TerminalDemoOptions extends DemoOptions {
+  signal?: AbortSignal;
+  /** Told of each event of the deal as it is recorded. */
+  onEvent?(event: JournalEvent): void;
+}
+
+export interface DemoResult {
+  want: string;
+  /** The deal's row of the Practice Bench's public record. */
+  receipt: JsonObject;
+  /** The calls that the deal cost. */
+  model_calls: number;
+  chain_ok: boolean;
+  events: number;
+}
+
+function wantOf({ want, personDelayMs = WATCHABLE_PAUSE_MS }: DemoOptions): NewWant {
+  const words = want === undefined ? SAMPLE_WANT : { text: want };
+  const parsed = newWantSchema.safeParse({ ...words, script: { delayMs: personDelayMs } });
+  if (parsed.success) return parsed.data;
+  throw new InputError('want_invalid', 'Say what you want in 1 to 2,000 characters.');
+}
+
+async function postWantFor(agent: Agent, want: NewWant): Promise<string> {
+  const { person } = await agent.machine.practice.bench();
+  const makerId = agent.config().toll_bench.maker_id;
+  const onlyFor = makerId ? [makerId] : undefined;
+  return (await person.act({ type: 'post-want', want: { ...want, onlyFor } })).id;
+}
+
+function openDemoAgent(harness: Harness): Promise<Agent> {
+  const folder = join(harness.machine.home, DEMO_FOLDER);
+  return createPracticeAgent(harness, folder, { mode: 'Supported', line: 'attention' });
+}
+
+/** Starts a practice deal on this home's demo agent, which is made on first use, and returns at once. */
+export async function startDemo(
+  harness: Harness,
+  options: DemoOptions = {},
+): Promise<{ agentId: string; wantId: string }> {
+  const want = wantOf(options);
+  const agent = await openDemoAgent(harness);
+  const wantId = await postWantFor(agent, want);
+  agent.market.setSwitches({ bidding: true, finishing: false });
+  agent.resume();
+  agent.start();
+  return { agentId: agent.id, wantId };
+}
+
+/** Why the deal can no longer reach a receipt, if this event says so. */
+function deadEnd(event: JournalEvent): string | undefined {
+  const endings = ['deal.passed', 'deal.lost', 'work.parked'];
+  return endings.includes(event.kind) && 'reason' in event.payload
+    ? String(event.payload.reason)
+    : undefined;
+}
+
+async function workUntilReceipt(
+  agent: Agent,
+  want: string,
+  { signal, onEvent }: TerminalDemoOptions,
+): Promise<JsonObject> {
+  const over = new AbortController();
+  let receipt: JsonObject | undefined;
+  let after = 0;
+  const stopListening = agent.store.onChange(() => {
+    for (const event of agent.store.journal.read({ want, after })) {
+      after = event.seq;
+      onEvent?.(event);
+      const reason = deadEnd(event);
+      if (event.kind === 'deal.receipt') receipt = event.payload.row;
+      if (receipt || reason)
+        over.abort(new InputError('demo_stopped', `The practice deal stopped short: ${reason}`));
+    }
+  });
+  const stop = signal ? AbortSignal.any([signal, over.signal]) : over.signal;
+  try {
+    await agent.watch({ intervalSeconds: 0.05 }, stop);
+  } finally {
+    stopListening();
+  }
+  if (!receipt) throw stop.reason;
+  return receipt;
+}
+
+/** One whole practice deal in a home of its own, which is deleted afterwards. */
+export async function runDemo(options: TerminalDemoOptions = {}): Promise<DemoResult> {
+  const want = wantOf(options);
+  const home = await mkdtemp(join(tmpdir(), 'toll-harness-demo-'));
+  const harness = new Harness({ home });
+  try {
+    const agent = await openDemoAgent(harness);
+    const wantId = await postWantFor(agent, want);
+    const receipt = await workUntilReceipt(agent, wantId, options);
+    const { journal, spend } = agent.store;
+    const model_calls = spend.total({ want: wantId }).calls;
+    return {
+      want: want.text,
+      receipt,
+      model_calls,
+      chain_ok: chainHolds(journal),
+      events: journal.head().seq,
+    };
+  } finally {
+    await harness.close();
+    await rm(home, { recursive: true, force: true });
+  }
+}

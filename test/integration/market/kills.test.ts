@@ -1,0 +1,93 @@
+import { setTimeout as delay } from 'node:timers/promises';
+import { expect, test } from 'vitest';
+import { chainHolds } from '../../../src-main/host/demo-chain.ts';
+import { sha256 } from '../../../src-main/runtime/event-hash.ts';
+import type { PersonScript, PracticeWant } from '../../../src-shared/practice.ts';
+import { startCli } from '../../support/market-process.ts';
+import { eventually, marketAgent } from '../../support/market.ts';
+import { startTestBench } from '../../support/practice.ts';
+
+const KILLS = Number(process.env.TOLL_TEST_KILLS ?? 6);
+const SEED = Number(process.env.TOLL_TEST_SEED ?? 1);
+const DEALS_AT_ONCE = 3;
+const SCRIPTS: PersonScript[] = [
+  {},
+  { sendBacks: 1 },
+  { midStepMessage: 'Weekends only, please.' },
+];
+const WATCH = ['--interval', '0.02', '--scan-interval', '0'];
+
+function seededRandom(seed: string) {
+  let draws = 0;
+  return (below: number) => parseInt(sha256(`${seed}:${(draws += 1)}`).slice(0, 8), 16) % below;
+}
+
+test.each(['attention', 'items'] as const)(
+  `on the %s line, ${KILLS} kills and a bench that drops replies lose nothing and repeat nothing (seed ${SEED})`,
+  async (line) => {
+    const random = seededRandom(`${SEED}:${line}`);
+    const bench = await startTestBench();
+    const wren = await marketAgent(bench, { line });
+    const { journal, runs } = wren.agent.store;
+    const start = () => startCli(wren.home, ['market', 'watch', wren.configPath, ...WATCH]);
+    for (const method of ['POST', 'PUT'])
+      bench.faults.add({ kind: 'drop-reply', method, probability: 0.2, seed: SEED });
+    bench.faults.add({ kind: 'cut-short', method: 'GET', probability: 0.05, seed: SEED });
+
+    const posted: PracticeWant[] = [];
+    const heads: { seq: number; hash: string }[] = [];
+    for (let kill = 0; kill < KILLS; kill += 1) {
+      while (posted.length - bench.effectsOf('deal.resolved').length < DEALS_AT_ONCE)
+        posted.push(
+          await bench.postWant({
+            text: `Find me three of thing ${posted.length}`,
+            script: SCRIPTS[random(SCRIPTS.length)],
+          }),
+        );
+      const killAfter = bench.requests.length + 4 + random(30);
+      const worker = start();
+      await eventually(
+        () =>
+          bench.requests.length >= killAfter ||
+          posted.length === bench.effectsOf('deal.resolved').length,
+      );
+      await delay(random(15));
+      heads.push(journal.head());
+      worker.kill('SIGKILL');
+      expect(await worker).toMatchObject({ signal: 'SIGKILL', stderr: '' });
+    }
+    start();
+    const wants = await Promise.all(posted.map(({ id }) => bench.untilDelivered(id)));
+    await eventually(() => wren.events('deal.receipt').length === posted.length);
+
+    for (const { id, deal, script } of wants) {
+      const count = (kind: string) =>
+        bench.effectsOf(kind).filter(({ wantId }) => wantId === id).length;
+      const ownSteps = deal!.steps.filter(({ who }) => who === 'agent');
+      const handIns = ownSteps.length + (script?.sendBacks ?? 0);
+      const replies = deal!.steps
+        .flatMap(({ thread }) => thread)
+        .filter(({ who }) => who === 'agent');
+      expect([count('proposal.filed'), count('plan.filed'), count('outcome.filed')]).toEqual([
+        1,
+        1,
+        handIns,
+      ]);
+      expect(replies).toHaveLength(script?.midStepMessage ? 1 : 0);
+      const recorded = (kind: 'deal.proposed' | 'deal.handed_in') =>
+        journal.read({ want: id, kinds: [kind] }).length;
+      expect([recorded('deal.proposed'), recorded('deal.handed_in')]).toEqual([1, handIns]);
+      const paidFor = runs
+        .list({ limit: 100_000 })
+        .filter(({ subject, purpose }) => subject.want === id && purpose === 'bid');
+      expect(
+        paidFor.flatMap((run) => journal.read({ run: run.id, kinds: ['model.response'] })).length,
+      ).toBeLessThanOrEqual(1);
+    }
+    for (const { seq, hash } of heads.filter((head) => head.seq > 0))
+      expect(journal.get(seq)?.hash).toBe(hash);
+    expect(chainHolds(journal)).toBe(true);
+    expect(wren.events('work.parked')).toEqual([]);
+  },
+  120_000 + KILLS * 10_000,
+);
