@@ -9,6 +9,7 @@ import { lockFolder, readAddress, urlOf, writeAddress } from './folder.ts';
 import { createApp } from './http/app.ts';
 import type { SeenRequest } from './http/dispatch.ts';
 import { Faults } from './http/faults.ts';
+import { gracefulClose } from './http/hang-up.ts';
 import { seedWants } from './market/wants.ts';
 import { localPerson } from './person/local-person.ts';
 import { startScriptedPerson } from './person/scripted-person.ts';
@@ -93,6 +94,7 @@ async function serve(
     { keepAliveTimeout: KEEP_ALIVE_MS },
     (request, response) => void listener(request, response),
   );
+  const closeServer = gracefulClose(server);
   const port = await listen(server, options.port, last?.port);
   market.url = urlOf(port);
   try {
@@ -105,9 +107,7 @@ async function serve(
 
   async function stop(): Promise<void> {
     stopScript();
-    const closed = once(server.close(), 'close');
-    server.closeAllConnections();
-    await closed;
+    await closeServer();
     release();
   }
 
