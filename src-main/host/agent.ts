@@ -104,9 +104,9 @@ export class Agent implements AgentCore {
     config.recordChangesIn(store, () => this.#tellNudged());
 
     const learnSecrets = (): Promise<void> => this.#learnSecrets();
-    this.#seat = new RunnerSeat(store, this.dataDirectory, async () => {
-      //REFUSE
-    });
+    this.#seat = new RunnerSeat(store, this.dataDirectory, async () =>
+      (await import('./service.ts')).refuseSecondRunner(this),
+    );
     this.#approvals = new Approvals(store);
     this.#spendCaps = spendCapsOf(this);
     const controls = agentControls(this, this.#approvals, this.#spendCaps);
@@ -220,8 +220,8 @@ export class Agent implements AgentCore {
         this.goals.watch(together),
         this.#workMarket(options, together),
         this.#keepCurrent(together),
+        import('./updates.ts').then(({ keepChecking }) => keepChecking(this, together)),
       ];
-      //DUTIES
       try {
         await Promise.all(duties);
       } finally {

@@ -14,6 +14,7 @@ import { nameOf } from './agent-summary.ts';
 import { Agent } from './agent.ts';
 import { BackgroundThread } from './background.ts';
 import { dataDirectoryOf, loadAgentConfig, resolveConfigPath } from './config.ts';
+import { importOnFirstUse } from './import.ts';
 import { defaultHome, type Machine } from './machine.ts';
 import type { WatchOptions } from './market.ts';
 import { PracticeHost } from './practice.ts';
@@ -194,7 +195,7 @@ export class Harness {
 
   async #open(configPath: string): Promise<Agent> {
     const agent = await Agent.open(configPath, this.machine, this.#thread);
-    //IMPORT
+    await importOnFirstUse(agent);
     return agent;
   }
 
