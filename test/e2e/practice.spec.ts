@@ -1,3 +1,4 @@
+import { createDemoBrain } from '../../src-main/rails/demo/index.ts';
 import { scriptedRail } from '../../src-main/rails/scripted.ts';
 import { addPracticeAgent, withHarness } from './support/agents.ts';
 import { expect, test } from './support/app.ts';
@@ -72,22 +73,29 @@ test('the owner plays the person, is told what leaving risks, and the deal goes 
 });
 
 test('parked work shows its tries, and goes on once it is reset', async ({ launch, env }) => {
-  const nonsense = scriptedRail(() => ({ text: 'I would rather not.' }));
+  const brain = createDemoBrain();
+ let selected = false;
+ const cannotPlan = scriptedRail((request, { signal }) => selected ? { text: 'I would rather not.' } : brain.invoke(request, signal));
   await withHarness(
     env,
     async (harness) => {
       const agent = await addPracticeAgent(harness, 'Moth');
       const { person } = await harness.machine.practice.bench();
-      await person.act({ type: 'post-want', want: { text: WANT } });
-      agent.start({ intervalSeconds: 0.02, scanIntervalSeconds: 0.05 });
+      const { id: wantId } = await person.act({ type: 'post-want', want: { text: WANT } });
+      agent.start({ intervalSeconds: 0.02 });
+const proposal = async () => (await person.want(wantId)).proposals[0];
+await expect.poll(proposal).toBeDefined();
+selected = true;
+await person.act({ type: 'select', wantId, proposalId: (await proposal()).id });
       await expect.poll(() => agent.store.inbox.list().map(({ kind }) => kind)).toContain('parked');
     },
-    { railFor: () => nonsense },
+    { railFor: () => cannotPlan },
   );
 
   const app = await launch();
   const { page } = app;
   await app.tab('Inbox');
+  await app.review('inbox');
   await page.getByRole('button', { name: 'See why' }).click();
   await expect(page.getByRole('img', { name: '3 of 3 tries used' })).toBeVisible();
   await app.review('loop-guard');
@@ -101,6 +109,7 @@ test('parked work shows its tries, and goes on once it is reset', async ({ launc
   await expect(page.getByRole('heading', { name: 'Nothing is stuck' })).toBeVisible();
 
   await app.tab('Deals');
+  await expect(page.getByRole('region', { name: 'Deals' })).toContainText('Plan in review');
   await page.getByRole('button', { name: 'Withdraw' }).click();
   await page.getByLabel('Reason').fill('We cannot take this on.');
   await page.getByRole('dialog').getByRole('button', { name: 'Withdraw' }).click();

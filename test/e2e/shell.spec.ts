@@ -138,8 +138,9 @@ test('started hidden, the app sits in a real tray whose menu pauses the agents a
       const watched = await harness.agent(agent.id);
       await expect.poll(() => watched.summary().runner).toBe('elsewhere');
       expect(await windows()).toBe(0);
-      await choose(3);
-      await expect.poll(() => watched.isPaused()).toBe(true);
+      // The menu closes when an agent's state changes under it, and is then opened again.
+ await expect(async () => { if (!watched.isPaused()) await choose(3);
+ await expect.poll(() => watched.isPaused(), { timeout: 5000 }).toBe(true); }).toPass();
     });
     await expect(async () => {
       await choose(1);

@@ -53,22 +53,24 @@ test('the owner writes to a run, answers its question, and approves its call aft
   await app.review('overview-empty');
   await runGoal(app, 'Draft an invitation');
   await model.asked();
+  await expect.poll(() => app.keepsMachineAwake()).toBe(true);
 
   await expect(app.page.getByText('reported as Supported. It cannot be taken back')).toBeVisible();
   await app.page.getByRole('textbox', { name: 'Message Wren' }).fill('Keep it short');
   await app.page.keyboard.press('Enter');
   await expect(app.page.getByText('Sent. The model reads it')).toBeVisible();
-  await model.calls('state.save', { data: { drafts: 0 } });
+  await model.calls('state.save', { checkpoint: { drafts: 0 } });
   expect(await model.asked()).toContain('Keep it short');
   await expect(app.page.getByText('Read by the model.')).toBeVisible();
 
   await model.calls('human.request', { question: 'Which day is the party?' });
-  await app.page.getByRole('option', { name: /Put a question to you/ }).click();
+  await app.page.getByRole('option', { name: /Asked you/ }).click();
   const detail = app.page.getByRole('region', { name: 'Event detail' });
   await detail.getByRole('button', { name: /The task/ }).click();
   await expect(detail).toContainText('Draft an invitation');
   await expect(detail).toContainText(/Cost\$0\.\d+/);
   await app.review('timeline-detail');
+  await expect.poll(() => app.keepsMachineAwake()).toBe(false);
 
   await app.tab('Inbox');
   await app.page.getByRole('textbox', { name: 'Your answer' }).fill('Saturday');
@@ -119,7 +121,7 @@ test('a run of the command line shows live, and being Autonomous takes no messag
     const app = await launch();
     await expect(app.page.getByText('Run by the command line or a service')).toBeVisible();
     await app.tab('Timeline');
-    await model.calls('state.save', { data: { number: 42 } });
+    await model.calls('state.save', { checkpoint: { number: 42 } });
     await expect(app.page.getByRole('option', { name: /Noted its progress/ })).toBeVisible();
 
     await expect(app.page.getByRole('textbox', { name: 'Message Moth' })).toBeDisabled();

@@ -7,11 +7,11 @@ import { Loaded, ProblemNote } from '../../components/note.tsx';
 import { Page, Screen } from '../../components/page.tsx';
 import { StrangerText } from '../../components/stranger-text.tsx';
 import { call } from '../../lib/ipc.ts';
+import { parseDollars } from '../../lib/parse-dollars.ts';
 import { attempt, useAction } from '../../lib/use-action.ts';
 import { useQuery } from '../../lib/use-query.ts';
 import { useAgents } from '../../stores/agents.ts';
 import { toast } from '../../stores/toasts.ts';
-import { parseDollars } from '../../lib/parse-dollars.ts';
 
 const NOTIFICATIONS: [kind: NotificationKind, title: string, description: string][] = [
   ['selected', 'Selected', 'A person chose an agent’s proposal.'],
@@ -22,7 +22,7 @@ const NOTIFICATIONS: [kind: NotificationKind, title: string, description: string
 ];
 
 function DayCap({ saved }: { saved: number | null }): ReactNode {
-  const savedText = saved === null ? '' : String(saved);
+  const savedText = saved === null ? '' : saved.toFixed(2);
   const [text, setText] = useState(savedText);
   const agents = useAgents((state) => state.agents);
   const spent = agents.reduce((sum, agent) => sum + (agent.ok ? agent.spentToday.usd : 0), 0);

@@ -72,7 +72,7 @@ function NoticeCard({ agent, notice }: { agent: AgentSummary; notice: Notice }):
             <Text as="div" color={notice.kind === 'question' ? undefined : 'gray'}>
               <StrangerText text={notice.body} />
             </Text>
-            {notice.link && <ExternalLink href={notice.link} />}
+            {notice.link && agent.bench !== 'practice' && <ExternalLink href={notice.link} />}
           </div>
           <NoticeActions agent={agent} notice={notice} />
         </div>

@@ -7,6 +7,7 @@ import { Composer } from '../../components/composer.tsx';
 import { openLink } from '../../components/external-link.tsx';
 import { call } from '../../lib/ipc.ts';
 import { useAction } from '../../lib/use-action.ts';
+import { confirm } from '../../stores/confirm.ts';
 import { navigate, openAgent } from '../../stores/route.ts';
 import { toast } from '../../stores/toasts.ts';
 import { ResetButton } from '../loop-guard/reset-button.tsx';
@@ -32,6 +33,13 @@ async function checkPayout(agentId: string): Promise<void> {
   const { ready, stillNeeded } = await call('inbox.checkPayout', { agentId });
   if (ready) toast('Payouts are ready');
   else throw new Error(['Payouts are not ready yet.', ...stillNeeded].join(' '));
+}
+
+async function stopPythonService(agentId: string): Promise<void> {
+  const body = 'It is stopped and no longer starts at login. A copy of its service file is kept.';
+  if (await confirm({ title: 'Stop the Python service?', body, action: 'Stop it' })) {
+    await call('inbox.stopPythonService', { agentId });
+  }
 }
 
 function buttonsFor({ agent, notice }: NoticeProps): ReactNode[] {
@@ -78,9 +86,12 @@ function buttonsFor({ agent, notice }: NoticeProps): ReactNode[] {
     case 'storage':
       return [retry, also('Show its folder', () => call('agent.showFolder', { agentId }))];
     case 'bench':
-      return [want && also('Open the deal', deal), retry];
+      return [link && go('Open the bench', () => openLink(link)), want && also('Open the deal', deal), retry];
     case 'setup':
-      return [go('Run Doctor', settings('doctor')), retry];
+      if (data.action === 'stop-python-service') {
+        return [go('Stop the Python service', () => stopPythonService(agentId)), retry];
+      }
+      return [main && go('Run Doctor', settings('doctor')), retry];
     case 'update':
       return [link && go('See the release', () => openLink(link))];
     case 'learning':

@@ -11,7 +11,7 @@ import { Loaded } from '../../components/note.tsx';
 import { StrangerText } from '../../components/stranger-text.tsx';
 import { useLoad } from '../../lib/use-query.ts';
 import { EventBody } from './event-body.tsx';
-import { ModelContext } from './model-context.tsx';
+import { ModelContext, ModelText } from './model-context.tsx';
 import type { TimelineSource } from './source.ts';
 import { ToolBars } from './tool-bars.tsx';
 
@@ -66,7 +66,7 @@ function Turn({ detail, source }: { detail: EventDetail; source: TimelineSource 
       )}
       {reply?.text && (
         <Part title="What it answered">
-          <CodeBlock value={reply.text} />
+          <ModelText text={reply.text} />
         </Part>
       )}
       {(reply || openCall) && (

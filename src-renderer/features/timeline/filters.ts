@@ -39,6 +39,8 @@ export function isHighlight(event: JournalEvent): boolean {
       return false;
     case 'run.finished':
       return isProblem(event) || event.want === null;
+    case 'tool.called':
+      return !/^(result|human)\./.test(event.payload.name);
     case 'tool.result':
       return isProblem(event);
     case 'model.response':

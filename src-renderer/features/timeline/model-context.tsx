@@ -1,11 +1,30 @@
 import { Text } from '@radix-ui/themes';
-import type { ReactNode } from 'react';
+import { type ReactNode, useMemo, useState } from 'react';
 import { formatCount, plural } from '../../../src-shared/format.ts';
+import { isObject, parseJson } from '../../../src-shared/json.ts';
 import type { Block, Message, ModelRequest } from '../../../src-shared/model.ts';
 import { CodeBlock, Disclosure } from '../../components/code-block.tsx';
 
+/** A prompt or a reply. One that is JSON is indented for reading, with its exact form a click away. */
+export function ModelText({ text }: { text: string }): ReactNode {
+  const [exact, setExact] = useState(false);
+  const parsed = useMemo(() => parseJson(text), [text]);
+  if (!isObject(parsed)) return <CodeBlock value={text} />;
+  return (
+    <>
+      <CodeBlock value={exact ? text : parsed} />
+      <Text size="1" color="gray">
+        {exact ? 'As it was sent.' : 'Indented for reading.'}{' '}
+        <button type="button" className="text-button" onClick={() => setExact(!exact)}>
+          {exact ? 'Indent it' : 'Show the exact text'}
+        </button>
+      </Text>
+    </>
+  );
+}
+
 function BlockView({ block }: { block: Block }): ReactNode {
-  if (block.type === 'text') return <CodeBlock value={block.text} />;
+  if (block.type === 'text') return <ModelText text={block.text} />;
   const isCall = block.type === 'tool_call';
   return (
     <>

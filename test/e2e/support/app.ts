@@ -110,6 +110,11 @@ export class App {
     };
   }
 
+  /** Electron numbers its blockers from 0, and a test never starts many. */
+  keepsMachineAwake() {
+    return this.electron.evaluate(({ powerSaveBlocker }) => Array.from({ length: 50 }).some((_, id) => powerSaveBlocker.isStarted(id)));
+  }
+
   async chooseInMenu(label: string) {
     await this.electron.evaluate(({ Menu }, label) => {
       const items = Menu.getApplicationMenu()!.items.flatMap((menu) => menu.submenu!.items);
