@@ -15,7 +15,8 @@ async function personOf(desktop: Desktop): Promise<PracticePerson> {
 }
 
 export const practiceHandlers: Handlers<typeof practiceCommands> = {
-  'practice.demo': async (_args, { harness }) => { void harness; throw new Error('The demo is not in this build.'); },
+  'practice.demo': async (_args, { harness }) =>
+    (await import('../../host/demo.ts')).startDemo(harness),
   'practice.board': async (_args, desktop) => (await personOf(desktop)).board(),
   'practice.want': async ({ wantId }, desktop) => (await personOf(desktop)).want(wantId),
   'practice.act': async ({ action }, desktop) => (await personOf(desktop)).act(action),
