@@ -1,5 +1,10 @@
 import { join } from 'node:path';
+import { messageOf } from '../../src-shared/failure.ts';
 import type { SharedPracticeBench } from '../practice/index.ts';
+
+function warn(error: unknown): void {
+  process.emitWarning(`Practice Bench: ${messageOf(error)}`);
+}
 
 /** This home's Practice Bench. It starts when first needed, unless another process serves it. */
 export class PracticeHost {
@@ -12,7 +17,9 @@ export class PracticeHost {
 
   bench(): Promise<SharedPracticeBench> {
     this.#bench ??= import('../practice/index.ts')
-      .then(({ openPracticeBench }) => openPracticeBench({ directory: this.directory }))
+      .then(({ openPracticeBench }) =>
+        openPracticeBench({ directory: this.directory, onError: warn }),
+      )
       .catch((error: unknown) => {
         this.#bench = undefined;
         throw error;

@@ -27,7 +27,9 @@ export function scriptedClock(start = new Date(2026, 5, 15, 12).getTime()) {
   };
   return {
     ...clock,
-    sleepers: () => sleepers.size,
+    /** How many are asleep; given `ms`, only those that wake exactly that long from now. */
+    sleepers: (ms?: number) =>
+      [...sleepers].filter(({ at }) => ms === undefined || at === now + ms).length,
     /** Lets time pass, waking each sleeper at its own moment. */
     async advance(ms: number) {
       const until = now + ms;

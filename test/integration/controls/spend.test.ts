@@ -94,7 +94,7 @@ test('the work goes on when the day turns', async () => {
   const { run_id, suspension } = await agent.goals.run('Work');
   expect(suspension?.retry_at).toBe(clock.now() + 12 * 3_600_000);
   agent.start();
-  await vi.waitFor(() => expect(clock.sleepers()).toBe(1), 20_000);
+  await vi.waitFor(() => expect(clock.sleepers(60_000)).toBeGreaterThan(0), 20_000);
   await clock.jump(12 * 3_600_000);
   await vi.waitFor(() => expect(agent.store.runs.get(run_id)?.status).toBe('completed'), 20_000);
 });

@@ -45,7 +45,7 @@ test('a timer wakes its run with the note, after a restart too', async () => {
 
   const { agent } = await testAgent({ configPath: first.configPath, rail, clock });
   agent.start();
-  await vi.waitFor(() => expect(clock.sleepers()).toBe(1), 20_000);
+  await vi.waitFor(() => expect(clock.sleepers(60_000)).toBeGreaterThan(0), 20_000);
   await clock.advance(599_000);
   expect(rail.requests).toHaveLength(1);
   await clock.advance(1000);
