@@ -5,7 +5,7 @@ import { messageOf } from '../../src-shared/failure.ts';
 import { cardOf, type DoctorCheck, type DoctorReport } from '../../src-shared/onboarding.ts';
 import { BRAVE_KEY_SECRET } from '../../src-shared/tools.ts';
 import { owesTerms, readMe, readProtocol } from '../bench/identity.ts';
-import { isTokenFault } from '../onboarding/setup/configure.ts';
+import { isTokenFault } from '../onboarding/setup/given-token.ts';
 import { isMailboxPending } from '../onboarding/setup/mailbox.ts';
 import { proveSecretStore } from '../onboarding/setup/prove-store.ts';
 import { benchKindOf } from '../onboarding/setup/settings.ts';

@@ -4,7 +4,7 @@ import { handshake, owesTerms, readMe, type Me } from '../bench/identity.ts';
 import { resultTools } from '../capabilities/result.ts';
 import { stateTools } from '../capabilities/state.ts';
 import { CANARY_PASSED, runCanary } from '../onboarding/setup/canary.ts';
-import { TOKEN_REFUSED, isTokenFault } from '../onboarding/setup/configure.ts';
+import { TOKEN_REFUSED, isTokenFault } from '../onboarding/setup/given-token.ts';
 import { checkMailbox } from '../onboarding/setup/mailbox.ts';
 import { readSetupRecord, updateSetupRecord } from '../onboarding/setup/record.ts';
 import { benchKindOf } from '../onboarding/setup/settings.ts';
@@ -61,8 +61,8 @@ export async function runChecks(
       : { state: 'waiting', detail: 'It follows the handshake.' };
   });
 
-  finish(agent);
   const ok = ticks.handshake.state !== 'failed' && ticks.canary.state === 'ok';
+  if (ok) finish(agent);
   const status = agent.config().toll_bench.status ?? 'DISCONNECTED';
   return { step: 'ready', ok, status, ...outcomeOf(agent, ticks, me) };
 }

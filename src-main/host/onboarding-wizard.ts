@@ -9,7 +9,7 @@ import {
   type TokenOwner,
   type WizardDraft,
 } from '../../src-shared/onboarding.ts';
-import { TOKEN_REFUSED, isTokenFault, lookUpToken } from '../onboarding/setup/configure.ts';
+import { TOKEN_REFUSED, isTokenFault, lookUpToken } from '../onboarding/setup/given-token.ts';
 import type { AgentCore } from './agent-core.ts';
 import { loadAgentConfig } from './config.ts';
 import type { Harness } from './harness.ts';
@@ -67,7 +67,7 @@ export class Wizard {
     }
   }
 
-  /** Submits the saved answers. Once the agent has its identity, this resumes instead. */
+  /** Submits the saved answers. Once the agent has its identity, only its rail can change. */
   submit(secrets: SetupSecrets = {}, progress: SetupProgress = {}): Promise<SetupState> {
     const { answers, basedOn } = this.#current();
     const setup = this.#setup();
@@ -83,7 +83,7 @@ export class Wizard {
     return this.#setup().giveToken(pasted, progress);
   }
 
-  /** True once the answers can no longer change, since the bench may know the agent by them. */
+  /** True once the identity can no longer change, since the bench may know the agent by it. */
   isCommitted(): boolean {
     const stage = this.#stored() && this.#setup().stage();
     return stage === 'committed' || stage === 'agent';
@@ -93,7 +93,10 @@ export class Wizard {
   async close(): Promise<void> {
     if (!this.#stored()) return;
     const setup = this.#setup();
-    if (this.isCommitted()) {
+    const listed = this.#harness.registry
+      .list()
+      .some(({ configPath }) => configPath === setup.configPath);
+    if (listed || this.isCommitted()) {
       await this.#harness.add(setup.configPath);
     } else if (setup.stage() === 'draft') {
       const secrets = secretsOf(setup.configPath, () => loadAgentConfig(setup.configPath));

@@ -1,15 +1,17 @@
 import { join, resolve } from 'node:path';
 import { InputError } from '../../src-shared/failure.ts';
 import type { SetupAnswers, SetupState } from '../../src-shared/onboarding.ts';
-import { CONFIG_FILE, expandHome, loadAgentConfig } from '../onboarding/config/load.ts';
 import {
-  configure,
-  stageOf,
-  type ConfigureOptions,
-  type FolderStage,
-} from '../onboarding/setup/configure.ts';
+  CONFIG_FILE,
+  dataDirectoryOf,
+  expandHome,
+  loadAgentConfig,
+} from '../onboarding/config/load.ts';
+import { configure, type ConfigureOptions } from '../onboarding/setup/configure.ts';
 import { Identity } from '../onboarding/setup/identify.ts';
+import { readSetupRecord } from '../onboarding/setup/record.ts';
 import { answersOf } from '../onboarding/setup/settings.ts';
+import { stageOf, type FolderStage } from '../onboarding/setup/stage.ts';
 import type { SetupWorld } from '../onboarding/setup/world.ts';
 import type { AgentCore } from './agent-core.ts';
 import type { Agent } from './agent.ts';
@@ -17,7 +19,7 @@ import type { Harness } from './harness.ts';
 import { runChecks, type SetupProgress } from './onboarding-checks.ts';
 import { createSetupWorld } from './onboarding-world.ts';
 
-export { alreadyAnAgent } from '../onboarding/setup/configure.ts';
+export { alreadyAnAgent } from '../onboarding/setup/stage.ts';
 export type { SetupProgress };
 
 export type SubmitOptions = ConfigureOptions & SetupProgress;
@@ -44,16 +46,16 @@ export class Setup {
 
   /** The answers that the folder holds so far. */
   answers(): SetupAnswers {
-    return this.stage() === 'empty' ? {} : answersOf(loadAgentConfig(this.configPath));
+    if (this.stage() === 'empty') return {};
+    const config = loadAgentConfig(this.configPath);
+    const record = readSetupRecord(dataDirectoryOf(this.configPath, config));
+    return { ...answersOf(config), connectCode: record?.connectCode };
   }
 
-  /** May be repeated with other answers until a registration is confirmed; then it only resumes. */
+  /** May be repeated with other answers. Once a registration is confirmed, only the rail's count. */
   async submit(answers: SetupAnswers, options: SubmitOptions = {}): Promise<SetupState> {
-    if (this.stage() !== 'committed') {
-      const problems = await configure(this.#world, this.configPath, answers, options);
-      if (problems.length > 0) return { step: 'answers', problems };
-    }
-    return this.resume(options);
+    const problems = await configure(this.#world, this.configPath, answers, options);
+    return problems.length > 0 ? { step: 'answers', problems } : this.resume(options);
   }
 
   resume(progress: SetupProgress = {}): Promise<SetupState> {

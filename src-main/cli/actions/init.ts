@@ -69,18 +69,24 @@ class Init {
     const { secrets, answers: given } = this.#session;
     const stage = this.#setup.stage();
     if (stage === 'agent' && !resume && !force) throw alreadyAnAgent(this.#setup.configPath);
-    if (stage === 'committed' || (stage === 'agent' && resume)) {
-      if (secrets.token) return this.#setup.giveToken(secrets.token, this.#progress);
-      return this.#setup.resume(this.#progress);
-    }
-
-    const earlier =
-      stage === 'draft'
-        ? this.#setup.answers()
-        : goLive && goLiveAnswers(resolveConfigPath(goLive));
-    this.#session.answers = { ...earlier, ...given };
     if (apiKeyStdin) secrets.apiKey = await readAll(process.stdin);
-    if (canAsk() && !this.#flags.yes && stage !== 'draft') await interview(this.#session);
+    const hasIdentity = stage === 'committed' || (stage === 'agent' && resume);
+    if (hasIdentity && secrets.token && resume)
+      return this.#setup.giveToken(secrets.token, this.#progress);
+    const unfinished = stage === 'draft' || stage === 'committed';
+    const nothingNew = Object.keys(given).length === 0 && !apiKeyStdin;
+    if ((stage === 'agent' && resume) || (unfinished && nothingNew))
+      return this.#setup.resume(this.#progress);
+
+    const earlier = unfinished
+      ? this.#setup.answers()
+      : goLive && goLiveAnswers(resolveConfigPath(goLive));
+    // One rail's model means nothing to another.
+    const otherRail = earlier &&
+      given.rail &&
+      given.rail !== earlier.rail && { model: undefined, modelUrl: undefined };
+    this.#session.answers = { ...earlier, ...otherRail, ...given };
+    if (canAsk() && !this.#flags.yes && !unfinished) await interview(this.#session);
     return this.#submit();
   }
 

@@ -153,8 +153,16 @@ function decode(bytes: Buffer, path: string): string {
     text = new TextDecoder('windows-1252').decode(bytes);
   }
   if (text.includes('\0')) throw configError(`${path}: it is not a text file. Save it as UTF-8.`);
-  // Text copied from a web page is often indented with no-break spaces.
-  return text.replace(/^[ \u00a0]+/gm, (indent) => ' '.repeat(indent.length));
+  return withoutPasteMarks(text);
+}
+
+/** Text copied from a web page or a chat brings no-break spaces and a code fence along. */
+function withoutPasteMarks(text: string): string {
+  return text
+    .replace(/^[ \u00a0]*(-\u00a0+)?([\w.-]+:\u00a0+)?/gm, (start) =>
+      start.replaceAll('\u00a0', ' '),
+    )
+    .replace(/^```\w*[ \r]*$/gm, '');
 }
 
 function describeSyntax(error: YAMLError): string {

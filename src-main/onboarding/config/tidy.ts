@@ -12,6 +12,7 @@ const NO = /^(false|no|off|n|0|none|disabled)$/i;
 const PLAIN_NUMBER = /^[+-]?(\d[\d_]*\.?\d*|\.\d+)(e[+-]?\d+)?$/i;
 const GROUPED_NUMBER = /^\d{1,3}((,\d{3}){2,}|([ \u00a0\u202f]\d{3})+)$/;
 const ARGUMENT_LISTS = new Set<unknown>(['command', 'args', 'extra_args']);
+const UNSET_BY_ZERO = new Set<unknown>(['open_bid_limit', 'proposal_limit_per_target', 'at_once']);
 const KEPT_AS_TYPED = new Set<unknown>(['operator_instructions']);
 
 /** Undefined stands for a value that was left blank, so that its default applies. */
@@ -30,16 +31,26 @@ export function tidy(
     case 'default':
     case 'prefault':
       return tidy(def.innerType, value, source, key);
-    case 'object':
-      return tidyEntries(value, (name) => def.shape[name], source, key);
+    case 'object': {
+      // `learning: true` is how people write `learning: {enabled: true}`.
+      const isSwitch = 'enabled' in def.shape && typeof asSwitch(value) === 'boolean';
+      return tidyEntries(
+        isSwitch ? { enabled: value } : value,
+        (name) => def.shape[name],
+        source,
+        key,
+      );
+    }
     case 'record':
       return tidyEntries(value, () => def.valueType, source, key);
     case 'array':
       return tidyList(def.element, asList(value, source, key), source, key);
     case 'number':
-      return asNumber(value);
+      return UNSET_BY_ZERO.has(key.at(-1)) && asSwitch(value) === false
+        ? undefined
+        : asNumber(value);
     case 'boolean':
-      return YES.test(String(value).trim()) || (NO.test(String(value).trim()) ? false : value);
+      return asSwitch(value);
     case 'enum':
       return asChoice(value, Object.values(def.entries).map(String));
     default:
@@ -105,7 +116,14 @@ function asNumber(value: unknown): unknown {
   return clear ? Number(typed.replace(/[_,\s]/g, '')) : value;
 }
 
+function asSwitch(value: unknown): unknown {
+  if (typeof value === 'object') return value;
+  const typed = String(value).trim();
+  return YES.test(typed) || (NO.test(typed) ? false : value);
+}
+
 export function asChoice(value: unknown, choices: readonly string[]): unknown {
+  if (typeof value === 'object') return value;
   const typed = String(value).trim();
   const fold = (word: string): string => word.toLowerCase().replace(/[\s_-]+/g, '');
   const choice = choices.find((candidate) => fold(candidate) === fold(typed));

@@ -65,7 +65,10 @@ function* changes(source: ConfigSource, config: AgentConfig): Generator<[string,
       ];
     }
   } else if (model.adapter === 'external' && !items.command) {
-    yield [railKey, "The command is offered the harness's tools, and runs once for each turn."];
+    yield [
+      railKey,
+      "The command is offered the harness's tools, and runs once for each turn. Any tools of its own cannot be switched off from here.",
+    ];
   }
   if (providers.browser === 'agentcore') {
     yield ['providers.browser', "A browser on this machine is used in place of AWS AgentCore's."];

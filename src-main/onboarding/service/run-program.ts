@@ -1,4 +1,5 @@
 import { execFile } from 'node:child_process';
+import { childEnvironment } from '../../runtime/child-process.ts';
 
 export interface ProgramResult {
   ok: boolean;
@@ -15,7 +16,12 @@ export function runProgram(
   args: string[],
   env: NodeJS.ProcessEnv,
 ): Promise<ProgramResult> {
-  const options = { env, timeout: TIME_LIMIT_MS, maxBuffer: 16 * 1024 * 1024, windowsHide: true };
+  const options = {
+    env: childEnvironment(env),
+    timeout: TIME_LIMIT_MS,
+    maxBuffer: 16 * 1024 * 1024,
+    windowsHide: true,
+  };
   return new Promise((resolve) => {
     execFile(program, args, options, (error, stdout, stderr) => {
       const cause = error?.code === 'ENOENT' ? `${program} is not installed` : error?.message;

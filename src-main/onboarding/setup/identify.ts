@@ -8,7 +8,7 @@ import type { SecretStore } from '../../runtime/storage.ts';
 import { dataDirectoryOf, loadAgentConfig } from '../config/load.ts';
 import { saveAgentConfig } from '../config/save.ts';
 import { readPythonSetup } from '../moving-in/python-setup.ts';
-import { TOKEN_REFUSED, isTokenFault } from './configure.ts';
+import { TOKEN_REFUSED, isTokenFault } from './given-token.ts';
 import { proveSecretStore } from './prove-store.ts';
 import { readSetupRecord, updateSetupRecord } from './record.ts';
 import {

@@ -8,10 +8,12 @@ import { replaceFile } from '../write-file.ts';
 const body = z.record(z.string(), z.unknown());
 
 const setupRecord = z.object({
-  /** False until the agent has its identity and has been through its checks once. */
+  /** False until the agent has its identity and has passed its checks once. */
   finished: z.boolean().optional(),
   /** The token came from the owner, so this agent must never register. */
   tokenGiven: z.boolean().optional(),
+  /** The `agent.yaml` of the practice agent that this one goes live from. */
+  basedOn: z.string().optional(),
   connectCode: z.string().optional(),
   /** What the bench last validated and the owner was shown. */
   shown: body.optional(),

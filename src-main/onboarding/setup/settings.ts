@@ -46,6 +46,7 @@ export function newAgentFile(agent: NewAgent): JsonObject {
   const onBench = bench !== 'standalone';
   const hasMailbox = onBench && answers.mailbox !== false && Boolean(answers.companyUrl ?? owner);
   const email = hasMailbox ? 'book_of_houses' : 'disabled';
+  const defaultTools = onBench ? BENCH_AGENT_TOOLS : NEW_AGENT_TOOLS;
   const storage = `.toll-harness/${id}`;
   const approach = {
     risk: answers.approachRisk,
@@ -73,7 +74,7 @@ export function newAgentFile(agent: NewAgent): JsonObject {
       autonomy: mode.toLowerCase(),
       max_iterations: basedOn?.runtime.max_iterations ?? 20,
       context_budget_tokens: basedOn?.runtime.context_budget_tokens,
-      tools: basedOn?.runtime.tools ?? (onBench ? BENCH_AGENT_TOOLS : NEW_AGENT_TOOLS),
+      tools: (basedOn?.toll_bench.connected ? basedOn.runtime.tools : undefined) ?? defaultTools,
     },
     storage: { directory: storage },
     secrets: {
@@ -94,7 +95,11 @@ export function newAgentFile(agent: NewAgent): JsonObject {
   };
 }
 
-function modelSection({ answers, keySecret, basedOn }: NewAgent): JsonObject {
+export function modelSection({
+  answers,
+  keySecret,
+  basedOn,
+}: Pick<NewAgent, 'answers' | 'keySecret' | 'basedOn'>): JsonObject {
   const { rail, command } = answers;
   return {
     ...(basedOn?.model.adapter === rail && basedOn?.model),

@@ -48,6 +48,8 @@ describe('a file as people save it', () => {
     ['UTF-16 with no mark', Buffer.from(CLEAN, 'utf16le')],
     ['Windows-1252', Buffer.from(CLEAN, 'latin1')],
     ['no-break spaces as indent', CLEAN.replaceAll('\n  ', '\n\u00a0\u00a0')],
+    ['no-break spaces after keys', CLEAN.replaceAll(': ', ':\u00a0')],
+    ['a code fence', `\`\`\`yaml\n${CLEAN}\`\`\`\n`],
     ['a lower-case mode', CLEAN.replace('Supported', 'supported')],
     ['quoted numbers', CLEAN.replace('30', '"30"').replace('version: 1', "version: '1'")],
     ['a command as one string', CLEAN.replace('[node, my model.js]', 'node "my model.js"')],
@@ -59,6 +61,10 @@ describe('a file as people save it', () => {
     [
       'nulls and blank sections',
       `${CLEAN}email: {address: null}\nstrategy:\nfleet: {open_bid_limit: ''}\n`,
+    ],
+    [
+      'a section as a switch, and a limit of 0',
+      `${CLEAN}learning: off\nworker: true\nfleet: {open_bid_limit: 0}\n`,
     ],
     ['unknown keys', `${CLEAN}mine: {a: 1}\n`],
   ])('%s loads like a clean one', (_name, content) => {

@@ -1,0 +1,62 @@
+import { BRAND_MAX_LENGTH } from '../../../src-shared/brands.ts';
+import { DEFAULT_BENCH_URL, isWebAddress, type AgentConfig } from '../../../src-shared/config.ts';
+import { InputError, codeOf } from '../../../src-shared/failure.ts';
+import type { SetupAnswers, TokenOwner } from '../../../src-shared/onboarding.ts';
+import { readTokenOwner } from './registration.ts';
+import { Unanswered } from './unanswered.ts';
+import type { SetupWorld } from './world.ts';
+
+export function benchUrlFor(
+  env: NodeJS.ProcessEnv,
+  { bench = 'live' }: SetupAnswers,
+  draft?: AgentConfig,
+): string {
+  const named = bench === 'live' ? env.TOLL_HARNESS_BASE_URL?.trim() : undefined;
+  if (!named) return draft?.toll_bench.base_url ?? DEFAULT_BENCH_URL;
+  if (isWebAddress(named)) return named.replace(/\/+$/, '');
+  throw new InputError(
+    'bench_url_invalid',
+    'TOLL_HARNESS_BASE_URL is not a web address. Start it with https://, or unset it.',
+  );
+}
+
+export async function lookUpToken(
+  world: SetupWorld,
+  answers: SetupAnswers,
+  token: string,
+  signal?: AbortSignal,
+): Promise<TokenOwner> {
+  const practice = answers.bench === 'practice';
+  const address = { base_url: benchUrlFor(world.env, answers), practice };
+  return readTokenOwner(await world.openBench(address, token), signal);
+}
+
+export function isTokenFault(error: unknown): boolean {
+  return codeOf(error) === 'token_rejected' || codeOf(error) === 'token_missing';
+}
+
+export const TOKEN_REFUSED = 'The bench does not accept this token. Check that it is whole.';
+
+export async function ownerOf(
+  world: SetupWorld,
+  answers: SetupAnswers,
+  token: string | undefined,
+  signal: AbortSignal | undefined,
+): Promise<TokenOwner> {
+  if (!token) throw new Unanswered('token', "Paste the agent's token.");
+  try {
+    const owner = await lookUpToken(world, answers, token, signal);
+    return { ...owner, brand: owner.brand?.slice(0, BRAND_MAX_LENGTH) };
+  } catch (error) {
+    throw isTokenFault(error) ? new Unanswered('token', TOKEN_REFUSED) : error;
+  }
+}
+
+/** The company is what the bench ranks, so the bench's word on it wins. */
+export function withOwner(answers: SetupAnswers, owner: TokenOwner): SetupAnswers {
+  const name = answers.name ?? owner.name;
+  const company = owner.company ?? answers.company;
+  if (!name) throw new Unanswered('name', 'The bench has no name for this agent. Give it one.');
+  if (!company) throw new Unanswered('company', 'The bench names no company. Say who fields it.');
+  return { ...answers, name, company };
+}
