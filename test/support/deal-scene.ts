@@ -1,6 +1,6 @@
 import { onTestFinished } from 'vitest';
 import type { WatchOptions } from '../../src-main/host/market.ts';
-import { CORE_BENCH_TOOLS } from '../../src-main/market/attention/allowance.ts';
+import { CORE_BENCH_TOOLS } from '../../src-shared/bench-tools.ts';
 import type { PracticeSettings } from '../../src-main/practice/settings.ts';
 import { createDemoBrain } from '../../src-main/rails/demo/index.ts';
 import { callTool, scriptedRail, type ScriptStep } from '../../src-main/rails/scripted.ts';

@@ -1,30 +1,7 @@
+import { CORE_BENCH_TOOLS } from '../../../src-shared/bench-tools.ts';
 import type { AgentConfig } from '../../../src-shared/config.ts';
 
 const PREFIX = 'toll_bench.';
-
-/** A list with all of these was written by `init`, and stands for every bench tool. */
-export const CORE_BENCH_TOOLS = [
-  'protocol',
-  'guide',
-  'proposal_schema',
-  'capability_taxonomy',
-  'status',
-  'ensure_reachable',
-  'attention',
-  'events',
-  'list_targets',
-  'read_brief',
-  'list_proposals',
-  'validate_proposal',
-  'submit_proposal',
-  'withdraw_proposal',
-  'read_finalist_answers',
-  'submit_informed_plan',
-  'current_step',
-  'reply_step_message',
-  'post_check_in',
-  'file_outcome',
-].map((name) => PREFIX + name);
 
 const TOOL_OF_FORM = new Map([
   ['post_step_message', 'reply_step_message'],

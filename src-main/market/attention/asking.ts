@@ -1,6 +1,7 @@
 import { isObject, type JsonObject } from '../../../src-shared/json.ts';
 import type { RunResult } from '../../../src-shared/run.ts';
 import type { Capability } from '../../runtime/capability.ts';
+import { isoTime } from '../../runtime/clock.ts';
 import type { RunSpec } from '../../runtime/run-spec.ts';
 import type { Dispatch, SourceContext } from '../work.ts';
 import { ACT_KINDS_PATH } from './paths.ts';
@@ -18,7 +19,9 @@ export async function runOnBench(
   const guide = await dispatch.once(`${label}:guide`, async () => ({
     text: await readGuide(context, dispatch.signal),
   }));
-  return dispatch.run(label, { ...spec, system: benchSystem(guide.text) });
+  // A model has no clock, and plans, events and waits all name dates.
+  const input = { ...spec.input, time_now: isoTime(context.clock.now()) };
+  return dispatch.run(label, { ...spec, input, system: benchSystem(guide.text) });
 }
 
 export function whyRunFailed({ result }: RunResult): string {

@@ -298,8 +298,25 @@ describe('filing', () => {
       return answer(sampleProposal());
     });
     await scene.once();
-    expect(scene.sent('/validate')).toHaveLength(1);
+    expect(scene.milestones()).toEqual(['deal.want_read', 'deal.lost']);
     expect(scene.sent(FILING)).toEqual([]);
+  });
+
+  test('is tried again in the same round when the want was only paused', async () => {
+    const scene = await withWant();
+    scene.modelWill(() => {
+      scene.bench.faults.add({
+        kind: 'rewrite',
+        path: '/brief',
+        times: 1,
+        rewrite: (body) => ({ ...body, bidding: { state: 'paused' } }),
+      });
+      return answer(sampleProposal());
+    });
+    await scene.once();
+    expect(scene.sent(FILING)).toEqual([]);
+    await scene.once();
+    expect(await scene.filed()).toMatchObject([{ status: 'filed' }]);
   });
 
   test('a dry run sends neither proposal nor pass, and leaves the want for a real bid', async () => {

@@ -1,5 +1,5 @@
 import { describe, expect, test } from 'vitest';
-import { CORE_BENCH_TOOLS } from '../../../src-main/market/attention/allowance.ts';
+import { CORE_BENCH_TOOLS } from '../../../src-shared/bench-tools.ts';
 import { callTool, complete, together } from '../../../src-main/rails/scripted.ts';
 import {
   dealScene,

@@ -261,6 +261,17 @@ describe('handing in', () => {
     ]);
   });
 
+  test("a model's nulls, wrong step and document as JSON text cost no second call", async () => {
+    const scene = await onStep();
+    const document = JSON.stringify(sampleOutcome(scene.stepId).document);
+    scene.modelWill(handIn('', { document, url: null, text: '', step_ref: 'step 1' }));
+    await scene.once();
+    expect(scene.sent('/outcomes')).toMatchObject([
+      { status: 201, body: { step_ref: scene.stepId } },
+    ]);
+    expect(scene.requests).toHaveLength(1);
+  });
+
   test('a check-in does not end the run', async () => {
     const scene = await onStep();
     scene.modelWill(

@@ -52,15 +52,36 @@ export async function validate(
   return { is: 'invalid', problems: problemsIn(reply) };
 }
 
+export function closedForTheRound(
+  { deals, reviewed }: SourceContext,
+  dispatch: Bid,
+  reason: string,
+): Settlement {
+  const { want, dryRun } = dispatch.work.data;
+  if (!dryRun) {
+    reviewed.add(want);
+    deals.record({ ...want, dispatch: dispatch.id }, 'deal.lost', { reason });
+  }
+  return done(`Bidding has closed: ${reason}`);
+}
+
 /** Writing a proposal takes time, in which the person may have picked someone else. */
-async function isStillOpen(context: SourceContext, { work, signal }: Bid): Promise<boolean> {
-  const { want } = work.data;
-  await context.account.handshake(signal);
-  const reply = await context.bench.request(briefRequest(want.want, signal));
+async function whyTooLate(context: SourceContext, dispatch: Bid): Promise<Settlement | undefined> {
+  const { want } = dispatch.work.data;
+  await context.account.handshake(dispatch.signal);
+  const reply = await context.bench.request(briefRequest(want.want, dispatch.signal));
+  const { state, message } = object(reply.body.bidding);
+  if (state === 'closed')
+    return closedForTheRound(
+      context,
+      dispatch,
+      text(message) ?? 'It closed before the proposal was ready.',
+    );
   const brief = reply.ok ? openBrief(reply.body) : undefined;
-  return (
-    !!brief && !isLiveBid(brief.your_bid) && (number(brief.round) ?? want.round) === want.round
-  );
+  const isOpen =
+    brief && !isLiveBid(brief.your_bid) && (number(brief.round) ?? want.round) === want.round;
+  // A want that is only paused or missing may open again in this round, so nothing is remembered.
+  return isOpen ? undefined : done('The want is not open now, so the proposal was not filed.');
 }
 
 /** A fixable refusal comes back as its problems: nothing was stored and the round is not spent. */
@@ -73,8 +94,8 @@ export async function fileProposal(
   const { deals, fleet, reviewed } = context;
   const { want } = dispatch.work.data;
   const subject = { ...want, dispatch: dispatch.id };
-  if (!dispatch.hasWritten(`${label}:file`) && !(await isStillOpen(context, dispatch)))
-    return done('Bidding closed before the proposal was ready.');
+  const tooLate = !dispatch.hasWritten(`${label}:file`) && (await whyTooLate(context, dispatch));
+  if (tooLate) return tooLate;
 
   // An ended bid of this round has used the plain key.
   const earlier = text(object(want.row.your_bid).proposal_id);
@@ -86,11 +107,8 @@ export async function fileProposal(
     body: proposal,
     key: await dispatch.once(`${label}:key`, () => freshKey(context, base)),
   });
-  if (reply.status === 404 || reply.status === 409) {
-    reviewed.add(want);
-    deals.record(subject, 'deal.lost', { reason: reply.sentence });
-    return done(`Bidding has closed: ${reply.sentence}`);
-  }
+  if (reply.status === 404 || reply.status === 409)
+    return closedForTheRound(context, dispatch, reply.sentence);
   if (reply.status === 400 || reply.status === 422) return problemsIn(reply);
   if (!reply.ok) return failed(reply.sentence);
 

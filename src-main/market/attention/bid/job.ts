@@ -5,7 +5,7 @@ import { ask, type Ask, recordRefusal } from '../asking.ts';
 import { done, failed, type Job } from '../kind.ts';
 import { PROPOSAL_REPAIR_GOAL, proposalGoal } from '../prompts/proposal.ts';
 import { text } from '../wire.ts';
-import { fileProposal, filePass, validate } from './filing.ts';
+import { closedForTheRound, fileProposal, filePass, validate } from './filing.ts';
 import { bidInput } from './input.ts';
 import { type OpenWant, wantRead } from './open-wants.ts';
 import { type Decision, readDecision, toPass, usableTools } from './proposal.ts';
@@ -53,7 +53,7 @@ async function offer(
   const verdict = await dispatch.once(`${label}:validate`, () =>
     validate(context, want, proposal, dispatch.signal),
   );
-  if (verdict.is === 'closed') return done(`The want is no longer open: ${verdict.reason}`);
+  if (verdict.is === 'closed') return closedForTheRound(context, dispatch, verdict.reason);
   if (verdict.is === 'valid') {
     if (dryRun) return done(`Dry run: would propose “${text(verdict.proposal.headline)}”.`);
     return fileProposal(context, dispatch, label, verdict.proposal);

@@ -10,6 +10,8 @@ export const FORM_PURPOSES: Partial<Record<string, string>> = {
   propose_act: 'Put an email or another act before the person for approval. Ends the run.',
   dismiss_reply: 'Clear an outside reply that needs no answer. The person sees the reason.',
   wait_outside: 'Declare that the step is waiting on someone outside. Ends the run.',
+  fail_step:
+    'End the whole deal as failed, on the public record and for good. If the person or more time could help, use report_parked instead.',
   file_outside_evidence: 'Close an approved outside act that you have really done. Ends the run.',
 };
 

@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import type { JsonObject } from '../../../../src-shared/json.ts';
+import { type JsonObject, parseJson } from '../../../../src-shared/json.ts';
 import type { Write } from '../../../bench/outbox.ts';
 import { type Capability, defineCapability } from '../../../runtime/capability.ts';
 import { allowsForm, toolOfForm } from '../allowance.ts';
@@ -27,6 +27,20 @@ const MESSAGE_FORM = {
 export function mayTake(view: StepView, action: string): boolean {
   if (!owesAnswer(view) || action === 'post_step_message') return true;
   return owedReplies(view).length > 0 && ['propose_act', 'dismiss_reply'].includes(action);
+}
+
+/** Models write null for a field that they mean to leave out, and sometimes an object as JSON text. */
+function tidyArguments(args: JsonObject, properties: JsonObject): JsonObject {
+  const given = Object.entries(args).filter(([, value]) => value !== null);
+  return Object.fromEntries(
+    given.map(([key, value]) => {
+      const takesStructure = ['object', 'array'].includes(String(object(properties[key]).type));
+      return [
+        key,
+        takesStructure && typeof value === 'string' ? (parseJson(value) ?? value) : value,
+      ];
+    }),
+  );
 }
 
 function toTool(desk: Desk, form: Form): Capability {
@@ -57,7 +71,7 @@ function toTool(desk: Desk, form: Form): Capability {
     // The arguments are checked once the harness has filled in its part.
     check: () => undefined,
     execute(args, call) {
-      const given = Object.fromEntries(Object.entries(args).filter(([, value]) => value !== null));
+      const given = tidyArguments(args, object(shape.properties));
       const method = form.method as Write['method'];
       return makeMove(
         { action, method, path, schema, body: { ...defaults, ...given } },
