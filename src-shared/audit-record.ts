@@ -95,3 +95,8 @@ export interface ReceiptCheck {
   standing: RecordDeal['standing'];
   ledger: LedgerCheck;
 }
+
+/** Highest rating first. */
+export function ranked(standings: Record<string, Standing>): [name: string, standing: Standing][] {
+  return Object.entries(standings).sort(([, a], [, b]) => b.R - a.R || b.n - a.n);
+}

@@ -1,1 +1,152 @@
-export {};
+// The audit's long reads, each run on a background thread.
+import { stat } from 'node:fs/promises';
+import { basename } from 'node:path';
+import type { Evaluation } from '../../src-shared/audit-evaluation.ts';
+import type { TraceReport } from '../../src-shared/audit-trace.ts';
+import type { CsvTable, DealExport, DealReport, Verification } from '../../src-shared/audit.ts';
+import type { JournalEvent } from '../../src-shared/events/index.ts';
+import type { EventDetail, TimelineQuery } from '../../src-shared/timeline.ts';
+import { evaluateJournal, type EvaluationScope } from '../audit/evaluation.ts';
+import { fileInput, type Input } from '../audit/files/lines.ts';
+import { writeLines } from '../audit/files/write-lines.ts';
+import { dealReport, type DealRequest } from '../audit/proof/deal-report.ts';
+import { reportHtml } from '../audit/proof/report-html.ts';
+import { verifyChain } from '../audit/proof/verify-journal.ts';
+import { verifyProof } from '../audit/proof/verify-proof.ts';
+import { proofLines } from '../audit/proof/write-proof.ts';
+import { tableLines } from '../audit/tables.ts';
+import { type OpenedTrace, traceDetail, tracePage } from '../audit/traces/as-timeline.ts';
+import { traceLines } from '../audit/traces/from-journal.ts';
+import { inspectTrace } from '../audit/traces/inspect.ts';
+import { storedChain } from './audit-chain.ts';
+import type { ReportProgress } from './background-tasks.ts';
+import { withJournal } from './journal-reader.ts';
+
+export { readRecord, checkLedger } from './record.ts';
+
+const REPORT_EVERY_BYTES = 4 * 1024 * 1024;
+
+interface OfAgent {
+  dataDirectory: string;
+}
+
+async function reportingInput(path: string, report: ReportProgress): Promise<Input> {
+  const total = (await stat(path).catch(() => undefined))?.size ?? 0;
+  let reported = 0;
+  return fileInput(path, (done) => {
+    if (done - reported < REPORT_EVERY_BYTES) return;
+    reported = done;
+    report({ done, total });
+  });
+}
+
+export function verifyJournal(
+  { dataDirectory }: OfAgent,
+  report: ReportProgress,
+): Promise<Verification> {
+  return withJournal(dataDirectory, (opened) =>
+    verifyChain(storedChain(opened, dataDirectory, report)),
+  );
+}
+
+export async function verifyFile(
+  { path }: { path: string },
+  report: ReportProgress,
+): Promise<Verification> {
+  return verifyProof(await reportingInput(path, report));
+}
+
+export function previewDeal({
+  dataDirectory,
+  request,
+}: OfAgent & { request: DealRequest }): Promise<DealReport> {
+  return withJournal(dataDirectory, (opened) =>
+    dealReport(storedChain(opened, dataDirectory), request),
+  );
+}
+
+/** The proof is checked as its reader will check it, and the report says what that found. */
+export function exportDeal(
+  {
+    dataDirectory,
+    request,
+    paths,
+  }: OfAgent & { request: DealRequest; paths: Omit<DealExport, 'verification'> },
+  report: ReportProgress,
+): Promise<DealExport> {
+  const half =
+    (which: 0 | 1): ReportProgress =>
+    ({ done, total }) =>
+      report({ done: which + done / total, total: 2 });
+  return withJournal(dataDirectory, async (opened) => {
+    const chain = storedChain(opened, dataDirectory, half(0));
+    const deal = dealReport(chain, request);
+    await writeLines(paths.proof, proofLines(chain, request));
+    const verification = await verifyFile({ path: paths.proof }, half(1));
+    await writeLines(paths.report, [await reportHtml(deal, verification, basename(paths.proof))]);
+    return { ...paths, verification };
+  });
+}
+
+export function exportTable({
+  dataDirectory,
+  table,
+  path,
+}: OfAgent & { table: CsvTable; path: string }): Promise<void> {
+  return withJournal(dataDirectory, (opened) =>
+    writeLines(path, tableLines(table, opened), '\r\n'),
+  );
+}
+
+export function exportTrace({
+  dataDirectory,
+  run,
+  path,
+}: OfAgent & { run: string; path: string }): Promise<void> {
+  return withJournal(dataDirectory, ({ journal }) => writeLines(path, traceLines(journal, run)));
+}
+
+export function evaluate({
+  dataDirectory,
+  scope,
+}: OfAgent & { scope: EvaluationScope }): Promise<Evaluation> {
+  return withJournal(dataDirectory, ({ database }) => evaluateJournal(database, scope));
+}
+
+/** The journal sequences of one run's events, in order. */
+export function stepsOfRun({ dataDirectory, run }: OfAgent & { run: string }): Promise<number[]> {
+  return withJournal(dataDirectory, ({ database }) =>
+    database
+      .all<{ seq: number }>('SELECT seq FROM events WHERE run = ? ORDER BY run_seq', run)
+      .map(({ seq }) => seq),
+  );
+}
+
+export async function inspectFile(
+  { path }: { path: string },
+  report: ReportProgress,
+): Promise<TraceReport> {
+  return inspectTrace(await reportingInput(path, report));
+}
+
+export function pageOfTrace({
+  trace,
+  query,
+  limit,
+}: {
+  trace: OpenedTrace;
+  query: TimelineQuery;
+  limit: number;
+}): Promise<JournalEvent[]> {
+  return tracePage(trace, query, limit);
+}
+
+export function detailOfTrace({
+  trace,
+  seq,
+}: {
+  trace: OpenedTrace;
+  seq: number;
+}): Promise<Omit<EventDetail, 'run'>> {
+  return traceDetail(trace, seq);
+}

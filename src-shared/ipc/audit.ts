@@ -1,1 +1,65 @@
-export const auditCommands = {};
+import { z } from 'zod';
+import {
+  type Evaluation,
+  MOST_REHEARSAL_WANTS,
+  type Rehearsal,
+  type RehearsalEstimate,
+} from '../audit-evaluation.ts';
+import type { ReceiptCheck, RecordSource, RecordView } from '../audit-record.ts';
+import type { TraceReport } from '../audit-trace.ts';
+import type { DealExport, DealReport, Verification } from '../audit.ts';
+import { type EventDetail, type TimelinePage, timelineQuery } from '../timeline.ts';
+import { agentId, command, dealKey, identifier, jobId } from './command.ts';
+
+export interface TraceFile extends TraceReport {
+  id: string;
+  name: string;
+}
+
+const disclosure = z.strictObject({
+  words: z.boolean(),
+  contacts: z.boolean(),
+  files: z.boolean(),
+});
+const rehearsal = {
+  agentIds: z.array(agentId).min(1, 'Choose at least one agent.').max(50),
+  wants: z.int().min(1).max(MOST_REHEARSAL_WANTS),
+};
+
+// A command that asks for a file returns null when the owner closes the dialog.
+export const auditCommands = {
+  'audit.verify': command({ agentId, jobId }).returns<Verification>(),
+  'audit.verifyFile': command({ jobId }).returns<{
+    name: string;
+    verification: Verification;
+  } | null>(),
+  'audit.previewDeal': command({ agentId, ...dealKey, disclosure }).returns<DealReport>(),
+  'audit.exportDeal': command({
+    agentId,
+    ...dealKey,
+    disclosure,
+    jobId,
+  }).returns<DealExport | null>(),
+  'audit.exportCsv': command({ agentId, table: z.enum(['deals', 'spend']) }).returns<
+    string | null
+  >(),
+  'audit.exportTrace': command({ agentId, runId: identifier }).returns<string | null>(),
+  'audit.replaySteps': command({ agentId, runId: identifier }).returns<number[]>(),
+  'audit.evaluate': command({
+    agentId,
+    days: z.int().positive().optional(),
+    jobId,
+  }).returns<Evaluation>(),
+
+  'trace.open': command({ jobId }).returns<TraceFile | null>(),
+  'trace.page': command({ traceId: identifier, query: timelineQuery }).returns<TimelinePage>(),
+  'trace.detail': command({ traceId: identifier, seq: z.int() }).returns<EventDetail>(),
+
+  'rehearsal.estimate': command(rehearsal).returns<RehearsalEstimate>(),
+  'rehearsal.run': command({ ...rehearsal, jobId }).returns<Rehearsal>(),
+
+  'record.sources': command({}).returns<RecordSource[]>(),
+  'record.view': command({ source: identifier, jobId }).returns<RecordView>(),
+  'record.openFile': command({ jobId }).returns<{ name: string; view: RecordView } | null>(),
+  'record.checkReceipt': command({ agentId, ...dealKey }).returns<ReceiptCheck | null>(),
+};

@@ -5,8 +5,10 @@ import {
 } from '../../../src-shared/audit-trace.ts';
 import type { JournalEvent } from '../../../src-shared/events/index.ts';
 import type { JsonObject } from '../../../src-shared/json.ts';
+import type { Journal } from '../../runtime/journal.ts';
 
 const RUNTIME = 'toll-harness-desktop';
+const BATCH = 200;
 
 function translated(event: JournalEvent): [TraceEventType, JsonObject] | undefined {
   switch (event.kind) {
@@ -46,20 +48,29 @@ function translated(event: JournalEvent): [TraceEventType, JsonObject] | undefin
   }
 }
 
-/** One run of the journal in the six trace types. The journal is redacted, so the trace is too. */
-export function* traceOfRun(runId: string, events: Iterable<JournalEvent>): Generator<TraceEvent> {
+export function* eventsOfRun(journal: Pick<Journal, 'read'>, run: string): Generator<JournalEvent> {
+  for (let after = 0; ;) {
+    const events = journal.read({ run, after, limit: BATCH });
+    yield* events;
+    if (events.length < BATCH) return;
+    after = events.at(-1)?.run_seq ?? Infinity;
+  }
+}
+
+/** One run of the journal as the lines of a trace. The journal is redacted, so the trace is too. */
+export function* traceLines(journal: Pick<Journal, 'read'>, run: string): Generator<string> {
   let sequence = 0;
-  for (const event of events) {
+  for (const event of eventsOfRun(journal, run)) {
     const [type, payload] = translated(event) ?? [];
     if (!type || !payload) continue;
-    yield {
+    yield JSON.stringify({
       schema_version: TRACE_SCHEMA_VERSION,
-      run_id: runId,
+      run_id: run,
       sequence: sequence++,
       timestamp: event.time,
       runtime: RUNTIME,
       event_type: type,
       payload,
-    };
+    } satisfies TraceEvent);
   }
 }

@@ -1,5 +1,15 @@
 import type { ReactNode } from 'react';
+import { call } from '../../lib/ipc.ts';
+import { SaveButton } from './save-button.tsx';
 
-export function ExportTraceButton(_props: { agentId: string; runId: string }): ReactNode {
-  return null;
+export function ExportTraceButton({
+  agentId,
+  runId,
+}: {
+  agentId: string;
+  runId: string;
+}): ReactNode {
+  return (
+    <SaveButton save={() => call('audit.exportTrace', { agentId, runId })}>Export trace</SaveButton>
+  );
 }

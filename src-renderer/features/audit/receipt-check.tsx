@@ -1,5 +1,35 @@
+import { Text } from '@radix-ui/themes';
 import type { ReactNode } from 'react';
+import { Note } from '../../components/note.tsx';
+import { StrangerText } from '../../components/stranger-text.tsx';
+import { useQuery } from '../../lib/use-query.ts';
 
-export function ReceiptCheck(_props: { agentId: string; want: string; round: number | null }): ReactNode {
-  return null;
+const STANDINGS = {
+  scored: 'It counts towards the leaderboard.',
+  unscored: 'It is published, but not scored.',
+  legacy: 'It is a legacy row, which cannot be scored.',
+  faulty: 'It is left off the leaderboard.',
+};
+
+export function ReceiptCheck(deal: {
+  agentId: string;
+  want: string;
+  round: number | null;
+}): ReactNode {
+  const { data: check, problem } = useQuery('record.checkReceipt', deal, { refreshOn: [] });
+  if (problem) return <Text color="gray">Cannot check it now. {problem.message}</Text>;
+  if (!check) return null;
+  const errors = check.standing === 'legacy' ? [] : check.errors;
+  return (
+    <>
+      <Text as="p" color="gray">
+        {STANDINGS[check.standing]} {check.ledger.message}
+      </Text>
+      {errors.length > 0 && (
+        <Note tone="warning">
+          <StrangerText text={`The row does not follow the scoring rules: ${errors.join('; ')}.`} />
+        </Note>
+      )}
+    </>
+  );
 }

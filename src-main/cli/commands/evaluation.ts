@@ -1,0 +1,120 @@
+import type { Command } from 'commander';
+import {
+  type Columns,
+  DEFAULT_REHEARSAL_WANTS,
+  MODEL_COLUMNS,
+  MOST_REHEARSAL_WANTS,
+  OUTCOME_WORDS,
+  type Rehearsal,
+  REHEARSAL_FIGURES,
+  type RehearsalEstimate,
+  TOOL_COLUMNS,
+} from '../../../src-shared/audit-evaluation.ts';
+import { clip, formatUsd, plural } from '../../../src-shared/format.ts';
+import { commandGroup, configArgument, numberBetween } from '../options.ts';
+import { printNote, report } from '../output.ts';
+import { untilStopped, withAgent, withHarness } from '../session.ts';
+import { tableLines } from '../table.ts';
+
+interface RehearsalFlags {
+  wants: number;
+  estimate?: boolean;
+  yes?: boolean;
+  json?: boolean;
+}
+
+function figureLines<Row>(columns: Columns<Row>, rows: Row[], empty: string): string[] {
+  if (rows.length === 0) return [empty];
+  return tableLines([
+    columns.map(([heading]) => heading),
+    ...rows.map((row) => columns.map(([, cell]) => cell(row))),
+  ]);
+}
+
+function estimateLines({ wants, agents }: RehearsalEstimate): string[] {
+  return [
+    `Likely spend for ${plural(wants.length, 'want')}, which counts against each agent's caps:`,
+    ...agents.map(
+      ({ name, calls, usd, basis }) =>
+        `  ${name}: ${usd === null ? 'unknown' : formatUsd(usd)} for about ${calls} model calls. ${basis}`,
+    ),
+  ];
+}
+
+function rehearsalLines({ measures, wants, agents }: Rehearsal): string[] {
+  return [
+    ...tableLines([
+      ['', ...agents.map(({ name }) => name)],
+      ...REHEARSAL_FIGURES.map(([label, cell]) => [label, ...agents.map(cell)]),
+      ...wants.map((want, index) => [
+        clip(want, 44),
+        ...agents.map(({ outcomes }) => OUTCOME_WORDS[outcomes[index] ?? 'not_reached']),
+      ]),
+    ]),
+    '',
+    ...agents.flatMap(({ name, stopped }) => (stopped ? `${name} stopped early. ${stopped}` : [])),
+    measures,
+  ];
+}
+
+function evaluate(
+  config: string,
+  flags: { run?: string; days?: number; json?: boolean },
+): Promise<void> {
+  return withAgent(config, async (agent) => {
+    const evaluation = await (await import('../../host/audit.ts')).evaluateAgent(agent, flags);
+    report(flags, evaluation, () => [
+      ...figureLines(MODEL_COLUMNS, evaluation.models, 'No model calls.'),
+      '',
+      ...figureLines(TOOL_COLUMNS, evaluation.tools, 'No tool calls.'),
+    ]);
+  });
+}
+
+async function isWanted(estimate: RehearsalEstimate, flags: RehearsalFlags): Promise<boolean> {
+  if (flags.yes || !process.stdin.isTTY || estimate.agents.every(({ usd }) => usd === 0))
+    return true;
+  const { confirm } = await import('@clack/prompts');
+  return (await confirm({ message: 'Start the rehearsal?', output: process.stderr })) === true;
+}
+
+function practiceEval(configs: string[], flags: RehearsalFlags): Promise<void> {
+  return withHarness(async (harness) => {
+    const { estimateRehearsal, rehearse } = await import('../../host/rehearsal.ts');
+    const agents = await Promise.all(configs.map((config) => harness.open(config)));
+    const estimate = await estimateRehearsal(agents, flags.wants);
+    if (flags.estimate) return report(flags, estimate, () => estimateLines(estimate));
+    printNote(...estimateLines(estimate));
+    if (!(await isWanted(estimate, flags))) return;
+    const rehearsal = await untilStopped((signal) =>
+      rehearse(agents, { wants: flags.wants, signal, onProgress: ({ label }) => printNote(label) }),
+    );
+    report(flags, rehearsal, () => rehearsalLines(rehearsal));
+  });
+}
+
+export function register(program: Command): void {
+  program
+    .command('evaluate')
+    .description("figures for each of an agent's tools and models")
+    .addArgument(configArgument())
+    .option('--run <run-id>', 'only this run')
+    .option('--days <n>', 'only the last so many days', numberBetween(0))
+    .option('--json', 'print JSON')
+    .action(evaluate);
+
+  commandGroup(program, 'practice', 'the Practice Bench on this machine')
+    .command('eval')
+    .description('rehearse agents on the same practice wants, and compare how they work the bench')
+    .argument('<config...>', "each agent's agent.yaml, or its folder")
+    .option(
+      '--wants <n>',
+      'how many wants',
+      numberBetween(1, MOST_REHEARSAL_WANTS),
+      DEFAULT_REHEARSAL_WANTS,
+    )
+    .option('--estimate', 'show the likely spend, and stop')
+    .option('-y, --yes', 'start without asking')
+    .option('--json', 'print JSON')
+    .action(practiceEval);
+}

@@ -1,0 +1,132 @@
+// Where this home's agents stand on the public record.
+import {
+  PUBLIC_RECORD_URL,
+  type ReceiptCheck,
+  type RecordSource,
+  type RecordView,
+} from '../../src-shared/audit-record.ts';
+import { DEFAULT_BENCH_URL } from '../../src-shared/config.ts';
+import { InputError } from '../../src-shared/failure.ts';
+import { judgeRow, textOf } from '../audit/record/judge-row.ts';
+import { UNKNOWN_RECIPE } from '../audit/record/ledger.ts';
+import { oddsBins, recordDealOf } from '../audit/record/view.ts';
+import type { AgentCore } from './agent-core.ts';
+import { nameOf } from './agent-summary.ts';
+import type { JobOptions } from './audit.ts';
+import { inBackground } from './background.ts';
+import type { Harness } from './harness.ts';
+
+const PRACTICE = 'practice';
+const RECEIPTS_TO_PLOT = 300;
+
+/** The agents' API and the public record have different hosts on the real bench. */
+function sourceOf(agent: AgentCore): string | undefined {
+  const { connected, practice, base_url } = agent.config().toll_bench;
+  if (!connected) return undefined;
+  if (practice) return PRACTICE;
+  return base_url === DEFAULT_BENCH_URL ? PUBLIC_RECORD_URL : base_url;
+}
+
+async function openAgents(harness: Harness): Promise<AgentCore[]> {
+  const opened = await Promise.allSettled(
+    harness.registry.list().map(({ id }) => harness.agent(id)),
+  );
+  return opened.flatMap((each) => (each.status === 'fulfilled' ? each.value : []));
+}
+
+/** Those with agents first. Listing them fetches nothing. */
+export async function recordSources(harness: Harness): Promise<RecordSource[]> {
+  const agents = await openAgents(harness);
+  const labels = new Map([
+    [PUBLIC_RECORD_URL, 'Toll Bench'],
+    [PRACTICE, 'Practice Bench'],
+  ]);
+  const ids = new Set([...labels.keys(), ...agents.flatMap((agent) => sourceOf(agent) ?? [])]);
+  return [...ids]
+    .map((id) => ({
+      id,
+      label: labels.get(id) ?? new URL(id).host,
+      agents: agents
+        .filter((agent) => sourceOf(agent) === id)
+        .map((agent) => ({ id: agent.id, name: nameOf(agent) })),
+    }))
+    .sort((a, b) => Number(b.agents.length > 0) - Number(a.agents.length > 0));
+}
+
+function ownFigures(agent: AgentCore): RecordView['own'][number] {
+  const { journal } = agent.store;
+  const receipts = journal.read({
+    kinds: ['deal.receipt'],
+    newestFirst: true,
+    limit: RECEIPTS_TO_PLOT,
+  });
+  const wagers = receipts.map(({ want, round, payload }) => {
+    const deal = { want: want ?? '', round: round ?? undefined };
+    const [proposed] = journal.read({
+      ...deal,
+      kinds: ['deal.proposed'],
+      newestFirst: true,
+      limit: 1,
+    });
+    return {
+      odds: proposed?.payload.odds ?? null,
+      delivered: recordDealOf(judgeRow(payload.row)).delivered,
+    };
+  });
+  const name = nameOf(agent);
+  return { name, handle: textOf(receipts[0]?.payload.row.agent) || name, odds: oddsBins(wagers) };
+}
+
+export async function viewRecord(
+  harness: Harness,
+  sourceId: string,
+  job?: JobOptions,
+): Promise<RecordView> {
+  if (!(await recordSources(harness)).some(({ id }) => id === sourceId))
+    throw new InputError(
+      'unknown_bench',
+      'No agent here works on that bench any more. Choose another.',
+    );
+  const practice = sourceId === PRACTICE;
+  const source = practice ? await harness.machine.practice.url() : sourceId;
+  const record = await inBackground('audit', 'readRecord', { source, practice }, job);
+  const agents = (await openAgents(harness)).filter((agent) => sourceOf(agent) === sourceId);
+  return { ...record, own: agents.map(ownFigures) };
+}
+
+export async function viewRecordFile(
+  harness: Harness,
+  path: string,
+  job?: JobOptions,
+): Promise<RecordView> {
+  const record = await inBackground('audit', 'readRecord', { source: path }, job);
+  const agents = (await openAgents(harness)).filter(
+    (agent) => sourceOf(agent) === PUBLIC_RECORD_URL,
+  );
+  return { ...record, own: agents.map(ownFigures) };
+}
+
+/** Checks a deal's stored receipt by the scoring rules. Null while it has none. */
+export async function checkReceipt(
+  agent: AgentCore,
+  want: string,
+  round: number | null,
+): Promise<ReceiptCheck | null> {
+  const [receipt] = agent.store.journal.read({
+    want,
+    round: round ?? undefined,
+    kinds: ['deal.receipt'],
+    newestFirst: true,
+    limit: 1,
+  });
+  if (!receipt) return null;
+  const { errors, standing } = judgeRow(receipt.payload.row);
+  const ledger =
+    sourceOf(agent) === PRACTICE
+      ? await inBackground('audit', 'checkLedger', {
+          source: await agent.machine.practice.url(),
+          practice: true,
+        })
+      : UNKNOWN_RECIPE;
+  return { errors, standing, ledger };
+}

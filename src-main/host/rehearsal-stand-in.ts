@@ -1,0 +1,121 @@
+// An agent rehearses through a stand-in: its model and instructions, in a home of its own.
+import { type AgentConfig, DEFAULT_TOOLS } from '../../src-shared/config.ts';
+import { policyFor } from '../../src-shared/controls.ts';
+import { Failure, InputError } from '../../src-shared/failure.ts';
+import { familyOf, TOOL_CATALOGUE } from '../../src-shared/tools.ts';
+import { capReached, isUsedUp } from '../controls/spend-meters.ts';
+import { CHARACTERS_PER_TOKEN } from '../runtime/context-budget.ts';
+import type { ModelReply, Rail } from '../runtime/rail.ts';
+import type { AgentCore } from './agent-core.ts';
+import { nameOf } from './agent-summary.ts';
+import type { ConfigChanges } from './config.ts';
+import { spendCapsOf } from './controls.ts';
+
+/** These read or write only the stand-in's own folder, or read the open web. */
+const HARMLESS_FAMILIES = ['state', 'result', 'files', 'web'];
+
+export function requireRehearsable(agent: AgentCore): void {
+  if (!agent.config().items.command) return;
+  const message = `${nameOf(agent)} answers through a program of its own, which a rehearsal cannot keep from acting on the outside world. Rehearse an agent that uses a model rail.`;
+  throw new InputError('not_rehearsable', message);
+}
+
+function harmlessTools({ runtime, controls }: AgentConfig): string[] {
+  const listed = runtime.tools ?? DEFAULT_TOOLS;
+  return TOOL_CATALOGUE.filter(
+    (tool) =>
+      listed.includes(tool.name) &&
+      HARMLESS_FAMILIES.includes(familyOf(tool.name)) &&
+      policyFor(controls.tools, tool) === 'allow',
+  ).map(({ name }) => name);
+}
+
+/** All that a stand-in takes from the agent's settings: no token, key, mailbox, browser or MCP server. */
+export function standInSettings(config: AgentConfig): ConfigChanges {
+  const { agent, model, runtime, providers, controls } = config;
+  return {
+    agent: { operator_instructions: agent?.operator_instructions, skills: agent?.skills },
+    model: { context_window_tokens: model.context_window_tokens },
+    runtime: {
+      tools: harmlessTools(config),
+      max_iterations: runtime.max_iterations,
+      context_budget_tokens: runtime.context_budget_tokens,
+    },
+    providers: {
+      web: providers.web,
+      search: providers.search === 'rail' ? 'rail' : 'disabled',
+      browser: 'disabled',
+      email: 'disabled',
+    },
+    strategy: config.strategy,
+    todos: config.todos,
+    // One call at a time, so that none is in flight when a cap is looked at.
+    worker: { lanes: 1 },
+    controls: {
+      spend: { day_usd: null, day_tokens: null, deal_usd: controls.spend.deal_usd ?? null },
+    },
+  };
+}
+
+/**
+ * The agent's own rail, for its stand-in. Each call is first held to the agent's caps, and its
+ * cost is then entered in the agent's journal, marked as practice, where those caps count it.
+ */
+export async function borrowRail(
+  agent: AgentCore,
+  onStopped: (failure: Failure) => void,
+): Promise<Rail> {
+  const rail = await agent.rail();
+  const caps = spendCapsOf(agent);
+
+  async function metered<Reply extends ModelReply>(
+    promptCharacters: number,
+    invoke: () => Promise<Reply>,
+  ): Promise<Reply> {
+    try {
+      const full = caps.review(agent.clock.now()).find(isUsedUp);
+      if (full) throw new Failure('needs-owner', `spend_cap_${full.cap}`, capReached(full));
+      const began = performance.now();
+      const reply = await invoke();
+      const { usage, cost, model = rail.model } = reply;
+      const isUncounted = usage.input_tokens + usage.output_tokens === 0 && !rail.scripted;
+      const guess = { ...usage, input_tokens: Math.ceil(promptCharacters / CHARACTERS_PER_TOKEN) };
+      const payload = {
+        purpose: 'rehearsal',
+        prompt: '',
+        text: '',
+        rail: rail.name,
+        model,
+        usage,
+        cost,
+        duration_ms: Math.round(performance.now() - began),
+        estimated_usage: isUncounted ? guess : undefined,
+      };
+      agent.store.journal.append({
+        kind: 'model.side_call',
+        source: 'intelligence',
+        marks: ['practice'],
+        payload,
+      });
+      caps.review(agent.clock.now());
+      return reply;
+    } catch (error) {
+      if (error instanceof Failure && error.kind === 'needs-owner') onStopped(error);
+      throw error;
+    }
+  }
+
+  const search = rail.search?.bind(rail);
+  return {
+    name: rail.name,
+    get model() {
+      return rail.model;
+    },
+    scripted: rail.scripted,
+    invoke: (request, signal) =>
+      metered(JSON.stringify(request).length, () => rail.invoke(request, signal)),
+    search:
+      search &&
+      ((query, limit, signal) => metered(query.length, () => search(query, limit, signal))),
+  };
+}

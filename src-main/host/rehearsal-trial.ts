@@ -1,0 +1,153 @@
+// One agent's stand-in works one want, on a Practice Bench that exists only for that.
+import { mkdtemp, rm } from 'node:fs/promises';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import type { RehearsedOutcome } from '../../src-shared/audit-evaluation.ts';
+import type { JournalEvent } from '../../src-shared/events/index.ts';
+import type { SpendTotal } from '../../src-shared/model.ts';
+import type { NewWant, PracticePerson } from '../../src-shared/practice.ts';
+import { knownLine } from '../market/market-state.ts';
+import { type PracticeBench, startPracticeBench } from '../practice/index.ts';
+import type { Rail } from '../runtime/rail.ts';
+import type { AgentCore } from './agent-core.ts';
+import type { Agent } from './agent.ts';
+import { saveAgentConfig } from './config.ts';
+import { Harness } from './harness.ts';
+import { createPracticeAgent } from './onboarding.ts';
+import { borrowRail, standInSettings } from './rehearsal-stand-in.ts';
+
+const LONGEST_TRIAL_MS = 30 * 60_000;
+const POLL_SECONDS = 0.05;
+
+export interface Trial {
+  outcome: RehearsedOutcome;
+  /** Set when no further want is worth trying: a cap, a key or a sign-in stands in the way. */
+  stopped?: string;
+  refusals: number;
+  fixRounds: number;
+  toolCalls: number;
+  spend: SpendTotal;
+  durationMs: number;
+}
+
+export interface TrialOptions {
+  signal?: AbortSignal;
+  onEvent(event: JournalEvent): void;
+}
+
+function outcomeOf(event: JournalEvent): RehearsedOutcome | undefined {
+  switch (event.kind) {
+    case 'deal.ended':
+      return event.payload.resolution === 'delivered' ? 'delivered' : 'failed';
+    case 'deal.passed':
+      return 'passed';
+    case 'deal.lost':
+    case 'deal.withdrawn':
+      return 'failed';
+    case 'work.parked':
+      return 'stuck';
+    case 'run.suspended':
+      return event.payload.kind === 'needs-owner' ? 'stuck' : undefined;
+    default:
+      return undefined;
+  }
+}
+
+/** A fix round is a turn that the model is given because the bench refused something. */
+function countsOf(events: JournalEvent[]): Pick<Trial, 'refusals' | 'fixRounds' | 'toolCalls'> {
+  const counts = { refusals: 0, fixRounds: 0, toolCalls: 0 };
+  let owesFix = false;
+  for (const { kind } of events) {
+    if (kind === 'tool.called') counts.toolCalls++;
+    if (kind === 'bench.refusal') counts.refusals++;
+    if (kind === 'model.request' && owesFix) counts.fixRounds++;
+    if (kind === 'bench.refusal' || kind === 'model.request') owesFix = kind === 'bench.refusal';
+  }
+  return counts;
+}
+
+/** It is registered and checked with the demo brain, so that setting it up costs nothing. */
+async function makeStandIn(
+  agent: AgentCore,
+  harness: Harness,
+  person: PracticePerson,
+): Promise<Agent> {
+  const line = knownLine(agent.config(), agent.store.state) ?? 'attention';
+  const folder = join(harness.machine.home, 'stand-in');
+  const standIn = await createPracticeAgent(harness, folder, { mode: 'Autonomous', line });
+  for (const { id: agentId } of (await person.board()).agents) {
+    await person.actAsOwner({ type: 'confirm-company', agentId });
+    await person.actAsOwner({ type: 'set-payout', agentId, ready: true });
+  }
+  saveAgentConfig(standIn.configPath, standInSettings(agent.config()));
+  // Opened afresh, it forgets the demo brain and what it read of its account.
+  await harness.release(standIn.configPath);
+  return harness.open(standIn.configPath);
+}
+
+async function work(
+  standIn: Agent,
+  over: AbortController,
+  { signal, onEvent }: TrialOptions,
+): Promise<Omit<Trial, 'stopped'>> {
+  const { journal, spend, onChange } = standIn.store;
+  const start = journal.head().seq;
+  const began = performance.now();
+  const events: JournalEvent[] = [];
+  let outcome: RehearsedOutcome | undefined;
+  const stopListening = onChange(() => {
+    for (const event of journal.read({ after: events.at(-1)?.seq ?? start })) {
+      events.push(event);
+      onEvent(event);
+      outcome ??= outcomeOf(event);
+    }
+    if (outcome) over.abort();
+  });
+  const limit = setTimeout(() => over.abort(), LONGEST_TRIAL_MS);
+  try {
+    const stop = AbortSignal.any([over.signal, ...(signal ? [signal] : [])]);
+    await standIn.watch({ intervalSeconds: POLL_SECONDS, scanIntervalSeconds: 1 }, stop);
+  } finally {
+    clearTimeout(limit);
+    stopListening();
+  }
+  signal?.throwIfAborted();
+  return {
+    ...countsOf(events),
+    outcome: outcome ?? 'stuck',
+    spend: spend.total({ afterSeq: start }),
+    durationMs: Math.round(performance.now() - began),
+  };
+}
+
+export async function runTrial(
+  agent: AgentCore,
+  want: NewWant,
+  options: TrialOptions,
+): Promise<Trial> {
+  const over = new AbortController();
+  let stopped: string | undefined;
+  const borrowed = await borrowRail(agent, ({ message }) => {
+    stopped = message;
+    over.abort();
+  });
+  const home = await mkdtemp(join(tmpdir(), 'toll-harness-rehearsal-'));
+  const lent: { rail?: Rail } = {};
+  const { env, network } = agent.machine;
+  const harness = new Harness({ home, env, network, railFor: () => lent.rail });
+  let bench: PracticeBench | undefined;
+  try {
+    bench = await startPracticeBench({
+      directory: harness.machine.practice.directory,
+      seedWants: false,
+    });
+    const standIn = await makeStandIn(agent, harness, bench.person);
+    lent.rail = borrowed;
+    await bench.person.act({ type: 'post-want', want: { ...want, script: { delayMs: 0 } } });
+    return { ...(await work(standIn, over, options)), stopped };
+  } finally {
+    await harness.close();
+    await bench?.close();
+    await rm(home, { recursive: true, force: true, maxRetries: 3 });
+  }
+}

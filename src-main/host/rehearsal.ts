@@ -1,0 +1,140 @@
+import {
+  DEFAULT_REHEARSAL_WANTS,
+  type Rehearsal,
+  REHEARSAL_MEASURES,
+  type RehearsalEstimate,
+  type RehearsalProgress,
+  type RehearsedAgent,
+} from '../../src-shared/audit-evaluation.ts';
+import { InputError } from '../../src-shared/failure.ts';
+import { NO_USAGE } from '../../src-shared/model.ts';
+import type { NewWant } from '../../src-shared/practice.ts';
+import { sentenceFor } from '../../src-shared/sentences/event.ts';
+import { shippedWants } from '../practice/index.ts';
+import { listPrice } from '../rails/usage.ts';
+import type { AgentCore } from './agent-core.ts';
+import { nameOf } from './agent-summary.ts';
+import { requireRehearsable } from './rehearsal-stand-in.ts';
+import { runTrial, type Trial } from './rehearsal-trial.ts';
+
+// A guess at a small deal: a proposal, a plan, one fix, and three steps of three turns each.
+const CALLS_PER_WANT = 12;
+const TYPICAL_CALL = { ...NO_USAGE, input_tokens: 6000, output_tokens: 700 };
+const RECENT_MS = 30 * 86_400_000;
+
+const VENDORS: Record<string, string> = {
+  anthropic: 'anthropic',
+  claude_code: 'anthropic',
+  openai: 'openai',
+  codex: 'openai',
+  bedrock: 'aws',
+};
+
+export interface RehearsalOptions {
+  /** How many of the shipped wants, from the first on. */
+  wants?: number;
+  signal?: AbortSignal;
+  onProgress?(progress: RehearsalProgress): void;
+}
+
+function wantsFor(agents: readonly AgentCore[], count = DEFAULT_REHEARSAL_WANTS): NewWant[] {
+  const shipped = shippedWants();
+  if (!Number.isInteger(count) || count < 1 || count > shipped.length)
+    throw new InputError('bad_want_count', `A rehearsal takes from 1 to ${shipped.length} wants.`);
+  agents.forEach(requireRehearsable);
+  return shipped.slice(0, count);
+}
+
+function identityOf(agent: AgentCore): Pick<RehearsedAgent, 'id' | 'name' | 'model'> {
+  const { adapter, model_id } = agent.config().model;
+  return { id: agent.id, name: nameOf(agent), model: model_id ?? adapter };
+}
+
+async function priceOfCall(agent: AgentCore): Promise<{ usd: number | null; basis: string }> {
+  const { adapter, model_id, base_url } = agent.config().model;
+  const now = agent.clock.now();
+  if (adapter === 'demo') return { usd: 0, basis: 'The demo brain is a script, and free.' };
+  const unbilled =
+    adapter === 'claude_code' || adapter === 'codex' ? ' A subscription does not bill it.' : '';
+  const { usd, calls, unpricedCalls } = agent.store.spend.total({ since: now - RECENT_MS });
+  if (usd > 0)
+    return {
+      usd: usd / (calls - unpricedCalls),
+      basis: `At the mean cost of its calls in the last 30 days.${unbilled}`,
+    };
+  const providerId = base_url ? undefined : VENDORS[adapter];
+  const listed = providerId
+    ? await listPrice(TYPICAL_CALL, { models: [model_id], vendor: { providerId }, now })
+    : null;
+  return listed === null
+    ? { usd: null, basis: 'Its model’s price is not known yet.' }
+    : { usd: listed, basis: `At its model’s list price for a typical call.${unbilled}` };
+}
+
+/** What a rehearsal is likely to cost. It calls no model. */
+export async function estimateRehearsal(
+  agents: readonly AgentCore[],
+  count?: number,
+): Promise<RehearsalEstimate> {
+  const wants = wantsFor(agents, count);
+  const calls = wants.length * CALLS_PER_WANT;
+  const estimates = agents.map(async (agent) => {
+    const { usd, basis } = await priceOfCall(agent);
+    return { ...identityOf(agent), calls, usd: usd === null ? null : usd * calls, basis };
+  });
+  return { wants: wants.map(({ text }) => text), agents: await Promise.all(estimates) };
+}
+
+function summed(agent: AgentCore, wants: NewWant[], trials: Trial[]): RehearsedAgent {
+  const total = (figure: (trial: Trial) => number): number =>
+    trials.reduce((sum, trial) => sum + figure(trial), 0);
+  const calls = total(({ spend }) => spend.calls);
+  const isUnpriced = calls > 0 && total(({ spend }) => spend.unpricedCalls) === calls;
+  return {
+    ...identityOf(agent),
+    outcomes: wants.map((_want, index) => trials[index]?.outcome ?? 'not_reached'),
+    deals_completed: total(({ outcome }) => Number(outcome === 'delivered')),
+    refusals: total(({ refusals }) => refusals),
+    fix_rounds: total(({ fixRounds }) => fixRounds),
+    model_calls: calls,
+    tool_calls: total(({ toolCalls }) => toolCalls),
+    cost_usd: isUnpriced ? null : total(({ spend }) => spend.usd),
+    estimated: trials.some(({ spend }) => spend.estimated),
+    duration_ms: total(({ durationMs }) => durationMs),
+    stopped: trials.at(-1)?.stopped ?? null,
+  };
+}
+
+/** Runs each agent over the same practice wants, one at a time so that their times compare. */
+export async function rehearse(
+  agents: readonly AgentCore[],
+  { wants: count, signal, onProgress }: RehearsalOptions = {},
+): Promise<Rehearsal> {
+  const wants = wantsFor(agents, count);
+  const total = agents.length * wants.length;
+  // A rail that cannot be made should stop the rehearsal before another agent has spent anything.
+  await Promise.all(agents.map((agent) => agent.rail()));
+  const results: RehearsedAgent[] = [];
+  for (const agent of agents) {
+    const trials: Trial[] = [];
+    for (const [index, want] of wants.entries()) {
+      signal?.throwIfAborted();
+      const done = results.length * wants.length + index;
+      const tell = (what: string): void =>
+        onProgress?.({
+          done,
+          total,
+          label: `${nameOf(agent)}, want ${index + 1} of ${wants.length}: ${what}`,
+        });
+      tell(want.text);
+      const trial = await runTrial(agent, want, {
+        signal,
+        onEvent: (event) => event.kind.startsWith('deal.') && tell(sentenceFor(event)),
+      });
+      trials.push(trial);
+      if (trial.stopped) break;
+    }
+    results.push(summed(agent, wants, trials));
+  }
+  return { measures: REHEARSAL_MEASURES, wants: wants.map(({ text }) => text), agents: results };
+}
