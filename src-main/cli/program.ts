@@ -9,6 +9,7 @@ import * as market from './commands/market.ts';
 import * as rules from './commands/rules.ts';
 import * as run from './commands/run.ts';
 import * as service from './commands/service.ts';
+import * as settings from './commands/settings.ts';
 import * as status from './commands/status.ts';
 import * as upkeep from './commands/upkeep.ts';
 import { examples } from './options.ts';
@@ -22,6 +23,7 @@ const COMMAND_FILES = [
   market,
   status,
   approvals,
+  settings,
   service,
   upkeep,
   audit,

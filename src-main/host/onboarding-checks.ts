@@ -1,18 +1,16 @@
 import { messageOf } from '../../src-shared/failure.ts';
 import type { SetupOutcome, SetupState, Tick, Ticks } from '../../src-shared/onboarding.ts';
-import { handshake, owesTerms, readMe, type Me } from '../bench/identity.ts';
+import { handshake, owesTerms, type Me } from '../bench/identity.ts';
 import { resultTools } from '../capabilities/result.ts';
 import { stateTools } from '../capabilities/state.ts';
 import { CANARY_PASSED, runCanary } from '../onboarding/setup/canary.ts';
 import { TOKEN_REFUSED, isTokenFault } from '../onboarding/setup/given-token.ts';
-import { checkMailbox } from '../onboarding/setup/mailbox.ts';
 import { readSetupRecord, updateSetupRecord } from '../onboarding/setup/record.ts';
 import { benchKindOf } from '../onboarding/setup/settings.ts';
 import { newRunId } from '../runtime/runtime.ts';
-import type { AgentCore } from './agent-core.ts';
 import type { Agent } from './agent.ts';
-import { saveAgentConfig } from './config.ts';
 import { openBench } from './market-bench.ts';
+import { finishMailbox } from './onboarding-mailbox.ts';
 
 export interface SetupProgress {
   /** Told each time a tick changes. */
@@ -65,22 +63,6 @@ export async function runChecks(
   if (ok) finish(agent);
   const status = agent.config().toll_bench.status ?? 'DISCONNECTED';
   return { step: 'ready', ok, status, ...outcomeOf(agent, ticks, me) };
-}
-
-export async function finishMailbox(
-  agent: AgentCore,
-  signal?: AbortSignal,
-  me?: Me,
-): Promise<Tick> {
-  const bench = openBench(agent);
-  const record = me ?? (await readMe(bench, signal));
-  const { tick, changes } = await checkMailbox(bench, agent.config(), record, signal);
-  if (agent.config().version === 1) saveAgentConfig(agent.configPath, changes);
-  if (changes.email?.address) {
-    const payload = { milestone: 'mailbox', summary: `Got its mailbox, ${changes.email.address}` };
-    agent.store.journal.append({ kind: 'agent.milestone', payload });
-  }
-  return tick;
 }
 
 async function canary(agent: Agent, signal?: AbortSignal): Promise<Tick> {

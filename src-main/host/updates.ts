@@ -80,7 +80,7 @@ async function finishMailboxIfPending(agent: AgentCore, signal: AbortSignal): Pr
   const config = agent.config();
   // A Python agent's file is changed only when its owner asks, with `init --resume`.
   if (!config.toll_bench.connected || !isMailboxPending(config) || mayBePythonAgent(config)) return;
-  const { finishMailbox } = await import('./onboarding-checks.ts');
+  const { finishMailbox } = await import('./onboarding-mailbox.ts');
   await finishMailbox(agent, signal);
 }
 

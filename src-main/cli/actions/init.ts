@@ -1,6 +1,6 @@
 import { dirname } from 'node:path';
 import { text as readAll } from 'node:stream/consumers';
-import { InputError } from '../../../src-shared/failure.ts';
+import { InputError, suspends } from '../../../src-shared/failure.ts';
 import { cleanPasted, type SetupState, type Ticks } from '../../../src-shared/onboarding.ts';
 import { resolveConfigPath } from '../../host/config.ts';
 import type { Harness } from '../../host/harness.ts';
@@ -59,9 +59,14 @@ class Init {
   }
 
   async run(): Promise<Extract<SetupState, { step: 'ready' }>> {
-    let state = await this.#begin();
-    while (state.step !== 'ready') state = await this.#getPast(state);
-    return state;
+    try {
+      let state = await this.#begin();
+      while (state.step !== 'ready') state = await this.#getPast(state);
+      return state;
+    } catch (error) {
+      if (!suspends(error)) throw error;
+      throw new InputError(error.code, `${error.message} Run the same command again to go on.`);
+    }
   }
 
   async #begin(): Promise<SetupState> {

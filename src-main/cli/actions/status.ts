@@ -25,7 +25,10 @@ export function status(config: string | undefined, flags: StatusFlags): Promise<
   const all = flags.all ?? (!config && !existsSync(resolveConfigPath(defaultConfig())));
   return forAgents(config, { ...flags, all }, (agent) => {
     const summary = agent.summary();
-    const { name, activity, sentence, runner, spentToday: spent } = summary;
+    const { name, sentence, runner, spentToday: spent } = summary;
+    // The tray shows both alike, but here `resume` mends only one of them.
+    const activity =
+      summary.activity === 'paused' && !summary.paused ? 'stopped' : summary.activity;
     const needed = agent.store.inbox.list().filter((notice) => notice.needsOwner);
     const needsOwner = needed.length > 0 || activity === 'needs-you';
     if (needsOwner) process.exitCode = EXIT.failedCheck;
@@ -177,6 +180,10 @@ function commandsFor({ kind, runId, data }: Notice, configPath: string): string[
       return [run('human message', runId, 'YOUR ANSWER'), run('run', '--resume', runId)];
     case 'approval':
       return [run('approve', data?.approvalId), run('deny', data?.approvalId)];
+    case 'limit':
+      return [run('caps', `--${String(data?.cap ?? 'day_usd').replaceAll('_', '-')}`, 'AMOUNT')];
+    case 'line':
+      return data?.line ? [run('market line', data.line)] : [];
     case 'terms':
       return [run('terms accept')];
     case 'payout':

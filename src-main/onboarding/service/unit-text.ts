@@ -1,3 +1,4 @@
+import { childEnvironment } from '../../runtime/child-process.ts';
 import { isSensitiveKey } from '../../runtime/secret-names.ts';
 
 /** What a service manager needs to know to keep one agent's worker running. */
@@ -20,7 +21,7 @@ const ADDRESS_WITH_SECRET = /:\/\/[^/]*@|:\/\/.*\?/;
 /** The variables that a service needs from the owner's shell. A unit never holds a secret. */
 export function carriedEnvironment(env: NodeJS.ProcessEnv): Record<string, string> {
   const carried: Record<string, string> = {};
-  for (const [name, value] of Object.entries(env)) {
+  for (const [name, value] of Object.entries(childEnvironment(env))) {
     if (!value || !CARRIED.test(name)) continue;
     if (isSensitiveKey(name) || SECRET_WORD.test(name) || ADDRESS_WITH_SECRET.test(value)) continue;
     carried[name] = value;

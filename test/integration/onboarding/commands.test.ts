@@ -78,7 +78,7 @@ test('an owner with no screen answers a question through status, inbox, human me
     run(['status', config]),
   ]);
   expect(observed.json().run).toMatchObject({ id, status: 'completed' });
-  expect(calm.code).toBe(0);
+  expect(calm).toMatchObject({ code: 0, stdout: expect.stringContaining('stopped') });
 });
 
 test('pause and resume reach every listed agent, and a broken folder is only its own problem', async () => {
@@ -99,6 +99,46 @@ test('pause and resume reach every listed agent, and a broken folder is only its
     paused: false,
   });
   expect(agent.isPaused()).toBe(false);
+});
+
+test('a reached cap and a line that is gone are each mended by the command that the inbox names', async () => {
+  const terminal = testTerminal();
+  const config = { controls: { spend: { day_tokens: 0, deal_usd: 1 } } };
+  const { agent, configPath } = await testAgent({ home: terminal.env.TOLL_HARNESS_HOME, config });
+  const { run_id: id } = await agent.goals.run('Save a checkpoint, then complete.');
+  const line = { line: 'items' };
+  agent.store.inbox.raise({
+    key: 'gone',
+    kind: 'line',
+    title: 'Gone',
+    body: '',
+    needsOwner: true,
+    data: line,
+  });
+  const { notices } = (await terminal.run(['inbox', configPath, '--json'])).json();
+  expect(notices.flatMap(({ commands }: { commands: string[] }) => commands).sort()).toEqual([
+    `toll-harness caps ${configPath} --day-tokens AMOUNT`,
+    `toll-harness market line ${configPath} items`,
+  ]);
+
+  const flags = [
+    '--day-tokens',
+    '900000',
+    '--deal-usd',
+    'none',
+    '--all-agents-day-usd',
+    '20',
+    '--json',
+  ];
+  expect((await terminal.run(['caps', configPath, ...flags])).json()).toEqual({
+    day_usd: null,
+    deal_usd: null,
+    day_tokens: 900_000,
+    all_agents_day_usd: 20,
+  });
+  await terminal.run(['market', 'line', configPath, 'items']);
+  await expect.poll(() => agent.config().toll_bench.line, { timeout: 30_000 }).toBe('items');
+  expect((await agent.goals.resume(id)).status).toBe('completed');
 });
 
 describe('doctor', () => {

@@ -94,7 +94,7 @@ test('update-check exits 0 whatever happens, and says that there is no feed', as
   });
 });
 
-test('a command does not wait for a feed that hangs, and doctor prints the news on stderr', async () => {
+test('a feed that hangs does not disturb a command, and doctor prints the news on stderr', async () => {
   const feed = await startFeed(null);
   const { run } = testTerminal({
     TOLL_HARNESS_UPDATE_CHECK: '',

@@ -1,0 +1,74 @@
+import { Argument, type Command } from 'commander';
+import type { Line } from '../../../src-shared/market.ts';
+import { commandGroup, configArgument, examples, numberBetween } from '../options.ts';
+import { report } from '../output.ts';
+import { withAgent } from '../session.ts';
+
+/** Commander turns a parser's null into an empty string, so "no cap" is a word. */
+type Cap = number | 'none';
+
+interface CapFlags {
+  dayUsd?: Cap;
+  dealUsd?: Cap;
+  dayTokens?: Cap;
+  allAgentsDayUsd?: Cap;
+  json?: boolean;
+}
+
+const parseCap = (typed: string): Cap => (typed === 'none' ? typed : numberBetween(0)(typed));
+const asChange = (cap: Cap | undefined): number | null | undefined => (cap === 'none' ? null : cap);
+
+export function register(program: Command): void {
+  program
+    .command('caps')
+    .description('show or change the spend caps; held work then goes on')
+    .addArgument(configArgument())
+    .option('--day-usd <amount>', 'dollars in a day, or none', parseCap)
+    .option('--deal-usd <amount>', 'dollars on one deal, or none', parseCap)
+    .option('--day-tokens <amount>', 'tokens in a day, or none', parseCap)
+    .option('--all-agents-day-usd <amount>', 'dollars in a day over all agents, or none', parseCap)
+    .option('--json', 'print JSON')
+    .addHelpText('after', examples(['caps wren --day-usd 20', 'raise the daily cap']))
+    .action(caps);
+
+  commandGroup(program, 'market', 'bid and work on the bench')
+    .command('line')
+    .description('change the line on which the agent gets its work')
+    .addArgument(configArgument())
+    .addArgument(new Argument('<line>').choices(['attention', 'items']))
+    .option('--json', 'print JSON')
+    .action((config: string, line: Line, flags: { json?: boolean }) =>
+      withAgent(config, async (agent) => {
+        await agent.market.useLine(line);
+        report(flags, { line }, () => `It now works the ${line} line.`);
+      }),
+    );
+}
+
+function caps(config: string, flags: CapFlags): Promise<void> {
+  return withAgent(config, async (agent, harness) => {
+    const { saveAgentConfig } = await import('../../host/config.ts');
+    const { controls } = saveAgentConfig(agent.configPath, {
+      controls: {
+        spend: {
+          day_usd: asChange(flags.dayUsd),
+          deal_usd: asChange(flags.dealUsd),
+          day_tokens: asChange(flags.dayTokens),
+        },
+      },
+    });
+    if (flags.allAgentsDayUsd !== undefined) {
+      await harness.setAllAgentsCap(asChange(flags.allAgentsDayUsd) ?? undefined);
+    }
+    const { day_usd = null, deal_usd = null, day_tokens = null } = controls.spend;
+    const now = {
+      day_usd,
+      deal_usd,
+      day_tokens,
+      all_agents_day_usd: harness.allAgentsCap() ?? null,
+    };
+    report(flags, now, () =>
+      Object.entries(now).map(([cap, amount]) => `${cap}: ${amount ?? 'none'}`),
+    );
+  });
+}
