@@ -40,9 +40,21 @@ async function nameDeals({ harness }: Desktop, agents: AgentSummary[]): Promise<
   return [...lines, ...(others > 0 ? [`and ${others} more`] : [])].join('\n');
 }
 
-async function agrees(desktop: Desktop, action: string, message: string, detail: string): Promise<boolean> {
+async function agrees(
+  desktop: Desktop,
+  action: string,
+  message: string,
+  detail: string,
+): Promise<boolean> {
   const buttons = [action, 'Cancel'];
-  const question = { type: 'warning' as const, message, detail, buttons, defaultId: 1, cancelId: 1 };
+  const question = {
+    type: 'warning' as const,
+    message,
+    detail,
+    buttons,
+    defaultId: 1,
+    cancelId: 1,
+  };
   return (await desktop.dialogs.ask(question)) === 0;
 }
 
@@ -56,6 +68,7 @@ export async function pauseAll(desktop: Desktop): Promise<void> {
 
 export async function resumeAll(desktop: Desktop): Promise<void> {
   for (const { id } of await openAgents(desktop)) (await desktop.harness.agent(id)).resume();
+  await desktop.harness.startAll();
 }
 
 export async function askToQuit(desktop: Desktop): Promise<void> {

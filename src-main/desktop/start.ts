@@ -12,6 +12,8 @@ import { createSleepBlocker, reconnectAfterSleep } from './power.ts';
 import type { Preferences } from './preferences.ts';
 import { createTray } from './tray.ts';
 
+const GLANCE_MS = 30_000;
+
 /** Hosts the harness, joins the tray, the menus and the window to it, and starts the agents. */
 export function start(home: string, window: MainWindow, preferences: Preferences): Desktop {
   const harness = new Harness({ home });
@@ -40,6 +42,8 @@ export function start(home: string, window: MainWindow, preferences: Preferences
     desktop.changed('agents');
     if (agentId) desktop.changed(`agent:${agentId}`);
   });
+  // Some changes come with no commit: the day turns, a disk fills, a folder goes missing.
+  setInterval(() => desktop.changed('agents'), GLANCE_MS).unref();
   desktop.changed('agents');
   void harness.startAll();
   return desktop;

@@ -1,7 +1,13 @@
 import { Flex, Heading, Text } from '@radix-ui/themes';
 import { BadgeCheck, CircleX } from 'lucide-react';
 import type { ReactNode } from 'react';
-import { formatDateTime, formatPercent, formatUsd, humanize, oneLine } from '../../src-shared/format.ts';
+import {
+  formatDateTime,
+  formatPercent,
+  formatUsd,
+  humanize,
+  oneLine,
+} from '../../src-shared/format.ts';
 import type { JsonObject } from '../../src-shared/json.ts';
 import { PracticeBadge } from './badges.tsx';
 import { Facts } from './card.tsx';
@@ -34,14 +40,16 @@ export function Receipt(props: {
           <Icon size={18} />
         </span>
         <div className="grow">
-          <Flex gap="2" align="center">
+          <Flex gapX="2" align="center" wrap="wrap">
             <Heading as="h2" size="2">
               Receipt: {humanize(words(row.resolution)) || 'Ended'}
             </Heading>
             {practice && <PracticeBadge />}
           </Flex>
           <Text as="div" color="gray">
-            {practice ? 'On the real bench, this would be public for good.' : 'On the public record for good.'}
+            {practice
+              ? 'On the real bench, this would be public for good.'
+              : 'On the public record for good.'}
           </Text>
         </div>
       </div>

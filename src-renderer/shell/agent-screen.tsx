@@ -1,5 +1,5 @@
 import { Tabs } from '@radix-ui/themes';
-import { type ReactNode, useEffect } from 'react';
+import { type MouseEvent, type ReactNode, useEffect } from 'react';
 import type { AgentEntry } from '../../src-shared/agent.ts';
 import { AGENT_TABS, type AgentRoute, type AgentTab } from '../../src-shared/ipc/route.ts';
 import { lazyScreen } from '../components/lazy-screen.tsx';
@@ -10,6 +10,11 @@ import { ScreenBoundary } from './screen-boundary.tsx';
 import { TABS } from './screens.ts';
 
 const BrokenAgent = lazyScreen(async () => (await import('./broken-agent.tsx')).BrokenAgent);
+
+/** Radix moves the focus by script, which would draw the keyboard's ring after a click. */
+function focusWithoutRing({ currentTarget }: MouseEvent<HTMLElement>): void {
+  currentTarget.focus({ focusVisible: false });
+}
 
 export function AgentScreen({ entry, route }: { entry: AgentEntry; route: AgentRoute }): ReactNode {
   useEffect(
@@ -28,7 +33,7 @@ export function AgentScreen({ entry, route }: { entry: AgentEntry; route: AgentR
       >
         <Tabs.List className="tab-bar" aria-label="Agent">
           {AGENT_TABS.map((tab) => (
-            <Tabs.Trigger key={tab} value={tab}>
+            <Tabs.Trigger key={tab} value={tab} onMouseDown={focusWithoutRing}>
               {TABS[tab].label}
               {tab === 'inbox' && entry.notices > 0 && (
                 <span className="count" data-quiet={entry.needsOwner === 0}>

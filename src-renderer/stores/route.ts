@@ -10,6 +10,7 @@ export const useRoute = create<{ route: Route; history: Route[] }>(() => ({
 }));
 
 export function navigate(route: Route): void {
+  if (JSON.stringify(route) === JSON.stringify(useRoute.getState().route)) return;
   useRoute.setState((last) => ({
     route,
     history: [...last.history, last.route].slice(-HISTORY_LENGTH),

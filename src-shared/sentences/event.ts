@@ -25,10 +25,12 @@ const CONTROLLED = { run: 'the run', model: 'a model call', tool: 'a tool call' 
 
 const SENTENCES: Sentences = {
   'run.started': ({ title, goal }) => because('Started', title || goal),
-  'run.resumed': ({ cause, note }) => because('Picked the work up again', note ?? (cause && action(cause))),
+  'run.resumed': ({ cause, note }) =>
+    because('Picked the work up again', note ?? (cause && action(cause))),
   'run.suspended': ({ kind, message }) =>
     kind === 'stopped' ? 'Stopped, with its work kept' : because('Put on hold', message),
-  'run.waiting': ({ result }) => because('Began to wait', result.question ?? result.note ?? result.reason),
+  'run.waiting': ({ result }) =>
+    because('Began to wait', result.question ?? result.note ?? result.reason),
   'run.finished': ({ status, result }) => {
     if (status === 'completed') return because('Finished', result.summary ?? result.text);
     return because(status === 'failed' ? 'Failed' : 'Stopped at its limit', result.reason);
@@ -90,9 +92,12 @@ const SENTENCES: Sentences = {
   'deal.step_opened': ({ number, title }) => because(`Step ${number} opened`, title),
   'deal.message': ({ who, text }) =>
     `${who === 'person' ? 'The person wrote' : 'Wrote to the person'} ${quote(text)}`,
-  'deal.checked_in': ({ progress_percent: percent, now }) => because(`Checked in at ${percent}%`, now),
-  'deal.file': ({ from, filename }) => `${from === 'person' ? 'The person sent' : 'Delivered'} ${filename}`,
-  'deal.act': ({ kind, state, summary }) => because(`${humanize(kind)}, ${action(state)}`, summary),
+  'deal.checked_in': ({ progress_percent: percent, now }) =>
+    because(`Checked in at ${percent}%`, now),
+  'deal.file': ({ from, filename }) =>
+    `${from === 'person' ? 'The person sent' : 'Delivered'} ${filename}`,
+  'deal.act': ({ kind, state, summary, note }) =>
+    because(`${humanize(kind)}, ${action(state)}`, note || summary),
   'deal.waiting': ({ who, what }) => because(`Began to wait for ${oneLine(who, 60)}`, what),
   'deal.handed_in': ({ note }) => because('Handed in its work', note),
   'deal.sent_back': ({ reason }) => because('The person sent it back', reason),

@@ -7,6 +7,27 @@ const PHRASES = new Map<string, [phrase: string, argument?: string]>([
   ['web.fetch', ['Read', 'url']],
   ['http.request', ['Sent a request to', 'url']],
   ['browser.open', ['Opened', 'url']],
+  ['browser.observe', ['Looked at the page']],
+  ['browser.click', ['Clicked on the page']],
+  ['browser.type', ['Typed on the page']],
+  ['browser.type_secret', ['Typed a secret on the page']],
+  ['browser.wait', ['Waited for the page']],
+  ['email.list', ['Checked its mail']],
+  ['email.read', ['Read an email']],
+  ['email.reply', ['Wrote a reply by email']],
+  ['email.send', ['Wrote an email to', 'to']],
+  ['memory.save', ['Made a note to remember']],
+  ['memory.search', ['Searched its notes for', 'query']],
+  ['documents.search', ['Searched your documents for', 'query']],
+  ['todo.update', ['Worked on its to-do list']],
+  ['secret.generate', ['Made a secret named', 'name']],
+  ['wake.set_timer', ['Set itself a timer']],
+  ['submit_step_outcome', ['Wrote up the step’s outcome']],
+  ['post_step_message', ['Wrote a message']],
+  ['post_work_pulse', ['Wrote a check-in']],
+  ['deliver_file', ['Prepared a file to deliver']],
+  ['propose_act', ['Asked the person’s leave to act']],
+  ['wait_outside', ['Chose to wait for someone else']],
   ['files.list', ['Looked through its files']],
   ['files.read', ['Read the file', 'path']],
   ['files.write', ['Wrote the file', 'path']],
@@ -21,5 +42,7 @@ export function toolSentence(name: string, args: JsonObject): string {
   const [phrase, argument] = PHRASES.get(name) ?? [];
   if (phrase && !argument) return phrase;
   const object = argument && args[argument];
-  return phrase && typeof object === 'string' ? `${phrase} ${oneLine(object, 160)}` : `Used ${name}`;
+  return phrase && typeof object === 'string'
+    ? `${phrase} ${oneLine(object, 160)}`
+    : `Used ${name}`;
 }

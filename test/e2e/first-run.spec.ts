@@ -1,6 +1,8 @@
 import { expect, test } from './support/app.ts';
 
-test('one click runs a practice deal to its receipt, and a restart finds the same history', async ({ launch }) => {
+test('one click runs a practice deal to its receipt, and a restart finds the same history', async ({
+  launch,
+}) => {
   let app = await launch();
   await expect(app.page.getByRole('heading', { name: 'Put an AI agent to work' })).toBeVisible();
   await app.review('welcome');
@@ -11,6 +13,11 @@ test('one click runs a practice deal to its receipt, and a restart finds the sam
   await expect(receipt()).toContainText('Practice');
   await app.review('timeline');
 
+  await app.page
+    .getByRole('option', { name: /Handed in its work/ })
+    .last()
+    .click();
+  await expect(app.page.getByRole('heading', { name: 'What the model saw' })).toBeVisible();
   await app.page.getByRole('button', { name: 'Open the deal' }).click();
   await expect(app.page.getByRole('img', { name: 'Step 1: Done' })).toBeVisible();
   await expect(receipt()).toContainText('Delivered');
@@ -19,6 +26,10 @@ test('one click runs a practice deal to its receipt, and a restart finds the sam
   await app.tab('Overview');
   await expect(app.page.getByText('1 delivered')).toBeVisible();
   await app.review('overview');
+
+  const bidding = app.page.getByRole('switch', { name: 'Bid on new wants' });
+  await bidding.click();
+  await expect(bidding).not.toBeChecked();
 
   const [{ id: agentId }] = await app.call('agents.list', {});
   const milestones = async () => {
@@ -29,8 +40,13 @@ test('one click runs a practice deal to its receipt, and a restart finds the sam
   await app.quit();
 
   app = await launch();
+  await app.tab('Overview');
+  await expect(app.page.getByRole('switch', { name: 'Bid on new wants' })).not.toBeChecked();
   await app.tab('Deals');
-  await app.page.getByRole('region', { name: 'Deals' }).getByRole('button', { name: /Delivered/ }).click();
+  await app.page
+    .getByRole('region', { name: 'Deals' })
+    .getByRole('button', { name: /Delivered/ })
+    .click();
   await expect(receipt()).toContainText('Delivered');
   expect(await milestones()).toEqual(before);
 });

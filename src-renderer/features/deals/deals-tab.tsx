@@ -42,15 +42,32 @@ function NoDeals({ agent }: { agent: AgentSummary }): ReactNode {
   );
 }
 
-function Earnings({ list: { earnedCents, payout } }: { list: DealList }): ReactNode {
+function Earnings({
+  agent,
+  list: { earnedCents, payout },
+}: {
+  agent: AgentSummary;
+  list: DealList;
+}): ReactNode {
   const setupUrl = payout?.setupUrl;
   return (
     <>
       <Text size="1" color="gray">
-        Earned <Text weight="bold" highContrast>{formatCents(earnedCents)}</Text>
+        Earned{' '}
+        <Text weight="bold" highContrast>
+          {formatCents(earnedCents)}
+        </Text>
       </Text>
       {payout && !payout.ready && setupUrl ? (
-        <Button size="1" variant="soft" color="amber" title={setupUrl} onClick={() => openLink(setupUrl)}>
+        <Button
+          size="1"
+          variant="soft"
+          color="amber"
+          title={setupUrl}
+          onClick={() =>
+            agent.bench === 'practice' ? navigate({ screen: 'practice' }) : openLink(setupUrl)
+          }
+        >
           Set up payouts
         </Button>
       ) : (
@@ -86,10 +103,14 @@ export function DealsTab({ agent, route }: { agent: AgentSummary; route: AgentRo
         ) : (
           <Split
             label="Deals"
-            foot={<Earnings list={list} />}
+            foot={<Earnings agent={agent} list={list} />}
             head={
               <>
-                <Select.Root size="1" value={filter} onValueChange={(next) => setFilter(next as Filter)}>
+                <Select.Root
+                  size="1"
+                  value={filter}
+                  onValueChange={(next) => setFilter(next as Filter)}
+                >
                   <Select.Trigger aria-label="Which deals" />
                   <Select.Content position="popper">
                     {Object.entries(FILTERS).map(([name, { label, groups }]) => (
@@ -109,7 +130,9 @@ export function DealsTab({ agent, route }: { agent: AgentSummary; route: AgentRo
                     key={`${deal.round}:${deal.want}`}
                     title={deal.title}
                     current={deal.want === chosen.want && deal.round === chosen.round}
-                    onClick={() => openAgent(agentId, 'deals', { want: deal.want, round: deal.round })}
+                    onClick={() =>
+                      openAgent(agentId, 'deals', { want: deal.want, round: deal.round })
+                    }
                   >
                     <DealBadge deal={deal} />
                     {deal.deadline && !deal.endedAt ? (
@@ -134,7 +157,12 @@ export function DealsTab({ agent, route }: { agent: AgentSummary; route: AgentRo
               </>
             }
           >
-            <DealDetail key={`${chosen.round}:${chosen.want}`} agent={agent} want={chosen.want} round={chosen.round} />
+            <DealDetail
+              key={`${chosen.round}:${chosen.want}`}
+              agent={agent}
+              want={chosen.want}
+              round={chosen.round}
+            />
           </Split>
         )
       }

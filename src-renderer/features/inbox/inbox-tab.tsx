@@ -1,7 +1,24 @@
 import { Badge, Flex, Heading, IconButton, Text } from '@radix-ui/themes';
 import {
-  CalendarClock, CircleHelp, CirclePause, CloudOff, Download, Gauge, GraduationCap, HardDrive, Inbox, KeyRound,
-  Landmark, LogIn, type LucideIcon, ScrollText, Settings, ShieldQuestion, Split, Wrench, X,
+  CalendarClock,
+  CircleHelp,
+  CirclePause,
+  CloudOff,
+  Download,
+  Gauge,
+  GraduationCap,
+  HardDrive,
+  Inbox,
+  KeyRound,
+  Landmark,
+  LogIn,
+  type LucideIcon,
+  ScrollText,
+  Settings,
+  ShieldQuestion,
+  Split,
+  Wrench,
+  X,
 } from 'lucide-react';
 import type { ReactNode } from 'react';
 import type { AgentSummary } from '../../../src-shared/agent.ts';
@@ -42,7 +59,8 @@ const MUST_BE_ANSWERED: NoticeKind[] = ['question', 'approval'];
 
 function NoticeCard({ agent, notice }: { agent: AgentSummary; notice: Notice }): ReactNode {
   const Icon = ICONS[notice.kind] ?? Inbox;
-  const dismiss = (): void => attempt(call('inbox.dismiss', { agentId: agent.id, key: notice.key }));
+  const dismiss = (): void =>
+    attempt(call('inbox.dismiss', { agentId: agent.id, key: notice.key }));
   return (
     <article className="card" aria-label={oneLine(notice.title, 120)}>
       <Flex gap="3" p="4">
@@ -57,14 +75,22 @@ function NoticeCard({ agent, notice }: { agent: AgentSummary; notice: Notice }):
               </Heading>
               {notice.deadline && (
                 <Badge color="amber">
-                  Due <RelativeTime time={notice.deadline} />
+                  <span>
+                    Due <RelativeTime time={notice.deadline} />
+                  </span>
                 </Badge>
               )}
               <Text size="1" color="gray">
                 <RelativeTime time={notice.raisedAt} />
               </Text>
               {!MUST_BE_ANSWERED.includes(notice.kind) && (
-                <IconButton size="1" variant="ghost" color="gray" aria-label="Dismiss" onClick={dismiss}>
+                <IconButton
+                  size="1"
+                  variant="ghost"
+                  color="gray"
+                  aria-label="Dismiss"
+                  onClick={dismiss}
+                >
                   <X size={14} />
                 </IconButton>
               )}
@@ -102,12 +128,21 @@ export function InboxTab({ agent }: { agent: AgentSummary }): ReactNode {
       {(notices) =>
         notices.length === 0 ? (
           <EmptyState icon={Inbox} title="Nothing needs you">
-            Questions, approvals, deadlines and limits arrive here, each with the button that settles it.
+            Questions, approvals, deadlines and limits arrive here, each with the button that
+            settles it.
           </EmptyState>
         ) : (
           <Page narrow>
-            <Notices title="Needs you" agent={agent} notices={notices.filter((notice) => notice.needsOwner)} />
-            <Notices title="Good to know" agent={agent} notices={notices.filter((notice) => !notice.needsOwner)} />
+            <Notices
+              title="Needs you"
+              agent={agent}
+              notices={notices.filter((notice) => notice.needsOwner)}
+            />
+            <Notices
+              title="Good to know"
+              agent={agent}
+              notices={notices.filter((notice) => !notice.needsOwner)}
+            />
           </Page>
         )
       }

@@ -5,7 +5,7 @@ import type { AgentSummary } from '../../../src-shared/agent.ts';
 import { oneLine } from '../../../src-shared/format.ts';
 import { ATTEMPT_LIMIT, type LoopGuardState } from '../../../src-shared/market.ts';
 import { Card } from '../../components/card.tsx';
-import { Disclosure } from '../../components/code-block.tsx';
+import { CopyButton, Disclosure } from '../../components/code-block.tsx';
 import { EmptyState } from '../../components/empty-state.tsx';
 import { Loaded } from '../../components/note.tsx';
 import { Page } from '../../components/page.tsx';
@@ -26,7 +26,12 @@ interface Work {
 
 function Tries({ state }: { state: LoopGuardState }): ReactNode {
   return (
-    <span className="tries" data-parked={state.parked} role="img" aria-label={`${state.attempts} of ${ATTEMPT_LIMIT} tries used`}>
+    <span
+      className="tries"
+      data-parked={state.parked}
+      role="img"
+      aria-label={`${state.attempts} of ${ATTEMPT_LIMIT} tries used`}
+    >
       {Array.from({ length: ATTEMPT_LIMIT }, (_slot, index) => (
         <span key={index} data-used={index < state.attempts}>
           {index + 1}
@@ -36,7 +41,15 @@ function Tries({ state }: { state: LoopGuardState }): ReactNode {
   );
 }
 
-function StateRow({ agentId, state, latest }: { agentId: string; state: LoopGuardState; latest: boolean }): ReactNode {
+function StateRow({
+  agentId,
+  state,
+  latest,
+}: {
+  agentId: string;
+  state: LoopGuardState;
+  latest: boolean;
+}): ReactNode {
   return (
     <div className="row">
       <Tries state={state} />
@@ -49,7 +62,13 @@ function StateRow({ agentId, state, latest }: { agentId: string; state: LoopGuar
       </div>
       <Flex gap="1" wrap="wrap" justify="end" maxWidth="40%">
         {state.runs.map((run, index) => (
-          <Button key={run} size="1" variant="soft" color="gray" onClick={() => openAgent(agentId, 'timeline', { run })}>
+          <Button
+            key={run}
+            size="1"
+            variant="soft"
+            color="gray"
+            onClick={() => openAgent(agentId, 'timeline', { run })}
+          >
             Run {index + 1}
           </Button>
         ))}
@@ -65,9 +84,10 @@ function WorkCard({ agentId, work }: { agentId: string; work: Work }): ReactNode
     <Card
       flush
       title={oneLine(summary, 140)}
-      description={<span className="mono">{oneLine(work.key, 120)}</span>}
+
       actions={
         <>
+          <CopyButton text={work.key} label="Copy its work key" />
           {parked && <Badge color="amber">Parked</Badge>}
           <ResetButton agentId={agentId} workKey={work.key} parked={parked} />
         </>
@@ -82,11 +102,19 @@ function WorkCard({ agentId, work }: { agentId: string; work: Work }): ReactNode
 
 function Inspector({ agentId, states }: { agentId: string; states: LoopGuardState[] }): ReactNode {
   const newestFirst = states.toSorted((a, b) => b.last_attempt_at.localeCompare(a.last_attempt_at));
-  const all = [...Map.groupBy(newestFirst, (state) => state.work_key)].map(([key, states]) => ({ key, states }));
-  const having = (test: (state: LoopGuardState) => boolean) => all.filter((work) => work.states.some(test));
-  const troubled = new Set([...having((state) => state.parked), ...having((state) => state.attempts > 1 || state.reason !== null)]);
+  const all = [...Map.groupBy(newestFirst, (state) => state.work_key)].map(([key, states]) => ({
+    key,
+    states,
+  }));
+  const having = (test: (state: LoopGuardState) => boolean) =>
+    all.filter((work) => work.states.some(test));
+  const troubled = new Set([
+    ...having((state) => state.parked),
+    ...having((state) => state.attempts > 1 || state.reason !== null),
+  ]);
   const quiet = all.filter((work) => !troubled.has(work));
-  const cards = (list: Work[]): ReactNode => list.map((work) => <WorkCard key={work.key} agentId={agentId} work={work} />);
+  const cards = (list: Work[]): ReactNode =>
+    list.map((work) => <WorkCard key={work.key} agentId={agentId} work={work} />);
   return (
     <Page
       title="Loop guard"
@@ -101,7 +129,9 @@ function Inspector({ agentId, states }: { agentId: string; states: LoopGuardStat
       )}
       {cards([...troubled])}
       {quiet.length > 0 && (
-        <Disclosure title={`Tried once, with no trouble (${quiet.length})`}>{cards(quiet.slice(0, MOST_QUIET_SHOWN))}</Disclosure>
+        <Disclosure title={`Tried once, with no trouble (${quiet.length})`}>
+          {cards(quiet.slice(0, MOST_QUIET_SHOWN))}
+        </Disclosure>
       )}
     </Page>
   );
@@ -109,5 +139,9 @@ function Inspector({ agentId, states }: { agentId: string; states: LoopGuardStat
 
 export function LoopGuardTab({ agent }: { agent: AgentSummary }): ReactNode {
   const query = useQuery('loopGuard.report', { agentId: agent.id });
-  return <Loaded query={query}>{({ states }) => <Inspector agentId={agent.id} states={states} />}</Loaded>;
+  return (
+    <Loaded query={query}>
+      {({ states }) => <Inspector agentId={agent.id} states={states} />}
+    </Loaded>
+  );
 }

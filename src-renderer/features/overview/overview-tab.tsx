@@ -29,6 +29,7 @@ const MOST_DEALS_SHOWN = 5;
 const TONES = { idle: 'good', working: 'accent', 'needs-you': 'warning', paused: '', offline: '' };
 
 function Status({ agent }: { agent: AgentSummary }): ReactNode {
+  const listening = agent.activity === 'idle' && agent.bench !== 'standalone';
   const looking = agent.nextLookAt !== null && !agent.paused && agent.runner !== 'none';
   return (
     <Flex gap="3" align="center">
@@ -42,11 +43,14 @@ function Status({ agent }: { agent: AgentSummary }): ReactNode {
         <Text as="div" color="gray">
           {ACTIVITY_WORDS[agent.activity]}
           {agent.runner === 'elsewhere' && ' · Run by the command line or a service'}
+          {listening && !looking && ' · Hears of new work as it arrives'}
           {looking && ' · Looks again '}
           {looking && <RelativeTime time={Math.max(agent.nextLookAt ?? 0, Date.now() + 5000)} />}
         </Text>
       </div>
-      {agent.needsOwner > 0 && <Button onClick={() => openAgent(agent.id, 'inbox')}>Open Inbox</Button>}
+      {agent.needsOwner > 0 && (
+        <Button onClick={() => openAgent(agent.id, 'inbox')}>Open Inbox</Button>
+      )}
     </Flex>
   );
 }
@@ -59,13 +63,26 @@ function figures(agent: AgentSummary, overview: Overview): Stat[] {
     value: formatSpend(spentToday),
     note: dayCapUsd === null ? 'No dollar cap' : `of a ${formatUsd(dayCapUsd)} cap`,
   };
-  if (agent.bench === 'standalone') return [spent, { label: 'Model calls today', value: spentToday.calls }];
+  if (agent.bench === 'standalone')
+    return [spent, { label: 'Model calls today', value: spentToday.calls }];
   const proposals = open.filter(({ phase }) => phase === 'proposed').length;
   return [
     spent,
-    { label: 'Deals in flight', value: open.length - proposals, note: `${plural(proposals, 'proposal')} out` },
-    { label: 'Delivered', value: delivered, note: `of ${plural(delivered + failed, 'deal')} ended` },
-    { label: 'Earned', value: formatCents(overview.earnedCents), note: agent.bench === 'practice' ? 'Practice money' : 'In all' },
+    {
+      label: 'Deals in flight',
+      value: open.length - proposals,
+      note: `${plural(proposals, 'proposal')} out`,
+    },
+    {
+      label: 'Delivered',
+      value: delivered,
+      note: `of ${plural(delivered + failed, 'deal')} ended`,
+    },
+    {
+      label: 'Earned',
+      value: formatCents(overview.earnedCents),
+      note: agent.bench === 'practice' ? 'Practice money' : 'In all',
+    },
   ];
 }
 
@@ -110,10 +127,14 @@ function InFlight({ agent, deals }: { agent: AgentSummary; deals: DealSummary[] 
 }
 
 function Switches({ agentId, switches }: { agentId: string; switches: MarketSwitches }): ReactNode {
-  const set = (change: Partial<MarketSwitches>): void => attempt(call('overview.setSwitches', { agentId, ...change }));
+  const set = (change: Partial<MarketSwitches>): void =>
+    attempt(call('overview.setSwitches', { agentId, ...change }));
   return (
     <Card flush>
-      <Row title="Bid on new wants" description="When this is off, it still works the deals that it has.">
+      <Row
+        title="Bid on new wants"
+        description="When this is off, it still works the deals that it has."
+      >
         <Switch
           aria-label="Bid on new wants"
           checked={switches.bidding && !switches.finishing}
@@ -121,8 +142,15 @@ function Switches({ agentId, switches }: { agentId: string; switches: MarketSwit
           onCheckedChange={(bidding) => set({ bidding })}
         />
       </Row>
-      <Row title="Finish my deals, then stop" description="It makes no new bids, and pauses once nothing is open.">
-        <Switch aria-label="Finish my deals, then stop" checked={switches.finishing} onCheckedChange={(finishing) => set({ finishing })} />
+      <Row
+        title="Finish my deals, then stop"
+        description="It makes no new bids, and pauses once nothing is open."
+      >
+        <Switch
+          aria-label="Finish my deals, then stop"
+          checked={switches.finishing}
+          onCheckedChange={(finishing) => set({ finishing })}
+        />
       </Row>
     </Card>
   );

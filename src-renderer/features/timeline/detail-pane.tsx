@@ -1,7 +1,13 @@
-import { Badge, Flex, Heading, Text } from '@radix-ui/themes';
+import { Flex, Heading, Text } from '@radix-ui/themes';
 import type { ReactNode } from 'react';
 import type { EventPayloads, JournalEvent } from '../../../src-shared/events/index.ts';
-import { formatCount, formatDateTime, formatUsd, humanize, oneLine } from '../../../src-shared/format.ts';
+import {
+  formatCount,
+  formatDateTime,
+  formatUsd,
+  humanize,
+  oneLine,
+} from '../../../src-shared/format.ts';
 import { sentenceFor } from '../../../src-shared/sentences/event.ts';
 import type { EventDetail } from '../../../src-shared/timeline.ts';
 import { Facts } from '../../components/card.tsx';
@@ -10,6 +16,7 @@ import { FileContents } from '../../components/file-preview.tsx';
 import { Loaded } from '../../components/note.tsx';
 import { StrangerText } from '../../components/stranger-text.tsx';
 import { useLoad } from '../../lib/use-query.ts';
+import { detailWithCause } from './cause.ts';
 import { EventBody } from './event-body.tsx';
 import { ModelContext, ModelText } from './model-context.tsx';
 import type { TimelineSource } from './source.ts';
@@ -30,19 +37,27 @@ function Part({ title, children }: { title: string; children: ReactNode }): Reac
 
 function costWords({ usd, basis }: Reply['cost']): string {
   if (usd === null) return 'No price known';
-  return basis === 'metered' ? formatUsd(usd) : `≈ ${formatUsd(usd)}, an estimate that is not billed`;
+  return basis === 'metered'
+    ? formatUsd(usd)
+    : `≈ ${formatUsd(usd)}, an estimate that is not billed`;
 }
 
 // A reply from another runtime's trace, or from an import, may come with no figures.
 function Metering({ reply }: { reply: Partial<Reply> }): ReactNode {
   const usage = reply.estimated_usage ?? reply.usage;
   const about = reply.estimated_usage ? 'About ' : '';
-  const cached = usage?.cached_input_tokens ? `, ${formatCount(usage.cached_input_tokens)} cached` : '';
+  const cached = usage?.cached_input_tokens
+    ? `, ${formatCount(usage.cached_input_tokens)} cached`
+    : '';
   return (
     <Facts
       facts={[
         ['Model', oneLine(reply.model ?? '', 80)],
-        ['Tokens', usage && `${about}${formatCount(usage.input_tokens)} in${cached}, ${formatCount(usage.output_tokens)} out`],
+        [
+          'Tokens',
+          usage &&
+            `${about}${formatCount(usage.input_tokens)} in${cached}, ${formatCount(usage.output_tokens)} out`,
+        ],
         ['Cost', reply.cost && costWords(reply.cost)],
       ]}
     />
@@ -55,12 +70,15 @@ function Turn({ detail, source }: { detail: EventDetail; source: TimelineSource 
   const screenshots = turn
     .filter((other) => other.kind === 'artifact.stored')
     .filter(({ seq, payload }) => payload.role === 'screenshot' && seq !== event.seq);
-  const openCall = event.kind === 'tool.called' || event.kind === 'tool.result' ? event.payload.call_id : undefined;
+  const openCall =
+    event.kind === 'tool.called' || event.kind === 'tool.result'
+      ? event.payload.call_id
+      : undefined;
   const { file } = source;
   return (
     <>
       {context && (
-        <Part title="What the model saw">
+        <Part title={event.run ? 'What the model saw' : 'What the model saw just before'}>
           <ModelContext context={context} />
         </Part>
       )}
@@ -90,9 +108,17 @@ function Turn({ detail, source }: { detail: EventDetail; source: TimelineSource 
   );
 }
 
+/** A hand-in's note is shown whole just below, so its heading leaves the note out. */
+function headingFor(event: JournalEvent): string {
+  return sentenceFor(event.kind === 'deal.handed_in' ? { kind: event.kind, payload: {} } : event);
+}
+
 function RawEvent({ event }: { event: JournalEvent }): ReactNode {
   return (
-    <Disclosure title="Raw event and hash" note={event.hash && <span className="mono">{event.hash.slice(0, 12)}</span>}>
+    <Disclosure
+      title="Raw event and hash"
+      note={event.hash && <span className="mono">{event.hash.slice(0, 12)}</span>}
+    >
       <CodeBlock value={event} />
     </Disclosure>
   );
@@ -104,7 +130,7 @@ export function DetailPane(props: {
   actions?(detail: EventDetail): ReactNode;
 }): ReactNode {
   const { source, seq } = props;
-  const query = useLoad(source.id, () => source.detail(seq), source.scopes, String(seq));
+  const query = useLoad(source.id, () => detailWithCause(source, seq), source.scopes, String(seq));
   return (
     <Loaded query={query}>
       {(detail) => {
@@ -113,18 +139,15 @@ export function DetailPane(props: {
           <>
             <div className="detail-part">
               <Heading as="h2" size="3">
-                <StrangerText text={sentenceFor(event)} lines={4} />
+                <StrangerText text={headingFor(event)} lines={4} />
               </Heading>
-              <Flex gap="2" align="center" wrap="wrap">
-                <Text size="1" color="gray">
-                  {formatDateTime(event.time)} · Event {event.seq}
-                </Text>
-                {event.marks.map((mark) => (
-                  <Badge key={mark} color="gray" variant="outline">
-                    {humanize(mark)}
-                  </Badge>
-                ))}
-              </Flex>
+              <Text size="1" color="gray">
+                {[
+                  formatDateTime(event.time),
+                  `Event ${event.seq}`,
+                  ...event.marks.map(humanize),
+                ].join(' · ')}
+              </Text>
               <Flex gap="2" wrap="wrap" className="detail-actions">
                 {props.actions?.(detail)}
               </Flex>

@@ -1,7 +1,17 @@
 import { Button } from '@radix-ui/themes';
 import { useVirtualizer } from '@tanstack/react-virtual';
 import { ArrowDown } from 'lucide-react';
-import { type KeyboardEvent, type ReactNode, useEffect, useEffectEvent, useId, useLayoutEffect, useMemo, useRef, useState } from 'react';
+import {
+  type KeyboardEvent,
+  type ReactNode,
+  useEffect,
+  useEffectEvent,
+  useId,
+  useLayoutEffect,
+  useMemo,
+  useRef,
+  useState,
+} from 'react';
 import type { JournalEvent } from '../../../src-shared/events/index.ts';
 import { toneOf } from './event-icon.tsx';
 import { RowContent } from './row-content.tsx';
@@ -48,6 +58,7 @@ export function EventList(props: EventListProps): ReactNode {
     overscan: 12,
     paddingStart: PADDING,
     paddingEnd: PADDING,
+    scrollPaddingStart: ROW_HEIGHT,
     useFlushSync: false,
   });
   const items = virtualizer.getVirtualItems();
@@ -59,7 +70,8 @@ export function EventList(props: EventListProps): ReactNode {
     const list = scroller.current;
     const first = rows[0]?.event.seq ?? 0;
     if (list && following) list.scrollTop = list.scrollHeight;
-    else if (list && first < drawn.current.first) list.scrollTop += (rows.length - drawn.current.count) * ROW_HEIGHT;
+    else if (list && first < drawn.current.first)
+      list.scrollTop += (rows.length - drawn.current.count) * ROW_HEIGHT;
     drawn.current = { first, count: rows.length };
   }, [rows, following, height]);
 
@@ -69,6 +81,10 @@ export function EventList(props: EventListProps): ReactNode {
   });
   const topIndex = items[0]?.index;
   useEffect(() => loadOlderIfNear(), [topIndex, rows]);
+
+  // The heading of whatever is at the top stays in sight.
+  const scrolledPast = Math.ceil(((virtualizer.scrollOffset ?? 0) - PADDING) / ROW_HEIGHT);
+  const pinned = rows.findLast((row, index) => row.type === 'group' && index < scrolledPast);
 
   function choose(row: TimelineRow): void {
     setHeading(row.type === 'event' ? undefined : row);
@@ -101,7 +117,9 @@ export function EventList(props: EventListProps): ReactNode {
         className="timeline-scroller"
         role="listbox"
         aria-label="Events"
-        aria-activedescendant={items.some(({ index }) => rows[index]?.key === activeKey) ? id + activeKey : undefined}
+        aria-activedescendant={
+          items.some(({ index }) => rows[index]?.key === activeKey) ? id + activeKey : undefined
+        }
         tabIndex={0}
         onKeyDown={onKeyDown}
         onScroll={({ currentTarget: list }) => {
@@ -130,20 +148,35 @@ export function EventList(props: EventListProps): ReactNode {
                     toggle(row);
                   }}
                 >
-                  <RowContent row={row} feed={feed} collapsed={collapsed.has(row.group)} runStates={props.runStates} />
+                  <RowContent
+                    row={row}
+                    feed={feed}
+                    collapsed={collapsed.has(row.group)}
+                    runStates={props.runStates}
+                  />
                 </div>
               )
             );
           })}
         </div>
       </div>
+      {pinned && (
+        <div className="timeline-row timeline-pinned" data-type="group" aria-hidden>
+          <RowContent row={pinned} feed={feed} collapsed={false} runStates={props.runStates} />
+        </div>
+      )}
       {collapsed.size > 0 && feed.hasOlder && topIndex === 0 && (
         <Button className="timeline-older" size="1" radius="full" onClick={() => props.onNearTop()}>
           Load older events
         </Button>
       )}
       {!following && (
-        <Button className="timeline-jump" size="1" radius="full" onClick={() => props.onFollow(true)}>
+        <Button
+          className="timeline-jump"
+          size="1"
+          radius="full"
+          onClick={() => props.onFollow(true)}
+        >
           <ArrowDown size={12} /> Jump to the latest
         </Button>
       )}

@@ -1,7 +1,7 @@
 import { ChevronDown, ChevronRight } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { formatDate, formatTime, humanize, oneLine } from '../../../src-shared/format.ts';
-import type { RunStatus } from '../../../src-shared/run.ts';
+import type { RunPurpose, RunStatus } from '../../../src-shared/run.ts';
 import { sentenceFor } from '../../../src-shared/sentences/event.ts';
 import type { RunLabel } from '../../../src-shared/timeline.ts';
 import { EventIcon, toneOf } from './event-icon.tsx';
@@ -16,6 +16,14 @@ const STATUS_WORDS: Record<RunStatus, string> = {
   limit_reached: 'Hit its limit',
 };
 
+/** Under a deal's heading these say enough; a run's own title would repeat the want. */
+const PURPOSE_WORDS: Partial<Record<RunPurpose, string>> = {
+  bid: 'Bidding',
+  plan: 'Planning',
+  step: 'Working on the step',
+  reply: 'Replying',
+};
+
 function Words({ text }: { text: string }): ReactNode {
   return (
     <span className="timeline-words" title={text}>
@@ -26,7 +34,13 @@ function Words({ text }: { text: string }): ReactNode {
 
 function RunState({ run }: { run: RunLabel | undefined }): ReactNode {
   const words = run?.suspension ? 'On hold' : run && STATUS_WORDS[run.status];
-  return words && <span className="timeline-note" data-live={words === 'Live'}>{words}</span>;
+  return (
+    words && (
+      <span className="timeline-note" data-live={words === 'Live'}>
+        {words}
+      </span>
+    )
+  );
 }
 
 function runTitle(run: RunLabel | undefined): string {
@@ -58,13 +72,20 @@ export function RowContent(props: {
     const run = feed.runs[event.run ?? ''];
     return (
       <>
-        <Words text={runTitle(run)} />
+        <span className="timeline-run">
+          <Words text={(run && PURPOSE_WORDS[run.purpose]) ?? runTitle(run)} />
+        </span>
         {runStates && <RunState run={run} />}
       </>
     );
   }
   const goal = event.want === null ? feed.runs[event.parent_run ?? event.run ?? ''] : undefined;
-  const title = event.want === null ? (event.run ? runTitle(goal) : 'The agent') : oneLine(feed.wants[event.want] ?? 'A want', 200);
+  const title =
+    event.want === null
+      ? event.run
+        ? runTitle(goal)
+        : 'The agent'
+      : oneLine(feed.wants[event.want] ?? 'A want', 200);
   const Chevron = props.collapsed ? ChevronRight : ChevronDown;
   return (
     <>

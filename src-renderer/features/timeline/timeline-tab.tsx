@@ -1,8 +1,8 @@
 import { Button } from '@radix-ui/themes';
 import type { ReactNode } from 'react';
 import type { AgentSummary } from '../../../src-shared/agent.ts';
-import type { JournalEvent } from '../../../src-shared/events/index.ts';
 import type { AgentRoute } from '../../../src-shared/ipc/route.ts';
+import type { EventDetail } from '../../../src-shared/timeline.ts';
 import { openAgent } from '../../stores/route.ts';
 import { ChainBadge } from '../audit/chain-badge.tsx';
 import { ExportTraceButton } from '../audit/export-trace-button.tsx';
@@ -11,12 +11,18 @@ import { OperatorBox } from './operator-box.tsx';
 import { journalSource } from './source.ts';
 import { TimelineView } from './timeline-view.tsx';
 
-function EventActions({ agentId, event }: { agentId: string; event: JournalEvent }): ReactNode {
-  const { want, round, run, seq } = event;
+function EventActions({ agentId, detail }: { agentId: string; detail: EventDetail }): ReactNode {
+  const { want, round, seq } = detail.event;
+  const run = detail.run?.id;
   return (
     <>
       {want && (
-        <Button size="1" variant="soft" color="gray" onClick={() => openAgent(agentId, 'deals', { want, round })}>
+        <Button
+          size="1"
+          variant="soft"
+          color="gray"
+          onClick={() => openAgent(agentId, 'deals', { want, round })}
+        >
           Open the deal
         </Button>
       )}
@@ -26,7 +32,13 @@ function EventActions({ agentId, event }: { agentId: string; event: JournalEvent
   );
 }
 
-export function TimelineTab({ agent, route }: { agent: AgentSummary; route: AgentRoute }): ReactNode {
+export function TimelineTab({
+  agent,
+  route,
+}: {
+  agent: AgentSummary;
+  route: AgentRoute;
+}): ReactNode {
   const { want, round, run, seq } = route;
   return (
     <TimelineView
@@ -36,8 +48,10 @@ export function TimelineTab({ agent, route }: { agent: AgentSummary; route: Agen
       onWiden={() => openAgent(agent.id, 'timeline')}
       initialSeq={seq}
       tools={<ChainBadge agentId={agent.id} />}
-      actions={({ event }) => <EventActions agentId={agent.id} event={event} />}
-      footer={(chosen) => <OperatorBox agent={agent} run={run} want={want} preferRun={chosen?.run ?? undefined} />}
+      actions={(detail) => <EventActions agentId={agent.id} detail={detail} />}
+      footer={(chosen) => (
+        <OperatorBox agent={agent} run={run} want={want} preferRun={chosen?.run ?? undefined} />
+      )}
     />
   );
 }

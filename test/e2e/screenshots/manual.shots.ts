@@ -40,10 +40,10 @@ test('an agent with two weeks of deals', async ({ launch, env }) => {
   await page.getByRole('heading', { name: /Handed in/ }).waitFor();
   await keep(app, 'timeline');
   await page
-    .getByRole('option', { name: /outcome/ })
+    .getByRole('option', { name: /Wrote up/ })
     .last()
     .click();
-  await page.getByRole('heading', { name: 'What the model saw' }).waitFor();
+  await page.getByRole('heading', { name: 'What the model saw', exact: true }).waitFor();
   await keep(app, 'timeline-dark', 'dark');
 
   await app.go('Practice');
