@@ -1,4 +1,161 @@
+import { mkdtemp, rm, writeFile } from 'node:fs/promises';
+import { join } from 'node:path';
+import { isoTime } from '../../runtime/clock.ts';
 import type { settingsCommands } from '../../../src-shared/ipc/settings.ts';
-import type { Handlers } from '../desktop.ts';
+import type { RailChoice } from '../../../src-shared/settings.ts';
+import type { RailDraft } from '../../../src-shared/rails.ts';
+import { cleanPasted } from '../../../src-shared/onboarding.ts';
+import type { RailSetup } from '../../host/rail-setup.ts';
+import type { Desktop, Handlers } from '../desktop.ts';
+import { safeFilename } from '../file-preview.ts';
 
-export const settingsHandlers: Handlers<typeof settingsCommands> = {};
+export const BACKUP_FILES = [{ name: 'Toll Harness backup', extensions: ['tollbackup'] }];
+const DOCUMENT_FILES = [{ name: 'Documents', extensions: ['txt', 'md', 'markdown', 'html', 'htm', 'pdf'] }];
+
+const load = {
+  settings: () => import('../../host/settings.ts'),
+  rail: () => import('../../host/settings-rail.ts'),
+  railSetup: () => import('../../host/rail-setup.ts'),
+  connections: () => import('../../host/settings-connections.ts'),
+  tools: () => import('../../host/tools.ts'),
+  service: () => import('../../host/service.ts'),
+};
+
+async function railOf(
+  { agentId, choice, key }: { agentId?: string; choice: RailChoice; key?: string },
+  { harness }: Desktop,
+): Promise<{ setup: RailSetup; draft: RailDraft; key: string | undefined }> {
+  const agent = agentId ? await harness.agent(agentId) : undefined;
+  const setup = (await load.railSetup()).createRailSetup(harness.machine, agent);
+  return { setup, draft: (await load.rail()).draftOf(choice, agent), key: cleanPasted(key) };
+}
+
+export const settingsHandlers: Handlers<typeof settingsCommands> = {
+  'rail.detectAll': async (_args, { harness }) => (await load.railSetup()).createRailSetup(harness.machine).detectAll(),
+
+  async 'rail.detect'(args, desktop) {
+    const { setup, draft, key } = await railOf(args, desktop);
+    return setup.detect(draft, { key });
+  },
+
+  async 'rail.models'(args, desktop) {
+    const { setup, draft, key } = await railOf(args, desktop);
+    return setup.listModels(draft, { key });
+  },
+
+  'rail.test': (args, desktop) =>
+    desktop.jobs.run(args.jobId, async ({ signal }) => {
+      const { setup, draft, key } = await railOf(args, desktop);
+      const outcome = await setup.test(draft, { key, signal });
+      signal.throwIfAborted();
+      return outcome;
+    }),
+
+  'rail.install': (args, desktop) =>
+    desktop.jobs.run(args.jobId, async (job) => {
+      const { setup, draft } = await railOf(args, desktop);
+      const onOutput = (text: string): void => job.report({ label: text.trim().split('\n').at(-1) || 'Installing…' });
+      await setup.install(draft, { signal: job.signal, onOutput });
+    }),
+
+  'rail.signIn': (args, desktop) =>
+    desktop.jobs.run(args.jobId, async (job) => {
+      const { setup, draft } = await railOf(args, desktop);
+      await setup.signIn(draft, { signal: job.signal, onLink: (label) => job.report({ label }) });
+    }),
+
+  'rail.save': async ({ agentId, choice, key }, { harness }) => (await load.rail()).saveRail(await harness.agent(agentId), choice, key),
+
+  'settings.get': async ({ agentId }, { harness }) => (await load.settings()).readSettings(await harness.agent(agentId)),
+
+  'settings.savedKeys': async ({ agentId }, { harness }) => (await load.settings()).savedKeys(await harness.agent(agentId)),
+
+  'settings.change': async ({ agentId, change }, { harness }) => (await load.settings()).changeSettings(await harness.agent(agentId), change),
+
+  async 'settings.replaceToken'({ agentId, token }, { harness }) {
+    const { replaceToken } = await import('../../host/onboarding.ts');
+    await replaceToken(await harness.agent(agentId), token);
+  },
+
+  async 'settings.moveSecrets'({ agentId }, { harness }) {
+    const { moveSecretsToKeychain } = await import('../../host/import-secrets.ts');
+    await moveSecretsToKeychain(await harness.agent(agentId));
+  },
+
+  async 'settings.doctor'({ agentId }, { harness }) {
+    const { examineAgent } = await import('../../host/doctor.ts');
+    return examineAgent(await harness.agent(agentId));
+  },
+
+  async 'settings.pythonWatcher'({ agentId }, { harness }) {
+    const { configPath } = await harness.agent(agentId);
+    return (await (await load.service()).pythonWatcherOf(harness.machine, configPath)) ?? null;
+  },
+
+  async 'settings.stopPython'({ agentId }, { harness }) {
+    const agent = await harness.agent(agentId);
+    await (await load.service()).stopPythonService(harness.machine, agent.configPath);
+    await agent.stop();
+    agent.start();
+  },
+
+  async 'settings.remove'({ agentId }, desktop) {
+    await desktop.harness.remove(agentId);
+    desktop.changed('agents');
+  },
+
+  async 'settings.backUp'({ agentId, jobId, passphrase }, { harness, dialogs, jobs }) {
+    const { backUpAgent, checkPassphrase } = await import('../../host/backup.ts');
+    checkPassphrase(passphrase);
+    const agent = await harness.agent(agentId);
+    const day = isoTime(agent.clock.now()).slice(0, 10);
+    const defaultPath = safeFilename(`${agent.summary().name} ${day}.tollbackup`);
+    const path = await dialogs.save({ title: 'Save the backup', defaultPath, filters: BACKUP_FILES });
+    if (!path) return false;
+    await jobs.run(jobId, (job) =>
+      backUpAgent(agent, path, passphrase, {
+        signal: job.signal,
+        onProgress: (done, total) => job.report({ label: 'Writing the backup…', done, total }),
+      }),
+    );
+    return true;
+  },
+
+  'grants.save': async ({ agentId, ...grant }, { harness }) => (await load.connections()).saveGrant(await harness.agent(agentId), grant),
+
+  'grants.remove': async ({ agentId, name }, { harness }) => (await load.connections()).removeGrant(await harness.agent(agentId), name),
+
+  'mcp.test': async ({ agentId, server }, { harness }) => (await load.connections()).tryServer(await harness.agent(agentId), server),
+
+  'mcp.save': async ({ agentId, server, isNew }, { harness }) => (await load.connections()).saveServer(await harness.agent(agentId), server, isNew),
+
+  'mcp.switch': async ({ agentId, name, enabled }, { harness }) => (await load.connections()).switchServer(await harness.agent(agentId), name, enabled),
+
+  'mcp.remove': async ({ agentId, name }, { harness }) => (await load.connections()).removeServer(await harness.agent(agentId), name),
+
+  'documents.list': async ({ agentId }, { harness }) => (await load.tools()).listDocuments(await harness.agent(agentId)),
+
+  async 'documents.choose'({ agentId }, { harness, dialogs }) {
+    const [agent, { addDocument }] = await Promise.all([harness.agent(agentId), load.tools()]);
+    const paths = await dialogs.open({
+      title: 'Add documents',
+      properties: ['openFile', 'multiSelections'],
+      filters: DOCUMENT_FILES,
+    });
+    for (const path of paths) await addDocument(agent, path);
+  },
+
+  async 'documents.drop'({ agentId, name, bytes }, { harness }) {
+    const [agent, { addDocument }] = await Promise.all([harness.agent(agentId), load.tools()]);
+    const folder = await mkdtemp(join(agent.dataDirectory, 'dropped-'));
+    try {
+      const path = join(folder, safeFilename(name));
+      await writeFile(path, bytes, { mode: 0o600 });
+      await addDocument(agent, path);
+    } finally {
+      await rm(folder, { recursive: true, force: true });
+    }
+  },
+
+  'documents.remove': async ({ agentId, name }, { harness }) => (await load.tools()).removeDocument(await harness.agent(agentId), name),
+};

@@ -1,7 +1,52 @@
-import type { ReactNode } from 'react';
+import { Archive, BookOpen, Cpu, Landmark, Plug, Stethoscope, UserRound, Wallet, Wrench } from 'lucide-react';
+import { type ReactNode, useState } from 'react';
 import type { AgentSummary } from '../../../src-shared/agent.ts';
 import type { AgentRoute } from '../../../src-shared/ipc/route.ts';
+import { Loaded } from '../../components/note.tsx';
+import { useQuery } from '../../lib/use-query.ts';
+import { BackupSection } from './backup-section.tsx';
+import { BehaviourSection } from './behaviour-section.tsx';
+import { BenchSection } from './bench-section.tsx';
+import { ConnectionsSection } from './connections-section.tsx';
+import { DoctorSection } from './doctor-section.tsx';
+import { KnowledgeSection } from './knowledge-section.tsx';
+import { ModelSection } from './model-section.tsx';
+import { SpendingSection } from './spending-section.tsx';
+import { ToolsSection } from './tools-section.tsx';
 
-export function SettingsTab(_props: { agent: AgentSummary; route: AgentRoute }): ReactNode {
-  return null;
+const SECTIONS = {
+  rail: { label: 'Model', Icon: Cpu, View: ModelSection },
+  behaviour: { label: 'Behaviour', Icon: UserRound, View: BehaviourSection },
+  caps: { label: 'Spending', Icon: Wallet, View: SpendingSection },
+  tools: { label: 'Tools', Icon: Wrench, View: ToolsSection },
+  connections: { label: 'Connections', Icon: Plug, View: ConnectionsSection },
+  knowledge: { label: 'Knowledge', Icon: BookOpen, View: KnowledgeSection },
+  bench: { label: 'Bench', Icon: Landmark, View: BenchSection },
+  doctor: { label: 'Doctor', Icon: Stethoscope, View: DoctorSection },
+  backup: { label: 'Backup', Icon: Archive, View: BackupSection },
+};
+type Section = keyof typeof SECTIONS;
+
+function Sections({ agent, first }: { agent: AgentSummary; first: Section }): ReactNode {
+  const [section, setSection] = useState(first);
+  const query = useQuery('settings.get', { agentId: agent.id });
+  const { View } = SECTIONS[section];
+  return (
+    <div className="settings">
+      <nav className="settings-nav" aria-label="Settings">
+        {Object.entries(SECTIONS).map(([name, { label, Icon }]) => (
+          <button key={name} type="button" className="sidebar-item" aria-current={name === section ? 'page' : undefined} onClick={() => setSection(name as Section)}>
+            <Icon size={15} /> {label}
+          </button>
+        ))}
+      </nav>
+      <div className="fill">
+        <Loaded query={query}>{(settings) => <View agent={agent} settings={settings} />}</Loaded>
+      </div>
+    </div>
+  );
+}
+
+export function SettingsTab({ agent, route }: { agent: AgentSummary; route: AgentRoute }): ReactNode {
+  return <Sections key={route.section} agent={agent} first={route.section ?? 'rail'} />;
 }

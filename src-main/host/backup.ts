@@ -1,0 +1,147 @@
+import { randomUUID } from 'node:crypto';
+import { lstat, mkdir, mkdtemp, readdir, rm, writeFile } from 'node:fs/promises';
+import { join } from 'node:path';
+import { InputError } from '../../src-shared/failure.ts';
+import type { BackupPreview } from '../../src-shared/settings.ts';
+import {
+  type ArchivedFile,
+  type ArchiveOptions,
+  type OpenArchive,
+  readArchive,
+  writeArchive,
+} from '../backup/archive.ts';
+import { CONFIG_FILE, settingsOf } from '../onboarding/config/load.ts';
+import { YAML_STYLE } from '../onboarding/config/save.ts';
+import { ConfigSource, readConfigSource } from '../onboarding/config/source.ts';
+import { programsNamedBy } from '../onboarding/moving-in/differences.ts';
+import { benchKindOf } from '../onboarding/setup/settings.ts';
+import { isoTime } from '../runtime/clock.ts';
+import { JOURNAL_FILE } from '../store/agent-store.ts';
+import { nameOf } from './agent-summary.ts';
+import type { Agent } from './agent.ts';
+import { saveAgentConfig } from './config.ts';
+import type { Harness } from './harness.ts';
+import { hasKeychain, secretsOf } from './secrets.ts';
+import { recordOwnerAction } from './settings.ts';
+
+const SHORTEST_PASSPHRASE = 10;
+const RESTORED_DATA = '.toll-harness';
+
+/** Named one by one, since the lease and the open databases must never be read as files. */
+const KEPT_BESIDE_JOURNAL = ['focus.md', 'objects', 'artifacts', 'documents'];
+
+async function* filesAt(path: string, name: string): AsyncGenerator<ArchivedFile & { size: number }> {
+  const stats = await lstat(path).catch(() => undefined);
+  if (stats?.isFile()) yield { name, path, size: stats.size };
+  if (!stats?.isDirectory()) return;
+  for (const child of await readdir(path)) yield* filesAt(join(path, child), `${name}/${child}`);
+}
+
+export function checkPassphrase(passphrase: string): void {
+  if (passphrase.trim().length >= SHORTEST_PASSPHRASE) return;
+  const message = `Use at least ${SHORTEST_PASSPHRASE} characters. A few unrelated words work well.`;
+  throw new InputError('short_passphrase', message);
+}
+
+/** Writes an agent's settings, secrets, record and files into one file. The agent may go on working. */
+export async function backUpAgent(
+  agent: Agent,
+  path: string,
+  passphrase: string,
+  options?: ArchiveOptions,
+): Promise<void> {
+  checkPassphrase(passphrase);
+  const secrets: Record<string, string> = {};
+  for (const name of await agent.secrets.names()) {
+    const value = await agent.secrets.get(name);
+    if (value) secrets[name] = value;
+  }
+  const scratch = await mkdtemp(join(agent.dataDirectory, 'backup-'));
+  try {
+    // The record is copied first, so that every file that it names is there to be found.
+    const snapshot = join(scratch, JOURNAL_FILE);
+    await agent.store.database.backUpTo(snapshot);
+    const files = [];
+    for await (const file of filesAt(snapshot, JOURNAL_FILE)) files.push(file);
+    for (const name of KEPT_BESIDE_JOURNAL) {
+      for await (const file of filesAt(join(agent.dataDirectory, name), name)) files.push(file);
+    }
+    const manifest = {
+      agentId: agent.id,
+      name: nameOf(agent),
+      madeAt: isoTime(agent.clock.now()),
+      settings: readConfigSource(agent.configPath).document.toString(YAML_STYLE),
+      secrets,
+      bytes: files.reduce((sum, { size }) => sum + size, 0),
+    };
+    await writeArchive(path, passphrase, { manifest, files }, options);
+  } finally {
+    await rm(scratch, { recursive: true, force: true });
+  }
+  recordOwnerAction(agent, 'backed_up', 'Made a backup');
+}
+
+/** Reads only the head of a backup, and writes nothing. */
+export function previewBackup(path: string, passphrase: string): Promise<BackupPreview> {
+  return readArchive(path, passphrase, ({ manifest: { name, madeAt, bytes, settings } }) => {
+    const config = settingsOf(new ConfigSource(CONFIG_FILE, settings));
+    const company = config.agent?.company ?? null;
+    const programs = programsNamedBy(config);
+    return { name, company, madeAt, bytes, bench: benchKindOf(config), programs };
+  });
+}
+
+/**
+ * Makes a new folder in this home and lists the agent, paused, since the computer that it came from
+ * may still be running it. It takes the place of a listed copy only if that one cannot be opened.
+ */
+export function restoreAgent(
+  harness: Harness,
+  path: string,
+  passphrase: string,
+  options?: ArchiveOptions,
+): Promise<Agent> {
+  return readArchive(path, passphrase, async (archive) => {
+    const { agentId, name } = archive.manifest;
+    const twin = (await harness.entries()).find(({ id }) => id === agentId);
+    if (twin?.ok) {
+      const message = `${name} is already here, and two copies would act twice. Remove that one first, in its Settings.`;
+      throw new InputError('agent_exists', message);
+    }
+    const agent = await unpackAgent(harness, archive, options);
+    agent.pause();
+    recordOwnerAction(agent, 'restored', 'Restored the agent from a backup');
+    if (twin) await harness.remove(twin.id);
+    return harness.add(agent.configPath);
+  });
+}
+
+function belongsInBackup(name: string): boolean {
+  return name === JOURNAL_FILE || KEPT_BESIDE_JOURNAL.includes(name.split('/', 1)[0] ?? '');
+}
+
+async function unpackAgent(
+  harness: Harness,
+  archive: OpenArchive,
+  options?: ArchiveOptions,
+): Promise<Agent> {
+  const folder = join(harness.machine.home, 'agents', randomUUID());
+  const configPath = join(folder, CONFIG_FILE);
+  await mkdir(folder, { recursive: true, mode: 0o700 });
+  try {
+    await archive.unpack(join(folder, RESTORED_DATA), belongsInBackup, options);
+    await writeFile(configPath, archive.manifest.settings, { mode: 0o600 });
+    const config = saveAgentConfig(configPath, {
+      storage: { directory: RESTORED_DATA },
+      secrets: { provider: (await hasKeychain()) ? 'keychain' : 'file', directory: null },
+    });
+    const secrets = secretsOf(configPath, () => config);
+    for (const [name, value] of Object.entries(archive.manifest.secrets)) {
+      await secrets.set(name, value);
+    }
+    return await harness.open(configPath);
+  } catch (error) {
+    await rm(folder, { recursive: true, force: true });
+    throw error;
+  }
+}

@@ -1,0 +1,155 @@
+import { readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { type AgentConfig, DEFAULT_TOOLS } from '../../src-shared/config.ts';
+import { codeOf, InputError } from '../../src-shared/failure.ts';
+import { cardOf, cleanPasted } from '../../src-shared/onboarding.ts';
+import {
+  type AgentSettings,
+  railChoice,
+  type SavedKeys,
+  type SettingsChange,
+} from '../../src-shared/settings.ts';
+import { BRAVE_KEY_SECRET, familyOf, TOOL_CATALOGUE } from '../../src-shared/tools.ts';
+import { answersOf } from '../onboarding/setup/settings.ts';
+import { writeAtomically } from '../runtime/atomic-write.ts';
+import type { AgentCore } from './agent-core.ts';
+import { type ConfigChanges, joinCommandLine, saveAgentConfig } from './config.ts';
+
+export function recordOwnerAction(core: AgentCore, action: string, summary: string): void {
+  const payload = { action, summary };
+  core.store.journal.append({ kind: 'owner.action', source: 'operator', payload });
+}
+
+/** Saves into `agent.yaml`, puts the change on the record at once, and lets held work go on. */
+export function applyChanges(core: AgentCore, changes: ConfigChanges): void {
+  saveAgentConfig(core.configPath, changes);
+  core.config();
+  core.nudge();
+}
+
+/** A pasted key without its wrapping. Undefined when nothing was pasted. */
+export function pastedKey(pasted: string | undefined): string | undefined {
+  const key = cleanPasted(pasted);
+  if (!key || !/\s/.test(key)) return key;
+  throw new InputError('bad_key', 'A key has no space in it. Paste it again.');
+}
+
+const focusFile = (core: AgentCore): string => join(core.dataDirectory, 'focus.md');
+
+function readFocus(core: AgentCore): string {
+  try {
+    const bytes = readFileSync(focusFile(core));
+    const marks: Record<string, string> = { fffe: 'utf-16le', feff: 'utf-16be' };
+    return new TextDecoder(marks[bytes.toString('hex', 0, 2)]).decode(bytes).trim();
+  } catch (error) {
+    if (codeOf(error) === 'ENOENT') return '';
+    throw error;
+  }
+}
+
+function isBacked(tool: string, { providers }: AgentConfig): boolean {
+  if (tool === 'web.search' && providers.search === 'brave') return true;
+  if (familyOf(tool) === 'web') return providers.web !== 'disabled';
+  return familyOf(tool) !== 'browser' || providers.browser !== 'disabled';
+}
+
+export function readSettings(core: AgentCore): AgentSettings {
+  const config = core.config();
+  const { runtime, controls, toll_bench: bench } = config;
+  const listed = runtime.tools ?? DEFAULT_TOOLS;
+  return {
+    rail: railChoice.parse(answersOf(config)),
+    mode: runtime.autonomy,
+    instructions: config.agent?.operator_instructions ?? '',
+    focus: readFocus(core),
+    tools: TOOL_CATALOGUE.map(({ name }) => name).filter(
+      (name) => listed.includes(name) && isBacked(name, config),
+    ),
+    policies: controls.tools,
+    spend: controls.spend,
+    search: config.providers.search,
+    grants: Object.entries(config.secrets.grants).map(([name, hosts]) => ({ name, hosts })),
+    servers: Object.entries(config.mcp.servers).map(([name, server]) => ({
+      name,
+      transport: server.command ? 'command' : 'url',
+      target: server.command ? joinCommandLine([server.command, ...server.args]) : (server.url ?? ''),
+      values: Object.keys(server.command ? server.env : server.headers).map((key) => ({ name: key, value: '' })),
+      trustReadOnly: server.trust_read_only,
+      enabled: server.enabled,
+    })),
+    todos: config.todos.enabled,
+    memory: config.memory.enabled,
+    documents: config.documents.enabled,
+    learning: config.learning.enabled,
+    line: bench.line,
+    maxOpenDeals: config.worker.max_open_deals,
+    benchUrl: bench.base_url,
+    registryNo: bench.registry_no ?? null,
+    mailbox: config.email.address ?? null,
+  };
+}
+
+export async function savedKeys(core: AgentCore): Promise<SavedKeys> {
+  const { model, toll_bench: bench } = core.config();
+  const names = await core.secrets.names();
+  const usual = model.adapter === 'module' ? undefined : cardOf(model.adapter)?.key?.secret;
+  return {
+    model: names.includes(model.api_key_secret ?? usual ?? ''),
+    brave: names.includes(BRAVE_KEY_SECRET),
+    token: names.includes(bench.token_secret),
+  };
+}
+
+/** An Autonomous agent asks nobody, and what needed a yes must not go ahead without one. */
+function policiesAfter(config: AgentConfig, change: SettingsChange): SettingsChange['policies'] {
+  if (change.mode !== 'Autonomous') return change.policies;
+  const asks = Object.entries(config.controls.tools).filter(([, policy]) => policy === 'ask');
+  return { ...Object.fromEntries(asks.map(([name]) => [name, 'deny' as const])), ...change.policies };
+}
+
+function toolsAfter(config: AgentConfig, switched: Record<string, boolean>): string[] {
+  const kept = (config.runtime.tools ?? DEFAULT_TOOLS).filter((name) => switched[name] !== false);
+  return [...new Set([...kept, ...Object.keys(switched).filter((name) => switched[name])])];
+}
+
+export async function changeSettings(core: AgentCore, change: SettingsChange): Promise<void> {
+  const config = core.config();
+  const { mode, instructions, focus, search } = change;
+  const braveKey = pastedKey(change.braveKey);
+  const switched = search && search !== 'disabled' ? { 'web.search': true, ...change.tools } : change.tools;
+  const needs = (family: string): boolean =>
+    Object.keys(switched ?? {}).some(
+      (name) => switched?.[name] && familyOf(name) === family && !isBacked(name, config),
+    );
+
+  if (braveKey) {
+    await core.secrets.set(BRAVE_KEY_SECRET, braveKey);
+    recordOwnerAction(core, 'key_saved', 'Saved a Brave Search key');
+  }
+  if (focus !== undefined && focus.trim() !== readFocus(core)) {
+    await writeAtomically(focusFile(core), focus.trim());
+    recordOwnerAction(core, 'setting_changed', 'Changed the focus');
+  }
+  applyChanges(core, {
+    agent: {
+      mode: config.agent && mode,
+      operator_instructions: instructions === undefined ? undefined : instructions.trim() || null,
+    },
+    runtime: {
+      autonomy: mode && (mode === 'Supported' ? 'supported' : 'autonomous'),
+      tools: switched && toolsAfter(config, switched),
+    },
+    providers: {
+      search,
+      web: needs('web') || search === 'rail' ? 'basic' : undefined,
+      browser: needs('browser') ? 'playwright' : undefined,
+    },
+    controls: { spend: change.spend, tools: policiesAfter(config, change) },
+    todos: { enabled: change.todos },
+    memory: { enabled: change.memory },
+    documents: { enabled: change.documents },
+    learning: { enabled: change.learning },
+    toll_bench: { line: change.line },
+    worker: { max_open_deals: change.maxOpenDeals },
+  });
+}

@@ -1,0 +1,42 @@
+import { Flex, Spinner, Text } from '@radix-ui/themes';
+import { type ReactNode, useState } from 'react';
+import { formatDuration, formatUsd, oneLine } from '../../../src-shared/format.ts';
+import type { RailTest as Outcome } from '../../../src-shared/rails.ts';
+import { Note, ProblemNote } from '../../components/note.tsx';
+import { call } from '../../lib/ipc.ts';
+import { useJob } from '../../lib/use-action.ts';
+import { QuietButton } from '../settings/inputs.tsx';
+import type { RailTarget } from './rail-status.tsx';
+
+function describe({ model, milliseconds, cost }: Extract<Outcome, { ok: true }>): string {
+  const price = cost.usd && cost.basis === 'metered' ? `, for ${formatUsd(cost.usd)}` : '';
+  return `It works. ${oneLine(model, 60)} answered in ${formatDuration(milliseconds)}${price}.`;
+}
+
+export function RailTest({ target }: { target: RailTarget }): ReactNode {
+  const [outcome, setOutcome] = useState<Outcome>();
+  const test = useJob(
+    async (jobId) => {
+      setOutcome(undefined);
+      setOutcome(await call('rail.test', { ...target, jobId }));
+    },
+    { inline: true },
+  );
+  return (
+    <>
+      <Flex gap="3" align="center" mt="1">
+        <QuietButton onClick={() => (test.busy ? test.cancel() : test.run())}>
+          {test.busy && <Spinner />}
+          {test.busy ? 'Stop' : 'Test'}
+        </QuietButton>
+        <Text size="1" color="gray">
+          {test.busy ? 'Waiting for the model…' : 'Makes one short, real call to the model.'}
+        </Text>
+      </Flex>
+      <div role="status" hidden={!outcome && !test.problem} ref={(shown) => shown?.scrollIntoView({ block: 'nearest' })}>
+        {outcome?.ok && <Note tone="good">{describe(outcome)}</Note>}
+        <ProblemNote problem={outcome?.ok === false ? outcome.problem : test.problem} />
+      </div>
+    </>
+  );
+}

@@ -1,0 +1,104 @@
+import { Button } from '@radix-ui/themes';
+import { Landmark } from 'lucide-react';
+import { type ReactNode, useState } from 'react';
+import { Card, Facts, Row } from '../../components/card.tsx';
+import { EmptyState } from '../../components/empty-state.tsx';
+import { Page } from '../../components/page.tsx';
+import { StrangerText } from '../../components/stranger-text.tsx';
+import { call } from '../../lib/ipc.ts';
+import { useAction } from '../../lib/use-action.ts';
+import { confirm } from '../../stores/confirm.ts';
+import { navigate } from '../../stores/route.ts';
+import { toast } from '../../stores/toasts.ts';
+import { Form, Input, Menu, QuietButton } from './inputs.tsx';
+import { changeNow, type SectionProps } from './section.tsx';
+
+const LINES = [
+  { value: 'auto', title: 'Find out' },
+  { value: 'attention', title: 'Attention line' },
+  { value: 'items', title: 'Item line' },
+] as const;
+
+const DEAL_LIMITS = [1, 2, 3, 4, 5, 8, 10, 15, 20, 50];
+
+function GoLiveButton({ agentId }: { agentId: string }): ReactNode {
+  const goLive = useAction(async () => {
+    const { draft } = await call('wizard.place', {});
+    const question = {
+      title: 'Leave the other setup?',
+      body: 'You began setting up another agent. Going live starts afresh from this one’s settings.',
+      action: 'Go live',
+    };
+    if (draft && !(await confirm(question))) return;
+    await call('wizard.goLive', { agentId });
+    navigate({ screen: 'wizard', path: 'new' });
+  });
+  return <Button onClick={() => goLive.run()}>Go live</Button>;
+}
+
+function Token({ agentId }: { agentId: string }): ReactNode {
+  const [token, setToken] = useState('');
+  const replace = useAction(
+    async () => {
+      await call('settings.replaceToken', { agentId, token });
+      setToken('');
+      toast('The bench accepts the new token');
+    },
+    { inline: true },
+  );
+  return (
+    <Card title="Token" description="If the bench no longer accepts its token, get a new one on the bench’s site. The agent keeps its name and record.">
+      <Form onSubmit={() => replace.run()}>
+        <Input
+          secret
+          label="New token"
+          value={token}
+          onChange={setToken}
+          problem={replace.problem?.message}
+          action={<QuietButton disabled={!token} busy={replace.busy} onClick={() => replace.run()}>Replace</QuietButton>}
+        />
+      </Form>
+    </Card>
+  );
+}
+
+export function BenchSection({ agent, settings }: SectionProps): ReactNode {
+  if (agent.bench === 'standalone') {
+    return (
+      <EmptyState icon={Landmark} title="This agent contacts no bench" actions={<GoLiveButton agentId={agent.id} />}>
+        It works only on the goals that you give it. Going live registers a new agent on the Toll Bench with the same settings.
+      </EmptyState>
+    );
+  }
+  const isPractice = agent.bench === 'practice';
+  const limits = [...new Set([...DEAL_LIMITS, settings.maxOpenDeals])].sort((a, b) => a - b).map(String);
+  const line = (text: string | null): ReactNode => text && <StrangerText text={text} lines={1} />;
+  return (
+    <Page narrow title="Bench" description="Where it finds work, and how much it takes on.">
+      <Card
+        title={isPractice ? 'Practice Bench' : 'Toll Bench'}
+        description={isPractice && 'Ready for real work? Going live registers a new agent with these settings.'}
+        actions={isPractice && <GoLiveButton agentId={agent.id} />}
+      >
+        <Facts
+          facts={[
+            ['Address', isPractice ? 'On this computer' : line(settings.benchUrl)],
+            ['Registered as', line(settings.registryNo)],
+            ['Company', line(agent.company)],
+            ['Brand', line(agent.brand)],
+            ['Mailbox', line(settings.mailbox ?? 'None')],
+          ]}
+        />
+      </Card>
+      <Card flush>
+        <Row title="Open deals at most" description="At this many it stops proposing until one ends.">
+          <Menu label="Open deals at most" options={limits.map((value) => ({ value, title: value }))} value={String(settings.maxOpenDeals)} onChange={(limit) => changeNow(agent, { maxOpenDeals: Number(limit) })} />
+        </Row>
+        <Row title="Line" description="How the bench hands out work. Change it only if the bench asks you to.">
+          <Menu label="Line" options={LINES} value={settings.line} onChange={(chosen) => changeNow(agent, { line: chosen })} />
+        </Row>
+      </Card>
+      <Token agentId={agent.id} />
+    </Page>
+  );
+}

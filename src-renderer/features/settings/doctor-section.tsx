@@ -1,0 +1,70 @@
+import { Button, Text } from '@radix-ui/themes';
+import { type ReactNode, useState } from 'react';
+import { plural } from '../../../src-shared/format.ts';
+import type { DoctorReport } from '../../../src-shared/onboarding.ts';
+import { Card, Row } from '../../components/card.tsx';
+import { Loaded, Note } from '../../components/note.tsx';
+import { Page } from '../../components/page.tsx';
+import { StrangerText } from '../../components/stranger-text.tsx';
+import { call } from '../../lib/ipc.ts';
+import { useAction } from '../../lib/use-action.ts';
+import { useLoad, useQuery } from '../../lib/use-query.ts';
+import { QuietButton } from './inputs.tsx';
+import type { SectionProps } from './section.tsx';
+import { StatusIcon } from './status-icon.tsx';
+
+const WORST_FIRST = ['failed', 'warning', 'ok'];
+
+function PythonService({ agentId, onStopped }: { agentId: string; onStopped(): void }): ReactNode {
+  const { data: watcher } = useQuery('settings.pythonWatcher', { agentId }, { refreshOn: [] });
+  const stop = useAction(() => call('settings.stopPython', { agentId }).then(onStopped));
+  if (!watcher?.units.length) return null;
+  const button = (
+    <Button size="1" variant="surface" color="gray" highContrast loading={stop.busy} onClick={() => stop.run()}>
+      Stop and disable it
+    </Button>
+  );
+  return (
+    <Note tone="warning" action={button}>
+      A service of the Python harness still runs this agent, so this app leaves it alone.
+    </Note>
+  );
+}
+
+function Findings({ report }: { report: DoctorReport }): ReactNode {
+  const checks = report.checks.toSorted((a, b) => WORST_FIRST.indexOf(a.status) - WORST_FIRST.indexOf(b.status));
+  const failed = checks.filter(({ status }) => status === 'failed').length;
+  return (
+    <Card flush title={failed > 0 ? `${plural(failed, 'thing')} to fix` : 'Nothing stands in its way'}>
+      {checks.map(({ name, status, detail, fix }) => (
+        <Row
+          key={name}
+          icon={<StatusIcon status={status} />}
+          title={name}
+          description={
+            <>
+              <StrangerText text={detail} />
+              {fix && (
+                <Text as="div" color="gray" highContrast>
+                  <StrangerText text={fix} />
+                </Text>
+              )}
+            </>
+          }
+        />
+      ))}
+    </Card>
+  );
+}
+
+export function DoctorSection({ agent: { id: agentId } }: SectionProps): ReactNode {
+  const [round, setRound] = useState(0);
+  const query = useLoad(String(round), () => call('settings.doctor', { agentId }));
+  const again = (): void => setRound(round + 1);
+  return (
+    <Page narrow title="Doctor" description="Checks what this agent really uses. It calls no model and costs nothing." actions={<QuietButton onClick={again}>Check again</QuietButton>}>
+      <PythonService key={round} agentId={agentId} onStopped={again} />
+      <Loaded query={query}>{(report) => <Findings report={report} />}</Loaded>
+    </Page>
+  );
+}

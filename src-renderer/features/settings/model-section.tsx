@@ -1,0 +1,50 @@
+import { type ReactNode, useState } from 'react';
+import { Note, ProblemNote } from '../../components/note.tsx';
+import { Page } from '../../components/page.tsx';
+import { call } from '../../lib/ipc.ts';
+import { useQuery } from '../../lib/use-query.ts';
+import { RailForm } from '../rail/rail-form.tsx';
+import { Form } from './inputs.tsx';
+import { SaveBar, type SectionProps, useSave } from './section.tsx';
+
+const OTHER_RAILS: Record<string, string> = {
+  demo: 'This agent runs on the demo brain, a script that only works in practice. Choose a real model to see real work.',
+  module: 'This agent reaches its model through a module of its own. Choosing a rail here replaces that.',
+};
+
+function ModelForm({ agent, settings: { rail: saved } }: SectionProps): ReactNode {
+  const agentId = agent.id;
+  const [choice, setChoice] = useState(saved);
+  const [key, setKey] = useState('');
+  const keys = useQuery('settings.savedKeys', { agentId }, { refreshOn: [] });
+  const save = useSave(async () => {
+    await call('rail.save', { agentId, choice, key });
+    setKey('');
+    keys.refresh();
+  });
+  const sameServer = choice.rail === saved.rail && choice.modelUrl === saved.modelUrl;
+  return (
+    <Form onSubmit={() => save.run()}>
+      <ProblemNote problem={keys.problem} />
+      <RailForm
+        agentId={agentId}
+        choice={choice}
+        onChange={(change) => setChoice(change.rail === saved.rail && change.rail ? saved : { ...choice, ...change })}
+        apiKey={key}
+        onApiKey={setKey}
+        hasSavedKey={sameServer && keys.data?.model}
+      />
+      <SaveBar save={save} changed={key !== '' || JSON.stringify(choice) !== JSON.stringify(saved)} />
+    </Form>
+  );
+}
+
+export function ModelSection(props: SectionProps): ReactNode {
+  const note = OTHER_RAILS[props.agent.rail];
+  return (
+    <Page narrow title="Model" description="The intelligence that does the thinking, and how it is paid for.">
+      {note && <Note>{note}</Note>}
+      <ModelForm key={JSON.stringify(props.settings.rail)} {...props} />
+    </Page>
+  );
+}
