@@ -20,7 +20,8 @@ function BackUp({ agentId }: { agentId: string }): ReactNode {
   const [again, setAgain] = useState('');
   const backUp = useJob(
     async (jobId) => {
-      if (passphrase !== again) throw new InputError('mismatch', 'The two passphrases differ. Type them again.');
+      if (passphrase !== again)
+        throw new InputError('mismatch', 'The two passphrases differ. Type them again.');
       if (!(await call('settings.backUp', { agentId, jobId, passphrase }))) return;
       setPassphrase('');
       setAgain('');
@@ -30,7 +31,10 @@ function BackUp({ agentId }: { agentId: string }): ReactNode {
   );
   return (
     <Form onSubmit={() => backUp.run()}>
-      <Card title="Back up this agent" description="One locked file with its settings, token, keys, history and files. Restore it from “New agent” on any computer.">
+      <Card
+        title="Back up this agent"
+        description="One locked file with its settings, token, keys, history and files. Restore it from “New agent” on any computer."
+      >
         <Grid columns="2" gap="3">
           <Input secret label="Passphrase" value={passphrase} onChange={setPassphrase} />
           <Input secret label="The same again" value={again} onChange={setAgain} />
@@ -64,23 +68,43 @@ function SecretsRow({ agent }: { agent: AgentSummary }): ReactNode {
     if (agreed) await call('settings.moveSecrets', { agentId: agent.id });
   });
   return (
-    <Row title="Its token and keys" description={inKeychain ? 'In this computer’s keychain.' : 'In files that only your account can read, not in a keychain.'}>
-      {canMove && <QuietButton busy={move.busy} onClick={() => move.run()}>Move to keychain</QuietButton>}
+    <Row
+      title="Its token and keys"
+      description={
+        inKeychain
+          ? 'In this computer’s keychain.'
+          : 'In files that only your account can read, not in a keychain.'
+      }
+    >
+      {canMove && (
+        <QuietButton busy={move.busy} onClick={() => move.run()}>
+          Move to keychain
+        </QuietButton>
+      )}
     </Row>
   );
 }
 
 export function BackupSection({ agent }: SectionProps): ReactNode {
   return (
-    <Page narrow title="Backup" description="The bench gives a token only once, so keep a backup somewhere else.">
+    <Page
+      narrow
+      title="Backup"
+      description="The bench gives a token only once, so keep a backup somewhere else."
+    >
       <BackUp agentId={agent.id} />
       <Card flush>
         <SecretsRow agent={agent} />
         <Row title="Its folder" description="Settings, history and the files that it made.">
-          <QuietButton onClick={() => attempt(call('agent.showFolder', { agentId: agent.id }))}>Show folder</QuietButton>
+          <QuietButton onClick={() => attempt(call('agent.showFolder', { agentId: agent.id }))}>
+            Show folder
+          </QuietButton>
         </Row>
-        <Row title="Take it off the list" description="Nothing is deleted, and you can bring it back.">
-          <RemoveAgentButton agent={agent} />
+        <Row
+          title="Take it off the list"
+          description="Nothing is deleted, and you can bring it back."
+        >
+          <RemoveAgentButton agent={{ ok: true, ...agent }} />
         </Row>
       </Card>
     </Page>
