@@ -9,7 +9,7 @@ import type { OldEvent, OldRun } from './old-rows.ts';
 
 const TIMERS_NAMESPACE = '__wake_timers__';
 /** Small enough that the app stays responsive between two commits. */
-const ROWS_PER_COMMIT = 100;
+const ROWS_PER_COMMIT = 50;
 
 /** How far one run's events are in. It commits with them, so a repeat or a crash doubles none. */
 interface RunProgress {
