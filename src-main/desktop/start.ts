@@ -27,10 +27,14 @@ export function start(home: string, window: MainWindow, preferences: Preferences
       window.push({ type: 'changed', scopes });
       if (!scopes.includes('agents') && !scopes.includes('app')) return;
       const entries = await harness.entries();
-      for (const follow of followers) await follow(entries);
+      updateTray(entries);
+      blockSleep(entries);
+      await notify(entries);
     }),
   };
-  const followers = [createTray(desktop), createSleepBlocker(), createNotifier(desktop)];
+  const updateTray = createTray(desktop);
+  const blockSleep = createSleepBlocker();
+  const notify = createNotifier(desktop);
 
   installAppMenu(desktop);
   closeBeforeQuit(desktop);

@@ -13,11 +13,11 @@ test('one click runs a practice deal to its receipt, and a restart finds the sam
   await expect(receipt()).toContainText('Practice');
   await app.review('timeline');
 
-  await app.page
-    .getByRole('option', { name: /Handed in its work/ })
-    .last()
-    .click();
-  await expect(app.page.getByRole('heading', { name: 'What the model saw' })).toBeVisible();
+  await app.page.getByRole('listbox', { name: 'Events' }).press('Home');
+  await app.page.getByRole('option', { name: /Proposed/ }).click();
+  await expect(
+    app.page.getByRole('heading', { name: 'What the model saw just before' }),
+  ).toBeVisible();
   await app.page.getByRole('button', { name: 'Open the deal' }).click();
   await expect(app.page.getByRole('img', { name: 'Step 1: Done' })).toBeVisible();
   await expect(receipt()).toContainText('Delivered');
