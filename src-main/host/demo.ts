@@ -16,6 +16,7 @@ const WATCHABLE_PAUSE_MS = 1000;
 const SAMPLE_WANT: NewWant = {
   text: 'Find me three quiet cafés to work from',
   details: 'Near the centre, with sockets and room for a laptop. I would like the hours of each.',
+  budgetCents: 2000,
   timelineDays: 5,
 };
 
@@ -56,9 +57,20 @@ async function postWantFor(agent: Agent, want: NewWant): Promise<string> {
   return (await person.act({ type: 'post-want', want: { ...want, onlyFor } })).id;
 }
 
-function openDemoAgent(harness: Harness): Promise<Agent> {
+async function openDemoAgent(harness: Harness): Promise<Agent> {
   const folder = join(harness.machine.home, DEMO_FOLDER);
-  return createPracticeAgent(harness, folder, { mode: 'Supported', line: 'attention' });
+  const agent = await createPracticeAgent(harness, folder, {
+    mode: 'Supported',
+    line: 'attention',
+  });
+  const agentId = agent.config().toll_bench.maker_id;
+  if (!agentId || agent.market.overview().payout?.ready) return agent;
+  // What an owner would do on the bench's site, so that a first look has nothing to set up.
+  const { person } = await harness.machine.practice.bench();
+  await person.actAsOwner({ type: 'confirm-company', agentId });
+  await person.actAsOwner({ type: 'set-payout', agentId, ready: true });
+  await agent.market.syncPayout();
+  return agent;
 }
 
 /** Starts a practice deal on this home's demo agent, which is made on first use, and returns at once. */

@@ -1,4 +1,5 @@
 import { WORKER_STATUS_KEY, type WorkerStatus } from '../../src-shared/agent.ts';
+import { oneLine } from '../../src-shared/format.ts';
 import type { DealAtRisk } from '../../src-shared/market.ts';
 import type { NewNotice } from '../../src-shared/notice.ts';
 import type { Storage } from '../runtime/storage.ts';
@@ -38,7 +39,7 @@ export function dealsAtRisk(
 export function deadlineNotice(deal: DealAtRisk, now: number): NewNotice {
   const { want, round, title, deadline, heldBy } = deal;
   const isLastDay = Date.parse(deadline) - now < LAST_DAY_MS;
-  const name = [...title].length > 60 ? `${[...title].slice(0, 59).join('')}…` : title;
+  const name = oneLine(title, 60);
   return {
     key: [want, round, isLastDay ? 'last-day' : 'ahead', heldBy ? 'held' : 'working'].join(':'),
     kind: 'deadline',

@@ -1,6 +1,8 @@
 import { isObject, type JsonObject, parseJson } from '../../src-shared/json.ts';
 import type { DealStanding, WantRound } from '../../src-shared/market.ts';
 import { BenchRefusal, readPublicText } from '../bench/bench.ts';
+import { maybeNumber, maybeObject, maybeText } from '../bench/fields.ts';
+import { apiPath } from '../bench/paths.ts';
 import { firstText } from '../bench/replies.ts';
 import { hasEnded, type OwnProposal } from './account.ts';
 import { deadlineAfter, proposalMilestone } from './deal-facts.ts';
@@ -17,10 +19,17 @@ const LOSSES: Record<string, string> = {
   expired: 'The want closed before this proposal was chosen.',
 };
 
+const dealTimeline = maybeObject({
+  signed_at: maybeText,
+  agent_signed_at: maybeText,
+  timeline_days: maybeNumber,
+});
+
 /** Learns what no line tells: that a deal was signed or has ended, or that a proposal was lost. */
 export class DealTracker {
   readonly #context: SourceContext;
   readonly #firstReceiptPauseMs: number;
+  readonly #askedForDeadline = new Set<string>();
   #hasLooked = false;
   /** The whole record is one download, and a row may never be published, so looks grow rare. */
   #receiptLooks = { awaited: '', count: 0, wait: undefined as Wait | undefined };
@@ -58,6 +67,23 @@ export class DealTracker {
     } finally {
       if (!signal.aborted) for (const [deal, status] of over) this.#end(deal, status);
     }
+    for (const deal of deals.open())
+      if (deal.dealId && !deal.deadline) await this.#learnDeadline(deal, deal.dealId, signal);
+  }
+
+  /** For a deal whose plan this journal never saw, only the deal itself tells its timeline. */
+  async #learnDeadline(standing: DealStanding, dealId: string, signal: AbortSignal): Promise<void> {
+    if (this.#askedForDeadline.has(dealId)) return;
+    const { bench, deals, clock } = this.#context;
+    const { body } = await bench.request({ path: apiPath`/deals/${dealId}/current-step`, signal });
+    this.#askedForDeadline.add(dealId);
+    const deal = dealTimeline.parse(body.deal);
+    const deadline = deadlineAfter(
+      deal?.signed_at ?? deal?.agent_signed_at,
+      deal?.timeline_days,
+      clock.now(),
+    );
+    if (deadline) deals.amend(standing, { deadline });
   }
 
   async #proposals(signal: AbortSignal): Promise<OwnProposal[] | undefined> {
@@ -92,13 +118,8 @@ export class DealTracker {
   #follow(standing: DealStanding, { id, status, deal }: OwnProposal): DealStanding {
     const { deals, clock } = this.#context;
     if (deal?.deal_id && deal.status) {
-      const deadline =
-        standing.deadline ??
-        deadlineAfter(
-          deal.agent_signed_at,
-          deal.timeline_days ?? this.#promisedDays(standing),
-          clock.now(),
-        );
+      const days = deal.timeline_days ?? this.#promisedDays(standing);
+      const deadline = standing.deadline ?? deadlineAfter(deal.agent_signed_at, days, clock.now());
       deals.record(standing, 'deal.selected', { proposal_id: id });
       deals.record(standing, 'deal.signed', { deal_id: deal.deal_id, deadline });
       if (deadline) deals.amend(standing, { deadline });

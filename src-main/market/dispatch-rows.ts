@@ -22,6 +22,8 @@ export interface DispatchRow {
   /** Set while a process works it, so one that is found set at start was cut off by a crash. */
   running: boolean;
   stop: Stop | null;
+  /** The news that has already woken it from a wait. */
+  heard: string[];
   /** Crashes in a row without progress, and how much had been done at the last one. */
   crashes: number;
   progress: number;
@@ -56,7 +58,17 @@ export class DispatchRows {
       const id = randomBytes(16).toString('hex');
       const attempt = this.#guard.reserve(work, id);
       if (attempt === undefined) return undefined;
-      const row = { id, line, work, attempt, running: true, stop: null, crashes: 0, progress: 0 };
+      const row = {
+        id,
+        line,
+        work,
+        attempt,
+        running: true,
+        stop: null,
+        heard: [],
+        crashes: 0,
+        progress: 0,
+      };
       database.run('INSERT INTO dispatches (id, row) VALUES (?, ?)', id, JSON.stringify(row));
       const payload = { work_key: work.key, state: work.state, attempt, summary: work.summary };
       journal.append({ ...subjectOf(row), kind: 'dispatch.started', payload });

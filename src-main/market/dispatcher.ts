@@ -37,6 +37,8 @@ interface Running {
 
 const failed = (summary: string): Settlement => ({ outcome: 'failed', summary });
 
+const newsOf = ({ step, state }: Work): string => step?.outsideInput ?? state;
+
 /** Starts, resumes and settles dispatches: one at a time in a lane, and lanes side by side. */
 export class Dispatcher {
   readonly #parts: DispatcherParts;
@@ -125,13 +127,20 @@ export class Dispatcher {
     return Math.max(backOff, (run.dueAt ?? Infinity) - now);
   }
 
-  /** Calls back the waiting dispatches that `isMeant` picks, because the bench has news for them. */
-  wake(isMeant: (work: Work) => boolean): void {
+  /** Calls back each waiting dispatch whose work is listed with news from outside, once for each. */
+  wakeForNews(listed: readonly Work[]): void {
     for (const row of this.#rows) {
-      if (row.running || row.stop?.kind !== 'waiting' || row.stop.wakeCause) continue;
-      if (isMeant(row.work))
-        this.#table.update(row, { stop: { ...row.stop, wakeCause: NEWS_FROM_THE_BENCH } });
+      const ofLane = listed.filter(({ lane }) => lane === row.work.lane);
+      const current = ofLane.find(({ key }) => key === row.work.key);
+      // A reply goes first, and wakes its lane when it is done.
+      if (!current || ofLane.some(({ isReply }) => isReply)) continue;
+      const heard = [newsOf(row.work), ...row.heard];
+      if (!heard.includes(newsOf(current))) this.#wake(row, [...row.heard, newsOf(current)]);
     }
+  }
+
+  wakeLane(lane: string): void {
+    for (const row of this.#rows) if (row.work.lane === lane) this.#wake(row, row.heard);
   }
 
   /** The owner fixed something. A time that the bench or the rail named for an outage still holds. */
@@ -149,6 +158,11 @@ export class Dispatcher {
   async drained(): Promise<void> {
     while (this.#running.size > 0)
       await Promise.all([...this.#running.values()].map(({ done }) => done));
+  }
+
+  #wake(row: DispatchRow, heard: string[]): void {
+    if (row.running || row.stop?.kind !== 'waiting') return;
+    this.#table.update(row, { heard, stop: { ...row.stop, wakeCause: NEWS_FROM_THE_BENCH } });
   }
 
   #isNextInLane(row: DispatchRow): boolean {

@@ -57,7 +57,7 @@ export class LoopGuard {
     this.#claimImported(work);
     const tries = this.tries(work);
     if (tries && tries.attempts >= ATTEMPT_LIMIT)
-      return tries.reason ?? `It was tried ${ATTEMPT_LIMIT} times and nothing changed.`;
+      return tries.reason || `It was tried ${ATTEMPT_LIMIT} times and nothing changed.`;
     if (this.#dispatchesOnStep(work) >= STEP_DISPATCH_LIMIT)
       return `The agent made ${STEP_DISPATCH_LIMIT} moves on this step with nothing new from anyone else.`;
     return undefined;

@@ -1,5 +1,6 @@
 // The market's few stored values. Reading them loads nothing that talks to the bench.
 import type { AgentConfig } from '../../src-shared/config.ts';
+import { plural } from '../../src-shared/format.ts';
 import type { Line, MarketSwitches, PayoutReadiness } from '../../src-shared/market.ts';
 import type { State } from '../runtime/storage.ts';
 import type { DealBook } from './deal-book.ts';
@@ -39,6 +40,7 @@ export function whyNotBidding(state: State, deals: DealBook, limit: number): str
   const { bidding, finishing } = readSwitches(state);
   if (finishing) return 'Finishing its deals, then stopping.';
   if (!bidding) return 'Bidding is off.';
-  if (countPromises(deals) >= limit) return `Not bidding: it has its limit of ${limit} open deals.`;
+  if (countPromises(deals) >= limit)
+    return `Not bidding: it has its limit of ${plural(limit, 'open deal')}.`;
   return undefined;
 }

@@ -30,7 +30,7 @@ export async function park(
     key: parkedNoticeKeys(key)[isBid ? 1 : 0],
     kind: 'parked',
     title: `Parked: ${summary}`,
-    body: `${reason} No model is called for it until something changes or you reset it.`,
+    body: `${/[.!?…]$/.test(reason) ? reason : `${reason}.`} No model is called for it until something changes or you reset it.`,
     needsOwner: !isBid,
     want,
     round,

@@ -42,7 +42,7 @@ export function tellAboutPayout({ inbox, state }: Storage, holdsAPlan: boolean):
         ? 'A person chose this agent, and its plan is held until payouts are ready.'
         : 'Free work goes on meanwhile.',
       stillNeeded && `Still needed: ${stillNeeded}.`,
-      'Finish the setup on the bench, then sync here or with `toll-harness market payout-sync`.',
+      'Finish the setup on the bench, then check again.',
     ]
       .filter(Boolean)
       .join(' '),

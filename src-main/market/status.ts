@@ -1,53 +1,65 @@
-import type { WorkerStatus } from '../../src-shared/agent.ts';
-import type { DispatchRow } from './dispatch-rows.ts';
+import { WORKER_STATUS_KEY, type WorkerStatus } from '../../src-shared/agent.ts';
+import { plural } from '../../src-shared/format.ts';
+import type { Dispatcher } from './dispatcher.ts';
+import type { Sighting } from './lookout.ts';
+import { countPromises } from './market-state.ts';
 import type { Trouble } from './trouble.ts';
+import type { SourceContext } from './work.ts';
 
 export interface Situation {
   paused: boolean;
-  running: readonly DispatchRow[];
-  open: readonly DispatchRow[];
-  hold: string | undefined;
+  dispatcher: Dispatcher;
+  sighting: Sighting;
   trouble: Trouble | undefined;
-  parked: number;
-  awaitsPayout: boolean;
-  openDeals: number;
-  openProposals: number;
   notBidding: string | undefined;
+  nextLookAt: number | null;
 }
 
-export function countOf(count: number, noun: string): string {
-  return `${count} ${noun}${count === 1 ? '' : 's'}`;
-}
-
-function idleSentence(situation: Situation): string {
-  const { open, parked, awaitsPayout, openDeals, openProposals, notBidding } = situation;
-  const waiting = open.find(({ stop }) => stop?.kind === 'waiting');
-  let doing = notBidding ? 'Nothing is owed.' : 'Watching for wants.';
-  if (awaitsPayout) doing = 'A paid plan is waiting for your payout account.';
-  else if (parked > 0) doing = `Parked work needs a look: ${countOf(parked, 'piece')}.`;
-  else if (waiting) doing = `Waiting by its own choice: ${waiting.work.summary}.`;
-  else if (openDeals > 0) doing = `Waiting for others on ${countOf(openDeals, 'deal')}.`;
-  else if (openProposals > 0)
-    doing = `Waiting to hear about ${countOf(openProposals, 'proposal')}.`;
-  return notBidding ? `${doing} ${notBidding}` : doing;
+function waitingFor(
+  { deals }: SourceContext,
+  { dispatcher, sighting, notBidding }: Situation,
+): string {
+  const waiting = dispatcher.open.find(({ stop }) => stop?.kind === 'waiting');
+  const [parked] = sighting.parked;
+  const [open, promised] = [deals.open().length, countPromises(deals)];
+  if (sighting.awaitsPayout) return 'A paid plan is waiting for your payout account.';
+  if (parked) return `Parked: ${parked.summary}.`;
+  if (waiting) return `Waiting by its own choice: ${waiting.work.summary}.`;
+  if (promised > 0) return `Waiting for others on ${plural(promised, 'deal')}.`;
+  if (open > 0) return `Waiting to hear about ${plural(open, 'proposal')}.`;
+  return notBidding ? 'Nothing is owed.' : 'Watching for wants.';
 }
 
 /** The one thing that the owner most needs to know about the worker now. */
-export function describeSituation(situation: Situation): Omit<WorkerStatus, 'nextLookAt'> {
-  const { paused, running, open, hold, trouble } = situation;
+function describe(context: SourceContext, situation: Situation): Omit<WorkerStatus, 'nextLookAt'> {
+  const { paused, dispatcher, trouble, notBidding } = situation;
   if (paused) return { phase: 'idle', sentence: 'Paused. No work starts until you resume it.' };
+  const hold = dispatcher.hold() ?? (trouble?.notice && trouble.message);
   if (hold) return { phase: 'held', sentence: hold };
-  if (trouble?.notice) return { phase: 'held', sentence: trouble.message };
-  const [first] = running;
+  const [first, ...others] = dispatcher.running;
   if (first) {
-    const more = running.length > 1 ? `, and ${running.length - 1} more` : '';
+    const more = others.length > 0 ? `, and ${others.length} more` : '';
     return { phase: 'working', sentence: `Working: ${first.work.summary}${more}` };
   }
   if (trouble) return { phase: 'offline', sentence: trouble.message };
-  for (const { stop } of open) {
+  for (const { stop } of dispatcher.open) {
     if (stop?.kind === 'needs-owner') return { phase: 'held', sentence: stop.message };
     if (stop?.kind === 'outage')
       return { phase: stop.scope === 'agent' ? 'offline' : 'idle', sentence: stop.message };
   }
-  return { phase: 'idle', sentence: idleSentence(situation) };
+  return {
+    phase: 'idle',
+    sentence: [waitingFor(context, situation), notBidding].filter(Boolean).join(' '),
+  };
+}
+
+/** Stores the worker's status, so that any process can show it. */
+export function publishStatus(context: SourceContext, situation: Situation): void {
+  const { store, clock } = context;
+  const namedTimes = situation.dispatcher.open
+    .map(({ stop }) => (stop && stop.kind !== 'waiting' ? (stop.namedWait?.until ?? 0) : 0))
+    .filter((at) => at > clock.now());
+  const nextLookAt = namedTimes.length > 0 ? Math.min(...namedTimes) : situation.nextLookAt;
+  const status: WorkerStatus = { ...describe(context, situation), nextLookAt };
+  store.state.set(WORKER_STATUS_KEY, store.redactor.redact(status));
 }

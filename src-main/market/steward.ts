@@ -1,4 +1,5 @@
 import { messageOf } from '../../src-shared/failure.ts';
+import { plural } from '../../src-shared/format.ts';
 import { owesTerms } from '../bench/identity.ts';
 import { DEADLINE_PREFIX, deadlineNotice, dealsAtRisk } from './deadlines.ts';
 import { DealTracker } from './deal-tracker.ts';
@@ -6,10 +7,10 @@ import type { DispatchRow } from './dispatch-rows.ts';
 import { syncNotices } from './notices.ts';
 import type { Pace } from './pace.ts';
 import { readPayout, tellAboutPayout } from './payout.ts';
-import { countOf } from './status.ts';
 import { changeSwitches, countPromises, lastKnownPayout, readSwitches } from './market-state.ts';
 import { TERMS_NOTICE } from './terms.ts';
 import { Alarm, quietPauseMs } from './timing.ts';
+import { ownerNotice } from './trouble.ts';
 import type { SourceContext } from './work.ts';
 
 export interface StewardParts extends SourceContext {
@@ -71,6 +72,7 @@ export class Steward {
         if (paused || inTouch) await this.#tracker.track(this.#worker.openWork, signal);
         if (inTouch) this.#stopIfFinished();
       },
+      () => this.#tellOfHeldWork(),
       () => this.#warnOfDeadlines(),
     ];
     for (const duty of duties) {
@@ -98,6 +100,18 @@ export class Steward {
     tellAboutPayout(store, holdsAPlan);
   }
 
+  /** A run tells the owner of its own needs, and the poll of the token's; this tells of the rest. */
+  #tellOfHeldWork(): void {
+    const notices = this.#worker
+      .openWork()
+      .flatMap(({ stop }) =>
+        stop?.kind === 'needs-owner' && !stop.run && !stop.code.startsWith('token_')
+          ? [ownerNotice(stop)]
+          : [],
+      );
+    syncNotices(this.#parts.store.inbox, 'held:', notices);
+  }
+
   #warnOfDeadlines(): void {
     const { store, deals, clock, isPaused } = this.#parts;
     const now = clock.now();
@@ -122,7 +136,7 @@ export class Steward {
       body:
         standing === 0
           ? 'Nothing is open. Resume it whenever you like.'
-          : `It still has ${countOf(standing, 'proposal')} that a person could choose. Withdraw what you no longer offer, or resume the agent.`,
+          : `It still has ${plural(standing, 'proposal')} that a person could choose. Withdraw what you no longer offer, or resume the agent.`,
       needsOwner: standing > 0,
     });
   }

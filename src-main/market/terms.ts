@@ -9,7 +9,7 @@ export const TERMS_NOTICE: NewNotice = {
   key: 'terms',
   kind: 'terms',
   title: "The bench's terms are waiting for your answer",
-  body: 'Only you can accept them, and the bench may hold work back until you do. Read them here or with `toll-harness terms accept`.',
+  body: 'Only you can accept them, and the bench may hold work back until you do.',
   needsOwner: true,
 };
 

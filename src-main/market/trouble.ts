@@ -1,4 +1,4 @@
-import { codeOf, Failure, InputError, messageOf } from '../../src-shared/failure.ts';
+import { codeOf, Failure, InputError, messageOf, type Problem } from '../../src-shared/failure.ts';
 import type { Line } from '../../src-shared/market.ts';
 import type { NewNotice, NoticeKind } from '../../src-shared/notice.ts';
 import { BenchRefusal } from '../bench/bench.ts';
@@ -20,10 +20,11 @@ const NOTICES: Record<string, [NoticeKind, string]> = {
   token_rejected: ['token', "The bench refused the agent's token"],
   demo_brain_refused: ['setup', 'The demo brain works only on the Practice Bench'],
   line_gone: ['line', "The bench no longer serves this agent's line"],
+  command_not_started: ['setup', "The agent's program cannot be started"],
   fleet_ledger_unusable: ['storage', 'The fleet ledger cannot be used'],
 };
 
-export function otherLine(line: Line): Line {
+function otherLine(line: Line): Line {
   return line === 'attention' ? 'items' : 'attention';
 }
 
@@ -39,6 +40,11 @@ export function explainPollRefusal(error: unknown, line: Line): unknown {
   );
 }
 
+export function ownerNotice({ code, message }: Problem): NewNotice {
+  const [kind, title] = NOTICES[code] ?? ['setup', 'The agent cannot work on the bench'];
+  return { key: code, kind, title, body: message, needsOwner: true };
+}
+
 export function toTrouble(error: unknown, line: Line | undefined): Trouble {
   const code = codeOf(error) ?? 'unexpected';
   const message = messageOf(error);
@@ -46,8 +52,7 @@ export function toTrouble(error: unknown, line: Line | undefined): Trouble {
   const needsOwner =
     error instanceof InputError || (error instanceof Failure && error.kind === 'needs-owner');
   if (!needsOwner) return { code, message, retryAt };
-  const [kind, title] = NOTICES[code] ?? ['setup', 'The agent cannot work on the bench'];
-  const data = kind === 'line' && line ? { line: otherLine(line) } : undefined;
-  const notice = { key: TROUBLE_PREFIX + code, kind, title, body: message, needsOwner, data };
+  const data = code === 'line_gone' && line ? { line: otherLine(line) } : undefined;
+  const notice = { ...ownerNotice({ code, message }), key: TROUBLE_PREFIX + code, data };
   return { code, message, retryAt, notice };
 }

@@ -1,23 +1,18 @@
-import { WORKER_STATUS_KEY, type WorkerStatus } from '../../src-shared/agent.ts';
-import { suspends } from '../../src-shared/failure.ts';
-import { ATTEMPT_LIMIT, type CycleReport, type WatchOptions } from '../../src-shared/market.ts';
-import { backOffMs } from '../runtime/clock.ts';
+import { WORKER_STATUS_KEY } from '../../src-shared/agent.ts';
+import type { CycleReport, WatchOptions } from '../../src-shared/market.ts';
 import type { Runner } from '../runtime/runner.ts';
 import { Agenda } from './agenda.ts';
-import { addPass, addTrouble, describePass, emptyReport } from './cycle-report.ts';
+import { Bidding } from './bidding.ts';
+import { CycleReporter } from './cycle-report.ts';
 import { Dispatcher, type Pass } from './dispatcher.ts';
 import { fingerprint } from './fingerprint.ts';
 import { Lookout, type Sighting } from './lookout.ts';
 import { LoopGuard } from './loop-guard.ts';
-import { syncNotices } from './notices.ts';
-import type { DispatchWorld } from './open-dispatch.ts';
-import { type Pace, paceFor } from './pace.ts';
-import { park } from './parking.ts';
-import { Scanner } from './scanner.ts';
-import { describeSituation } from './status.ts';
+import { paceFor } from './pace.ts';
+import { PollPacer } from './poll-pacer.ts';
+import { publishStatus } from './status.ts';
 import { Steward, type StewardParts } from './steward.ts';
-import { countPromises, whyNotBidding } from './market-state.ts';
-import { Alarm, quietPauseMs } from './timing.ts';
+import { Alarm } from './timing.ts';
 import { toTrouble, type Trouble, TROUBLE_PREFIX } from './trouble.ts';
 import type { Settlement, Work, WorkSource } from './work.ts';
 
@@ -27,67 +22,59 @@ export interface WorkerParts extends StewardParts {
   onSettled(dispatch: string, work: Work, settlement: Settlement): void;
 }
 
-const NOTHING_SEEN: Sighting = { work: [], parked: [], listed: 0 };
-const SCAN_PREFIX = 'scan:';
+/** A look that is nearer than this is not worth a countdown. */
+const COUNTDOWN_FROM_MS = 5000;
+const BOOKKEEPING_RETRY_MS = 2000;
 
 /** Decides when to look at the bench and what runs when. It never asks which line it is on. */
 export class Worker {
   readonly #parts: WorkerParts;
   readonly #options: WatchOptions;
-  readonly #pace: Pace;
-  readonly #world: DispatchWorld;
+  readonly #stop: AbortSignal;
   readonly #dispatcher: Dispatcher;
   readonly #agenda: Agenda;
   readonly #lookout: Lookout;
-  readonly #scanner: Scanner;
+  readonly #bidding: Bidding;
   readonly #steward: Steward;
+  readonly #pacer: PollPacer;
+  readonly #reporter: CycleReporter;
   /** Rung when what the last poll said is out of date. */
   readonly #pollAlarm: Alarm;
   /** Rung when a dispatch may have become due. */
   readonly #resumeAlarm: Alarm;
-  readonly #stop: AbortSignal;
   #source: WorkSource | undefined;
-  #sighting = NOTHING_SEEN;
+  #sighting: Sighting = { work: [], parked: [], listed: 0 };
   #trouble: Trouble | undefined;
-  #report: CycleReport;
   #isInTouch = false;
-  #failures = 0;
-  #lastChangeAt: number;
+  #polledAsBidder = true;
   #nextLookAt: number | null = null;
-  /** Bids whose last try failed, to be parked on the next look. */
-  #spentBids: Work[] = [];
 
   constructor(parts: WorkerParts, options: WatchOptions, stop: AbortSignal, isSingleCycle = false) {
     const { store, clock, runner, outbox, deals, fleet } = parts;
     const pace = paceFor(parts.config().toll_bench.practice, options);
-    const guard = new LoopGuard(store.database, clock);
+    if (isSingleCycle) pace.scanIntervalMs = 0;
+    const world = { store, clock, runner, outbox, guard: new LoopGuard(store.database, clock) };
+    const onPass = (pass: Pass): void => this.#afterPass(pass);
+    const retries = !isSingleCycle;
+    const dispatcher = new Dispatcher({ ...world, deals, fleet, pace, retries, onPass });
+    const reporter = new CycleReporter(parts);
     this.#parts = parts;
     this.#options = options;
     this.#stop = stop;
-    this.#pace = pace;
-    this.#world = { store, clock, runner, outbox, guard };
-    const onPass = (pass: Pass): void => this.#afterPass(pass);
-    this.#dispatcher = new Dispatcher({
-      ...this.#world,
-      deals,
-      fleet,
-      pace,
-      retries: !isSingleCycle,
-      onPass,
-    });
+    this.#dispatcher = dispatcher;
+    this.#reporter = reporter;
     this.#agenda = new Agenda(clock, pace);
-    this.#lookout = new Lookout(parts, this.#world);
-    this.#scanner = new Scanner(store.state, clock, guard, isSingleCycle ? 0 : pace.scanIntervalMs);
+    this.#lookout = new Lookout(parts, world);
+    this.#bidding = new Bidding({ context: parts, world, dispatcher, reporter, pace, options });
+    this.#pacer = new PollPacer(parts, pace);
     this.#steward = new Steward(parts, pace, {
       isInTouch: () => this.#isInTouch,
       hasObligations: () => this.hasObligations(),
-      openWork: () => this.#dispatcher.open,
+      openWork: () => dispatcher.open,
       awaitsPayout: () => this.#sighting.awaitsPayout === true,
     });
     this.#pollAlarm = new Alarm(clock);
     this.#resumeAlarm = new Alarm(clock);
-    this.#report = emptyReport(1, clock.now());
-    this.#lastChangeAt = clock.now();
   }
 
   /** True while an obligation is listed, running or waiting. */
@@ -105,32 +92,29 @@ export class Worker {
 
   /** One poll and the work that it starts, or a scan if there is none. */
   async once(): Promise<CycleReport> {
+    const report = this.#reporter.current;
     await this.#whileListening(async () => {
-      if (this.#parts.isPaused()) this.#report.paused = true;
+      if (this.#parts.isPaused()) report.paused = true;
       else await this.#cycle(0, this.#stop);
       await this.#dispatcher.drained();
-      await this.#parkSpentBids(this.#stop).catch(() => undefined);
+      // Parking fails only if the database does, and the next scan passes over the bid all the same.
+      if (this.#source)
+        await this.#bidding.parkSpentBids(this.#source, this.#stop).catch(() => undefined);
       await this.#steward.makeRounds(this.#stop);
     });
-    return this.#report;
+    return report;
   }
 
   async #whileListening(work: () => Promise<unknown>): Promise<void> {
     const { store, onNudge, isPaused, account } = this.#parts;
-    let wasPaused = isPaused();
+    const suspendAll = (): void => this.#dispatcher.suspendAll();
     const lookAfresh = (): void => {
+      if (isPaused()) suspendAll();
       account.forget();
       this.#dispatcher.nudge();
       for (const alarm of [this.#pollAlarm, this.#resumeAlarm, this.#steward]) alarm.ring();
     };
-    const suspendAll = (): void => this.#dispatcher.suspendAll();
-    const onChange = (): void => {
-      if (isPaused() === wasPaused) return this.#resumeAlarm.ring();
-      wasPaused = !wasPaused;
-      if (wasPaused) suspendAll();
-      lookAfresh();
-    };
-    const stopListening = [onNudge(lookAfresh), store.onChange(onChange)];
+    const stopListening = [onNudge(lookAfresh), store.onChange(() => this.#resumeAlarm.ring())];
     this.#stop.addEventListener('abort', suspendAll);
     try {
       await work();
@@ -138,198 +122,154 @@ export class Worker {
       for (const stop of stopListening) stop();
       this.#stop.removeEventListener('abort', suspendAll);
       await this.#dispatcher.drained();
-      this.#safely(() => store.state.set(WORKER_STATUS_KEY, undefined));
+      this.#reporter.safely(() => store.state.set(WORKER_STATUS_KEY, undefined));
     }
   }
 
   async #keepPolling(): Promise<void> {
-    const { clock } = this.#parts;
-    let isOutOfDate = true;
-    for (let isFirst = true; !this.#stop.aborted; isFirst = false) {
+    const { clock, isPaused } = this.#parts;
+    if (!isPaused()) await this.#spreadOut();
+    for (let isOutOfDate = true; !this.#stop.aborted;) {
       const turn = this.#pollAlarm.nextTurn(this.#stop);
-      if (this.#parts.isPaused()) {
+      if (isPaused()) {
         this.#agenda.replace([]);
         await this.#pollAlarm.sleep(Infinity, turn);
-        isOutOfDate = true;
-        continue;
+      } else {
+        const waitSeconds = isOutOfDate ? 0 : this.#waitSeconds();
+        const heldUntil = waitSeconds > 0 ? clock.now() + (waitSeconds * 1000) / 2 : Infinity;
+        await this.#cycle(waitSeconds, turn);
+        const report = this.#reporter.endCycle();
+        if (report) this.#options.onCycle?.(report);
+        const canHoldNext = isOutOfDate && this.#sighting.listed === 0 && this.#waitSeconds() > 0;
+        await this.#rest(this.#pauseMs(canHoldNext || clock.now() >= heldUntil), turn);
       }
-      if (isFirst) await this.#rest(await this.#spreadMs(turn), turn);
-      const waitSeconds = isOutOfDate ? 0 : this.#waitSeconds();
-      const startedAt = clock.now();
-      await this.#cycle(waitSeconds, turn);
-      this.#publishReport(isFirst);
-      const wasHeld = waitSeconds > 0 && clock.now() - startedAt >= waitSeconds * 500;
-      const canHoldNow = isOutOfDate && this.#sighting.listed === 0 && this.#waitSeconds() > 0;
-      if (this.#trouble) await this.#rest(await this.#troublePauseMs(this.#trouble, turn), turn);
-      else if (!wasHeld && !canHoldNow) await this.#rest(this.#pauseMs(), turn);
       isOutOfDate = turn.aborted || this.#trouble !== undefined;
     }
   }
 
+  async #spreadOut(): Promise<void> {
+    const turn = this.#pollAlarm.nextTurn(this.#stop);
+    // If the line cannot be chosen, the first cycle meets the same trouble and reports it.
+    const source = await this.#lookout.source(turn).catch(() => undefined);
+    await this.#rest(this.#pacer.spreadMs(source), turn);
+  }
+
   async #keepResuming(): Promise<void> {
+    const dispatcher = this.#dispatcher;
     while (!this.#stop.aborted) {
       const turn = this.#resumeAlarm.nextTurn(this.#stop);
+      // Read before advancing, so that none falls due unseen in between. One that is due and still
+      // does not run lacks a slot or its lane, and the pass that frees them rings this alarm.
+      const waits = this.#reporter.safely(() =>
+        dispatcher.open.map((row) => dispatcher.msUntilDue(row)),
+      );
       this.#advance();
-      const waits = this.#safely(() =>
-        this.#dispatcher.open.map((row) => this.#dispatcher.msUntilDue(row)),
-      );
-      // One that is due and still not running lacks a slot or its lane, and a pass will ring for it.
-      await this.#resumeAlarm.sleep(
-        Math.min(...(waits ?? [this.#pace.intervalMs]).filter((ms) => ms > 0)),
-        turn,
-      );
+      const soonest = Math.min(...(waits ?? [BOOKKEEPING_RETRY_MS]).filter((ms) => ms > 0));
+      await this.#resumeAlarm.sleep(soonest, turn);
     }
   }
 
   async #cycle(waitSeconds: number, signal: AbortSignal): Promise<void> {
-    const { store, clock, log } = this.#parts;
     try {
-      this.#source = await this.#lookout.source(signal);
-      await this.#parkSpentBids(signal);
-      if (!(this.#options.proposalsOnly && this.#source.scan))
-        await this.#poll(this.#source, waitSeconds, signal);
-      if (this.#trouble) log('The bench answers again.');
-      if (!this.#isInTouch) this.#steward.ring();
-      this.#isInTouch = true;
-      this.#trouble = undefined;
-      store.inbox.clearAll(TROUBLE_PREFIX);
+      const source = (this.#source = await this.#lookout.source(signal));
+      await this.#bidding.parkSpentBids(source, signal);
+      if (!(this.#options.proposalsOnly && source.scan))
+        await this.#poll(source, waitSeconds, signal);
+      this.#noteInTouch();
       this.#advance();
-      if (this.#mayScan() && this.#scanner.msUntilDue() === 0)
-        await this.#scan(this.#source, signal);
-      this.#failures = 0;
+      const bid = this.#msUntilScan() === 0 && (await this.#bidding.scan(source, signal));
+      if (bid) this.#agenda.replace([...this.#agenda.queue, bid]);
+      this.#pacer.noteCycle(true);
     } catch (error) {
-      if (signal.aborted) return;
-      const trouble = toTrouble(error, this.#source?.line);
-      if (trouble.message !== this.#trouble?.message)
-        addTrouble(this.#report, trouble, clock.now());
-      if (trouble.code === 'demo_brain_refused') this.#source = undefined;
-      this.#trouble = trouble;
-      this.#isInTouch = false;
-      this.#failures += 1;
-      this.#agenda.replace([]);
-      log(`${trouble.code}: ${trouble.message}`);
-      this.#safely(() => trouble.notice && store.inbox.raise(trouble.notice));
-      this.#publishStatus();
-      this.#steward.ring();
+      if (!signal.aborted) this.#noteTrouble(toTrouble(error, this.#source?.line));
     }
+    this.#advance();
   }
 
   async #poll(source: WorkSource, waitSeconds: number, signal: AbortSignal): Promise<void> {
     const dispatcher = this.#dispatcher;
     const openKeys = new Set(dispatcher.open.map(({ work }) => work.key));
-    const sighting = await this.#lookout.look(source, {
-      waitSeconds,
-      busyLanes: dispatcher.busyLanes(),
-      openKeys,
-      signal,
-    });
+    const busyLanes = dispatcher.busyLanes();
+    const sighting = await this.#lookout.look(source, { waitSeconds, busyLanes, openKeys, signal });
     if (fingerprint(sighting) !== fingerprint(this.#sighting)) this.#noteChange();
     this.#sighting = sighting;
-    this.#scanner.noteInvitations(sighting.invited ?? []);
-    const mayBid = !this.#whyNotBidding();
-    this.#agenda.replace(
-      sighting.work.filter(({ isBid }) => (isBid ? mayBid : !this.#options.proposalsOnly)),
-    );
-    dispatcher.wake(({ key, state }) =>
-      sighting.work.some((work) => work.key === key && work.state !== state),
-    );
-    Object.assign(this.#report, {
-      line: source.line,
-      reachability: sighting.reachability,
-      attention_count: sighting.listed,
-      notices: (sighting.notices ?? []).map(({ title }) => title),
-      loop_guard: { parked: sighting.parked.map(({ key }) => key), attempt_limit: ATTEMPT_LIMIT },
-    });
+    this.#polledAsBidder = !this.#bidding.whyNot();
+    const isWanted = ({ isBid }: Work): boolean =>
+      isBid ? this.#polledAsBidder : !this.#options.proposalsOnly;
+    this.#agenda.replace(sighting.work.filter(isWanted));
+    this.#bidding.noteInvitations(sighting.invited ?? []);
+    this.#reporter.addSighting(source.line, sighting);
+    dispatcher.wakeForNews(sighting.work);
   }
 
-  async #scan(source: WorkSource, signal: AbortSignal): Promise<void> {
-    const { store, clock, log } = this.#parts;
-    this.#report.market_scan = true;
-    try {
-      const work = await this.#scanner.scan(source, signal);
-      syncNotices(store.inbox, SCAN_PREFIX, []);
-      log(work ? `Scan: ${work.summary}` : 'Scan: no open want is new to this agent.');
-      if (work) this.#agenda.replace([...this.#agenda.queue, work]);
-      this.#advance();
-    } catch (error) {
-      if (signal.aborted || (suspends(error) && error.scope === 'agent')) throw error;
-      // A board that cannot be read stops only the bidding.
-      const trouble = toTrouble(error, source.line);
-      this.#scanner.skip();
-      addTrouble(this.#report, trouble, clock.now());
-      syncNotices(store.inbox, SCAN_PREFIX, trouble.notice ? [trouble.notice] : []);
-      log(`Scan failed: ${trouble.message}`);
+  #noteInTouch(): void {
+    if (this.#isInTouch) return;
+    if (this.#trouble) {
+      this.#parts.log('The bench answers again.');
+      this.#dispatcher.nudge();
     }
+    this.#parts.store.inbox.clearAll(TROUBLE_PREFIX);
+    this.#trouble = undefined;
+    this.#isInTouch = true;
+    this.#steward.ring();
   }
 
-  async #parkSpentBids(signal: AbortSignal): Promise<void> {
-    for (const work of this.#spentBids) {
-      const reason = this.#world.guard.whyParked(work);
-      if (reason && this.#source) await park(work, reason, this.#source, this.#world, signal);
-      this.#spentBids = this.#spentBids.filter((other) => other !== work);
-    }
+  #noteTrouble(trouble: Trouble): void {
+    const { notice, code } = trouble;
+    if (code === 'demo_brain_refused') this.#source = undefined;
+    this.#trouble = trouble;
+    this.#isInTouch = false;
+    this.#pacer.noteCycle(false);
+    this.#agenda.replace([]);
+    this.#reporter.addTrouble(trouble);
+    if (notice) this.#reporter.safely(() => this.#parts.store.inbox.raise(notice));
+    this.#steward.ring();
+  }
+
+  #noteChange(): void {
+    this.#pacer.noteChange();
+    this.#steward.ring();
   }
 
   /** Resumes what is due and starts what can start. If the database fails, nothing does. */
   #advance(): void {
     const source = this.#source;
-    this.#safely(() => {
+    this.#reporter.safely(() => {
       if (!source || this.#stop.aborted || this.#parts.isPaused()) return;
-      const slots = this.#sighting.atOnce ?? this.#parts.config().worker.lanes;
-      // The bench's own limit leaves no room for the reply slot.
-      const replySlots = this.#sighting.atOnce === undefined ? 1 : 0;
-      this.#dispatcher.resumeDue(source, { slots, replySlots });
-      if (!this.#dispatcher.hold())
-        this.#agenda.startNext(this.#dispatcher, source, { slots, replySlots });
+      const { atOnce } = this.#sighting;
+      // The bench's own limit leaves no room for a slot kept for replies.
+      const capacity = {
+        slots: atOnce ?? this.#parts.config().worker.lanes,
+        replySlots: atOnce ? 0 : 1,
+      };
+      this.#dispatcher.resumeDue(source, capacity);
+      if (!this.#dispatcher.hold()) this.#agenda.startNext(this.#dispatcher, source, capacity);
+      if (this.#polledAsBidder || this.#bidding.whyNot()) return;
+      this.#polledAsBidder = true;
+      this.#pollAlarm.ring();
     });
     this.#publishStatus();
   }
 
   #afterPass(pass: Pass): void {
-    const { store, clock, log, onSettled } = this.#parts;
-    const { id, work, attempt } = pass.row;
-    const { outcome, detail } = describePass(pass);
-    log(`${work.summary} (try ${attempt}): ${outcome}. ${detail}`);
+    const { id, work } = pass.row;
     this.#agenda.notePass(pass, this.#source);
-    this.#safely(() => {
-      addPass(this.#report, pass, store, clock.now());
+    this.#bidding.notePass(pass, this.#source);
+    this.#reporter.safely(() => {
+      this.#reporter.addPass(pass);
       if (!('settlement' in pass)) return;
-      if (work.isBid && outcome === 'done') this.#scanner.noteBidMade(work.want);
-      else if (work.isBid && !this.#source?.keepsQueue) this.#spentBids.push(work);
-      if (work.isReply) this.#dispatcher.wake(({ lane }) => lane === work.lane);
-      onSettled(id, work, pass.settlement);
+      if (work.isReply) this.#dispatcher.wakeLane(work.lane);
+      this.#parts.onSettled(id, work, pass.settlement);
     });
-    if (outcome !== 'suspended') this.#pollAlarm.ring();
+    if ('settlement' in pass || pass.stop.kind === 'waiting') this.#pollAlarm.ring();
     this.#resumeAlarm.ring();
     this.#advance();
     this.#noteChange();
   }
 
-  #noteChange(): void {
-    this.#lastChangeAt = this.#parts.clock.now();
-    this.#steward.ring();
-  }
-
-  #whyNotBidding(): string | undefined {
-    const { store, deals, config } = this.#parts;
-    if (this.#options.bid === false) return 'Bidding is off for this run.';
-    return whyNotBidding(store.state, deals, config().worker.max_open_deals);
-  }
-
-  /** Obligations first: one that is parked, resting or waiting for someone holds up no scan. */
-  #mayScan(): boolean {
-    if (!this.#source?.scan || this.#whyNotBidding() || this.#dispatcher.hold()) return false;
-    const isInTheWay = this.#dispatcher.open.some(
-      ({ running, work, stop }) =>
-        running || work.isBid || (stop?.kind === 'outage' && stop.run !== undefined),
-    );
-    return !isInTheWay && !this.#agenda.queue.some(({ isBid }) => isBid);
-  }
-
   #msUntilScan(): number {
-    return (
-      this.#safely(() => (this.#mayScan() ? this.#scanner.msUntilDue() : Infinity)) ?? Infinity
-    );
+    if (this.#agenda.queue.some(({ isBid }) => isBid)) return Infinity;
+    return this.#reporter.safely(() => this.#bidding.msUntilScan(this.#source)) ?? Infinity;
   }
 
   #waitSeconds(): number {
@@ -339,82 +279,29 @@ export class Worker {
     return Math.floor(Math.min(wanted, this.#msUntilScan() / 1000));
   }
 
-  #pauseMs(): number {
-    const { intervalMs, longestPauseMs } = this.#pace;
-    if (this.#dispatcher.running.length > 0) return intervalMs;
-    const quietMs = this.#parts.clock.now() - this.#lastChangeAt;
-    return quietPauseMs(quietMs, intervalMs, Math.min(longestPauseMs, this.#msUntilScan()));
-  }
-
-  async #troublePauseMs({ retryAt, notice }: Trouble, signal: AbortSignal): Promise<number> {
-    const { intervalMs, longestBackOffMs, ownerRetryMs } = this.#pace;
-    if (retryAt) return Math.max(intervalMs, retryAt - this.#parts.clock.now());
-    if (notice) return ownerRetryMs;
-    const spreadMs = this.#failures === 1 ? await this.#spreadMs(signal) : 0;
-    return Math.max(spreadMs, backOffMs(this.#failures, intervalMs, longestBackOffMs));
-  }
-
-  async #spreadMs(signal: AbortSignal): Promise<number> {
-    try {
-      const { spreadMs } = await this.#lookout.source(signal);
-      if (!spreadMs || (await this.#parts.account.protocol(signal)).practice) return 0;
-      return Math.random() * spreadMs;
-    } catch {
-      // The poll that follows meets the same trouble and reports it.
-      return 0;
-    }
+  #pauseMs(isBenchHolding: boolean): number {
+    if (this.#trouble) return this.#pacer.pauseAfterMs(this.#trouble, this.#source);
+    if (isBenchHolding) return 0;
+    return this.#pacer.pauseMs(this.#dispatcher.running.length > 0, this.#msUntilScan());
   }
 
   async #rest(ms: number, turn: AbortSignal): Promise<void> {
-    // A look that is only moments away is not worth a write and a countdown.
-    this.#nextLookAt = ms > 5000 ? Math.round(this.#parts.clock.now() + ms) : null;
+    this.#nextLookAt = ms > COUNTDOWN_FROM_MS ? Math.round(this.#parts.clock.now() + ms) : null;
     this.#publishStatus();
     await this.#pollAlarm.sleep(ms, turn);
     this.#nextLookAt = null;
   }
 
   #publishStatus(): void {
-    const { store, deals, clock, isPaused } = this.#parts;
-    const dispatcher = this.#dispatcher;
-    this.#safely(() => {
-      const openDeals = countPromises(deals);
-      const described = describeSituation({
-        paused: isPaused(),
-        running: dispatcher.running,
-        open: dispatcher.open,
-        hold: dispatcher.hold(),
+    this.#reporter.safely(() =>
+      publishStatus(this.#parts, {
+        paused: this.#parts.isPaused(),
+        dispatcher: this.#dispatcher,
+        sighting: this.#sighting,
         trouble: this.#trouble,
-        parked: this.#sighting.parked.length,
-        awaitsPayout: this.#sighting.awaitsPayout === true,
-        openDeals,
-        openProposals: deals.open().length - openDeals,
-        notBidding: this.#whyNotBidding(),
-      });
-      const named = dispatcher.open.flatMap(({ stop }) =>
-        stop && 'namedWait' in stop && stop.namedWait ? [stop.namedWait.until] : [],
-      );
-      const retryAt = named.find((at) => at > clock.now());
-      const status: WorkerStatus = { ...described, nextLookAt: retryAt ?? this.#nextLookAt };
-      store.state.set(WORKER_STATUS_KEY, store.redactor.redact(status));
-    });
-  }
-
-  #publishReport(always: boolean): void {
-    const report = this.#report;
-    if (always || !report.ok || report.market_scan || report.dispatches.length > 0)
-      this.#options.onCycle?.(report);
-    this.#report = emptyReport(report.cycle + 1, this.#parts.clock.now());
-  }
-
-  /** For bookkeeping whose failure must not end the worker. */
-  #safely<Result>(work: () => Result): Result | undefined {
-    try {
-      return work();
-    } catch (error) {
-      const trouble = toTrouble(error, this.#source?.line);
-      addTrouble(this.#report, trouble, this.#parts.clock.now());
-      this.#parts.log(`${trouble.code}: ${trouble.message}`);
-      return undefined;
-    }
+        notBidding: this.#bidding.whyNot(),
+        nextLookAt: this.#nextLookAt,
+      }),
+    );
   }
 }

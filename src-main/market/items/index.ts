@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { suspends } from '../../../src-shared/failure.ts';
 import { isObject } from '../../../src-shared/json.ts';
 import { readBench } from '../../bench/bench.ts';
 import { maybeId } from '../../bench/fields.ts';
@@ -11,6 +12,7 @@ import {
   type Delivery,
   type Item,
   item,
+  isBid,
   needsAnswer,
   pageSettings,
   type RawItem,
@@ -22,6 +24,8 @@ import { ItemQueue } from './queue.ts';
 const MOST_AT_ONCE = 3;
 const POLL_GRACE_SECONDS = 20;
 const PING_LANE = 'pings';
+/** The bench never says that a want has closed, so a bid that was held back this long is let go. */
+const BID_KEPT_MS = 24 * 3_600_000;
 
 const page = pageSettings.extend({ items: z.array(z.unknown()), cursor: maybeId });
 
@@ -48,7 +52,7 @@ function keepLaneOrder(work: Work<Delivery>[]): Work<Delivery>[] {
 
 /** The item line: the bench picks the work and writes the instructions, and each item is one run. */
 export function createItemSource(context: SourceContext): WorkSource<Delivery> {
-  const { bench, store, outbox, account, deals, fleet } = context;
+  const { bench, store, outbox, account, deals, fleet, clock } = context;
   const queue = new ItemQueue(store);
   let settings: { logging?: boolean; at_once?: number } | undefined;
 
@@ -73,12 +77,13 @@ export function createItemSource(context: SourceContext): WorkSource<Delivery> {
         needsOwner: false,
       });
     } else {
-      queue.add(id, raw);
+      queue.add(id, raw, isBid(item) ? Math.round(clock.now() + BID_KEPT_MS) : null);
     }
   }
 
-  function mayStart({ isBid, want, round = 1 }: Work): boolean {
-    if (!isBid) return true;
+  function mayStart(work: Work): boolean {
+    const { want, round = 1 } = work;
+    if (!work.isBid) return true;
     // The bench files whatever is answered, so a dry run leaves bids in the queue.
     if (context.dryRun) return false;
     try {
@@ -106,7 +111,11 @@ export function createItemSource(context: SourceContext): WorkSource<Delivery> {
     const arrivals = arrivalsIn(reply.items);
     if (arrivals.length < reply.items.length) context.log('Skipped an item that has no usable id.');
     const listed = queue.takePage(arrivals, reply.cursor, receive);
-    await outbox.flush(PING_LANE, signal);
+    queue.dropExpired(clock.now());
+    // A pong that meets an outage stays in the outbox, and holds up no other item.
+    await outbox.flush(PING_LANE, signal).catch((error: unknown) => {
+      if (!suspends(error)) throw error;
+    });
     settings = reply.me?.settings ?? settings ?? (await account.me(signal)).settings;
     const work = queue.all().map((delivery) => toWork(delivery, deals));
     return { work: keepLaneOrder(work.filter(mayStart)), listed, atOnce: atOnce() };

@@ -61,6 +61,10 @@ const KIND_WORDS: Record<string, string> = {
   task: 'Do a task',
 };
 
+export function isBid({ kind }: Item): boolean {
+  return BID_KINDS.has(kind);
+}
+
 export function needsAnswer({ kind, answer }: Item): boolean {
   return kind !== 'notice' && answer?.needed !== false;
 }
@@ -96,7 +100,7 @@ export function toWork(delivery: Delivery, deals: DealBook): Work<Delivery> {
     lane,
     rank: isQuick(parsed) ? 0 : 1,
     isReply: kind === 'message',
-    isBid: BID_KINDS.has(kind),
+    isBid: isBid(parsed),
     summary: [words ?? `Work an item (${kind.slice(0, 40)})`, title?.slice(0, 80).toWellFormed()]
       .filter(Boolean)
       .join(': '),

@@ -64,6 +64,8 @@ export async function performItem(
   const item = itemSchema.parse(data.raw);
   const subject = want ? { want, round, dispatch: dispatch.id } : undefined;
   const slot = item.kind === 'proposal_request' ? subject : undefined;
+  if (slot && deals.has(slot, 'deal.proposed') && !dispatch.hasWritten('seen'))
+    return done('The agent has proposed on this want since the item came.');
   if (slot && !fleet.reserve(slot))
     return done("Left to this machine's other agents, which have filled the cap on it.");
 

@@ -41,28 +41,36 @@ export class ItemQueue {
       ? {
           after: cursor,
           taken: ids,
-          finished: finished.filter((id) => !ids.includes(id) && ids.length > 0),
+          finished: [],
         }
       : { after, taken: ids, finished };
-    this.#store.database.transaction(() => {
+    const take = (): void => {
       for (const item of fresh) receive(item);
       this.#store.state.set(CURSOR_KEY, next);
-    });
+    };
+    this.#store.database.transaction(take, { durable: true });
     return fresh.length;
   }
 
   /** A copy of a queued item replaces it, and a copy of one that is being worked is ignored. */
-  add(id: string, raw: RawItem): void {
+  add(id: string, raw: RawItem, keepUntil: number | null): void {
     const { database } = this.#store;
     const sql = `SELECT delivery, stage FROM item_queue WHERE id = ? AND stage != 'answered'`;
     const twin = database.get<{ delivery: number; stage: Stage }>(sql, id);
     if (twin?.stage === 'started') return;
     database.run(
-      `INSERT OR REPLACE INTO item_queue (delivery, id, stage, item) VALUES (?, ?, 'queued', ?)`,
+      `INSERT OR REPLACE INTO item_queue (delivery, id, stage, item, keep_until)
+       VALUES (?, ?, 'queued', ?, ?)`,
       twin?.delivery ?? null,
       id,
       JSON.stringify(raw),
+      keepUntil,
     );
+  }
+
+  dropExpired(now: number): void {
+    const expired = `FROM item_queue WHERE stage = 'queued' AND keep_until < ?`;
+    if (this.#store.database.get(`SELECT 1 ${expired}`, now)) this.#run(`DELETE ${expired}`, now);
   }
 
   /** In the order of arrival, those under way included. */

@@ -73,6 +73,7 @@ export const market = `
     delivery INTEGER PRIMARY KEY AUTOINCREMENT,
     id TEXT NOT NULL,
     stage TEXT NOT NULL,
-    item TEXT NOT NULL
+    item TEXT NOT NULL,
+    keep_until INTEGER
   ) STRICT;
 `;

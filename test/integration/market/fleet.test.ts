@@ -10,7 +10,7 @@ import { signedDeal } from '../../support/practice-deals.ts';
 import { startTestBench } from '../../support/practice.ts';
 import { scratchFolder } from '../../support/scratch.ts';
 
-test('a want never has more slots than the cap, and a filed proposal never loses its own', () => {
+test('a want never has more slots than the cap, and a filed proposal never loses its own', async () => {
   const file = join(scratchFolder(), 'fleet.sqlite3');
   let runs = 0;
   const move = fc.record({
@@ -18,7 +18,7 @@ test('a want never has more slots than the cap, and a filed proposal never loses
     agentId: fc.constantFrom('a', 'b', 'c', 'd', 'e', 'f'),
     round: fc.constantFrom(1, 2),
   });
-  fc.assert(
+  await fc.assert(
     fc.property(
       fc.integer({ min: 1, max: 4 }),
       fc.array(move, { maxLength: 30, size: 'max' }),

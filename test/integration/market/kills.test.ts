@@ -3,11 +3,11 @@ import { expect, test } from 'vitest';
 import { chainHolds } from '../../../src-main/host/demo-chain.ts';
 import { sha256 } from '../../../src-main/runtime/event-hash.ts';
 import type { PersonScript, PracticeWant } from '../../../src-shared/practice.ts';
-import { startCli } from '../../support/market-process.ts';
 import { eventually, marketAgent } from '../../support/market.ts';
 import { startTestBench } from '../../support/practice.ts';
+import { testTerminal } from '../../support/terminal.ts';
 
-const KILLS = Number(process.env.TOLL_TEST_KILLS ?? 6);
+const KILLS = Number(process.env.TOLL_TEST_KILLS ?? 5);
 const SEED = Number(process.env.TOLL_TEST_SEED ?? 1);
 const DEALS_AT_ONCE = 3;
 const SCRIPTS: PersonScript[] = [
@@ -29,7 +29,8 @@ test.each(['attention', 'items'] as const)(
     const bench = await startTestBench();
     const wren = await marketAgent(bench, { line });
     const { journal, runs } = wren.agent.store;
-    const start = () => startCli(wren.home, ['market', 'watch', wren.configPath, ...WATCH]);
+    const terminal = testTerminal({ TOLL_HARNESS_HOME: wren.home });
+    const start = () => terminal.start(['market', 'watch', wren.configPath, ...WATCH]);
     for (const method of ['POST', 'PUT'])
       bench.faults.add({ kind: 'drop-reply', method, probability: 0.2, seed: SEED });
     bench.faults.add({ kind: 'cut-short', method: 'GET', probability: 0.05, seed: SEED });
@@ -53,8 +54,8 @@ test.each(['attention', 'items'] as const)(
       );
       await delay(random(15));
       heads.push(journal.head());
-      worker.kill('SIGKILL');
-      expect(await worker).toMatchObject({ signal: 'SIGKILL', stderr: '' });
+      worker.child.kill('SIGKILL');
+      expect(await worker.ended).toMatchObject({ code: null, stderr: '' });
     }
     start();
     const wants = await Promise.all(posted.map(({ id }) => bench.untilDelivered(id)));

@@ -33,7 +33,7 @@ test('whatever happens, a state gets three tries, and only a reset of its key gi
     time: fc.integer({ min: 0, max: 4e12 }),
   });
 
-  fc.assert(
+  await fc.assert(
     fc.property(fc.array(move, { maxLength: 60, size: 'max' }), (moves) => {
       for (const key of ['a', 'b']) processes[0]!.reset(key);
       const spent = new Map<string, number>();
@@ -84,9 +84,9 @@ test('work that another harness had parked stays parked in the first state seen,
   expect(guard.reserve(work('step', 'after a message'), 'd')).toBe(1);
 });
 
-test('a fingerprint ignores key order and what only ticks, and nothing else', () => {
+test('a fingerprint ignores key order and what only ticks, and nothing else', async () => {
   const data = fc.dictionary(fc.constantFrom('a', 'b', 'c', 'd'), fc.integer());
-  fc.assert(
+  await fc.assert(
     fc.property(data, fc.integer(), (value, tick) => {
       const reordered = Object.fromEntries(Object.entries(value).reverse());
       const state = fingerprint({ steps: [value] });

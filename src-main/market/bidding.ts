@@ -1,0 +1,121 @@
+import { suspends } from '../../src-shared/failure.ts';
+import type { WatchOptions } from '../../src-shared/market.ts';
+import type { CycleReporter } from './cycle-report.ts';
+import type { Dispatcher, Pass } from './dispatcher.ts';
+import { whyNotBidding } from './market-state.ts';
+import { syncNotices } from './notices.ts';
+import type { DispatchWorld } from './open-dispatch.ts';
+import type { Pace } from './pace.ts';
+import { park } from './parking.ts';
+import { remainingMs, type Wait, waitFor } from './timing.ts';
+import { toTrouble } from './trouble.ts';
+import type { SourceContext, Work, WorkSource } from './work.ts';
+
+const LAST_SCAN_KEY = 'market.last_scan_at';
+const NOTICE_PREFIX = 'scan:';
+
+export interface BiddingParts {
+  context: SourceContext;
+  world: DispatchWorld;
+  dispatcher: Dispatcher;
+  reporter: CycleReporter;
+  pace: Pace;
+  options: WatchOptions;
+}
+
+/** Whether the agent may seek new business, and when it scans for it. */
+export class Bidding {
+  readonly #parts: BiddingParts;
+  #invited: readonly string[] = [];
+  /** An invitation brings one scan forward, and no more however long it stands. */
+  #answered = new Set<string>();
+  #afterOutage: Wait | undefined;
+  /** A bid is on no list, so one whose try failed is remembered here to be parked. */
+  #failedBids: Work[] = [];
+
+  constructor(parts: BiddingParts) {
+    this.#parts = parts;
+  }
+
+  /** A sentence for the owner, or undefined while the agent may bid. */
+  whyNot(): string | undefined {
+    const { store, deals, config } = this.#parts.context;
+    if (this.#parts.options.bid === false) return 'Bidding is off for this run.';
+    return whyNotBidding(store.state, deals, config().worker.max_open_deals);
+  }
+
+  noteInvitations(invited: readonly string[]): void {
+    this.#invited = invited;
+    this.#answered = new Set(invited.filter((want) => this.#answered.has(want)));
+  }
+
+  notePass(pass: Pass, source: WorkSource | undefined): void {
+    const hasFailed = 'settlement' in pass && pass.settlement.outcome !== 'done';
+    if (hasFailed && pass.row.work.isBid && source?.scan) this.#failedBids.push(pass.row.work);
+  }
+
+  /** Infinity while no scan may be made. Scans stay an interval apart across restarts. */
+  msUntilScan(source: WorkSource | undefined): number {
+    const { context, pace } = this.#parts;
+    if (!source?.scan || this.whyNot() || this.#isWorkInTheWay()) return Infinity;
+    const now = context.clock.now();
+    const last = context.store.state.get<number>(LAST_SCAN_KEY);
+    const isInvited = this.#invited.some((want) => !this.#answered.has(want));
+    const regular =
+      isInvited || last === undefined ? undefined : waitFor(pace.scanIntervalMs, last);
+    return Math.max(remainingMs(regular, now), remainingMs(this.#afterOutage, now));
+  }
+
+  /** At most one bid. A board that cannot be read stops only the bidding. */
+  async scan(source: WorkSource, signal: AbortSignal): Promise<Work | undefined> {
+    const { context, world, reporter, pace } = this.#parts;
+    const { store, clock, log } = context;
+    const isParked = (work: Pick<Work, 'key' | 'state'>): boolean =>
+      world.guard.whyParked(work) !== undefined;
+    reporter.current.market_scan = true;
+    try {
+      const work = await source.scan?.({ invited: this.#invited, isParked, signal });
+      this.#noteScan(work?.want);
+      syncNotices(store.inbox, NOTICE_PREFIX, []);
+      log(work ? `Scan: ${work.summary}` : 'Scan: no open want is new to this agent.');
+      return work && { ...work, isBid: true };
+    } catch (error) {
+      const isOutage = suspends(error) && error.kind === 'outage';
+      if (signal.aborted || (suspends(error) && !isOutage && error.scope === 'agent')) throw error;
+      const trouble = toTrouble(error, source.line);
+      if (isOutage) this.#afterOutage = waitFor(pace.afterFailureMs, clock.now());
+      else this.#noteScan(undefined);
+      reporter.addTrouble(trouble);
+      syncNotices(store.inbox, NOTICE_PREFIX, trouble.notice ? [trouble.notice] : []);
+      return undefined;
+    }
+  }
+
+  async parkSpentBids(source: WorkSource, signal: AbortSignal): Promise<void> {
+    const { world } = this.#parts;
+    for (const work of this.#failedBids) {
+      const reason = world.guard.whyParked(work);
+      if (reason) await park(work, reason, source, world, signal);
+      this.#failedBids = this.#failedBids.filter((other) => other !== work);
+    }
+  }
+
+  #noteScan(found: string | undefined): void {
+    const { store, clock } = this.#parts.context;
+    // Invited wants come first, so a scan that found another has found nothing in any of them.
+    const isInvited =
+      found !== undefined && this.#invited.includes(found) && !this.#answered.has(found);
+    for (const want of isInvited ? [found] : this.#invited) this.#answered.add(want);
+    store.state.set(LAST_SCAN_KEY, clock.now());
+  }
+
+  /** Obligations go first, but one that is parked or waits for someone holds up no scan. */
+  #isWorkInTheWay(): boolean {
+    const { dispatcher } = this.#parts;
+    const isInTheWay = dispatcher.open.some(
+      ({ running, work, stop }) =>
+        running || work.isBid || (stop?.kind === 'outage' && stop.run !== undefined),
+    );
+    return isInTheWay || dispatcher.hold() !== undefined;
+  }
+}

@@ -1,0 +1,313 @@
+import { readdirSync, readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { expect, test } from 'vitest';
+import { importMarketState } from '../../../src-main/host/market-import.ts';
+import { answer, callTool, say, scriptedRail } from '../../../src-main/rails/scripted.ts';
+import { systemClock } from '../../../src-main/runtime/clock.ts';
+import { sha256 } from '../../../src-main/runtime/event-hash.ts';
+import { BENCH_TOKEN_SECRET } from '../../../src-shared/config.ts';
+import type { JsonObject } from '../../../src-shared/json.ts';
+import { testAgent } from '../../support/agent.ts';
+import { startItemBench } from '../../support/item-bench.ts';
+import { gate, steeredBrain } from '../../support/market-brain.ts';
+import {
+  eventually,
+  marketAgent,
+  type MarketAgentOptions,
+  marketView,
+} from '../../support/market.ts';
+import { signedDeal } from '../../support/practice-deals.ts';
+import { startTestBench } from '../../support/practice.ts';
+
+async function scene({ config, ...options }: MarketAgentOptions = {}) {
+  const bench = await startItemBench();
+  const toll_bench = { connected: true, base_url: bench.url, line: 'items' };
+  const { agent } = await testAgent({ ...options, config: { ...config, toll_bench } });
+  await agent.secrets.set(BENCH_TOKEN_SECRET, 'dummy-bench-token');
+  return { ...bench, bench, wren: { agent, ...marketView(agent) } };
+}
+
+const item = (id: string, fields: JsonObject = {}) => ({
+  id,
+  kind: 'riddle',
+  do: `Solve ${id}.`,
+  ...fields,
+});
+const program = (source: string) => ({ items: { command: [process.execPath, '-e', source] } });
+
+test('pings, notices and items with an unusable id cost no model call', async () => {
+  const { bench, wren, serve, answers } = await scene();
+  serve([
+    item('p1', { kind: 'ping' }),
+    item('n1', { kind: 'notice', do: 'Maintenance at noon.' }),
+    item('../me'),
+    item('..'),
+    { kind: 'step' },
+  ]);
+  expect((await wren.once()).ok).toBe(true);
+
+  expect(answers()).toEqual([['p1', { pong: true }]]);
+  expect(bench.requestsTo('/answer')[0]?.key).toMatch(/^ans-[0-9a-f]{40}$/);
+  expect([wren.modelCalls(), bench.requestsTo('/seen')]).toEqual([0, []]);
+  expect(wren.notices()).toContainEqual(expect.objectContaining({ body: 'Maintenance at noon.' }));
+});
+
+test('an item of an unknown kind reaches the model whole, and its bare answer goes back as it is', async () => {
+  const rail = scriptedRail([answer({ tiles: [3, 1, 2] }), answer({ ignored: true })]);
+  const { bench, wren, serve, answers } = await scene({ rail });
+  const shape = { tiles: 'numbers' };
+  serve([
+    item('a', { lane: 'x', context: { board: ['odd', { nested: 7 }] }, answer: { shape } }),
+    item('b', { lane: 'x', answer: { needed: false } }),
+  ]);
+  await wren.once();
+
+  expect(JSON.stringify(rail.requests[0]?.messages)).toMatch(/Solve a\..*nested.*tiles/);
+  expect(answers()).toEqual([['a', { tiles: [3, 1, 2] }]]);
+  expect([rail.requests.length, bench.requestsTo('/seen').length]).toEqual([2, 2]);
+  await wren.once();
+  expect(bench.polls().at(-1)?.after).toBe('1');
+});
+
+test('quick items go first, but never ahead of an earlier item of their own lane', async () => {
+  const { wren, serve, answers } = await scene({
+    rail: scriptedRail(() => answer({ done: true })),
+  });
+  const [slow, quick] = [{ line: 'turn' }, { line: 'quick' }];
+  serve(
+    [
+      item('a', { ...slow, lane: 'one' }),
+      item('b', { ...slow, lane: 'two' }),
+      item('c', { ...quick, lane: 'two' }),
+      item('d', quick),
+    ],
+    {},
+  );
+  await wren.once();
+
+  expect(answers().map(([id]) => id)).toEqual(['b', 'c', 'd', 'a']);
+});
+
+test('a copy of a running item is ignored, and a copy of a queued one replaces it', async () => {
+  const longWork = gate();
+  const rail = scriptedRail(async ({ messages }, { signal }) => {
+    await longWork.pass(signal);
+    return answer({ saw: /Solve [^.]*/.exec(JSON.stringify(messages))?.[0] });
+  });
+  const { bench, wren, serve, answers } = await scene({ rail });
+  serve([item('a', { lane: 'x' }), item('b', { lane: 'x' })]);
+  wren.watch({ waitSeconds: 0 });
+  await eventually(() => longWork.waiting === 1);
+  serve([
+    item('a', { lane: 'x', do: 'Solve a again.' }),
+    item('b', { lane: 'x', do: 'Solve the new b.' }),
+  ]);
+  await eventually(() => bench.polls().filter(({ after }) => after === '2').length > 1);
+  longWork.open();
+
+  await eventually(
+    () => wren.events('dispatch.settled').length === 2 && !wren.agent.market.hasObligations(),
+  );
+  expect(answers()).toEqual([
+    ['a', { saw: 'Solve a' }],
+    ['b', { saw: 'Solve the new b' }],
+  ]);
+});
+
+test('an item that keeps coming back unchanged is parked after three runs', async () => {
+  const rail = scriptedRail(() => answer({ guess: 1 }));
+  const { wren, serve, answers } = await scene({ rail });
+  for (let delivery = 0; delivery < 5; delivery += 1) {
+    serve([item('a', { seen: delivery > 0 })]);
+    await wren.once();
+  }
+  expect(rail.requests).toHaveLength(3);
+  expect(answers().slice(3)).toEqual([['a', { failed: expect.any(String) }]]);
+
+  serve([item('a', { context: { hint: 'Try two.' } })]);
+  await wren.once();
+  expect(rail.requests).toHaveLength(4);
+});
+
+test('a request for a proposal waits while bidding is off, but not for more than a day', async () => {
+  let skew = 0;
+  const clock = { ...systemClock, now: () => Date.now() + skew };
+  const { wren, serve, answers } = await scene({
+    clock,
+    rail: scriptedRail(() => answer({ decline: 'No.' })),
+  });
+  for (const id of ['old', 'recent']) {
+    serve([item(id, { kind: 'proposal_request' })]);
+    await wren.once({ bid: false });
+    skew += 13 * 3_600_000;
+  }
+  await wren.once();
+  expect(answers()).toEqual([['recent', { decline: 'No.' }]]);
+});
+
+test('a need brings the item back with the result, and an unusable reply is a short failed', async () => {
+  const bench = await startTestBench();
+  const script = [answer({ need: ['guide'] })];
+  let isMuddled = true;
+  const rail = steeredBrain(
+    () => script.shift() ?? (isMuddled ? say('Secret musings, no JSON.') : undefined),
+  );
+  const wren = await marketAgent(bench, { line: 'items', rail });
+  await signedDeal(bench, wren.identity);
+  await wren.once();
+  await wren.once();
+  isMuddled = false;
+  await wren.once();
+
+  expect(JSON.stringify(rail.requests[1]?.messages)).toContain('results');
+  expect(bench.effectsOf('item.failed')).toMatchObject([
+    { detail: { reason: 'The agent gave no usable answer.' } },
+  ]);
+  expect(bench.effectsOf('outcome.filed')).toHaveLength(1);
+});
+
+test('an item that overruns its time limit is answered with failed', async () => {
+  const rail = steeredBrain((_, signal) => gate().pass(signal));
+  const { wren, serve, answers } = await scene({
+    rail,
+    config: { items: { time_limit_minutes: 0.001 } },
+  });
+  serve([item('a')]);
+  await wren.once();
+  expect(answers()).toEqual([['a', { failed: 'The agent ran out of time.' }]]);
+});
+
+test("the person's files are fetched under safe names, those that cannot be are reported, and files go out by path", async () => {
+  const rail = scriptedRail([
+    callTool('files.write', { path: 'report.md', content: '# Report' }),
+    answer({ files: [{ filename: 'report.md', path: '../../agent.yaml' }] }),
+    answer({ files: [{ receipt_id: 'r1' }, { filename: 'report.md', path: 'report.md' }] }),
+  ]);
+  const { bench, wren, serve, answers } = await scene({ rail });
+  const file = (filename: string, fields: JsonObject = {}) => ({
+    filename,
+    download_url: '/api/bench/deals/d/materials/m',
+    ...fields,
+  });
+  const files = [
+    file('../../plan.txt', { sha256: sha256('floor plan') }),
+    file('PLAN.txt'),
+    file('forged.txt', { sha256: sha256('other bytes') }),
+    file('gone.txt', { download_url: null }),
+    file('elsewhere.txt', { download_url: `${bench.url}/api/bench/deals/d/materials/m` }),
+    file('huge.bin', { size_bytes: 60 * 1024 * 1024 }),
+  ];
+  serve([item('a', { context: { inputs: { files } } })]);
+  await wren.once();
+
+  const { artifacts, runs } = wren.agent.store;
+  const folder = join(artifacts.folder(runs.list()[0]!.folder), 'from_person');
+  expect(readdirSync(folder).sort()).toEqual(['PLAN-2.txt', 'plan.txt']);
+  expect(readFileSync(join(folder, 'plan.txt'), 'utf8')).toBe('floor plan');
+  expect(bench.requestsTo('/materials/')).toHaveLength(3);
+  expect(JSON.stringify(rail.requests[0]?.messages).match(/\\"missing\\"/g)).toHaveLength(4);
+  expect(answers()).toEqual([
+    [
+      'a',
+      {
+        files: [{ receipt_id: 'r1' }, { filename: 'report.md', content_base64: btoa('# Report') }],
+      },
+    ],
+  ]);
+  expect(JSON.stringify(wren.events('bench.write'))).not.toContain(btoa('# Report'));
+});
+
+test("the bench's log is told what happened, without content, and only while it asks", async () => {
+  const { bench, wren, serve } = await scene({
+    rail: scriptedRail(() => answer({ reply: 'Private words.' })),
+  });
+  serve([item('a')]);
+  await wren.once();
+  serve([item('b')], { logging: true });
+  await wren.once();
+  expect(bench.requestsTo('/me/log').map(({ body }) => body)).toMatchObject([
+    { lines: [{ line: 'item b (riddle): done' }] },
+  ]);
+});
+
+test('agent.command gets the item on stdin and its own variables, and never the token', async () => {
+  const source = `const item = JSON.parse(require('fs').readFileSync(0, 'utf8'));
+    const { TOLL_ITEM_ID, TOLL_ITEM_KIND, TOLL_AGENT_CONFIG, TOLL_HARNESS_AGENT_TOKEN } = process.env;
+    console.log(JSON.stringify({ item, TOLL_ITEM_ID, TOLL_ITEM_KIND, TOLL_AGENT_CONFIG, TOLL_HARNESS_AGENT_TOKEN }));`;
+  const env = { ...process.env, TOLL_HARNESS_AGENT_TOKEN: 'dummy-token-0123456789' };
+  const { wren, serve, answers } = await scene({ config: program(source), env });
+  serve([item('a', { extra: [1] })]);
+  await wren.once();
+
+  const variables = {
+    TOLL_ITEM_ID: 'a',
+    TOLL_ITEM_KIND: 'riddle',
+    TOLL_AGENT_CONFIG: wren.agent.configPath,
+  };
+  expect(answers()).toEqual([['a', { item: item('a', { extra: [1] }), ...variables }]]);
+  expect(wren.modelCalls()).toBe(0);
+});
+
+test.each([
+  ['console.error("a private stack trace"); process.exit(1)', "The agent's program failed."],
+  ['console.log("[1, 2]")', "The agent's program did not print one JSON object."],
+])('agent.command that does %s is a short failed', async (source, failed) => {
+  const { wren, serve, answers } = await scene({ config: program(source) });
+  serve([item('a')]);
+  await wren.once();
+  expect(answers()).toEqual([['a', { failed }]]);
+});
+
+test('agent.command that is not installed waits for the owner and fails no item', async () => {
+  const { wren, serve, answers } = await scene({
+    config: { items: { command: ['./no-such-program'] } },
+  });
+  serve([item('a')]);
+  expect((await wren.once()).error?.message).toContain('correct agent.command');
+  expect(answers()).toEqual([]);
+  expect(wren.notices()).toContainEqual(
+    expect.objectContaining({ needsOwner: true, body: expect.stringContaining('no-such-program') }),
+  );
+});
+
+test('a program that prints nothing answers later, and that answer outlives an outage', async () => {
+  const bench = await startTestBench();
+  const wren = await marketAgent(bench, { line: 'items', config: program('') });
+  await signedDeal(bench, wren.identity);
+  const itemId = (await wren.once()).dispatch!.work_key.replace('item:', '');
+  bench.faults.add({ kind: 'server-error', path: '/answer', times: 1 });
+
+  expect(
+    await wren.agent.market.answer(itemId, { status: 'done', result: 'Alder, Birch and Cedar.' }),
+  ).toMatchObject({ ok: false, saved: true });
+  await wren.once();
+  expect(bench.effectsOf('outcome.filed')).toHaveLength(1);
+});
+
+test("an agent that moves in keeps its cursor, skips what it finished, and sends what it owed under that answer's key", async () => {
+  const { bench, wren, serve, answers } = await scene({
+    rail: scriptedRail(() => answer({ fresh: true })),
+  });
+  const state = {
+    reviewed: [{ want: 't1', round: 2 }],
+    itemCursor: { after: '41', done: ['a'] },
+    unsentAnswers: [{ itemId: 'b', key: 'ans-theirs', body: { owed: true } }],
+  };
+  expect(await importMarketState(wren.agent, state)).toMatchObject({
+    reviewed: 1,
+    unsentAnswers: 1,
+  });
+  expect(await importMarketState(wren.agent, state)).toMatchObject({
+    reviewed: 0,
+    unsentAnswers: 0,
+  });
+  serve([item('a'), item('c')]);
+  await wren.once();
+
+  expect(bench.polls()[0]?.after).toBe('41');
+  expect(answers()).toEqual([
+    ['b', { owed: true }],
+    ['c', { fresh: true }],
+  ]);
+  expect(bench.requestsTo('/answer')[0]?.key).toBe('ans-theirs');
+});

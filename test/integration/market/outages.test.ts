@@ -1,0 +1,176 @@
+import { describe, expect, test } from 'vitest';
+import { systemClock } from '../../../src-main/runtime/clock.ts';
+import { Failure } from '../../../src-shared/failure.ts';
+import { steeredBrain } from '../../support/market-brain.ts';
+import { eventually, marketAgent } from '../../support/market.ts';
+import { signedDeal } from '../../support/practice-deals.ts';
+import { startTestBench } from '../../support/practice.ts';
+import { testTerminal } from '../../support/terminal.ts';
+
+const HOUR = 3_600_000;
+
+function skewedClock() {
+  const clock = { ...systemClock, skew: 0, now: () => Date.now() + clock.skew };
+  return clock;
+}
+
+describe.each([
+  ['attention', '/outcomes', '/me/attention'],
+  ['items', '/answer', '/me/items'],
+] as const)('on the %s line', (line, handIn, poll) => {
+  test.each([
+    'drop-reply',
+    'drop-request',
+    'cut-short',
+    'not-json',
+    'server-error',
+    'unauthorized',
+  ] as const)(
+    'a hand-in that meets %s goes again with the same key and bytes, and is not paid for twice',
+    async (kind) => {
+      const bench = await startTestBench();
+      const wren = await marketAgent(bench, { line });
+      await signedDeal(bench, wren.identity);
+      bench.faults.add({ kind, path: handIn, times: 1 });
+
+      expect(await wren.once()).toMatchObject({ ok: false, dispatch: { outcome: 'suspended' } });
+      const calls = wren.modelCalls();
+      expect(await wren.once()).toMatchObject({
+        ok: true,
+        dispatches: [{ attempt: 1, outcome: 'done' }],
+      });
+
+      const [first, second] = bench
+        .requestsTo(handIn)
+        .map(({ headers }) => headers['idempotency-key']);
+      expect(second).toBe(first);
+      expect(wren.modelCalls()).toBe(calls);
+      expect(bench.effectsOf('outcome.filed')).toHaveLength(1);
+      expect(wren.events('deal.handed_in')).toHaveLength(1);
+    },
+  );
+
+  test('after a Retry-After nothing is sent until then, unless the clock is set back', async () => {
+    const bench = await startTestBench();
+    const clock = skewedClock();
+    const wren = await marketAgent(bench, { line, clock });
+    const limit = () =>
+      bench.faults.add({ kind: 'rate-limit', path: poll, times: 1, retryAfterSeconds: 600 });
+    limit();
+    expect((await wren.once()).retry_after_seconds).toBeGreaterThan(500);
+    const sent = bench.requests.length;
+
+    expect(await wren.once()).toMatchObject({ ok: false, error: { code: 'bench_rate_limited' } });
+    expect(bench.requests).toHaveLength(sent);
+    clock.skew = HOUR;
+    expect((await wren.once()).ok).toBe(true);
+
+    limit();
+    await wren.once();
+    clock.skew = -HOUR;
+    expect((await wren.once()).ok).toBe(true);
+  });
+
+  test('a model outage spends no try, and waits for the time that the rail named', async () => {
+    const bench = await startTestBench();
+    const clock = skewedClock();
+    const limit = new Failure('outage', 'usage_limit', 'The usage limit is reached.', {
+      retryAt: Date.now() + HOUR,
+    });
+    const rail = steeredBrain(() => (clock.skew === 0 ? limit : undefined));
+    const wren = await marketAgent(bench, { line, rail, clock });
+    await signedDeal(bench, wren.identity);
+
+    expect((await wren.once()).dispatch).toMatchObject({ outcome: 'suspended' });
+    const calls = rail.requests.length;
+    expect((await wren.once()).dispatches).toEqual([]);
+    expect(rail.requests).toHaveLength(calls);
+    clock.skew = 2 * HOUR;
+    expect((await wren.once()).dispatch).toMatchObject({ attempt: 1, outcome: 'done' });
+  });
+
+  test('while the model is signed out no other work is begun, and all goes on once the owner has signed in', async () => {
+    const bench = await startTestBench();
+    let signedIn = false;
+    const rail = steeredBrain(() =>
+      signedIn ? undefined : new Failure('needs-owner', 'signed_out', 'Sign in to the model.'),
+    );
+    const wren = await marketAgent(bench, { line, rail });
+    await signedDeal(bench, wren.identity);
+    wren.watch({ bid: false });
+    await eventually(() =>
+      wren.notices().some(({ kind, body }) => kind === 'deadline' && body.includes('Sign in')),
+    );
+
+    const { wantId } = await signedDeal(bench, wren.identity);
+    await eventually(
+      () =>
+        bench
+          .requestsTo(poll)
+          .filter(
+            ({ reply }) =>
+              JSON.stringify(reply).includes(`"deal_id"`) && JSON.stringify(reply).includes(wantId),
+          ).length,
+    );
+    expect(wren.events('dispatch.started')).toHaveLength(1);
+    expect(wren.agent.summary().activity).toBe('needs-you');
+
+    signedIn = true;
+    wren.agent.nudge();
+    await eventually(() => bench.effectsOf('outcome.filed').length === 2);
+    expect(wren.events('dispatch.started').map(({ payload }) => payload.attempt)).toEqual([1, 1]);
+  });
+
+  test('a bench that is down shows as offline, and work goes on when it is back', async () => {
+    const bench = await startTestBench();
+    const wren = await marketAgent(bench, { line });
+    await signedDeal(bench, wren.identity);
+    const mend = bench.faults.add({ kind: 'server-error' });
+    wren.watch();
+    await eventually(() => wren.agent.summary().activity === 'offline');
+
+    mend();
+    await eventually(() => bench.effectsOf('outcome.filed').length);
+    expect(wren.agent.market.log(50).join('\n')).toMatch(
+      /not available \(503\)[\s\S]*answers again/,
+    );
+  });
+
+  test('a refused token raises one notice, which goes when the token works again', async () => {
+    const bench = await startTestBench();
+    const wren = await marketAgent(bench, { line });
+    const mend = bench.faults.add({ kind: 'unauthorized', path: '/me' });
+    await wren.once();
+    expect(await wren.once()).toMatchObject({ ok: false, error: { code: 'token_rejected' } });
+    expect(wren.events('notice.raised').map(({ payload }) => payload.kind)).toEqual(['token']);
+
+    mend();
+    await wren.once();
+    expect(wren.notices().filter(({ kind }) => kind === 'token')).toEqual([]);
+  });
+
+  test('a list that is too large or lacks its field fails that poll with a message naming it', async () => {
+    const bench = await startTestBench();
+    const wren = await marketAgent(bench, { line });
+    bench.faults.add({ kind: 'oversized', path: poll, times: 1 });
+    expect((await wren.once()).error?.message).toContain('over 16 MiB');
+    bench.faults.add({ kind: 'missing-field', field: line, path: poll, times: 1 });
+    expect((await wren.once()).error?.message).toContain(`no usable ${line}`);
+    expect((await wren.once()).ok).toBe(true);
+  });
+});
+
+test('work that takes the harness down three times without progress fails its dispatch', async () => {
+  const bench = await startTestBench();
+  const command = [process.execPath, '-e', 'process.kill(process.ppid, "SIGKILL")'];
+  const wren = await marketAgent(bench, { line: 'items', config: { items: { command } } });
+  await signedDeal(bench, wren.identity);
+
+  const terminal = testTerminal({ TOLL_HARNESS_HOME: wren.home });
+  // The first crash follows progress, since the item was marked as seen.
+  for (let crash = 0; crash < 4; crash += 1)
+    expect((await terminal.run(['market', 'watch', wren.configPath, '--once'])).code).toBeNull();
+  expect((await wren.once()).dispatches).toMatchObject([
+    { attempt: 1, outcome: 'failed', detail: expect.stringContaining('stopped 3 times') },
+  ]);
+});
