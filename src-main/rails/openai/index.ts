@@ -1,4 +1,5 @@
 import type OpenAI from 'openai';
+import { Failure } from '../../../src-shared/failure.ts';
 import { isObject } from '../../../src-shared/json.ts';
 import type { ModelRequest, Usage } from '../../../src-shared/model.ts';
 import type { ModelReply, Rail } from '../../runtime/rail.ts';
@@ -7,12 +8,22 @@ import { modelMissing, sortRefusal, unusableReply } from '../api/failures.ts';
 import { keyStatus } from '../api/key.ts';
 import type { RailContext } from '../rail-context.ts';
 import { askAgain, listPrice, usageOf } from '../usage.ts';
-import { type ChatPrompt, textOf, toChatPrompt, toolCallsOf } from './chat.ts';
+import {
+  type ChatPrompt,
+  textOf,
+  THINKING_STAND_INS,
+  type ThinkingStandIn,
+  toChatPrompt,
+  toolCallsOf,
+} from './chat.ts';
 import { connect, isBadRequest } from './connection.ts';
+import { invokeWithResponses } from './responses.ts';
 import { searchWithOpenAi } from './search.ts';
 
 const NEEDS_NEW_CAP_FIELD = /(^|\/)(gpt-([5-9]|\d\d)|o\d)/;
 const NOT_FOR_CHAT = /embed|whisper|tts|dall-e|image|audio|realtime|transcribe|moderation|sora/;
+// From GPT-5.6 on, Chat Completions refuses tools to a model that reasons, and names this API.
+const ASKS_FOR_RESPONSES = /v1\/responses/;
 
 type CapField = 'max_tokens' | 'max_completion_tokens';
 
@@ -29,6 +40,8 @@ export function createOpenAiRail(context: RailContext): Rail {
   if (compatible && !NEEDS_NEW_CAP_FIELD.test(model)) fields.reverse();
   let capChoices = settings.max_tokens ? fields : [...fields, undefined];
   let leastReasoning: 'none' | 'low' = 'none';
+  let needsResponses = false;
+  let standIn: ThinkingStandIn | undefined;
 
   async function create(
     client: OpenAI,
@@ -111,22 +124,40 @@ export function createOpenAiRail(context: RailContext): Rail {
     };
   }
 
+  async function chat(request: ModelRequest, signal: AbortSignal): Promise<ModelReply> {
+    const prompt = toChatPrompt(request, openRouter, standIn);
+    const send = (how: typeof create): Promise<OpenAI.ChatCompletion> =>
+      connection.call(signal, (client, limit) => how(client, prompt, limit));
+    const completion = await send(create);
+    const reply = await toReply(completion, request);
+    const reasoned = completion.usage?.completion_tokens_details?.reasoning_tokens;
+    const lostToReasoning =
+      reply.cutOff && reply.toolCalls.length === 0 && (!reply.text.trim() || reasoned);
+    if (!openRouter || !lostToReasoning) return reply;
+    return askAgain(reply, async () => toReply(await send(createWithLeastReasoning), request));
+  }
+
+  /** Does as a refusal asks, at once and from then on. A refused request costs nothing. */
+  async function invoke(request: ModelRequest, signal: AbortSignal): Promise<ModelReply> {
+    if (!model) throw modelMissing();
+    if (needsResponses) return invokeWithResponses(context, connection, request, signal);
+    const triedStandIn = standIn !== undefined;
+    try {
+      return await chat(request, signal);
+    } catch (error) {
+      const refusal = error instanceof Failure && error.kind !== 'outage' ? error.message : '';
+      const asked = THINKING_STAND_INS.find(({ askedBy }) => askedBy.test(refusal));
+      if (ASKS_FOR_RESPONSES.test(refusal)) needsResponses = true;
+      else if (asked && !triedStandIn) standIn = asked;
+      else throw error;
+      return invoke(request, signal);
+    }
+  }
+
   return {
     name: 'openai',
     model,
-    async invoke(request, signal) {
-      if (!model) throw modelMissing();
-      const prompt = toChatPrompt(request, openRouter);
-      const send = (how: typeof create): Promise<OpenAI.ChatCompletion> =>
-        connection.call(signal, (client, limit) => how(client, prompt, limit));
-      const completion = await send(create);
-      const reply = await toReply(completion, request);
-      const reasoned = completion.usage?.completion_tokens_details?.reasoning_tokens;
-      const lostToReasoning =
-        reply.cutOff && reply.toolCalls.length === 0 && (!reply.text.trim() || reasoned);
-      if (!openRouter || !lostToReasoning) return reply;
-      return askAgain(reply, async () => toReply(await send(createWithLeastReasoning), request));
-    },
+    invoke,
     ...(!compatible && {
       search: (query, limit, signal) =>
         searchWithOpenAi(context, connection, { query, limit, signal }),

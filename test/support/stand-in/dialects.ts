@@ -7,6 +7,7 @@ type Answer = { json: unknown } | { events: JsonObject[] };
 
 let lastId = 0;
 const newId = (prefix: string) => `${prefix}_${++lastId}`;
+const asArguments = (args: unknown) => (typeof args === 'string' ? args : JSON.stringify(args));
 
 /** A request without native tools comes from a command rail, which wants the envelope. */
 function spoken(reply: Reply, native: boolean) {
@@ -86,7 +87,7 @@ function chatCompletions(reply: Reply, { body }: SeenRequest): Answer {
   const tool_calls = calls.map(({ name, arguments: args }) => ({
     id: newId('call'),
     type: 'function',
-    function: { name, arguments: typeof args === 'string' ? args : JSON.stringify(args) },
+    function: { name, arguments: asArguments(args) },
   }));
   const message = {
     role: 'assistant',
@@ -107,7 +108,8 @@ function chatCompletions(reply: Reply, { body }: SeenRequest): Answer {
 }
 
 function responses(reply: Reply, { body }: SeenRequest): Answer {
-  const content = [{ type: 'output_text', text: spoken(reply, false).text, annotations: [] }];
+  const { text, calls } = spoken(reply, !body.stream);
+  const content = [{ type: 'output_text', text, annotations: [] }];
   const item = { id: newId('msg'), type: 'message', role: 'assistant', content };
   const usage = {
     input_tokens: 130,
@@ -116,7 +118,19 @@ function responses(reply: Reply, { body }: SeenRequest): Answer {
     total_tokens: 137,
   };
   const id = newId('resp');
-  if (!body.stream) return { json: { id, object: 'response', output: [item], usage } };
+  if (!body.stream) {
+    const called = calls.map(({ name, arguments: args }) => ({
+      type: 'function_call',
+      id: newId('fc'),
+      call_id: newId('call'),
+      name,
+      arguments: asArguments(args),
+    }));
+    const incomplete_details = reply.cutOff ? { reason: 'max_output_tokens' } : null;
+    return {
+      json: { id, object: 'response', output: [item, ...called], incomplete_details, usage },
+    };
+  }
   return {
     events: [
       { type: 'response.created', response: { id } },

@@ -1,0 +1,108 @@
+// The Responses API: the only one with web search, and with tools for OpenAI's newest models.
+import type OpenAI from 'openai';
+import type { Message, ModelRequest } from '../../../src-shared/model.ts';
+import type { ModelReply } from '../../runtime/rail.ts';
+import {
+  CUT_OFF_REASONS,
+  DEFAULT_MAX_TOKENS,
+  distrustLastCall,
+  readToolCall,
+  tidyHistory,
+  wireName,
+} from '../api/conversation.ts';
+import { modelMissing, unusableReply } from '../api/failures.ts';
+import type { RailContext } from '../rail-context.ts';
+import { listPrice, usageOf } from '../usage.ts';
+import { functionOf, parseArguments } from './chat.ts';
+import type { Connection } from './connection.ts';
+
+type Prompt = Pick<
+  OpenAI.Responses.ResponseCreateParams,
+  'instructions' | 'input' | 'tools' | 'tool_choice' | 'include'
+>;
+
+/** Makes one call that leaves nothing stored with the vendor. The reply lists no tool calls. */
+export async function respond(
+  { settings, clock }: RailContext,
+  connection: Connection,
+  prompt: Prompt,
+  signal: AbortSignal,
+): Promise<{ reply: ModelReply; output: OpenAI.Responses.ResponseOutputItem[] }> {
+  const { model_id: model, max_tokens: cap = DEFAULT_MAX_TOKENS } = settings;
+  if (!model) throw modelMissing();
+  const response = await connection.call(signal, (client, deadline) =>
+    client.responses.create(
+      { model, ...prompt, max_output_tokens: cap, store: false },
+      { signal: deadline },
+    ),
+  );
+  if (!Array.isArray(response?.output)) throw unusableReply(connection.vendor);
+  const { output } = response;
+  const usage = usageOf({
+    input: response.usage?.input_tokens,
+    cached: response.usage?.input_tokens_details?.cached_tokens,
+    cacheWrite: response.usage?.input_tokens_details?.cache_write_tokens,
+    output: response.usage?.output_tokens,
+  });
+  const usd = await listPrice(usage, {
+    models: [response.model, model],
+    vendor: { providerId: 'openai' },
+    searches: output.filter((item) => item.type === 'web_search_call').length,
+    now: clock.now(),
+  });
+  const text = output
+    .flatMap((item) => (item.type === 'message' ? item.content : []))
+    .map((part) => (part.type === 'refusal' ? part.refusal : part.text))
+    .join('');
+  const stopReason = response.incomplete_details?.reason ?? response.status ?? 'completed';
+  const cutOff = CUT_OFF_REASONS.includes(stopReason);
+  const cost = { usd, basis: 'metered' } as const;
+  return { reply: { text, toolCalls: [], stopReason, cutOff, usage, cost }, output };
+}
+
+// A call goes back without its item id, which would tie it to reasoning that is not replayed.
+function toItems({ role, content }: Message): OpenAI.Responses.ResponseInputItem[] {
+  return content.map((block) => {
+    switch (block.type) {
+      case 'text':
+        return { role, content: block.text };
+      case 'tool_call':
+        return {
+          type: 'function_call',
+          call_id: block.id,
+          name: wireName(block.name),
+          arguments: JSON.stringify(block.arguments),
+        };
+      case 'tool_result':
+        return {
+          type: 'function_call_output',
+          call_id: block.call_id,
+          output: JSON.stringify(block.output),
+        };
+    }
+  });
+}
+
+export async function invokeWithResponses(
+  context: RailContext,
+  connection: Connection,
+  request: ModelRequest,
+  signal: AbortSignal,
+): Promise<ModelReply> {
+  // Strict mode, which is the default here, would make every optional argument required.
+  const tools = request.tools.map((tool) => ({
+    type: 'function' as const,
+    ...functionOf(tool),
+    strict: false,
+  }));
+  const prompt = {
+    instructions: request.system,
+    input: tidyHistory(request).flatMap(toItems),
+    ...(tools.length > 0 && { tools }),
+  };
+  const { reply, output } = await respond(context, connection, prompt, signal);
+  const calls = output
+    .filter((item) => item.type === 'function_call')
+    .map((call) => readToolCall(request, call.call_id, call.name, parseArguments(call.arguments)));
+  return { ...reply, toolCalls: reply.cutOff ? distrustLastCall(calls) : calls };
+}

@@ -1,0 +1,2 @@
+/** The model's turn, for a vendor that wants one between tool results and a person's words. */
+export const BETWEEN_RESULTS_AND_TEXT = 'I have the results.';
