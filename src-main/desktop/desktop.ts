@@ -1,4 +1,5 @@
 import type { z } from 'zod';
+import type { AgentEntry } from '../../src-shared/agent.ts';
 import type { Scope } from '../../src-shared/ipc/bridge.ts';
 import type { Command, ResultOfCommand } from '../../src-shared/ipc/command.ts';
 import type { Harness } from '../host/harness.ts';
@@ -14,6 +15,8 @@ export interface Desktop {
   readonly preferences: Preferences;
   readonly dialogs: Dialogs;
   readonly jobs: Jobs;
+  /** The agent list, in which one that is about to be started does not read as stopped. */
+  entries(): Promise<AgentEntry[]>;
   /** Has what shows these scopes read again. A commit to an agent's database does so by itself. */
   changed(...scopes: Scope[]): void;
 }

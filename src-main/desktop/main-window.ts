@@ -1,4 +1,11 @@
-import { BrowserWindow, Menu, nativeTheme, type Rectangle, screen, type WebContents } from 'electron';
+import {
+  BrowserWindow,
+  Menu,
+  nativeTheme,
+  type Rectangle,
+  screen,
+  type WebContents,
+} from 'electron';
 import { type Push, PUSH_CHANNEL } from '../../src-shared/ipc/bridge.ts';
 import type { Route } from '../../src-shared/ipc/route.ts';
 import { assetFile, builtFile } from './paths.ts';
@@ -23,7 +30,9 @@ function placeOnScreen(bounds: Rectangle | undefined): Partial<Rectangle> {
 function offerEditMenu(contents: WebContents): void {
   contents.on('context-menu', (_event, { isEditable, selectionText }) => {
     if (!isEditable && !selectionText) return;
-    const roles = isEditable ? (['cut', 'copy', 'paste', 'selectAll'] as const) : (['copy'] as const);
+    const roles = isEditable
+      ? (['cut', 'copy', 'paste', 'selectAll'] as const)
+      : (['copy'] as const);
     Menu.buildFromTemplate(roles.map((role) => ({ role }))).popup();
   });
 }
@@ -35,6 +44,7 @@ export class MainWindow {
   /** Set while the page loads, with the place that it is to open at. */
   #loading: { route?: Route } | undefined;
   #crashedAt = 0;
+  readonly #firstScreen = Promise.withResolvers<void>();
 
   constructor(preferences: Preferences) {
     this.#preferences = preferences;
@@ -58,6 +68,15 @@ export class MainWindow {
     const route = this.#loading?.route ?? null;
     this.#loading = undefined;
     return route;
+  }
+
+  /** Resolves once a page has drawn its first screen. */
+  get firstScreen(): Promise<void> {
+    return this.#firstScreen.promise;
+  }
+
+  markScreenDrawn(): void {
+    this.#firstScreen.resolve();
   }
 
   push(push: Push): void {

@@ -1,4 +1,5 @@
 import { mkdirSync } from 'node:fs';
+import { enableCompileCache } from 'node:module';
 import { join } from 'node:path';
 import { app, dialog, ipcMain, Menu } from 'electron';
 import { messageOf } from '../../src-shared/failure.ts';
@@ -22,6 +23,7 @@ async function launch(): Promise<void> {
   app.setPath('userData', folder);
   if (!app.requestSingleInstanceLock()) return app.exit();
 
+  enableCompileCache(join(folder, 'compiled'));
   lockDown();
   Menu.setApplicationMenu(null);
   if (process.platform === 'win32') app.setAppUserModelId('app.tollharness.desktop');

@@ -1,4 +1,6 @@
+import { setTimeout as delay } from 'node:timers/promises';
 import { app } from 'electron';
+import type { AgentEntry } from '../../src-shared/agent.ts';
 import { Harness } from '../host/harness.ts';
 import { installAppMenu } from './app-menu.ts';
 import { batchChanges } from './changes.ts';
@@ -13,20 +15,32 @@ import type { Preferences } from './preferences.ts';
 import { createTray } from './tray.ts';
 
 const GLANCE_MS = 30_000;
+const LONGEST_WAIT_FOR_WINDOW_MS = 3000;
+
+function asStarting(entry: AgentEntry): AgentEntry {
+  if (!entry.ok || entry.paused || entry.runner !== 'none') return entry;
+  const activity = entry.needsOwner > 0 ? 'needs-you' : 'idle';
+  return { ...entry, runner: 'here', activity, sentence: 'Starting up.' };
+}
 
 /** Hosts the harness, joins the tray, the menus and the window to it, and starts the agents. */
 export function start(home: string, window: MainWindow, preferences: Preferences): Desktop {
   const harness = new Harness({ home });
+  let starting = true;
   const desktop: Desktop = {
     harness,
     window,
     preferences,
     dialogs: createDialogs(window),
     jobs: createJobs((push) => window.push(push)),
+    async entries() {
+      const entries = await harness.entries();
+      return starting ? entries.map(asStarting) : entries;
+    },
     changed: batchChanges(async (scopes) => {
       window.push({ type: 'changed', scopes });
       if (!scopes.includes('agents') && !scopes.includes('app')) return;
-      const entries = await harness.entries();
+      const entries = await desktop.entries();
       updateTray(entries);
       blockSleep(entries);
       await notify(entries);
@@ -48,7 +62,14 @@ export function start(home: string, window: MainWindow, preferences: Preferences
   });
   // Some changes come with no commit: the day turns, a disk fills, a folder goes missing.
   setInterval(() => desktop.changed('agents'), GLANCE_MS).unref();
-  desktop.changed('agents');
-  void harness.startAll();
+
+  // Loading the workers keeps this process busy, and the first screen waits on it for its files.
+  async function startAgents(): Promise<void> {
+    if (window.current) await Promise.race([window.firstScreen, delay(LONGEST_WAIT_FOR_WINDOW_MS)]);
+    await harness.startAll();
+    starting = false;
+    desktop.changed('agents');
+  }
+  void startAgents();
   return desktop;
 }

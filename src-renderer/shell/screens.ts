@@ -2,6 +2,7 @@ import type { ComponentType } from 'react';
 import type { AgentSummary } from '../../src-shared/agent.ts';
 import type { AgentRoute, AgentTab } from '../../src-shared/ipc/route.ts';
 import { lazyScreen } from '../components/lazy-screen.tsx';
+import { OverviewTab } from '../features/overview/overview-tab.tsx';
 
 export const WelcomeScreen = lazyScreen(
   async () => (await import('../features/welcome/welcome-screen.tsx')).WelcomeScreen,
@@ -33,12 +34,24 @@ const tab = (label: string, load: () => Promise<Tab['View']>): Tab => ({
 });
 
 export const TABS: Record<AgentTab, Tab> = {
-  overview: tab('Overview', async () => (await import('../features/overview/overview-tab.tsx')).OverviewTab),
+  overview: { label: 'Overview', View: OverviewTab },
   inbox: tab('Inbox', async () => (await import('../features/inbox/inbox-tab.tsx')).InboxTab),
-  timeline: tab('Timeline', async () => (await import('../features/timeline/timeline-tab.tsx')).TimelineTab),
+  timeline: tab(
+    'Timeline',
+    async () => (await import('../features/timeline/timeline-tab.tsx')).TimelineTab,
+  ),
   deals: tab('Deals', async () => (await import('../features/deals/deals-tab.tsx')).DealsTab),
-  'loop-guard': tab('Loop guard', async () => (await import('../features/loop-guard/loop-guard-tab.tsx')).LoopGuardTab),
+  'loop-guard': tab(
+    'Loop guard',
+    async () => (await import('../features/loop-guard/loop-guard-tab.tsx')).LoopGuardTab,
+  ),
   rules: tab('Rules', async () => (await import('../features/rules/rules-tab.tsx')).RulesTab),
-  evaluation: tab('Evaluation', async () => (await import('../features/evaluation/evaluation-tab.tsx')).EvaluationTab),
-  settings: tab('Settings', async () => (await import('../features/settings/settings-tab.tsx')).SettingsTab),
+  evaluation: tab(
+    'Evaluation',
+    async () => (await import('../features/evaluation/evaluation-tab.tsx')).EvaluationTab,
+  ),
+  settings: tab(
+    'Settings',
+    async () => (await import('../features/settings/settings-tab.tsx')).SettingsTab,
+  ),
 };

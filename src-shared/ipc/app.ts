@@ -17,6 +17,8 @@ export interface AppSettings {
 export const appCommands = {
   /** Where the window was asked to open, once. */
   'app.takeRoute': command({}).returns<Route | null>(),
+  /** The first screen has what it asked for, so work that would have slowed it can begin. */
+  'app.drawn': command({}).returns(),
   'app.settings': command({}).returns<AppSettings>(),
   'app.setLaunchAtLogin': command({ on: z.boolean() }).returns(),
   'app.setNotification': command({ kind: z.enum(NOTIFICATION_KINDS), on: z.boolean() }).returns(),

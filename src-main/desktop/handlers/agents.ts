@@ -10,18 +10,19 @@ function nearestExisting(path: string): string {
 }
 
 export const agentHandlers: Handlers<typeof agentCommands> = {
-  'agents.list': (_args, { harness }) => harness.entries(),
+  'agents.list': (_args, desktop) => desktop.entries(),
 
   async 'agent.start'({ agentId }, desktop) {
     const agent = await desktop.harness.agent(agentId);
- agent.resume();
- agent.start();
+    agent.resume();
+    agent.start();
     desktop.changed('agents');
   },
 
   'agent.pause': async ({ agentId }, { harness }) => (await harness.agent(agentId)).pause(),
 
-  'agent.dealsAtRisk': async ({ agentId }, { harness }) => dealsInFlight(await harness.agent(agentId)),
+  'agent.dealsAtRisk': async ({ agentId }, { harness }) =>
+    dealsInFlight(await harness.agent(agentId)),
 
   async 'agent.setRecordAside'({ agentId }, { harness }) {
     (await harness.setDamagedJournalAside(harness.registry.require(agentId).configPath)).start();

@@ -19,9 +19,9 @@ test('events read as plain sentences', () => {
   expect(sentence('from.the_future', {})).toBe('From the future');
 });
 
-test('any payload of any kind gives one short line', () => {
+test('any payload of any kind gives one short line', async () => {
   const kind = fc.constantFrom(...EVENT_KINDS, 'constructor');
-  fc.assert(
+  await fc.assert(
     fc.property(kind, fc.jsonValue(), (kind, payload) => {
       expect(sentenceFor({ kind, payload })).toMatch(/^.{1,240}$/);
     }),
