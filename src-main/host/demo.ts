@@ -6,7 +6,7 @@ import { InputError } from '../../src-shared/failure.ts';
 import type { JsonObject } from '../../src-shared/json.ts';
 import { type NewWant, newWantSchema } from '../../src-shared/practice.ts';
 import type { Agent } from './agent.ts';
-import { chainHolds } from './demo-chain.ts';
+import { verifyAgent } from './audit.ts';
 import { Harness } from './harness.ts';
 import { createPracticeAgent } from './onboarding.ts';
 
@@ -132,15 +132,9 @@ export async function runDemo(options: TerminalDemoOptions = {}): Promise<DemoRe
     const agent = await openDemoAgent(harness);
     const wantId = await postWantFor(agent, want);
     const receipt = await workUntilReceipt(agent, wantId, options);
-    const { journal, spend } = agent.store;
-    const model_calls = spend.total({ want: wantId }).calls;
-    return {
-      want: want.text,
-      receipt,
-      model_calls,
-      chain_ok: chainHolds(journal),
-      events: journal.head().seq,
-    };
+    const model_calls = agent.store.spend.total({ want: wantId }).calls;
+    const { ok, events } = await verifyAgent(agent, { signal: options.signal });
+    return { want: want.text, receipt, model_calls, chain_ok: ok, events };
   } finally {
     await harness.close();
     await rm(home, { recursive: true, force: true });

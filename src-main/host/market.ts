@@ -184,7 +184,7 @@ export class Market {
   }
 
   async useLine(line: Line): Promise<void> {
-    await saveAgentConfig(this.#agent.configPath, { toll_bench: { line } });
+    saveAgentConfig(this.#agent.configPath, { toll_bench: { line } });
     this.#agent.nudge();
   }
 

@@ -35,17 +35,21 @@ export function dealsAtRisk(
   });
 }
 
+function headline(name: string, leftMs: number): string {
+  if (leftMs <= 0) return `"${name}" is past its deadline`;
+  return leftMs < LAST_DAY_MS
+    ? `Less than a day is left for "${name}"`
+    : `The clock is running on "${name}"`;
+}
+
 /** Each rise in danger has a key of its own, so that dismissing one warning hides no later one. */
 export function deadlineNotice(deal: DealAtRisk, now: number): NewNotice {
   const { want, round, title, deadline, heldBy } = deal;
   const isLastDay = Date.parse(deadline) - now < LAST_DAY_MS;
-  const name = oneLine(title, 60);
   return {
     key: [want, round, isLastDay ? 'last-day' : 'ahead', heldBy ? 'held' : 'working'].join(':'),
     kind: 'deadline',
-    title: isLastDay
-      ? `Less than a day is left for "${name}"`
-      : `The clock is running on "${name}"`,
+    title: headline(oneLine(title, 60), Date.parse(deadline) - now),
     body: `${heldBy ? `${heldBy} Nothing is done for this deal meanwhile.` : 'The agent is still on it.'} A signed deal that runs out of time fails on the public record.`,
     needsOwner: heldBy !== null,
     deadline,

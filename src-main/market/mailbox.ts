@@ -4,6 +4,7 @@ import { BenchRefusal, type BenchReply, parseReply, readBench } from '../bench/b
 import { usableRows } from '../bench/fields.ts';
 import { firstText } from '../bench/replies.ts';
 import type { EmailProvider } from '../runtime/email-provider.ts';
+import { MAY_HAVE_LANDED } from './prompts/mailbox.ts';
 import { type SourceContext, wantLane } from './work.ts';
 
 const THREADS_PATH = '/api/agent-email/threads';
@@ -70,7 +71,9 @@ export function createBenchMailbox({ bench, account, outbox }: SourceContext): E
     read: (id, { signal }) => read(id, signal),
 
     async reply(id, text, { effectKey, run, signal }) {
+      let wasCutOff = false;
       const landed = async (): Promise<BenchReply | undefined> => {
+        wasCutOff = true;
         const thread = await read(id, signal);
         if (!JSON.stringify(thread).includes(JSON.stringify(text.trim()))) return undefined;
         return { ok: true, status: 200, body: thread, code: '', sentence: '' };
@@ -90,7 +93,14 @@ export function createBenchMailbox({ bench, account, outbox }: SourceContext): E
         body: { body_text: text },
       };
       const { ok, body, code, sentence } = await outbox.send({ ...place, ...write }, signal);
-      return ok ? body : { ...body, ok, code, message: sentence };
+      if (ok) return body;
+      return {
+        ...body,
+        ok,
+        code,
+        message: sentence,
+        note: wasCutOff ? MAY_HAVE_LANDED : undefined,
+      };
     },
   };
 }

@@ -66,7 +66,7 @@ export class Steward {
   async makeRounds(signal: AbortSignal): Promise<void> {
     const paused = this.#parts.isPaused();
     const inTouch = !paused && this.#worker.isInTouch();
-    const duties = [
+    const duties: (() => unknown)[] = [
       () => inTouch && this.#mindAccount(signal),
       async () => {
         if (paused || inTouch) await this.#tracker.track(this.#worker.openWork, signal);

@@ -46,7 +46,7 @@ export class Worker {
   #sighting: Sighting = { work: [], parked: [], listed: 0 };
   #trouble: Trouble | undefined;
   #isInTouch = false;
-  #polledAsBidder = true;
+  #mayBid = true;
   #nextLookAt: number | null = null;
 
   constructor(parts: WorkerParts, options: WatchOptions, stop: AbortSignal, isSingleCycle = false) {
@@ -193,9 +193,9 @@ export class Worker {
     const sighting = await this.#lookout.look(source, { waitSeconds, busyLanes, openKeys, signal });
     if (fingerprint(sighting) !== fingerprint(this.#sighting)) this.#noteChange();
     this.#sighting = sighting;
-    this.#polledAsBidder = !this.#bidding.whyNot();
+    this.#mayBid = !this.#bidding.whyNot();
     const isWanted = ({ isBid }: Work): boolean =>
-      isBid ? this.#polledAsBidder : !this.#options.proposalsOnly;
+      isBid ? this.#mayBid : !this.#options.proposalsOnly;
     this.#agenda.replace(sighting.work.filter(isWanted));
     this.#bidding.noteInvitations(sighting.invited ?? []);
     this.#reporter.addSighting(source.line, sighting);
@@ -244,9 +244,10 @@ export class Worker {
       };
       this.#dispatcher.resumeDue(source, capacity);
       if (!this.#dispatcher.hold()) this.#agenda.startNext(this.#dispatcher, source, capacity);
-      if (this.#polledAsBidder || this.#bidding.whyNot()) return;
-      this.#polledAsBidder = true;
-      this.#pollAlarm.ring();
+      // A poll that began while bidding was barred may be held long after it is allowed again.
+      const mayBid = !this.#bidding.whyNot();
+      if (mayBid && !this.#mayBid) this.#pollAlarm.ring();
+      this.#mayBid = mayBid;
     });
     this.#publishStatus();
   }

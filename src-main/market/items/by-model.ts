@@ -4,11 +4,11 @@ import { Failure, InputError } from '../../../src-shared/failure.ts';
 import { isObject, type JsonObject } from '../../../src-shared/json.ts';
 import type { RunControl } from '../../runtime/control.ts';
 import { isInside } from '../../runtime/run-files.ts';
-import { ITEM_GOAL, ITEM_SYSTEM, missingFileProblem } from '../prompts/item.ts';
+import { ITEM_GOAL, ITEM_SYSTEM, missingFileProblem, PAYOUT_NOT_READY } from '../prompts/item.ts';
 import type { Dispatch, SourceContext } from '../work.ts';
 import { failedAnswer, filesNamedIn, packAnswer, type PackedAnswer } from './answers.ts';
 import { downloadFiles } from './downloads.ts';
-import type { Delivery, Item } from './item.ts';
+import { type Delivery, isBid, type Item } from './item.ts';
 
 const TICK_MS = 1000;
 
@@ -64,6 +64,12 @@ export async function answerByModel(
   const files = await dispatch.once('files', () =>
     downloadFiles(item.context, item.about?.step_id, context, dispatch),
   );
+  const payoutReady = isBid(item)
+    ? await dispatch.once(
+        'payout',
+        async () => (await context.account.me(dispatch.signal)).payout?.ready,
+      )
+    : undefined;
   const { status, result } = await dispatch.run('answer', {
     purpose: 'item',
     title: dispatch.work.summary,
@@ -78,6 +84,7 @@ export async function answerByModel(
       context: raw.context,
       refs: raw.refs,
       ...(files.length > 0 && { files }),
+      ...(payoutReady === false && { payout: PAYOUT_NOT_READY }),
       answer: raw.answer,
     },
     tools: (await context.tools()).filter(({ name }) => !NOT_FOR_ITEMS.test(name)),

@@ -14,3 +14,6 @@ export const ITEM_GOAL = 'Do this item of the bench, and reply with its answer a
 export function missingFileProblem(path: string): string {
   return `"files" names ${JSON.stringify(path)}, which is not a file in your files folder`;
 }
+
+export const PAYOUT_NOT_READY =
+  "Your owner's payout account is not ready, so a paid deal would be held until it is. Free work goes on.";

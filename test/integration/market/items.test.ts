@@ -166,6 +166,15 @@ test('a need brings the item back with the result, and an unusable reply is a sh
   expect(bench.effectsOf('outcome.filed')).toHaveLength(1);
 });
 
+test('a model that is asked for a proposal is told that payouts are not ready', async () => {
+  const bench = await startTestBench();
+  const rail = steeredBrain(() => undefined);
+  const wren = await marketAgent(bench, { line: 'items', rail });
+  await bench.postWant({ budgetCents: 2000 });
+  await wren.once();
+  expect(JSON.stringify(rail.requests[0]?.messages)).toContain('payout account is not ready');
+});
+
 test('an item that overruns its time limit is answered with failed', async () => {
   const rail = steeredBrain((_, signal) => gate().pass(signal));
   const { wren, serve, answers } = await scene({

@@ -1,6 +1,6 @@
 import { setTimeout as delay } from 'node:timers/promises';
 import { expect, test } from 'vitest';
-import { chainHolds } from '../../../src-main/host/demo-chain.ts';
+import { verifyAgent } from '../../../src-main/host/audit.ts';
 import { sha256 } from '../../../src-main/runtime/event-hash.ts';
 import type { PersonScript, PracticeWant } from '../../../src-shared/practice.ts';
 import { eventually, marketAgent } from '../../support/market.ts';
@@ -87,7 +87,7 @@ test.each(['attention', 'items'] as const)(
     }
     for (const { seq, hash } of heads.filter((head) => head.seq > 0))
       expect(journal.get(seq)?.hash).toBe(hash);
-    expect(chainHolds(journal)).toBe(true);
+    expect(await verifyAgent(wren.agent)).toMatchObject({ ok: true });
     expect(wren.events('work.parked')).toEqual([]);
   },
   120_000 + KILLS * 10_000,

@@ -42,7 +42,7 @@ test("the mailbox lists and reads a deal's threads, and a reply whose answer was
   await expect(mailbox.reply(id, 'Six it is.', call)).rejects.toMatchObject({ kind: 'outage' });
   // A reply that awaits approval is not on the thread yet, so the bench is what refuses the copy.
   expect(await mailbox.reply(id, 'Six it is.', call)).toMatchObject({
-    code: expect.stringContaining('duplicate'),
+    note: expect.stringContaining('refusing a copy'),
   });
   expect(bench.effectsOf('act.filed')).toHaveLength(2);
 });
