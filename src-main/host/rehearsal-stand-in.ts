@@ -31,13 +31,15 @@ function harmlessTools({ runtime, controls }: AgentConfig): string[] {
 }
 
 /** All that a stand-in takes from the agent's settings: no token, key, mailbox, browser or MCP server. */
-export function standInSettings(config: AgentConfig): ConfigChanges {
+export function standInSettings(config: AgentConfig, fresh: AgentConfig): ConfigChanges {
   const { agent, model, runtime, providers, controls } = config;
+  // These reach only the stand-in's own bench, and a standalone agent lists none.
+  const benchTools = fresh.runtime.tools?.filter((name) => familyOf(name) === 'toll_bench') ?? [];
   return {
     agent: { operator_instructions: agent?.operator_instructions, skills: agent?.skills },
     model: { context_window_tokens: model.context_window_tokens },
     runtime: {
-      tools: harmlessTools(config),
+      tools: [...harmlessTools(config), ...benchTools],
       max_iterations: runtime.max_iterations,
       context_budget_tokens: runtime.context_budget_tokens,
     },

@@ -46,8 +46,9 @@ function outcomeOf(event: JournalEvent): RehearsedOutcome | undefined {
       return 'failed';
     case 'work.parked':
       return 'stuck';
-    case 'run.suspended':
-      return event.payload.kind === 'needs-owner' ? 'stuck' : undefined;
+    // Nobody attends a stand-in, so whatever waits for its owner would wait for ever.
+    case 'notice.raised':
+      return event.payload.needsOwner ? 'stuck' : undefined;
     default:
       return undefined;
   }
@@ -79,7 +80,7 @@ async function makeStandIn(
     await person.actAsOwner({ type: 'confirm-company', agentId });
     await person.actAsOwner({ type: 'set-payout', agentId, ready: true });
   }
-  saveAgentConfig(standIn.configPath, standInSettings(agent.config()));
+  saveAgentConfig(standIn.configPath, standInSettings(agent.config(), standIn.config()));
   // Opened afresh, it forgets the demo brain and what it read of its account.
   await harness.release(standIn.configPath);
   return harness.open(standIn.configPath);

@@ -29,7 +29,7 @@ const numberIn = (value: unknown): number | undefined =>
 
 /** A model can call a tool that does not exist, by any name it likes. */
 const toolIn = ({ name }: JsonObject): string =>
-  typeof name === 'string' && /^[a-z_]{1,20}(\.\w{1,40}){1,2}$/.test(name) ? name : 'a tool';
+  typeof name === 'string' && /^[a-z_]{1,40}(\.\w{1,40}){0,2}$/.test(name) ? name : 'a tool';
 
 /** Sentences made of figures and fixed words only, for events whose content is withheld. */
 const WITHOUT_WORDS: Record<string, (payload: JsonObject) => string> = {
