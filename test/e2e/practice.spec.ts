@@ -34,6 +34,25 @@ test('the owner plays the person, is told what leaving risks, and the deal goes 
     await button('Approve').waitFor();
   });
 
+  await test.step('give it a file and write to it', async () => {
+    await button('More').click();
+    const chooser = page.waitForEvent('filechooser');
+    await page.getByRole('menuitem', { name: 'Give the agent a file' }).click();
+    await (
+      await chooser
+    ).setFiles({
+      name: 'piano.txt',
+      mimeType: 'text/plain',
+      buffer: Buffer.from('An upright from 1962'),
+    });
+    await page.getByRole('button', { name: /piano\.txt/ }).click();
+    await expect(page.getByText('An upright from 1962')).toBeVisible();
+    await page.getByRole('textbox', { name: 'Message to the agent' }).fill('Mornings suit me');
+    await button('Send').click();
+    await expect(page.getByRole('region', { name: 'Conversation' })).toContainText('Wren');
+    await app.shoot('practice-conversation');
+  });
+
   await test.step('Pause and Quit name the deal', async () => {
     await app.go('Wren');
     await button('Pause').click();
@@ -74,8 +93,10 @@ test('the owner plays the person, is told what leaving risks, and the deal goes 
 
 test('parked work shows its tries, and goes on once it is reset', async ({ launch, env }) => {
   const brain = createDemoBrain();
- let selected = false;
- const cannotPlan = scriptedRail((request, { signal }) => selected ? { text: 'I would rather not.' } : brain.invoke(request, signal));
+  let selected = false;
+  const cannotPlan = scriptedRail((request, { signal }) =>
+    selected ? { text: 'I would rather not.' } : brain.invoke(request, signal),
+  );
   await withHarness(
     env,
     async (harness) => {
@@ -83,10 +104,10 @@ test('parked work shows its tries, and goes on once it is reset', async ({ launc
       const { person } = await harness.machine.practice.bench();
       const { id: wantId } = await person.act({ type: 'post-want', want: { text: WANT } });
       agent.start({ intervalSeconds: 0.02 });
-const proposal = async () => (await person.want(wantId)).proposals[0];
-await expect.poll(proposal).toBeDefined();
-selected = true;
-await person.act({ type: 'select', wantId, proposalId: (await proposal()).id });
+      const proposal = async () => (await person.want(wantId)).proposals[0];
+      await expect.poll(proposal).toBeDefined();
+      selected = true;
+      await person.act({ type: 'select', wantId, proposalId: (await proposal()).id });
       await expect.poll(() => agent.store.inbox.list().map(({ kind }) => kind)).toContain('parked');
     },
     { railFor: () => cannotPlan },

@@ -7,7 +7,11 @@ import { requireSystemPart } from '../support/system-part.ts';
 import { addAgent, withHarness } from './support/agents.ts';
 import { expect, repoRoot, test } from './support/app.ts';
 
-test('the window is locked down, keeps its settings and size, and survives a crash', async ({ launch, env, home }) => {
+test('the window is locked down, keeps its settings and size, and survives a crash', async ({
+  launch,
+  env,
+  home,
+}) => {
   const agent = await withHarness(env, (harness) => addAgent(harness, 'Wren'));
   const app = await launch();
   const { page, electron } = app;
@@ -16,34 +20,58 @@ test('the window is locked down, keeps its settings and size, and survives a cra
     const reach = await page.evaluate(async () => ({
       node: ['require', 'process'].filter((name) => name in globalThis),
       bridge: Object.keys(window.toll),
-      fetch: await fetch('http://127.0.0.1:1/').then(() => 'allowed', () => 'refused'),
+      fetch: await fetch('http://127.0.0.1:1/').then(
+        () => 'allowed',
+        () => 'refused',
+      ),
       notifications: await Notification.requestPermission(),
       popup: window.open('http://127.0.0.1:1/'),
     }));
-    expect(reach).toEqual({ node: [], bridge: ['invoke', 'onPush'], fetch: 'refused', notifications: 'denied', popup: null });
+    expect(reach).toEqual({
+      node: [],
+      bridge: ['invoke', 'onPush'],
+      fetch: 'refused',
+      notifications: 'denied',
+      popup: null,
+    });
     const inlineScriptRan = await page.evaluate(() => {
-      document.head.append(Object.assign(document.createElement('script'), { text: 'window.ran = true' }));
+      document.head.append(
+        Object.assign(document.createElement('script'), { text: 'window.ran = true' }),
+      );
       return 'ran' in window;
     });
     expect(inlineScriptRan).toBe(false);
     const preferences = await electron.evaluate(({ BrowserWindow }) => {
       const { webContents } = BrowserWindow.getAllWindows()[0];
-      return { ...webContents.getLastWebPreferences(), spelling: webContents.session.spellCheckerEnabled };
+      return {
+        ...webContents.getLastWebPreferences(),
+        spelling: webContents.session.spellCheckerEnabled,
+      };
     });
-    expect(preferences).toMatchObject({ sandbox: true, contextIsolation: true, nodeIntegration: false, spelling: false });
+    expect(preferences).toMatchObject({
+      sandbox: true,
+      contextIsolation: true,
+      nodeIntegration: false,
+      spelling: false,
+    });
   });
 
   await test.step('commands are checked for their name, their arguments and their sender', async () => {
     await expect(app.call('constructor', {})).rejects.toThrow('no such command');
     await expect(app.call('agent.pause', { agentId: 7 })).rejects.toThrow('agentId');
-    await expect(app.call('files.preview', { agentId: agent.id, sha256: '../agent.yaml' })).rejects.toThrow('no copy');
-    const reply = await electron.evaluate(async ({ BrowserWindow }, [preload, url]) => {
-      const other = new BrowserWindow({ show: false, webPreferences: { preload } });
-      await other.loadURL(url.replace('index', 'absent')).catch(() => undefined);
-      const reply = await other.webContents.executeJavaScript(`toll.invoke('agents.list', {})`);
-      other.destroy();
-      return reply;
-    }, [join(repoRoot, 'dist/preload.cjs'), page.url()]);
+    await expect(
+      app.call('files.preview', { agentId: agent.id, sha256: '../agent.yaml' }),
+    ).rejects.toThrow('no copy');
+    const reply = await electron.evaluate(
+      async ({ BrowserWindow }, [preload, url]) => {
+        const other = new BrowserWindow({ show: false, webPreferences: { preload } });
+        await other.loadURL(url.replace('index', 'absent')).catch(() => undefined);
+        const reply = await other.webContents.executeJavaScript(`toll.invoke('agents.list', {})`);
+        other.destroy();
+        return reply;
+      },
+      [join(repoRoot, 'dist/preload.cjs'), page.url()],
+    );
     expect(reply).toMatchObject({ ok: false, problem: { code: 'untrusted-sender' } });
   });
 
@@ -81,16 +109,33 @@ test('the window is locked down, keeps its settings and size, and survives a cra
   });
 
   await test.step('a second launch reopens the closed window at its size', async () => {
-    const size = () => electron.evaluate(({ BrowserWindow }) => BrowserWindow.getAllWindows()[0].getSize());
-    await electron.evaluate(({ BrowserWindow }) => BrowserWindow.getAllWindows()[0].setSize(1010, 707));
+    const size = () =>
+      electron.evaluate(({ BrowserWindow }) => BrowserWindow.getAllWindows()[0].getSize());
+    await electron.evaluate(({ BrowserWindow }) =>
+      BrowserWindow.getAllWindows()[0].setSize(1010, 707),
+    );
     await expect.poll(size).toEqual([1010, 707]);
     await app.answerMessageBoxes(0);
     await app.closeWindow();
-    const second = spawn(requireElectron(test), [repoRoot, ...electronFlags], { env, stdio: 'ignore' });
+    const second = spawn(requireElectron(test), [repoRoot, ...electronFlags], {
+      env,
+      stdio: 'ignore',
+    });
     expect(await once(second, 'exit')).toEqual([0, null]);
     await app.attach();
     expect(await size()).toEqual([1010, 707]);
     await expect(app.page.getByRole('switch', { name: 'Notify me: Delivered' })).not.toBeChecked();
+  });
+
+  await test.step('the page cannot leave for another address', async () => {
+    const prevented = await electron.evaluate(({ BrowserWindow }) => {
+      const { webContents } = BrowserWindow.getAllWindows()[0];
+      void webContents.executeJavaScript(`location.href = 'http://127.0.0.1:1/'`);
+      return new Promise((resolve) =>
+        webContents.once('will-frame-navigate', (event) => resolve(event.defaultPrevented)),
+      );
+    });
+    expect(prevented).toBe(true);
   });
 
   await test.step('a crashed page comes back, and the agent never stopped', async () => {
@@ -103,24 +148,56 @@ test('the window is locked down, keeps its settings and size, and survives a cra
     });
     expect(agents.value).toMatchObject([{ name: 'Wren', runner: 'here' }]);
   });
+
+  await test.step('with nothing in flight, Quit asks nothing and ends the app', async () => {
+    const exited = once(electron.process(), 'exit');
+    // The app may be gone before it can answer.
+    await app.chooseInMenu('Quit Toll Harness').catch(() => undefined);
+    expect(await exited).toEqual([0, null]);
+  });
 });
 
-test('started hidden, the app sits in a real tray whose menu pauses the agents and opens the window', async ({ launch, env }) => {
+test('started hidden, the app sits in a real tray whose menu pauses the agents and opens the window', async ({
+  launch,
+  env,
+}) => {
   const programs = ['openbox', 'trayer', 'xdotool'];
   const present = programs.every((name) => !spawnSync('which', [name]).status);
-  requireSystemPart(test, process.platform === 'linux' && present, `a tray needs ${programs.join(', ')}`);
+  requireSystemPart(
+    test,
+    process.platform === 'linux' && present,
+    `a tray needs ${programs.join(', ')}`,
+  );
   const xdotool = (...args: string[]) => execFileSync('xdotool', args, { env, encoding: 'utf8' });
   const visible = (...by: string[]) =>
-    spawnSync('xdotool', ['search', '--onlyvisible', ...by], { env, encoding: 'utf8' }).stdout.split('\n').filter(Boolean);
+    spawnSync('xdotool', ['search', '--onlyvisible', ...by], { env, encoding: 'utf8' })
+      .stdout.split('\n')
+      .filter(Boolean);
   const agent = await withHarness(env, (harness) => addAgent(harness, 'Wren'));
   const desktop = [
     spawn('openbox', [], { env, stdio: 'ignore' }),
-    spawn('trayer', ['--edge', 'top', '--align', 'left', '--widthtype', 'pixel', '--width', '64', '--height', '32'], { env, stdio: 'ignore' }),
+    spawn(
+      'trayer',
+      [
+        '--edge',
+        'top',
+        '--align',
+        'left',
+        '--widthtype',
+        'pixel',
+        '--width',
+        '64',
+        '--height',
+        '32',
+      ],
+      { env, stdio: 'ignore' },
+    ),
   ];
   try {
     await expect.poll(() => visible('--class', 'trayer')).not.toEqual([]);
     const app = await launch({ args: ['--hidden'] });
-    const windows = () => app.electron.evaluate(({ BrowserWindow }) => BrowserWindow.getAllWindows().length);
+    const windows = () =>
+      app.electron.evaluate(({ BrowserWindow }) => BrowserWindow.getAllWindows().length);
 
     /** Opens the menu with a right click, and chooses the enabled item that many places down. */
     async function choose(place: number) {
@@ -128,7 +205,9 @@ test('started hidden, the app sits in a real tray whose menu pauses the agents a
         xdotool('key', 'Escape');
         const before = visible('--name', '.*').length;
         xdotool('mousemove', '14', '16', 'click', '3');
-        await expect.poll(() => visible('--name', '.*').length, { timeout: 3000 }).toBeGreaterThan(before);
+        await expect
+          .poll(() => visible('--name', '.*').length, { timeout: 3000 })
+          .toBeGreaterThan(before);
       }).toPass();
       if (process.env.TOLL_TEST_SHOTS) await app.shootDisplay('tray');
       xdotool('key', 'Home', ...Array(place - 1).fill('Down'), 'Return');
@@ -139,8 +218,10 @@ test('started hidden, the app sits in a real tray whose menu pauses the agents a
       await expect.poll(() => watched.summary().runner).toBe('elsewhere');
       expect(await windows()).toBe(0);
       // The menu closes when an agent's state changes under it, and is then opened again.
- await expect(async () => { if (!watched.isPaused()) await choose(3);
- await expect.poll(() => watched.isPaused(), { timeout: 5000 }).toBe(true); }).toPass();
+      await expect(async () => {
+        if (!watched.isPaused()) await choose(3);
+        await expect.poll(() => watched.isPaused(), { timeout: 5000 }).toBe(true);
+      }).toPass();
     });
     await expect(async () => {
       await choose(1);

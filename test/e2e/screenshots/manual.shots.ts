@@ -32,6 +32,9 @@ test('an agent with two weeks of deals', async ({ launch, env }) => {
   await page.getByRole('region', { name: 'Receipt' }).waitFor();
   await keep(app, 'deal');
 
+  await page.getByRole('region', { name: 'Conversation' }).scrollIntoViewIfNeeded();
+  await app.shoot('manual-deal-conversation');
+
   await page.getByRole('button', { name: 'Its timeline' }).click();
   await page
     .getByRole('option', { name: /Handed in/ })

@@ -112,7 +112,9 @@ export class App {
 
   /** Electron numbers its blockers from 0, and a test never starts many. */
   keepsMachineAwake() {
-    return this.electron.evaluate(({ powerSaveBlocker }) => Array.from({ length: 50 }).some((_, id) => powerSaveBlocker.isStarted(id)));
+    return this.electron.evaluate(({ powerSaveBlocker }) =>
+      Array.from({ length: 50 }).some((_, id) => powerSaveBlocker.isStarted(id)),
+    );
   }
 
   async chooseInMenu(label: string) {
@@ -183,9 +185,13 @@ export class App {
     writeFileSync(join(process.env.TOLL_TEST_SHOTS!, `${name}.png`), png, 'base64');
   }
 
-  /** Checks the current screen with axe, and keeps its picture if pictures are wanted. */
+  /** Checks the current screen with axe, and if pictures are wanted, checks it in the dark too and keeps them. */
   async review(name: string) {
     await expect(this.page.getByRole('status', { name: 'Loading' })).toHaveCount(0);
+    if (process.env.TOLL_TEST_SHOTS) {
+      await this.look('dark', 'small');
+      await this.expectAccessible();
+    }
     await this.shoot(name);
     await this.expectAccessible();
   }
