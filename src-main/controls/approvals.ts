@@ -2,6 +2,7 @@ import { InputError } from '../../src-shared/failure.ts';
 import type { Approval } from '../../src-shared/controls.ts';
 import type { ToolInvocation } from '../runtime/control.ts';
 import { sha256 } from '../runtime/event-hash.ts';
+import { isFinished } from '../runtime/run-result.ts';
 import type { Storage } from '../runtime/storage.ts';
 import { recordDecision } from './decision.ts';
 
@@ -14,6 +15,10 @@ interface ApprovalRow {
 
 const noticeKey = (id: string): string => `approval:${id}`;
 
+function idOf({ effectKey, tool, arguments: args }: ToolInvocation): string {
+  return sha256(JSON.stringify([effectKey, tool.name, args])).slice(0, 12);
+}
+
 /** The owner's verdicts on single tool calls. Each is bound to one call and its exact arguments. */
 export class Approvals {
   readonly #storage: Storage;
@@ -22,13 +27,18 @@ export class Approvals {
     this.#storage = storage;
   }
 
-  /** The verdict on this call. The first time, it puts the call in the inbox. */
-  ask(call: ToolInvocation): { id: string } & Pick<ApprovalRow, 'verdict' | 'comment'> {
+  /** What the owner said about this call, if anything. */
+  answer(call: ToolInvocation): Pick<ApprovalRow, 'verdict' | 'comment'> | undefined {
+    const row = this.#row(idOf(call));
+    return row?.verdict ? row : undefined;
+  }
+
+  /** Puts the call in the inbox, once. Returns the id to answer it by. */
+  ask(call: ToolInvocation): string {
     const { database, inbox } = this.#storage;
     const { run, tool } = call;
-    const id = sha256(JSON.stringify([call.effectKey, tool.name, call.arguments])).slice(0, 12);
-    const row = this.#row(id);
-    if (row) return { id, ...row };
+    const id = idOf(call);
+    if (this.#row(id)) return id;
     recordDecision(call, 'tool policy', 'ask', 'The owner is asked first.');
     database.transaction(() => {
       database.run('INSERT INTO approvals (id, run, tool) VALUES (?, ?, ?)', id, run.id, tool.name);
@@ -44,10 +54,26 @@ export class Approvals {
         data: { approvalId: id, tool: tool.name, arguments: call.arguments },
       });
     });
-    return { id, verdict: null, comment: null };
+    return id;
+  }
+
+  /** Takes back an unanswered ask, because the policy no longer asks. */
+  withdraw(call: ToolInvocation): void {
+    this.#withdraw(idOf(call));
+  }
+
+  /** Takes back the asks of runs that ended while they waited. */
+  withdrawOrphans(): void {
+    const { database, runs } = this.#storage;
+    const open = 'SELECT id, run FROM approvals WHERE verdict IS NULL';
+    for (const { id, run } of database.all<{ id: string; run: string }>(open)) {
+      const record = runs.get(run);
+      if (!record || isFinished(record)) this.#withdraw(id);
+    }
   }
 
   pending(): Approval[] {
+    this.withdrawOrphans();
     return this.#storage.inbox
       .list()
       .filter(({ kind }) => kind === 'approval')
@@ -57,6 +83,7 @@ export class Approvals {
   decide(id: string, approved: boolean, comment?: string): void {
     const { database, journal, inbox, runs, redactor } = this.#storage;
     const verdict = approved ? 'approved' : 'denied';
+    this.withdrawOrphans();
     database.transaction(() => {
       const row = this.#row(id);
       if (!row)
@@ -84,6 +111,15 @@ export class Approvals {
         source: 'operator',
         payload: { message, approval: { id, approved } },
       });
+      inbox.clear(noticeKey(id));
+    });
+  }
+
+  #withdraw(id: string): void {
+    const { database, inbox } = this.#storage;
+    if (this.#row(id)?.verdict !== null) return;
+    database.transaction(() => {
+      database.run('DELETE FROM approvals WHERE id = ? AND verdict IS NULL', id);
       inbox.clear(noticeKey(id));
     });
   }

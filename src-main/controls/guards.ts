@@ -1,4 +1,4 @@
-import { messageOf } from '../../src-shared/failure.ts';
+import { InputError, messageOf } from '../../src-shared/failure.ts';
 import type { AnyControl, ControlCall } from '../runtime/control.ts';
 import { type Rewrite, rewriteCall, rewriteResult } from './boundary-text.ts';
 import { recordDecision, refuse } from './decision.ts';
@@ -107,6 +107,9 @@ export function blockPattern(pattern: RegExp): Guard {
 }
 
 export function maxLength(characters: number): Guard {
+  // No length is over NaN, so that guard would pass everything.
+  if (!(characters >= 0))
+    throw new InputError('bad_limit', `maxLength needs a number of 0 or more, not ${characters}.`);
   return {
     name: 'length',
     check(texts) {

@@ -1,6 +1,7 @@
 import { Failure } from '../../src-shared/failure.ts';
 import type { Subject } from '../../src-shared/run.ts';
 import { localDay, systemClock } from '../runtime/clock.ts';
+import { CHARACTERS_PER_TOKEN } from '../runtime/context-budget.ts';
 import type { ModelCall, ModelControl, Next } from '../runtime/control.ts';
 import type { ModelReply } from '../runtime/rail.ts';
 import type { Storage } from '../runtime/storage.ts';
@@ -15,6 +16,7 @@ import {
   tellOwner,
   tokensOf,
 } from './spend-meters.ts';
+import { addUnanswered, type CallSize, mayBeBilled, unansweredOn } from './unanswered-calls.ts';
 
 export interface SpendCapsOptions {
   storage: Storage;
@@ -22,14 +24,13 @@ export interface SpendCapsOptions {
   shared?: { agentId: string; spend: SharedSpend };
 }
 
-interface CallSize {
-  usd: number;
-  tokens: number;
-}
-
 const LOOK_AGAIN_MS = 50;
 const RECENT_CALLS = 8;
 const CAPS = ['day_usd', 'day_tokens', 'deal_usd', 'all_agents_day_usd'] as const;
+
+function promptTokens({ request }: ModelCall): number {
+  return JSON.stringify(request).length / CHARACTERS_PER_TOKEN;
+}
 
 /**
  * Holds a model call while a cap is used up. A call in flight counts as the largest recent one (or
@@ -47,7 +48,9 @@ export class SpendCaps implements ModelControl {
 
   async wrap(call: ModelCall, next: Next<ModelCall, ModelReply>): Promise<ModelReply> {
     const { run } = call;
+    call.signal.throwIfAborted();
     let release = this.#admit(call);
+    if (!release) recordDecision(call, this.name, 'wait', 'Calls in flight might use up a cap.');
     while (!release) {
       await run.offTheClock(() => systemClock.sleep(LOOK_AGAIN_MS, call.signal));
       release = this.#admit(call);
@@ -56,34 +59,55 @@ export class SpendCaps implements ModelControl {
       const reply = await next(call);
       this.#learnFrom(reply, call);
       return reply;
+    } catch (error) {
+      // A vendor that times out again and again would otherwise be paid without limit.
+      if (mayBeBilled(error, call.signal)) {
+        const usd = this.#likely('usd') ?? 0;
+        const tokens = this.#likely('tokens') ?? promptTokens(call);
+        addUnanswered(this.#options.storage.state, localDay(run.clock.now()).start, {
+          usd,
+          tokens,
+        });
+      }
+      throw error;
     } finally {
       // Until its reply is committed, a call is in no total.
       run.afterCommit(release);
     }
   }
 
-  /** Brings the inbox up to date with the totals. Returns the meters of the caps that are set. */
-  review(now: number, { want, round }: Subject = {}): Meter[] {
+  /** Brings the inbox up to date with the totals, the caps and the deals that have ended. */
+  review(now: number): void {
+    this.#measure(now, {});
+    for (const { key, want, round } of this.#options.storage.inbox.list())
+      if (key.startsWith('spend:deal_usd:')) this.#measure(now, { want, round });
+  }
+
+  /** The meters of the caps that are set, once the inbox agrees with them. */
+  #measure(now: number, { want, round }: Subject): Meter[] {
     const { storage, shared } = this.#options;
     const limits = this.#options.limits();
     const day = localDay(now);
     const today = storage.spend.total({ since: day.start, until: day.end });
-    if (today.usd > 0) shared?.spend.report(shared.agentId, day.start, today.usd);
+    const unanswered = unansweredOn(storage.state, day.start);
+    const usd = today.usd + unanswered.usd;
+    if (usd > 0) shared?.spend.report(shared.agentId, day.start, usd);
     const meters: Meter[] = [];
     for (const cap of CAPS) {
       const limit = limits[cap];
-      const meter = { cap, estimated: today.estimated };
+      const meter = { cap, estimated: today.estimated, guessed: unanswered.tokens > 0 };
       if (limit === undefined) storage.inbox.clearAll(`spend:${cap}:`);
-      else if (cap === 'day_usd') meters.push({ ...meter, limit, used: today.usd });
-      else if (cap === 'day_tokens') meters.push({ ...meter, limit, used: tokensOf(today) });
+      else if (cap === 'day_usd') meters.push({ ...meter, limit, used: usd });
+      else if (cap === 'day_tokens')
+        meters.push({ ...meter, limit, used: tokensOf(today) + unanswered.tokens });
       else if (cap === 'all_agents_day_usd')
-        meters.push({ ...meter, limit, used: shared?.spend.spent(day.start) ?? today.usd });
+        meters.push({ ...meter, limit, used: shared?.spend.spent(day.start) ?? usd });
       else if (want !== undefined) {
         const { usd: used, estimated } = storage.spend.total({ want, round });
         meters.push({ cap, limit, used, estimated, subject: { want, round } });
       }
     }
-    for (const meter of meters) tellOwner(storage.inbox, meter);
+    for (const meter of meters) tellOwner(storage, meter);
     return meters;
   }
 
@@ -91,7 +115,7 @@ export class SpendCaps implements ModelControl {
   #admit(call: ModelCall): (() => void) | undefined {
     const { clock, subject } = call.run;
     const day = localDay(clock.now());
-    const meters = this.review(clock.now(), subject);
+    const meters = this.#measure(clock.now(), subject);
     const full = meters.find(isUsedUp);
     if (full) {
       recordDecision(call, this.name, 'block', capReached(full));
@@ -117,7 +141,7 @@ export class SpendCaps implements ModelControl {
     return () => {
       this.#inFlight.delete(call);
       try {
-        this.review(clock.now(), subject);
+        this.#measure(clock.now(), subject);
       } finally {
         releaseShared();
       }
@@ -142,8 +166,8 @@ export class SpendCaps implements ModelControl {
     return Math.max(...this.#recent.map((size) => size[measure]));
   }
 
-  #learnFrom({ usage, cost }: ModelReply, { request }: ModelCall): void {
-    const tokens = usage.input_tokens + usage.output_tokens || JSON.stringify(request).length / 4;
+  #learnFrom({ usage, cost }: ModelReply, call: ModelCall): void {
+    const tokens = usage.input_tokens + usage.output_tokens || promptTokens(call);
     this.#recent = [{ usd: cost.usd ?? 0, tokens }, ...this.#recent].slice(0, RECENT_CALLS);
     const { day_usd, deal_usd, day_tokens } = this.#options.limits();
     const { inbox } = this.#options.storage;

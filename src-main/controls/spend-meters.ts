@@ -1,7 +1,8 @@
 import type { AgentConfig } from '../../src-shared/config.ts';
 import type { SpendTotal } from '../../src-shared/model.ts';
 import type { Subject } from '../../src-shared/run.ts';
-import type { Inbox } from '../runtime/storage.ts';
+import type { Journal } from '../runtime/journal.ts';
+import type { Storage } from '../runtime/storage.ts';
 
 export type SpendLimits = AgentConfig['controls']['spend'] & { all_agents_day_usd?: number };
 
@@ -13,6 +14,8 @@ export interface Meter {
   /** The deal that a deal cap is about. */
   subject?: Pick<Subject, 'want' | 'round'>;
   estimated: boolean;
+  /** True when `used` includes calls that reported no cost. */
+  guessed?: boolean;
 }
 
 const CAP_NAMES: Record<keyof SpendLimits, string> = {
@@ -35,11 +38,12 @@ export function isUsedUp({ used, limit }: Meter): boolean {
   return used >= limit - ROUNDING;
 }
 
-function usage({ cap, used, limit, estimated }: Meter): string {
+function usage({ cap, used, limit, estimated, guessed }: Meter): string {
+  const guess = guessed ? ' That includes a guess for calls that brought no reply.' : '';
   if (cap === 'day_tokens')
-    return `${used.toLocaleString('en-US')} of ${limit.toLocaleString('en-US')} tokens are used.`;
+    return `${used.toLocaleString('en-US')} of ${limit.toLocaleString('en-US')} tokens are used.${guess}`;
   const note = estimated ? ' On a subscription that is an estimate, and is not billed.' : '';
-  return `$${used.toFixed(2)} of $${limit.toFixed(2)} is spent.${note}`;
+  return `$${used.toFixed(2)} of $${limit.toFixed(2)} is spent.${note}${guess}`;
 }
 
 export function capReached(meter: Meter): string {
@@ -49,21 +53,41 @@ export function capReached(meter: Meter): string {
   return `The ${CAP_NAMES[meter.cap]} is reached. ${usage(meter)} ${remedy}`;
 }
 
+function dealOf(journal: Journal, subject: Meter['subject']): { name?: string; isOver: boolean } {
+  if (!subject) return { isOver: false };
+  const [read] = journal.read({ ...subject, kinds: ['deal.want_read'], limit: 1 });
+  const kinds = [
+    'deal.signed',
+    'deal.passed',
+    'deal.withdrawn',
+    'deal.lost',
+    'deal.ended',
+  ] as const;
+  const [latest] = journal.read({ ...subject, kinds, newestFirst: true, limit: 1 });
+  return {
+    name: read?.payload.want,
+    isOver: latest !== undefined && latest.kind !== 'deal.signed',
+  };
+}
+
 /** Keeps the inbox true to one meter: silent, nearly there, or reached. */
-export function tellOwner(inbox: Inbox, meter: Meter): void {
+export function tellOwner({ inbox, journal }: Storage, meter: Meter): void {
   const { cap, subject, used, limit } = meter;
   const prefix = `spend:${cap}:${subject ? `${subject.want}:${subject.round}:` : ''}`;
+  if (used < limit * WARN_AT_SHARE - ROUNDING) return inbox.clearAll(prefix);
+  const { name, isOver } = dealOf(journal, subject);
+  if (isOver) return inbox.clearAll(prefix);
+
   const reached = isUsedUp(meter);
   const key = `${prefix}${reached ? 'reached' : 'near'}`;
-  const told = reached || used >= limit * WARN_AT_SHARE - ROUNDING;
-  inbox.clearAll(prefix, told ? [key] : []);
-  if (!told) return;
+  const news = reached ? capReached(meter) : usage(meter);
+  inbox.clearAll(prefix, [key]);
   inbox.raise({
     ...subject,
     key,
     kind: 'limit',
     title: reached ? `The ${CAP_NAMES[cap]} is reached` : `80% of the ${CAP_NAMES[cap]} is used`,
-    body: reached ? capReached(meter) : usage(meter),
+    body: name ? `${news}\nThe want: ${name}` : news,
     needsOwner: reached,
     data: { cap },
   });

@@ -17,23 +17,23 @@ export function toolPolicy(
     async wrap(call, next) {
       const { name, policyName = name, reach } = call.tool;
       const policy = policyFor(policies(), { name: policyName, reach });
-      if (policy === 'allow') return next(call);
       // An Autonomous run has no operator to ask, and its label must stay true.
-      if (policy === 'deny' || call.run.mode !== 'supported') {
-        throw refuse(call, NAME, 'tool_denied', `The owner does not allow ${name}. Do without it.`);
+      const canAsk = call.run.mode === 'supported';
+      const answer = canAsk ? approvals.answer(call) : undefined;
+      if (canAsk && policy !== 'ask') approvals.withdraw(call);
+
+      // A no to this very call stands, whatever the policy has become since.
+      if (answer?.verdict === 'denied') {
+        const reason = `The owner denied this call. ${answer.comment ?? ''}`.trim();
+        throw refuse(call, NAME, 'tool_denied', reason);
       }
-      const { id, verdict, comment } = approvals.ask(call);
-      if (verdict === null) {
-        const message = `Waiting for you to approve or deny a ${name} call (${id}).`;
+      if (policy === 'allow') return next(call);
+      if (policy === 'deny' || !canAsk)
+        throw refuse(call, NAME, 'tool_denied', `The owner does not allow ${name}. Do without it.`);
+      if (!answer) {
+        const message = `Waiting for you to approve or deny a ${name} call (${approvals.ask(call)}).`;
         throw new Failure('needs-owner', 'approval_pending', message, { scope: 'run' });
       }
-      if (verdict === 'denied')
-        throw refuse(
-          call,
-          NAME,
-          'tool_denied',
-          `The owner denied this call. ${comment ?? ''}`.trim(),
-        );
       recordDecision(call, NAME, 'allow', 'The owner approved this call.');
       return next(call);
     },

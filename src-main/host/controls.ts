@@ -5,9 +5,12 @@ import { livePolicies } from '../audit/policies/live.ts';
 import type { Approvals } from '../controls/approvals.ts';
 import { SpendCaps } from '../controls/spend-caps.ts';
 import { toolPolicy } from '../controls/tool-policy.ts';
+import { localDay, systemClock } from '../runtime/clock.ts';
 import type { AnyControl, Controls, ModelControl } from '../runtime/control.ts';
 import type { Inbox } from '../runtime/storage.ts';
 import type { AgentCore } from './agent-core.ts';
+
+const GLANCE_MS = 2000;
 
 export function spendCapsOf(core: AgentCore): SpendCaps {
   return new SpendCaps({
@@ -18,6 +21,31 @@ export function spendCapsOf(core: AgentCore): SpendCaps {
     }),
     shared: { agentId: core.id, spend: core.machine.spend },
   });
+}
+
+/** Notices a saved settings file, and keeps the inbox true as caps, days, deals and runs change. */
+export async function keepControlsCurrent(
+  core: AgentCore,
+  approvals: Approvals,
+  spendCaps: SpendCaps,
+  signal: AbortSignal,
+): Promise<void> {
+  for (let reviewed = ''; !signal.aborted;) {
+    const day = localDay(core.clock.now()).start;
+    const allAgentsCap = core.machine.state.get<number>(ALL_AGENTS_CAP_KEY);
+    const standing = JSON.stringify([
+      day,
+      core.config().controls.spend,
+      allAgentsCap === undefined ? null : [allAgentsCap, core.machine.spend.spent(day)],
+      core.store.journal.head().seq,
+    ]);
+    if (standing !== reviewed) {
+      spendCaps.review(core.clock.now());
+      approvals.withdrawOrphans();
+    }
+    reviewed = standing;
+    await systemClock.sleep(GLANCE_MS, signal).catch(() => undefined);
+  }
 }
 
 /** Keeps one notice open for as long as `work` needs the owner. */

@@ -15,6 +15,10 @@ import type { Rail } from '../../runtime/rail.ts';
 import type { RunSpec } from '../../runtime/run-spec.ts';
 import { Runtime } from '../../runtime/runtime.ts';
 import type { Storage } from '../../runtime/storage.ts';
+import { checkedObjectSchema } from './define-tool.ts';
+
+/** Furthest first. */
+export const REACHES = ['outside', 'own-files', 'read-only'] as const;
 
 export interface AgentOptions<Output = string> {
   name: string;
@@ -43,25 +47,36 @@ export interface AgentResult<Output> extends RunResult {
   output: Output | undefined;
 }
 
-export function checkOptions({
-  name,
-  tools = [],
-  spend = {},
-  toolPolicies = {},
-  mode,
-}: AgentOptions<unknown>): void {
+/** The tools of the agent behind each `asTool`, which the caller's policies cover too. */
+export const toolsBehind = new WeakMap<Capability, readonly Capability[]>();
+
+function namesWithin(tools: readonly Capability[]): string[] {
+  return tools.flatMap((tool) => [tool.name, ...namesWithin(toolsBehind.get(tool) ?? [])]);
+}
+
+export function checkOptions(options: AgentOptions<unknown>): void {
+  const { name, rail, tools = [], output, spend = {}, toolPolicies = {}, mode } = options;
   const refuse = (problem: string): never => {
     throw new InputError('bad_agent', `Agent ${JSON.stringify(name)}: ${problem}`);
   };
+  if (typeof (rail as Partial<Rail> | undefined)?.invoke !== 'function')
+    refuse('rail has no invoke() function. If it comes from openRail(), await it.');
+  if (output) checkedObjectSchema(`The output of ${name}`, output);
   const names = tools.map((tool) => tool.name);
   const twin = names.find((each, index) => names.indexOf(each) !== index);
   if (twin) refuse(`two tools are named ${twin}. Rename one.`);
   for (const [cap, amount] of Object.entries(spend)) {
+    if (!['day_usd', 'day_tokens'].includes(cap))
+      refuse(`spend.${cap} is no cap. Use day_usd or day_tokens.`);
     if (amount !== undefined && !(amount >= 0)) refuse(`spend.${cap} must be 0 or more.`);
   }
+  const targets = [...REACHES, ...namesWithin(tools)];
   for (const [key, policy] of Object.entries(toolPolicies)) {
+    const family = key.endsWith('.*') ? key.slice(0, -1) : undefined;
+    // An MCP server that did not start offers no tools, and must cost nothing more than those.
     const known =
-      key.endsWith('.*') || ['read-only', 'own-files', 'outside', ...names].includes(key);
+      key.startsWith('mcp.') ||
+      targets.some((target) => (family ? target.startsWith(family) : target === key));
     if (!known)
       refuse(`toolPolicies names ${key}, which is none of its tools. Check the spelling.`);
     if (policy === 'ask' && mode !== 'supported')

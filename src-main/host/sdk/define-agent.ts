@@ -5,6 +5,7 @@ import type { JournalEvent } from '../../../src-shared/events/index.ts';
 import { Failure, InputError } from '../../../src-shared/failure.ts';
 import type { JsonObject } from '../../../src-shared/json.ts';
 import { Approvals } from '../../controls/approvals.ts';
+import { Refusal } from '../../controls/decision.ts';
 import { escapeBraces } from '../../controls/inject-context.ts';
 import { ActiveRun } from '../../runtime/active-run.ts';
 import {
@@ -25,11 +26,13 @@ import {
   type AgentOptions,
   type AgentResult,
   checkOptions,
+  REACHES,
   runtimeFor,
   specFor,
+  toolsBehind,
   withOutput,
 } from './agent-options.ts';
-import { checkedToolName } from './define-tool.ts';
+import { checkedObjectSchema, checkedToolName } from './define-tool.ts';
 import { followRun } from './event-stream.ts';
 
 export interface AgentRunOptions {
@@ -53,8 +56,6 @@ export interface AgentToolOptions {
   /** The sub-agent gets these arguments as its prompt. Defaults to one `task` string. */
   input?: z.ZodType<JsonObject>;
 }
-
-const REACHES = ['outside', 'own-files', 'read-only'] as const;
 
 /** An agent made in code. It runs on the loop, journal and controls that the app runs on. */
 export class DefinedAgent<Output = string> implements AsyncDisposable {
@@ -129,7 +130,8 @@ export class DefinedAgent<Output = string> implements AsyncDisposable {
   /** This agent as another's tool: a fresh conversation, nested in the caller's timeline and on its budgets. */
   asTool({ name = this.#options.name, description, input }: AgentToolOptions): Capability {
     const { tools = [], injectContext } = this.#options;
-    return defineCapability({
+    if (input) checkedObjectSchema(`The input of ${name}`, input);
+    const tool = defineCapability({
       name: checkedToolName(name),
       description,
       reach: REACHES.find((reach) => tools.some((tool) => tool.reach === reach)) ?? 'read-only',
@@ -141,6 +143,8 @@ export class DefinedAgent<Output = string> implements AsyncDisposable {
         return this.#runFor(context, injectContext ? escapeBraces(task) : task);
       },
     });
+    toolsBehind.set(tool, tools);
+    return tool;
   }
 
   async approvals(): Promise<Approval[]> {
@@ -182,10 +186,16 @@ export class DefinedAgent<Output = string> implements AsyncDisposable {
       title: this.#options.name,
       parent,
     };
-    const run = await this.#runtime(parent.world.storage).run(spec, {
-      id: sha256(effectKey).slice(0, 32),
-      signal,
+    const runtime = this.#runtime(parent.world.storage);
+    const id = sha256(effectKey).slice(0, 32);
+    const running = runtime.run(spec, { id, signal });
+    // The caller does not wait for a call that it cut off. One that timed out is never resumed.
+    parent.onWakeEnd(id, async () => {
+      const { suspension } = await running;
+      if (suspension && signal.reason instanceof Refusal)
+        runtime.abandon(id, signal.reason.message);
     });
+    const run = await running;
     signal.throwIfAborted();
     if (run.suspension) {
       const { kind, code, message, scope, retry_at: retryAt } = run.suspension;

@@ -5,6 +5,7 @@ import {
   type Capability,
   defineCapability,
   type Reach,
+  toJsonSchema,
   type ToolContext,
 } from '../../runtime/capability.ts';
 
@@ -27,6 +28,17 @@ export function checkedToolName(name: string): string {
   throw new InputError('bad_tool_name', message);
 }
 
+/** Vendors take nothing but an object for a tool's arguments, and the loop nothing else for an answer. */
+export function checkedObjectSchema<Schema extends z.ZodType>(
+  what: string,
+  schema: Schema,
+): Schema {
+  const { type = 'object' } = toJsonSchema(schema);
+  if (type === 'object') return schema;
+  const message = `${what} must be a z.object(), not a schema of type ${String(type)}. Wrap it in one.`;
+  throw new InputError('bad_schema', message);
+}
+
 function asOutput(value: unknown): JsonObject {
   // Through JSON, so that the model reads now what a resumed wake would read later.
   const plain = JSON.parse(JSON.stringify(value) ?? 'null') as unknown;
@@ -46,7 +58,7 @@ export function defineTool<Input extends z.ZodType = z.ZodObject>(
     name: checkedToolName(name),
     description,
     reach,
-    input,
+    input: checkedObjectSchema(`The input of ${name}`, input),
     execute: async (args, context) => ({ output: asOutput(await options.run(args, context)) }),
   });
 }

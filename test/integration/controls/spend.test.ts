@@ -2,6 +2,7 @@ import { setTimeout as delay } from 'node:timers/promises';
 import { expect, test, vi } from 'vitest';
 import { saveAgentConfig } from '../../../src-main/host/config.ts';
 import { callTool, complete, scriptedRail } from '../../../src-main/rails/scripted.ts';
+import { Failure } from '../../../src-shared/failure.ts';
 import { UNKNOWN_COST } from '../../../src-shared/model.ts';
 import { testAgent } from '../../support/agent.ts';
 import { scriptedClock } from '../../support/clock.ts';
@@ -133,4 +134,23 @@ test('one daily cap holds over agents that share nothing but their home', async 
     Array(3).fill('spend_cap_all_agents_day_usd'),
   );
   expect(rail.requests).toHaveLength(10);
+});
+
+test('calls that time out count against the day cap, and calls that are turned away do not', async () => {
+  let failure = new Failure('outage', 'rate_limited', 'Slow down.');
+  const rail = scriptedRail((_, { index }) => (index ? failure : callTool('state.load')), DIME);
+  const { agent } = await testAgent({
+    config: capped({ day_usd: 0.3 }),
+    rail,
+    clock: scriptedClock(),
+  });
+  const wakes = async (count: number) => {
+    const codes = [];
+    while (codes.length < count) codes.push((await onDeal(agent, 'a', 'run')).suspension?.code);
+    return codes;
+  };
+  expect(await wakes(4)).toEqual(Array(4).fill('rate_limited'));
+  failure = new Failure('outage', 'no_reply', 'No answer in time.');
+  expect(await wakes(3)).toEqual(['no_reply', 'no_reply', 'spend_cap_day_usd']);
+  expect(agent.store.inbox.list()[0]?.body).toContain('a guess for calls that brought no reply');
 });

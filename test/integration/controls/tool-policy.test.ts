@@ -3,6 +3,7 @@ import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { execa } from 'execa';
 import { expect, test } from 'vitest';
+import { saveAgentConfig } from '../../../src-main/host/config.ts';
 import { callTool, complete, scriptedRail } from '../../../src-main/rails/scripted.ts';
 import { policyFor } from '../../../src-shared/controls.ts';
 import { testAgent } from '../../support/agent.ts';
@@ -94,4 +95,14 @@ test('an approval is bound to its call: the same call made again is asked about 
   expect(agent.approvals().map(({ approvalId }) => approvalId)).toEqual([
     expect.not.stringMatching(first!.approvalId),
   ]);
+});
+
+test('a denied call stays denied when the policy is loosened before the run goes on', async () => {
+  const rail = scriptedRail([write, complete('done')]);
+  const { agent, configPath } = await testAgent({ config: asking, rail });
+  const { run_id } = await agent.goals.run('Write');
+  await agent.decide(agent.approvals()[0]!.approvalId, false);
+  await saveAgentConfig(configPath, { controls: { tools: { 'files.write': 'allow' } } });
+  expect((await agent.goals.resume(run_id)).status).toBe('completed');
+  expect(wrote(agent, run_id)).toBe(false);
 });

@@ -101,7 +101,7 @@ test("a sub-agent's call waits for approval across a restart, and runs once", as
     rail: scriptedRail([callTool('child', { task: 'Send it' }), say('All done.')]),
     tools: [child.asTool({ description: 'Sends.' })],
     mode: 'supported',
-    toolPolicies: { 'mail.*': 'ask' },
+    toolPolicies: { 'mail.send': 'ask' },
   } as const;
   const before = agentOf(options);
   const { run_id, suspension } = await before.run('Go');
@@ -138,6 +138,10 @@ test('a spend cap holds an agent made in code', async () => {
 test.for([
   [{ tools: [add, add] }, 'two tools are named add'],
   [{ spend: { day_usd: -1 } }, 'spend.day_usd must be 0 or more'],
+  [{ spend: { dayUsd: 1 } }, 'spend.dayUsd is no cap'],
+  [{ rail: Promise.resolve(scriptedRail([])) }, 'await it'],
+  [{ output: z.array(z.string()) }, 'must be a z.object()'],
+  [{ tools: [add], toolPolicies: { 'mial.*': 'deny' } }, 'none of its tools'],
   [{ toolPolicies: { ad: 'deny' } }, 'none of its tools'],
   [{ tools: [add], toolPolicies: { add: 'ask' } }, "set mode to 'supported'"],
 ] as const)('a wrong definition is refused at once: %#', ([options, message]) => {
