@@ -2,6 +2,7 @@
 import { stat } from 'node:fs/promises';
 import { basename } from 'node:path';
 import type { Evaluation } from '../../src-shared/audit-evaluation.ts';
+import type { RecordView } from '../../src-shared/audit-record.ts';
 import type { TraceReport } from '../../src-shared/audit-trace.ts';
 import type { CsvTable, DealExport, DealReport, Verification } from '../../src-shared/audit.ts';
 import type { JournalEvent } from '../../src-shared/events/index.ts';
@@ -14,6 +15,7 @@ import { reportHtml } from '../audit/proof/report-html.ts';
 import { verifyChain } from '../audit/proof/verify-journal.ts';
 import { verifyProof } from '../audit/proof/verify-proof.ts';
 import { proofLines } from '../audit/proof/write-proof.ts';
+import { ownRecord } from '../audit/record/view.ts';
 import { tableLines } from '../audit/tables.ts';
 import { type OpenedTrace, traceDetail, tracePage } from '../audit/traces/as-timeline.ts';
 import { traceLines } from '../audit/traces/from-journal.ts';
@@ -149,4 +151,16 @@ export function detailOfTrace({
   seq: number;
 }): Promise<Omit<EventDetail, 'run'>> {
   return traceDetail(trace, seq);
+}
+
+export function ownRecords({
+  agents,
+}: {
+  agents: (OfAgent & { name: string })[];
+}): Promise<RecordView['own']> {
+  return Promise.all(
+    agents.map(({ dataDirectory, name }) =>
+      withJournal(dataDirectory, ({ journal }) => ownRecord(journal, name)),
+    ),
+  );
 }

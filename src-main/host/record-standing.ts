@@ -7,9 +7,8 @@ import {
 } from '../../src-shared/audit-record.ts';
 import { DEFAULT_BENCH_URL } from '../../src-shared/config.ts';
 import { InputError } from '../../src-shared/failure.ts';
-import { judgeRow, textOf } from '../audit/record/judge-row.ts';
+import { judgeRow } from '../audit/record/judge-row.ts';
 import { UNKNOWN_RECIPE } from '../audit/record/ledger.ts';
-import { oddsBins, recordDealOf } from '../audit/record/view.ts';
 import type { AgentCore } from './agent-core.ts';
 import { nameOf } from './agent-summary.ts';
 import type { JobOptions } from './audit.ts';
@@ -17,7 +16,6 @@ import { inBackground } from './background.ts';
 import type { Harness } from './harness.ts';
 
 const PRACTICE = 'practice';
-const RECEIPTS_TO_PLOT = 300;
 
 /** The agents' API and the public record have different hosts on the real bench. */
 function sourceOf(agent: AgentCore): string | undefined {
@@ -53,28 +51,15 @@ export async function recordSources(harness: Harness): Promise<RecordSource[]> {
     .sort((a, b) => Number(b.agents.length > 0) - Number(a.agents.length > 0));
 }
 
-function ownFigures(agent: AgentCore): RecordView['own'][number] {
-  const { journal } = agent.store;
-  const receipts = journal.read({
-    kinds: ['deal.receipt'],
-    newestFirst: true,
-    limit: RECEIPTS_TO_PLOT,
-  });
-  const wagers = receipts.map(({ want, round, payload }) => {
-    const deal = { want: want ?? '', round: round ?? undefined };
-    const [proposed] = journal.read({
-      ...deal,
-      kinds: ['deal.proposed'],
-      newestFirst: true,
-      limit: 1,
-    });
-    return {
-      odds: proposed?.payload.odds ?? null,
-      delivered: recordDealOf(judgeRow(payload.row)).delivered,
-    };
-  });
-  const name = nameOf(agent);
-  return { name, handle: textOf(receipts[0]?.payload.row.agent) || name, odds: oddsBins(wagers) };
+async function ownFigures(
+  harness: Harness,
+  sourceId: string,
+  job?: JobOptions,
+): Promise<RecordView['own']> {
+  const agents = (await openAgents(harness))
+    .filter((agent) => sourceOf(agent) === sourceId)
+    .map((agent) => ({ name: nameOf(agent), dataDirectory: agent.dataDirectory }));
+  return agents.length === 0 ? [] : inBackground('audit', 'ownRecords', { agents }, job);
 }
 
 export async function viewRecord(
@@ -90,8 +75,7 @@ export async function viewRecord(
   const practice = sourceId === PRACTICE;
   const source = practice ? await harness.machine.practice.url() : sourceId;
   const record = await inBackground('audit', 'readRecord', { source, practice }, job);
-  const agents = (await openAgents(harness)).filter((agent) => sourceOf(agent) === sourceId);
-  return { ...record, own: agents.map(ownFigures) };
+  return { ...record, own: await ownFigures(harness, sourceId, job) };
 }
 
 export async function viewRecordFile(
@@ -100,10 +84,7 @@ export async function viewRecordFile(
   job?: JobOptions,
 ): Promise<RecordView> {
   const record = await inBackground('audit', 'readRecord', { source: path }, job);
-  const agents = (await openAgents(harness)).filter(
-    (agent) => sourceOf(agent) === PUBLIC_RECORD_URL,
-  );
-  return { ...record, own: agents.map(ownFigures) };
+  return { ...record, own: await ownFigures(harness, PUBLIC_RECORD_URL, job) };
 }
 
 /** Checks a deal's stored receipt by the scoring rules. Null while it has none. */

@@ -20,7 +20,7 @@ import { runTrial, type Trial } from './rehearsal-trial.ts';
 // A guess at a small deal: a proposal, a plan, one fix, and three steps of three turns each.
 const CALLS_PER_WANT = 12;
 const TYPICAL_CALL = { ...NO_USAGE, input_tokens: 6000, output_tokens: 700 };
-const RECENT_MS = 30 * 86_400_000;
+const RECENT_CALLS = 100;
 
 const VENDORS: Record<string, string> = {
   anthropic: 'anthropic',
@@ -56,12 +56,12 @@ async function priceOfCall(agent: AgentCore): Promise<{ usd: number | null; basi
   if (adapter === 'demo') return { usd: 0, basis: 'The demo brain is a script, and free.' };
   const unbilled =
     adapter === 'claude_code' || adapter === 'codex' ? ' A subscription does not bill it.' : '';
-  const { usd, calls, unpricedCalls } = agent.store.spend.total({ since: now - RECENT_MS });
-  if (usd > 0)
-    return {
-      usd: usd / (calls - unpricedCalls),
-      basis: `At the mean cost of its calls in the last 30 days.${unbilled}`,
-    };
+  const { usd } =
+    agent.store.database.get<{ usd: number | null }>(
+      'SELECT avg(usd) AS usd FROM (SELECT usd FROM model_calls ORDER BY at DESC LIMIT ?) WHERE usd > 0',
+      RECENT_CALLS,
+    ) ?? {};
+  if (usd) return { usd, basis: `At the mean cost of its recent calls.${unbilled}` };
   const providerId = base_url ? undefined : VENDORS[adapter];
   const listed = providerId
     ? await listPrice(TYPICAL_CALL, { models: [model_id], vendor: { providerId }, now })

@@ -35,7 +35,7 @@ test('a deal is replayed, exported, checked and found on the record', async ({
   await app.review('chain');
   await page.keyboard.press('Escape');
 
-  await page.getByText('Used submit_step_outcome').last().click();
+  await page.getByText('Wrote up the step’s outcome').last().click();
   await button('Replay').click();
   const step = dialog.getByRole('region', { name: 'This step' });
   await expect(step).toContainText('Pending');
@@ -139,7 +139,7 @@ test('two agents rehearse side by side, and files from elsewhere open', async ({
 
   await app.go('Trace files');
   await app.review('trace-empty');
-  await open('bad.jsonl', 'not a trace\n', 'Open a trace…');
+  await open('bad.jsonl', '{not a trace}\n', 'Open a trace…');
   await expect(page.getByRole('alert')).toContainText('line 1');
   const poll: [string, object][] = [
     ['tool.call', { name: 'poll', arguments: { job: 7 } }],

@@ -3,6 +3,9 @@ import { damaged, type Input, type Line, readLines } from './lines.ts';
 
 export const DEEPEST_NESTING = 200;
 
+/** A comment, or the fence around text that was copied from a chat or an issue. */
+const REMARK = /^(#|\/\/|```)/;
+
 export type Warn = (warning: string) => void;
 
 export interface JsonLine {
@@ -34,9 +37,16 @@ export async function* readJsonLines(
   lines: AsyncIterable<Line> | Iterable<Line> = readLines(input),
 ): AsyncGenerator<JsonLine> {
   let unfinished: number | undefined;
+  let isFirst = true;
   for await (const line of lines) {
     const text = line.text.trim();
-    if (text === '') continue;
+    if (text === '' || REMARK.test(text)) continue;
+    const isTitle = isFirst && !/[{["]/.test(text);
+    isFirst = false;
+    if (isTitle) {
+      warn(`${input.name}, line ${line.number}: it is not JSON, and was taken for a title.`);
+      continue;
+    }
     if (unfinished !== undefined)
       throw damaged(input, unfinished, 'its JSON stops short. Each line must hold a whole object.');
     const shape = shapeOf(text);

@@ -63,6 +63,8 @@ export function judgeRow(row: JsonObject): JudgedRow {
   const outcome = numberOf(row.outcome);
   const odds = numberOf(row.p_frozen);
 
+  if (schema === '' && outcome !== 0 && outcome !== 1)
+    return leftOut('it is not a deal. If it is a total or a note, remove it');
   if (schema === '' || schema === 'toll-bench.public.v1')
     return { row, standing: 'legacy', errors: [`legacy row, from before ${SCHEMA_VERSION}`] };
   if (schema !== SCHEMA_VERSION)

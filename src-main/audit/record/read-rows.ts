@@ -5,6 +5,8 @@ import { readJsonLines, type Warn } from '../files/json-lines.ts';
 import { damaged, type Input, type Line, readLines } from '../files/lines.ts';
 
 const DELIMITERS = [',', ';', '\t', '|'];
+/** How far down the first JSON line is looked for. */
+const TITLE_LINES = 20;
 const NEEDED = ['outcome', 'p_frozen'];
 const MIXED_CASE = ['T_agent_minutes', 'C_usd', 'B_usd'];
 const NUMERIC = new Set([
@@ -102,7 +104,10 @@ function csvRows(input: Input, lines: Line[]): CsvRow[] {
 
 /** A figure without a spreadsheet's dress: a currency sign, grouping spaces, its own minus. */
 function bare(cell: string): string {
-  return cell.replace(/[\s$']/g, '').replace('\u2212', '-');
+  return cell
+    .normalize('NFKC')
+    .replace(/[\s$']/g, '')
+    .replace('\u2212', '-');
 }
 
 /** The file's decimal mark, by the figures that can be read only one way. */
@@ -148,9 +153,8 @@ function withPlainFigures(input: Input, rows: CsvRow[]): JsonObject[] {
 export async function readRows(input: Input, warn: Warn): Promise<JsonObject[]> {
   const lines: Line[] = [];
   for await (const line of readLines(input)) lines.push(line);
-  const first = lines.find(({ text }) => text.trim() !== '');
-  if (!first) return [];
-  if (!first.text.trimStart().startsWith('{'))
+  if (lines.every(({ text }) => text.trim() === '')) return [];
+  if (!lines.slice(0, TITLE_LINES).some(({ text }) => /^\s*\{/.test(text)))
     return withPlainFigures(input, csvRows(input, lines));
   const rows: JsonObject[] = [];
   for await (const { number, value } of readJsonLines(input, warn, lines)) {

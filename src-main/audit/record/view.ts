@@ -1,4 +1,5 @@
-import type { OddsBin, RecordDeal } from '../../../src-shared/audit-record.ts';
+import type { OddsBin, RecordDeal, RecordView } from '../../../src-shared/audit-record.ts';
+import type { Journal } from '../../runtime/journal.ts';
 import { type JudgedRow, textOf } from './judge-row.ts';
 import { numberOf, sum } from './numbers.ts';
 
@@ -38,4 +39,20 @@ export function oddsBins(wagers: readonly Wager[]): OddsBin[] {
       delivered: delivered / odds.length,
       deals: odds.length,
     }));
+}
+
+/** An agent's public name, and the odds that it stated for each deal that has a receipt. */
+export function ownRecord(journal: Pick<Journal, 'read'>, name: string): RecordView['own'][number] {
+  const receipts = journal.read({ kinds: ['deal.receipt'], newestFirst: true });
+  const wagers = receipts.map(({ want, round, payload }) => {
+    const deal = { want: want ?? '', round: round ?? undefined };
+    const [proposed] = journal.read({
+      ...deal,
+      kinds: ['deal.proposed'],
+      newestFirst: true,
+      limit: 1,
+    });
+    return { odds: proposed?.payload.odds ?? null, delivered: numberOf(payload.row.outcome) === 1 };
+  });
+  return { name, handle: textOf(receipts[0]?.payload.row.agent) || name, odds: oddsBins(wagers) };
 }

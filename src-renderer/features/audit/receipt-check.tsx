@@ -5,10 +5,10 @@ import { StrangerText } from '../../components/stranger-text.tsx';
 import { useQuery } from '../../lib/use-query.ts';
 
 const STANDINGS = {
-  scored: 'It counts towards the leaderboard.',
+  scored: 'It counts towards its bench’s scores.',
   unscored: 'It is published, but not scored.',
   legacy: 'It is a legacy row, which cannot be scored.',
-  faulty: 'It is left off the leaderboard.',
+  faulty: 'It is left out of its bench’s scores.',
 };
 
 export function ReceiptCheck(deal: {

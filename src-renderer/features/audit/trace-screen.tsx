@@ -73,6 +73,7 @@ export function TraceScreen(): ReactNode {
   const buttons = (
     <>
       <Button
+        size={opened ? '1' : '2'}
         variant={opened ? 'soft' : 'solid'}
         color={opened && 'gray'}
         disabled={opening.busy}
@@ -81,6 +82,7 @@ export function TraceScreen(): ReactNode {
         Open a trace…
       </Button>
       <Button
+        size={opened ? '1' : '2'}
         variant="soft"
         color="gray"
         disabled={opening.busy}

@@ -28,7 +28,7 @@ export function VerificationResult({ verification }: { verification: Verificatio
       <Note tone="good">
         {plural(events, 'event')}, {plural(parts, 'prompt part')} and {plural(artifacts, 'file')}{' '}
         match their hashes.
-        {counts.length > 0 && <StrangerText text={` ${counts.join(', ')}.`} />}
+        {counts.length > 0 && <StrangerText text={`${counts.join(', ')}.`} />}
       </Note>
       {notes.map((note) => (
         <Note key={note} tone="warning">

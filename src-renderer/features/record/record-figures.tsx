@@ -126,7 +126,7 @@ export function RecordFigures({ view }: { view: RecordView }): ReactNode {
           {
             label: 'Scoring errors',
             value: formatCount(faults),
-            note: faults === 0 ? 'The figures follow from the rows' : 'Listed below',
+            note: faults === 0 ? 'The rows keep the rules' : 'Listed below',
           },
         ]}
       />

@@ -83,6 +83,7 @@ describe('scoring', () => {
 
   test.each([
     [{ schema_version: 'other' }, false, 'schema_version'],
+    [{ schema_version: '', outcome: 3 }, false, 'a total'],
     [{ is_scored: 'maybe' }, false, 'is_scored'],
     [{ integrity_state: 'provisional' }, false, 'integrity_state'],
     [{ resolution: 'lapsed' }, false, 'lapsed'],
@@ -189,6 +190,7 @@ describe('reading rows', () => {
       await paid('0.5', '1,500'),
       await paid('0,5', '$1.500,25'),
     ]).toEqual([1500, 1500, 1500.25]);
+    expect(await paid('0.5', '１２.５')).toBe(12.5);
     await expect(paid('1', '1,500')).rejects.toThrow(
       'line 2: C_usd is "1,500", which can be read two ways',
     );

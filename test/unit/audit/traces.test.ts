@@ -124,6 +124,14 @@ describe('reading a trace', () => {
     );
   });
 
+  test('a title, comments and a fence change nothing', async () => {
+    const { summary, warnings } = await inspect(
+      `My run\n\`\`\`json\n# first try\n${SAMPLE}\`\`\`\n`,
+    );
+    expect(summary).toEqual((await inspect(SAMPLE)).summary);
+    expect(warnings).toEqual([expect.stringContaining('line 1')]);
+  });
+
   test('two runs in one file are refused', async () => {
     const trace = jsonLines(
       ['a', 'b'].map((run_id, sequence) => ({
