@@ -21,3 +21,21 @@ export const CORE_BENCH_TOOLS: readonly string[] = [
   'post_check_in',
   'file_outcome',
 ].map((name) => `toll_bench.${name}`);
+
+/** Every name by which a tool policy can know a bench tool or a step's form. */
+export const BENCH_TOOLS: readonly string[] = [
+  ...CORE_BENCH_TOOLS,
+  ...[
+    'list_act_kinds',
+    'get_pack_input',
+    'deliver_file',
+    'deliver_hosted_file',
+    'propose_act',
+    'withdraw_act_declaration',
+    'dismiss_reply',
+    'wait_outside',
+    'file_evidence',
+    'doors',
+    'call',
+  ].map((name) => `toll_bench.${name}`),
+];

@@ -16,13 +16,16 @@ export function oneLine(text: string): string {
     .trim();
 }
 
-/** A result, as indented JSON on stdout. It parses back to exactly the value. */
-export function printJson(value: unknown): void {
-  const escaped = JSON.stringify(value, null, 2).replace(
+/** Indented JSON that cannot steer the terminal, and parses back to exactly the value. */
+export function printableJson(value: unknown): string {
+  return JSON.stringify(value, null, 2).replace(
     UNPRINTABLE,
     (character) => `\\u${character.charCodeAt(0).toString(16).padStart(4, '0')}`,
   );
-  process.stdout.write(`${escaped}\n`);
+}
+
+export function printJson(value: unknown): void {
+  process.stdout.write(`${printableJson(value)}\n`);
 }
 
 /** A result, as lines for a person on stdout. */

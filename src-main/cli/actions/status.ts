@@ -5,7 +5,7 @@ import type { Notice } from '../../../src-shared/notice.ts';
 import type { Agent } from '../../host/agent.ts';
 import { resolveConfigPath } from '../../host/config.ts';
 import { defaultConfig } from '../options.ts';
-import { EXIT, oneLine, printNote, report } from '../output.ts';
+import { EXIT, oneLine, printableJson, printNote, report } from '../output.ts';
 import { withAgent, withHarness } from '../session.ts';
 
 export interface StatusFlags {
@@ -68,7 +68,14 @@ export function status(config: string | undefined, flags: StatusFlags): Promise<
 export function inbox(config: string | undefined, flags: StatusFlags): Promise<void> {
   return forAgents(config, flags, (agent) => {
     const { inbox: box } = agent.store;
-    if (flags.dismiss && !flags.all && !box.list().some(({ key }) => key === flags.dismiss)) {
+    const unwanted = box.list().find(({ key }) => key === flags.dismiss);
+    if (unwanted?.kind === 'approval' || unwanted?.kind === 'question') {
+      throw new InputError(
+        'must_be_answered',
+        'A run waits on this notice, so it cannot be dismissed. `inbox` shows how to answer it.',
+      );
+    }
+    if (flags.dismiss && !flags.all && !unwanted) {
       throw new InputError(
         'unknown_notice',
         `No notice has the key ${flags.dismiss}. \`inbox\` shows the keys.`,
@@ -86,13 +93,19 @@ export function inbox(config: string | undefined, flags: StatusFlags): Promise<v
       deadline: notice.deadline ?? null,
       link: notice.link ?? null,
       run_id: notice.runId ?? null,
+      call:
+        notice.kind === 'approval'
+          ? { tool: notice.data?.tool, arguments: notice.data?.arguments }
+          : null,
       commands: commandsFor(notice, agent.configPath),
     }));
     const lines = notices.flatMap((notice) => [
       oneLine(`${notice.needs_owner ? '!' : '-'} ${name}: ${notice.title} [${notice.key}]`),
-      ...[...notice.body.split('\n'), ...(notice.link ? [oneLine(notice.link)] : [])].map(
-        (line) => `    ${line}`,
-      ),
+      ...[
+        ...notice.body.split('\n'),
+        ...(notice.call ? printableJson(notice.call).split('\n') : []),
+        ...(notice.link ? [oneLine(notice.link)] : []),
+      ].map((line) => `    ${line}`),
       ...notice.commands.map((command) => `  $ ${oneLine(command)}`),
     ]);
     return {

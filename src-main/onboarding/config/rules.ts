@@ -1,3 +1,4 @@
+import { BENCH_TOOLS } from '../../../src-shared/bench-tools.ts';
 import { isWebAddress, type AgentConfig } from '../../../src-shared/config.ts';
 import { FAMILY_LABELS, TOOL_CATALOGUE, familyOf, isKnownTool } from '../../../src-shared/tools.ts';
 import { SECRET_NAME } from '../../runtime/secret-names.ts';
@@ -45,16 +46,20 @@ function* toolFaults({ runtime }: AgentConfig): Faults {
 }
 
 function notATool(name: string): string {
-  const kin = TOOL_CATALOGUE.filter((tool) => tool.family === familyOf(name));
+  const kin = [...TOOL_CATALOGUE.map((tool) => tool.name), ...BENCH_TOOLS].filter(
+    (other) => familyOf(other) === familyOf(name),
+  );
   const families = Object.keys(FAMILY_LABELS).join(', ');
   const fix = kin.length
-    ? `Use one of: ${kin.map((tool) => tool.name).join(', ')}.`
+    ? `Use one of: ${kin.join(', ')}.`
     : `A tool's name starts with one of: ${families}.`;
   return `names "${name}", which is not a tool. ${fix}`;
 }
 
 function isPolicyTarget(name: string): boolean {
   if (name.endsWith('.*') && Object.hasOwn(FAMILY_LABELS, name.slice(0, -2))) return true;
+  // A misspelt policy would leave the tool allowed, and say nothing.
+  if (familyOf(name) === 'toll_bench') return BENCH_TOOLS.includes(name);
   return isKnownTool(name) || TOOL_CATALOGUE.some((tool) => tool.reach === name);
 }
 

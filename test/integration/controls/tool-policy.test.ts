@@ -4,7 +4,11 @@ import { fileURLToPath } from 'node:url';
 import { execa } from 'execa';
 import { expect, test } from 'vitest';
 import { saveAgentConfig } from '../../../src-main/host/config.ts';
+import { DEAL_READS, DEAL_WRITES } from '../../../src-main/market/attention/tools/deal-tools.ts';
+import { DOOR_TOOLS } from '../../../src-main/market/attention/tools/door-tools.ts';
+import { MARKET_TOOLS } from '../../../src-main/market/attention/tools/market-tools.ts';
 import { callTool, complete, scriptedRail } from '../../../src-main/rails/scripted.ts';
+import { BENCH_TOOLS } from '../../../src-shared/bench-tools.ts';
 import { policyFor } from '../../../src-shared/controls.ts';
 import { testAgent } from '../../support/agent.ts';
 
@@ -105,4 +109,22 @@ test('a denied call stays denied when the policy is loosened before the run goes
   await saveAgentConfig(configPath, { controls: { tools: { 'files.write': 'allow' } } });
   expect((await agent.goals.resume(run_id)).status).toBe('completed');
   expect(wrote(agent, run_id)).toBe(false);
+});
+
+test('`inbox` shows the exact call, hidden characters included, and will not dismiss it', async () => {
+  const rail = scriptedRail([callTool('files.write', { path: 'note.txt', content: 'a\u202eb' })]);
+  const { agent, configPath } = await testAgent({ config: asking, rail });
+  await agent.goals.run('Write');
+  expect((await cli('inbox', configPath)).stdout).toContain('"content": "a\\u202eb"');
+  const key = `approval:${agent.approvals()[0]!.approvalId}`;
+  expect((await cli('inbox', configPath, '--dismiss', key)).exitCode).toBe(2);
+  expect(agent.approvals()).toHaveLength(1);
+});
+
+test('a policy may name every bench tool, and no other', async () => {
+  const offered = [...MARKET_TOOLS, ...DEAL_READS, ...DEAL_WRITES, ...DOOR_TOOLS];
+  expect(BENCH_TOOLS.toSorted()).toEqual(offered.map(({ name }) => name).sort());
+  await expect(
+    testAgent({ config: { controls: { tools: { 'toll_bench.submit_step_outcome': 'deny' } } } }),
+  ).rejects.toThrow(/not a tool.*toll_bench\.file_outcome/);
 });

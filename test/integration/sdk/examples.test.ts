@@ -92,6 +92,17 @@ test('the offline demo', async () => {
   );
 });
 
+test('a script that closes nothing still exits, past its timers and its journal', async () => {
+  const script = `import { defineAgent, lock, say, scriptedRail, timeout } from 'toll-harness-desktop';
+    const controls = { run: [timeout(3600)], model: [lock()] };
+    const rail = scriptedRail([say('Bye.')]);
+    const run = defineAgent({ name: 'a', rail, controls, directory: 'left-open' }).stream('Go');
+    for await (const event of run) break;
+    console.log((await run.result).output);`;
+  writeFileSync(join(project, 'left-open.ts'), script);
+  expect((await runExample('left-open.ts')).lines).toEqual(['Bye.']);
+});
+
 test('a custom rail', async () => {
   expect((await runExample('custom-rail.ts')).lines).toEqual(['You said: Hello']);
 });
