@@ -55,3 +55,14 @@ export function ensureVendorClis() {
     stop('`claude` and `codex` could not be installed in test/vendor-clis.');
   }
 }
+
+/** The runtimes that the `steps` benchmark compares with. */
+export function ensureBenchmarkPeers() {
+  const folder = join(root, 'test', 'benchmarks');
+  if (packagesAreCurrent(folder)) return;
+  say('Installing the peers…');
+  const install = ['ci', '--ignore-scripts', '--no-audit', '--no-fund'];
+  if (!npm(install, { cwd: folder, stdio: PROGRESS_ONLY })) {
+    stop('The peers could not be installed: check the network and run the command again.');
+  }
+}

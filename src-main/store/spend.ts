@@ -2,8 +2,8 @@ import type { JournalEvent } from '../../src-shared/events/index.ts';
 import type { MeteredCall } from '../../src-shared/events/run.ts';
 import type { SpendTotal } from '../../src-shared/model.ts';
 import type { Database } from '../runtime/database.ts';
-import type { Spend } from '../runtime/storage.ts';
-import { whereAll } from './sqlite.ts';
+import type { Spend, SpendQuery } from '../runtime/storage.ts';
+import { type SqliteDatabase, whereAll } from './sqlite.ts';
 
 export function addModelCall(
   database: Database,
@@ -31,24 +31,61 @@ export function addModelCall(
 
 const TOTALS = `SELECT count(*) AS calls, count(*) - count(usd) AS unpricedCalls, total(usd) AS usd,
   total(estimated) AS estimated, total(input_tokens) AS inputTokens,
-  total(cached_input_tokens) AS cachedInputTokens, total(output_tokens) AS outputTokens FROM model_calls`;
+  total(cached_input_tokens) AS cachedInputTokens, total(output_tokens) AS outputTokens,
+  (SELECT coalesce(max(seq), 0) FROM model_calls) AS through`;
 
-export function createSpend(database: Database): Spend {
+const MOST_SUMS_KEPT = 64;
+
+/** A total, and the newest call that the journal held when it was taken. */
+interface Sum {
+  total: SpendTotal;
+  through: number;
+}
+
+function readSum(database: Database, table: string, query: SpendQuery): Sum {
+  const where = whereAll({
+    'at >= ?': query.since,
+    'at < ?': query.until,
+    'want = ?': query.want,
+    'round = ?': query.round,
+    'run = ?': query.run,
+    'seq > ?': query.afterSeq,
+  });
+  // An aggregate always gives one row.
+  const sql = `${TOTALS} FROM ${table} ${where.sql}`;
+  const { through, ...row } = database.get(sql, ...where.values) as SpendTotal & { through: number };
+  return { total: { ...row, estimated: Boolean(row.estimated) }, through };
+}
+
+function withNewCalls(database: Database, { total, through }: Sum, query: SpendQuery): Sum {
+  const afterSeq = Math.max(through, query.afterSeq ?? 0);
+  const added = readSum(database, 'model_calls NOT INDEXED', { ...query, afterSeq });
   return {
-    total({ since, until, want, round, run, afterSeq } = {}) {
-      const where = whereAll({
-        'at >= ?': since,
-        'at < ?': until,
-        'want = ?': want,
-        'round = ?': round,
-        'run = ?': run,
-        'seq > ?': afterSeq,
-      });
-      // An aggregate always gives one row.
-      const [row] = database.all<SpendTotal>(`${TOTALS} ${where.sql}`, ...where.values) as [
-        SpendTotal,
-      ];
-      return { ...row, estimated: Boolean(row.estimated) };
+    through: added.through,
+    total: {
+      calls: total.calls + added.total.calls,
+      unpricedCalls: total.unpricedCalls + added.total.unpricedCalls,
+      usd: total.usd + added.total.usd,
+      estimated: total.estimated || added.total.estimated,
+      inputTokens: total.inputTokens + added.total.inputTokens,
+      cachedInputTokens: total.cachedInputTokens + added.total.cachedInputTokens,
+      outputTokens: total.outputTokens + added.total.outputTokens,
+    },
+  };
+}
+
+/** The caps ask for the same total around every call, so a repeated question reads only new rows. */
+export function createSpend(database: SqliteDatabase): Spend {
+  const sums = new Map<string, Sum>();
+  return {
+    total(query = {}) {
+      const key = JSON.stringify(query);
+      const known = sums.get(key);
+      const sum = known ? withNewCalls(database, known, query) : readSum(database, 'model_calls', query);
+      if (!known && sums.size === MOST_SUMS_KEPT) sums.clear();
+      // An open transaction may yet be rolled back.
+      if (!database.inTransaction) sums.set(key, sum);
+      return { ...sum.total };
     },
   };
 }

@@ -41,6 +41,14 @@ export function storageFailure(error: unknown, path: string): unknown {
   return error;
 }
 
+/**
+ * SQLite plans a statement anew at every use if a bare parameter could decide for a partial index
+ * or sets a limit, which costs ten times the query. A unary plus hides it and changes no value.
+ */
+function plannedOnce(sql: string): string {
+  return sql.replace(/([=<>]|LIMIT) \?/g, '$1 +?');
+}
+
 /** One connection. Opening writes nothing, so that a file can be refused untouched. */
 export class SqliteDatabase implements Database {
   readonly path: string;
@@ -142,7 +150,7 @@ export class SqliteDatabase implements Database {
   #statement(sql: string): Sqlite.Statement<SqlValue[]> {
     let statement = this.#statements.get(sql);
     if (!statement) {
-      statement = this.#connection.prepare<SqlValue[]>(sql);
+      statement = this.#connection.prepare<SqlValue[]>(plannedOnce(sql));
       this.#statements.set(sql, statement);
     }
     return statement;

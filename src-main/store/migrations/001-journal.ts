@@ -35,8 +35,8 @@ CREATE TRIGGER parts_refuse_delete BEFORE DELETE ON parts
 
 -- One row per metered event, so that a cap or a chart need not parse payloads.
 CREATE TABLE model_calls (
+  seq INTEGER PRIMARY KEY,
   at INTEGER NOT NULL,
-  seq INTEGER NOT NULL,
   run TEXT,
   want TEXT,
   round INTEGER,
@@ -45,9 +45,9 @@ CREATE TABLE model_calls (
   cached_input_tokens INTEGER NOT NULL,
   output_tokens INTEGER NOT NULL,
   usd REAL,
-  estimated INTEGER NOT NULL,
-  PRIMARY KEY (at, seq)
-) STRICT, WITHOUT ROWID;
+  estimated INTEGER NOT NULL
+) STRICT;
+CREATE INDEX model_calls_by_time ON model_calls (at);
 CREATE INDEX model_calls_by_want ON model_calls (want, round) WHERE want IS NOT NULL;
 
 CREATE TABLE runs (

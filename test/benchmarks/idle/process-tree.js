@@ -1,0 +1,32 @@
+// Reads a program's use of memory and processor from Linux's /proc.
+import { readdirSync, readFileSync } from 'node:fs';
+
+const MS_PER_TICK = 10;
+
+function read(pid, file) {
+  try {
+    return readFileSync(`/proc/${pid}/${file}`, 'utf8');
+  } catch {
+    // The process ended meanwhile.
+    return '';
+  }
+}
+
+function statusOf(pid) {
+  const stat = read(pid, 'stat');
+  const fields = stat.slice(stat.lastIndexOf(')') + 2).split(' ').map(Number);
+  return { pid: Number(pid), parent: fields[1], cpuMs: (fields[11] + fields[12]) * MS_PER_TICK };
+}
+
+/** Totals over a process and all its descendants. */
+export function usageOf(pid) {
+  const all = readdirSync('/proc').filter(Number).map(statusOf);
+  const tree = all.filter((each) => each.pid === pid);
+  if (tree.length === 0) throw new Error('The app ended while it was being measured.');
+  for (const member of tree) tree.push(...all.filter(({ parent }) => parent === member.pid));
+  const pssKb = (member) => Number(/^Pss: +(\d+)/m.exec(read(member.pid, 'smaps_rollup'))?.[1] ?? 0);
+  return {
+    pssMb: tree.reduce((sum, member) => sum + pssKb(member), 0) / 1024,
+    cpuMs: tree.reduce((sum, { cpuMs }) => sum + cpuMs, 0),
+  };
+}
