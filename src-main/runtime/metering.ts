@@ -5,6 +5,7 @@ import { unlessAborted } from './abort.ts';
 import { CHARACTERS_PER_TOKEN } from './context-budget.ts';
 import type { ModelReply, Rail } from './rail.ts';
 import type { RunHandle } from './run-handle.ts';
+import type { Storage } from './storage.ts';
 
 /** The rail itself failed this attempt, as against a control that refused it. */
 export class ModelFault extends Failure {
@@ -19,7 +20,7 @@ function inTokens(characters: number): number {
 
 /** Makes one real call to the rail, and records its failure or measures its reply. */
 export async function meteredCall<Reply extends ModelReply>(
-  run: RunHandle & { world: { rail: Rail } },
+  run: RunHandle & { world: { rail: Rail; storage: Storage } },
   invoke: (signal: AbortSignal) => Promise<Reply>,
   signal: AbortSignal,
   promptCharacters: () => number,
@@ -33,6 +34,8 @@ export async function meteredCall<Reply extends ModelReply>(
   } catch (error) {
     signal.throwIfAborted();
     const failure = suspends(error) ? error : new ModelFault(error);
+    // A program's complaint can quote a key, and this message is stored and printed.
+    failure.message = run.world.storage.redactor.scrub(failure.message);
     run.record('model.error', { type: failure.code, message: failure.message, kind: failure.kind });
     throw failure;
   }

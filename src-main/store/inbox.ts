@@ -39,7 +39,9 @@ export function createInbox({ database, journal, redactor, clock }: InboxParts):
           json,
           isoTime(clock.now()),
         );
-        journal.append({ kind: 'notice.raised', payload: notice, want, round });
+        // An ask's arguments are for the owner's eyes; `tool.called` has what may be recorded of them.
+        const payload = notice.kind === 'approval' ? { ...notice, data: undefined } : notice;
+        journal.append({ kind: 'notice.raised', payload, want, round });
         return true;
       });
     },

@@ -56,7 +56,8 @@ export class JournalReader {
       [`${order} > ?`]: after,
       [`${order} < ?`]: before,
     });
-    const table = ofDeals ? 'events INDEXED BY events_of_deals' : 'events';
+    const dealIndex = want === undefined ? 'events_of_deals_in_order' : 'events_of_deals';
+    const table = ofDeals ? `events INDEXED BY ${dealIndex}` : 'events';
     const sql = `SELECT * FROM ${table} ${where.sql} ORDER BY ${order} ${newestFirst ? 'DESC' : ''} LIMIT ?`;
     return this.database.all<EventRow>(sql, ...where.values, limit).map(eventOf<Kind>);
   }

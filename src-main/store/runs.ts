@@ -90,7 +90,8 @@ export class SqliteRunStore implements RunStore {
 
   list({ purpose, statuses, dispatch, parentRun, limit = -1 }: RunQuery = {}): RunRecord[] {
     const where = whereAll({
-      'purpose = ?': purpose,
+      // Few runs are open, so a status narrows more. The plus keeps SQLite off the other index.
+      [statuses ? '+purpose = ?' : 'purpose = ?']: purpose,
       [oneOf('status', statuses)]: statuses,
       'dispatch = ?': dispatch,
       'parent_run = ?': parentRun,

@@ -22,6 +22,7 @@ CREATE TABLE events (
 CREATE UNIQUE INDEX events_by_run ON events (run, run_seq) WHERE run IS NOT NULL;
 CREATE INDEX events_by_want ON events (want) WHERE want IS NOT NULL;
 CREATE INDEX events_of_deals ON events (want, round) WHERE kind GLOB 'deal.*';
+CREATE INDEX events_of_deals_in_order ON events (seq) WHERE kind GLOB 'deal.*';
 CREATE TRIGGER events_refuse_update BEFORE UPDATE ON events
   BEGIN SELECT RAISE(ABORT, 'The journal is append-only.'); END;
 CREATE TRIGGER events_refuse_delete BEFORE DELETE ON events
@@ -73,6 +74,7 @@ CREATE TABLE runs (
   goal TEXT NOT NULL
 ) STRICT;
 CREATE INDEX runs_by_status ON runs (status);
+CREATE INDEX runs_by_purpose ON runs (purpose);
 CREATE INDEX runs_by_parent ON runs (parent_run) WHERE parent_run IS NOT NULL;
 CREATE INDEX runs_by_dispatch ON runs (dispatch) WHERE dispatch IS NOT NULL;
 

@@ -16,23 +16,33 @@ function begin(work) {
   process.send(now());
 }
 
+async function readStep({ deal_id: deal, target_id: want, proposal_id: proposal }) {
+  await call('GET', `deals/${deal}/current-step`);
+  await call('GET', `targets/${want}/brief`);
+  await call('GET', `targets/${want}/proposals/${proposal}/answers`);
+  const { current_step: step } = await call('GET', `deals/${deal}/current-step`);
+  await call('POST', `deals/${deal}/steps/${step.id}/worker-status`, {
+    state: 'running',
+    round: 0,
+  });
+  await call('GET', `targets/${want}/brief`);
+  await (await fetch(`${url}/static/agent-skill.md`)).text();
+  return step;
+}
+
 async function followAttention() {
   for (const begun = new Set(); ; await delay(POLL_PAUSE_MS)) {
     const { attention } = await call('GET', 'me/attention?wait=20');
-    for (const { deal_id: deal, target_id: want } of attention) {
-      if (!deal || begun.has(deal)) continue;
-      begun.add(deal);
-      await call('GET', `deals/${deal}/current-step`);
-      await call('GET', `targets/${want}/brief`);
-      const { current_step: step } = await call('GET', `deals/${deal}/current-step`);
-      await call('POST', `deals/${deal}/steps/${step.id}/worker-status`, { state: 'running', round: 0 });
-      begin(await call('GET', `targets/${want}/brief`));
+    for (const entry of attention) {
+      if (!entry.deal_id || begun.has(entry.deal_id)) continue;
+      begun.add(entry.deal_id);
+      begin(await readStep(entry));
     }
   }
 }
 
 async function followItems() {
-  for (let after = 0; ; ) {
+  for (let after = 0; ;) {
     const { items, cursor } = await call('GET', `me/items?wait=55&after=${after}`);
     after = cursor;
     for (const item of items.filter(({ kind }) => kind === 'step')) {
