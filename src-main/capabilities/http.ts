@@ -23,6 +23,8 @@ export interface HttpOptions {
 }
 
 const MAX_BYTES = 1_000_000;
+const READING_METHODS = ['GET', 'HEAD'];
+const LOST_REPLIES = ['timeout', 'request-failed', 'too-large', 'redirect-loop'];
 const HEADERS_WE_SET = ['host', 'content-length', 'transfer-encoding', 'connection', 'upgrade'];
 
 const input = z.strictObject({
@@ -78,6 +80,14 @@ function outline({ method, url, headers, body }: JsonObject): JsonObject {
   };
 }
 
+/** A server may have acted on a request whose reply was lost, so a blind retry could act twice. */
+function withDoubt(error: unknown, method: HttpCall['method']): unknown {
+  const lost = error instanceof InputError && LOST_REPLIES.includes(error.code);
+  if (!lost || READING_METHODS.includes(method)) return error;
+  const doubt = 'The server may have acted on it all the same. Check before you repeat it.';
+  return new InputError(error.code, `${error.message} ${doubt}`);
+}
+
 async function bodyOf(
   { bytes, contentType, location }: WebReply,
   secrets: SecretAccess,
@@ -124,7 +134,7 @@ export function httpTools(options: HttpOptions): Capability[] {
       input,
       loggedArguments: outline,
       async execute(call, context) {
-        if (call.body && ['GET', 'HEAD'].includes(call.method))
+        if (call.body && READING_METHODS.includes(call.method))
           throw new InputError('bad-request', `A ${call.method} request cannot have a body.`);
         const destination = destinationOf(call.url);
         const values = await resolvePlaceholders(
@@ -139,6 +149,8 @@ export function httpTools(options: HttpOptions): Capability[] {
           maxBytes: MAX_BYTES,
           holdsSecret: values.size > 0,
           checkHop: refuseBench,
+        }).catch((error: unknown) => {
+          throw withDoubt(error, call.method);
         });
         return {
           output: {

@@ -170,17 +170,8 @@ export class Goals {
 
   async #wakeOnce(run: RunRecord, signal: AbortSignal): Promise<RunResult> {
     const { core, runtime } = this.#parts;
-    const { journal, inbox, runs } = core.store;
-    const [latest] = journal.read({
-      run: run.id,
-      kinds: ['human.message', 'run.waiting'],
-      newestFirst: true,
-      limit: 1,
-    });
-    const timerRang =
-      latest?.kind === 'run.waiting' &&
-      this.#question(run.id) === undefined &&
-      (run.dueAt ?? Infinity) <= core.clock.now();
+    const { inbox, runs } = core.store;
+    const timerRang = this.#timerRang(run.id);
     inbox.clear(`question:${run.id}`);
     const spec = {
       purpose: run.purpose,
@@ -213,6 +204,19 @@ export class Goals {
       });
     }
     return result;
+  }
+
+  /** False when the run is woken ahead of its timer, or has had a reply since it set one. */
+  #timerRang(runId: string): boolean {
+    const { store, clock } = this.#parts.core;
+    const kinds = ['human.message', 'run.resumed', 'tool.result'] as const;
+    for (const event of store.journal.read({ run: runId, kinds, newestFirst: true })) {
+      if (event.kind !== 'tool.result') return false;
+      const { name, output, is_error } = event.payload;
+      if (name === 'wake.set_timer' && !is_error)
+        return Date.parse(String(output.wake_at)) <= clock.now();
+    }
+    return false;
   }
 
   /** What the run asked in its latest wake. */

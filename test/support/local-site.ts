@@ -1,5 +1,11 @@
 import { once } from 'node:events';
-import { createServer, type IncomingHttpHeaders, type ServerResponse } from 'node:http';
+import {
+  createServer,
+  type IncomingHttpHeaders,
+  type RequestListener,
+  type ServerResponse,
+} from 'node:http';
+import { createServer as createSecureServer } from 'node:https';
 import type { AddressInfo, Socket } from 'node:net';
 import { text } from 'node:stream/consumers';
 import { onTestFinished } from 'vitest';
@@ -15,25 +21,38 @@ export interface SiteRequest {
 type Route = string | ((response: ServerResponse, request: SiteRequest) => unknown);
 
 /** A web site on loopback that is known as `host` to `networkOf`. It ends with the calling test. */
-export async function localSite(host: string, routes: Record<string, Route> = {}) {
+export async function localSite(
+  host: string,
+  routes: Record<string, Route> = {},
+  tls?: { key: string; cert: string },
+) {
   const requests: SiteRequest[] = [];
   const connections: Socket[] = [];
-  const server = createServer(async (incoming, response) => {
+  const answer: RequestListener = async (incoming, response) => {
     const { method = '', url = '', headers } = incoming;
     const request = { method, url, headers, body: await text(incoming).catch(() => '') };
     requests.push(request);
     const route = routes[url.split('?')[0] ?? ''];
     if (typeof route === 'function') route(response, request);
     else response.writeHead(route ? 200 : 404, { 'content-type': 'text/html' }).end(route ?? 'No');
-  });
-  server.on('connection', (socket) => connections.push(socket));
+  };
+  const server = tls ? createSecureServer(tls, answer) : createServer(answer);
+  server.on('connection', (socket: Socket) => connections.push(socket));
   await once(server.listen(0, '127.0.0.1'), 'listening');
   onTestFinished(() => {
     server.close();
     for (const socket of connections) socket.destroy();
   });
   const { port } = server.address() as AddressInfo;
-  return { host, port, url: `http://${host}:${port}`, server, routes, requests, connections };
+  return {
+    host,
+    port,
+    url: `${tls ? 'https' : 'http'}://${host}:${port}`,
+    server,
+    routes,
+    requests,
+    connections,
+  };
 }
 
 export function redirectTo(location: string, status = 302): Route {

@@ -41,9 +41,11 @@ export async function play(
   hasPrivateNetwork ??= spawnSync('unshare', [...PRIVATE_NETWORK, 'true']).status === 0;
   requireSystemPart(test, hasPrivateNetwork, 'a private network needs Linux, root and iproute2');
   const player = [process.execPath, join(import.meta.dirname, 'stand-in', 'scene.ts')];
+  // In the test file's own scratch home, so that its players share their compiled code.
+  const cache = `NODE_COMPILE_CACHE=${join(String(process.env.HOME), 'compiled')}`;
   const { stdout } = await execa(
     'unshare',
-    [...PRIVATE_NETWORK, 'env', '-i', `HOME=${scene.home}`, ...player],
+    [...PRIVATE_NETWORK, 'env', '-i', `HOME=${scene.home}`, cache, ...player],
     { input: JSON.stringify(scene), cwd: scene.home },
   );
   return JSON.parse(stdout) as Outcome;

@@ -99,14 +99,15 @@ export function listedModels({ catalog: { models } }: Build): string[] {
     .map(({ slug }) => slug);
 }
 
-export function disarmedCatalog({ catalog: whole }: Build, search: boolean): string {
+export function disarmedCatalog({ catalog: whole }: Build): string {
   const models = whole.models.map(({ tool_mode, multi_agent_version, ...model }) => ({
     ...model,
     apply_patch_tool_type: null,
     experimental_supported_tools: [],
     supports_search_tool: false,
-    // The light form of a request has no place for the web search tool.
-    ...(search && { use_responses_lite: false }),
+    // The light form of a request has no place for web search, and with no tools it holds the
+    // system text twice.
+    use_responses_lite: false,
   }));
   return JSON.stringify({ ...whole, models });
 }

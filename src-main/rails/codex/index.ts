@@ -52,7 +52,7 @@ export function createCodexRail(context: RailContext): Rail {
       const files = { system: join(folder, 'system.txt'), catalog: join(folder, 'catalog.json') };
       const replyFile = join(folder, 'reply.txt');
       await writeFile(files.system, system);
-      await writeFile(files.catalog, disarmedCatalog(build, search));
+      await writeFile(files.catalog, disarmedCatalog(build));
       const args = [
         'exec',
         ...disarmingArgs(build, files, search),

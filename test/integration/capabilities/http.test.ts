@@ -136,3 +136,12 @@ test('a long reply goes to a file, and an oversized or silent one is an error', 
   const silent = { ...get('/silent'), timeout_seconds: 1 };
   expect(await run.refusal('http.request', silent)).toContain('longer than 1 s');
 });
+
+test('a write whose reply is lost is not reported as if it never happened', async () => {
+  const { api, run } = await start();
+  api.routes['/order'] = (response) => response.destroy();
+  const url = `${api.url}/order`;
+  expect(await run.refusal('http.request', { method: 'POST', url })).toContain('may have acted');
+  expect(api.requests).toHaveLength(1);
+  expect(await run.refusal('http.request', { method: 'GET', url })).not.toContain('may have acted');
+});

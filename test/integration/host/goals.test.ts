@@ -56,6 +56,19 @@ test('a timer wakes its run with the note, after a restart too', async () => {
   });
 });
 
+test('a run that is resumed ahead of its timer is not told that the timer rang', async () => {
+  const rail = scriptedRail([
+    callTool('wake.set_timer', { seconds: 600, note: 'Look again' }),
+    complete('done'),
+  ]);
+  const config = { runtime: { tools: ['wake.set_timer', 'result.complete'] } };
+  const { agent } = await testAgent({ config, rail });
+  await agent.goals.resume((await agent.goals.run('Wait')).run_id);
+  expect(agent.store.journal.read({ kinds: ['run.resumed'] })).toMatchObject([
+    { payload: expect.not.objectContaining({ cause: 'timer' }) },
+  ]);
+});
+
 test('a usage limit waits for its reset, and does not fail the run', async () => {
   const clock = scriptedClock();
   const limit = new Failure('outage', 'usage_limit', 'Limit reached.', {

@@ -65,14 +65,9 @@ describe.each(RAIL_NAMES)('the %s rail', (rail) => {
 
     expect(requests).toHaveLength(1);
     const sent = JSON.stringify(requests);
-    for (const part of [
-      'careful agent',
-      'Zürich 🎹',
-      'earlier-call',
-      'earlier-result',
-      'Saves the checkpoint',
-    ])
+    for (const part of ['Zürich 🎹', 'earlier-call', 'earlier-result', 'Saves the checkpoint'])
       expect(sent).toContain(part);
+    expect(sent.match(/careful agent/g)).toHaveLength(1);
     const keysSent = Object.entries(DUMMY_KEYS).filter(([, key]) => sent.includes(key));
     expect(keysSent.map(([name]) => name)).toEqual(OWN_KEY[rail] ? [OWN_KEY[rail]] : []);
   });

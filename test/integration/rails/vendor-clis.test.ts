@@ -192,7 +192,13 @@ describe('the real codex', () => {
 
   test('left armed, gives away every planted marker', async (t) => {
     const home = plant();
-    const args = ['exec', '--skip-git-repo-check', '--dangerously-bypass-hook-trust'];
+    const args = [
+      'exec',
+      '--skip-git-repo-check',
+      '--dangerously-bypass-hook-trust',
+      '-c',
+      'analytics.enabled=false',
+    ];
     const { requests } = await play(t, {
       rail,
       home,
