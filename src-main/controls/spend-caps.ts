@@ -95,7 +95,8 @@ export class SpendCaps implements ModelControl {
     const meters: Meter[] = [];
     for (const cap of CAPS) {
       const limit = limits[cap];
-      const meter = { cap, estimated: today.estimated, guessed: unanswered.tokens > 0 };
+      const guessed = unanswered[cap === 'day_tokens' ? 'tokens' : 'usd'] > 0;
+      const meter = { cap, estimated: today.estimated, guessed };
       if (limit === undefined) storage.inbox.clearAll(`spend:${cap}:`);
       else if (cap === 'day_usd') meters.push({ ...meter, limit, used: usd });
       else if (cap === 'day_tokens')

@@ -119,6 +119,10 @@ test('`inbox` shows the exact call, hidden characters included, and will not dis
   const key = `approval:${agent.approvals()[0]!.approvalId}`;
   expect((await cli('inbox', configPath, '--dismiss', key)).exitCode).toBe(2);
   expect(agent.approvals()).toHaveLength(1);
+  // Some tools keep their arguments off the record, and an ask must not put them there.
+  expect(JSON.stringify(agent.store.journal.read({ kinds: ['notice.raised'] }))).not.toContain(
+    'note.txt',
+  );
 });
 
 test('a policy may name every bench tool, and no other', async () => {
