@@ -28,6 +28,14 @@ export { Harness, type HarnessOptions } from './host/harness.ts';
 export type { AgentEntry, AgentSummary } from '../src-shared/agent.ts';
 export type * from '../src-shared/market.ts';
 
+// Learned rules, in another agent loop
+export {
+  toAnthropicTools,
+  toLangChainTools,
+  toOpenAIAgentsTools,
+} from './host/learning-converters.ts';
+export type { RuleToolResult, RuleToolset, RuleToolSpec } from '../src-shared/learning.ts';
+
 // Contracts
 export { type Bench, BenchRefusal, type BenchReply, type BenchRequest } from './bench/bench.ts';
 export type { BenchModuleContext } from './host/market-bench.ts';

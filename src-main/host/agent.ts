@@ -5,6 +5,7 @@ import type { Approval } from '../../src-shared/controls.ts';
 import type { EventMark } from '../../src-shared/events/index.ts';
 import { messageOf, type Problem, toProblem } from '../../src-shared/failure.ts';
 import type { JsonObject } from '../../src-shared/json.ts';
+import type { RuleToolset } from '../../src-shared/learning.ts';
 import { Approvals } from '../controls/approvals.ts';
 import type { SpendCaps } from '../controls/spend-caps.ts';
 import type { Capability } from '../runtime/capability.ts';
@@ -64,6 +65,7 @@ export class Agent implements AgentCore {
   readonly #nudgeListeners = new Set<() => void>();
   #rail: { config: AgentConfig; rail: Rail } | undefined;
   #toolbox: Promise<Toolbox> | undefined;
+  #rulesFrom: AgentCore = this;
   #secretsLearned = false;
   #started: { stop: AbortController; stopped: Promise<void> } | undefined;
   #fault: Problem | undefined;
@@ -146,6 +148,24 @@ export class Agent implements AgentCore {
     return (await this.#toolbox).tools();
   }
 
+  /** The four read-only tools over this agent's learned rules. Throws while learning is off. */
+  async ruleTools(): Promise<RuleToolset> {
+    const { requireLearning, toolsetOf } = await import('./learning.ts');
+    requireLearning(this);
+    return toolsetOf(this);
+  }
+
+  /** For a stand-in: its runs read that agent's learned rules, and can change none of them. */
+  readRulesOf(agent: AgentCore): void {
+    this.#rulesFrom = agent;
+  }
+
+  /** Does once, for an agent that nothing is watching, what `watch` does to learn from its work. */
+  async learn(signal = new AbortController().signal): Promise<void> {
+    if (!this.config().learning.enabled) return;
+    await this.asRunner(async () => (await import('./learning.ts')).learnOnce(this, signal));
+  }
+
   summary(): AgentSummary {
     const summary = summarise(this, this.#seat.holder());
     return this.#fault
@@ -220,6 +240,7 @@ export class Agent implements AgentCore {
         this.goals.watch(together),
         this.#workMarket(options, together),
         this.#keepCurrent(together),
+        this.#keepLearning(options, together),
         import('./updates.ts').then(({ keepChecking }) => keepChecking(this, together)),
       ];
       try {
@@ -294,6 +315,17 @@ export class Agent implements AgentCore {
     }
   }
 
+  /** No fault in learning stops the other duties. */
+  async #keepLearning({ intervalSeconds }: WatchOptions, signal: AbortSignal): Promise<void> {
+    while (!signal.aborted) {
+      if (this.config().learning.enabled)
+        await import('./learning.ts')
+          .then(({ learnWhileOn }) => learnWhileOn(this, signal, intervalSeconds))
+          .catch(() => undefined);
+      await systemClock.sleep(GLANCE_MS, signal).catch(() => undefined);
+    }
+  }
+
   /** Notices a saved settings file, and keeps the spend notices true as caps and days change. */
   async #keepCurrent(signal: AbortSignal): Promise<void> {
     for (let reviewed = ''; !signal.aborted;) {
@@ -318,8 +350,16 @@ export class Agent implements AgentCore {
       await this.rail();
       const ordinary = spec.agentTools ? await this.tools() : [];
       const ofBench = spec.purpose === 'goal' ? await this.market.tools() : [];
-      return { ...spec, tools: [...spec.tools, ...ordinary, ...ofBench] };
+      return this.#withRules({ ...spec, tools: [...spec.tools, ...ordinary, ...ofBench] });
     });
+  }
+
+  /** If learning cannot be loaded, the run goes ahead without it. */
+  async #withRules(spec: RunSpec): Promise<RunSpec> {
+    if (!this.#rulesFrom.config().learning.enabled) return spec;
+    return import('./learning.ts')
+      .then(({ withRules }) => withRules(this.#rulesFrom, spec))
+      .catch(() => spec);
   }
 
   async #learnSecrets(): Promise<void> {

@@ -1,0 +1,77 @@
+import { setImmediate as nextTurn } from 'node:timers/promises';
+import { messageOf } from '../../src-shared/failure.ts';
+import type { LearningNotice, Rule } from '../../src-shared/learning.ts';
+import { Bell } from '../runtime/bell.ts';
+import { systemClock } from '../runtime/clock.ts';
+import type { Ledger } from './ledger.ts';
+import { reviewBreaker } from './notices.ts';
+import { observe } from './observer.ts';
+import { repair, type RepairWorld } from './repair.ts';
+import { validate } from './trial.ts';
+
+const LOOK_AGAIN_MS = 30_000;
+const REST_AFTER_FAULT_MS = 60_000;
+
+/** Scores all finished work and gives the verdicts that are due. It calls no model. */
+export async function catchUp(ledger: Ledger, signal?: AbortSignal): Promise<Rule[]> {
+  const judged: Rule[] = [];
+  for (let more = true; more && !signal?.aborted; await nextTurn()) {
+    const stretch = observe(ledger);
+    if (stretch.took) judged.push(...validate(ledger));
+    more = stretch.more;
+  }
+  reviewBreaker(ledger);
+  return judged;
+}
+
+function dueNotices(ledger: Ledger): LearningNotice[] {
+  return ledger.pendingNotices().filter(({ retry_at = 0 }) => retry_at <= ledger.clock.now());
+}
+
+/** Gives each notice that is due one repair, for as long as the agent stays free. */
+export async function repairDue(world: RepairWorld, signal: AbortSignal): Promise<void> {
+  for (const notice of dueNotices(world.ledger)) {
+    if (signal.aborted || !world.mayRepair()) return;
+    await repair(world, notice, signal);
+  }
+}
+
+export function recordFault(ledger: Ledger, error: unknown): void {
+  try {
+    const summary = `Learning met a fault and will try again: ${messageOf(error)}`;
+    if (ledger.entries(1)[0]?.summary !== summary) ledger.record('health', summary);
+  } catch {
+    // The fault may be the database itself, which the agent's own work reports.
+  }
+}
+
+/**
+ * Learns beside the agent's work while `isOn`, and never throws. A repair starts once the agent has
+ * been free for `quietMs`, so that the bench has had time to list whatever is owed next.
+ */
+export async function keepLearning(
+  world: RepairWorld,
+  { isOn, quietMs }: { isOn(): boolean; quietMs: number },
+  signal: AbortSignal,
+): Promise<void> {
+  const { ledger } = world;
+  const bell = new Bell();
+  const unsubscribe = ledger.store.onChange(bell.ring);
+  let freeSince: number | undefined;
+  while (!signal.aborted && isOn()) {
+    try {
+      await catchUp(ledger, signal);
+      const isDue = dueNotices(ledger).length > 0;
+      freeSince = isDue && world.mayRepair() ? (freeSince ?? performance.now()) : undefined;
+      if (freeSince !== undefined && performance.now() - freeSince >= quietMs) {
+        freeSince = undefined;
+        await repairDue(world, signal);
+      }
+      await bell.wait(systemClock, isDue ? quietMs : LOOK_AGAIN_MS, signal);
+    } catch (error) {
+      recordFault(ledger, error);
+      await systemClock.sleep(REST_AFTER_FAULT_MS, signal).catch(() => undefined);
+    }
+  }
+  unsubscribe();
+}
