@@ -1,11 +1,11 @@
 import { join } from 'node:path';
 import type { ChainHead } from '../../src-shared/audit.ts';
 import type { EventMark } from '../../src-shared/events/index.ts';
+import type { Progress } from '../../src-shared/timeline.ts';
 import type { StoredChain, StoredLink } from '../audit/proof/chain.ts';
 import { createArtifacts } from '../store/artifacts.ts';
 import type { EventRow } from '../store/journal.ts';
 import { whereAll } from '../store/sqlite.ts';
-import type { ReportProgress } from './background-tasks.ts';
 import type { OpenJournal } from './journal-reader.ts';
 
 const BATCH = 200;
@@ -18,7 +18,7 @@ const REPORT_EVERY = 10_000;
 export function storedChain(
   { journal, database }: OpenJournal,
   dataDirectory: string,
-  report?: ReportProgress,
+  report?: (progress: Progress) => void,
 ): StoredChain {
   // A lowered counter must not hide the rows above it.
   const [last] = database.all<ChainHead>('SELECT seq, hash FROM events ORDER BY seq DESC LIMIT 1');

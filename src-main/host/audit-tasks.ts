@@ -6,7 +6,7 @@ import type { RecordView } from '../../src-shared/audit-record.ts';
 import type { TraceReport } from '../../src-shared/audit-trace.ts';
 import type { CsvTable, DealExport, DealReport, Verification } from '../../src-shared/audit.ts';
 import type { JournalEvent } from '../../src-shared/events/index.ts';
-import type { EventDetail, TimelineQuery } from '../../src-shared/timeline.ts';
+import type { EventDetail, Progress, TimelineQuery } from '../../src-shared/timeline.ts';
 import { evaluateJournal, type EvaluationScope } from '../audit/evaluation.ts';
 import { fileInput, type Input } from '../audit/files/lines.ts';
 import { writeLines } from '../audit/files/write-lines.ts';
@@ -21,12 +21,13 @@ import { type OpenedTrace, traceDetail, tracePage } from '../audit/traces/as-tim
 import { traceLines } from '../audit/traces/from-journal.ts';
 import { inspectTrace } from '../audit/traces/inspect.ts';
 import { storedChain } from './audit-chain.ts';
-import type { ReportProgress } from './background-tasks.ts';
 import { withJournal } from './journal-reader.ts';
 
 export { readRecord, checkLedger } from './record.ts';
 
 const REPORT_EVERY_BYTES = 4 * 1024 * 1024;
+
+type ReportProgress = (progress: Progress) => void;
 
 interface OfAgent {
   dataDirectory: string;

@@ -2,10 +2,11 @@
 import { type AgentConfig, DEFAULT_TOOLS } from '../../src-shared/config.ts';
 import { policyFor } from '../../src-shared/controls.ts';
 import { Failure, InputError } from '../../src-shared/failure.ts';
+import type { ModelRequest } from '../../src-shared/model.ts';
 import { familyOf, TOOL_CATALOGUE } from '../../src-shared/tools.ts';
-import { capReached, isUsedUp } from '../controls/spend-meters.ts';
 import { CHARACTERS_PER_TOKEN } from '../runtime/context-budget.ts';
 import type { ModelReply, Rail } from '../runtime/rail.ts';
+import type { RunHandle } from '../runtime/run-handle.ts';
 import type { AgentCore } from './agent-core.ts';
 import { nameOf } from './agent-summary.ts';
 import type { ConfigChanges } from './config.ts';
@@ -59,9 +60,49 @@ export function standInSettings(config: AgentConfig, fresh: AgentConfig): Config
   };
 }
 
+/** What the spend caps ask of a call's run. A borrowed call has none in the agent's own store. */
+function runOfBorrowedCall({ clock }: AgentCore): RunHandle {
+  const run: Pick<RunHandle, 'clock' | 'subject' | 'record' | 'offTheClock' | 'afterCommit'> = {
+    clock,
+    subject: {},
+    record: () => undefined,
+    offTheClock: (wait) => wait(),
+    afterCommit: (action) => action(),
+  };
+  return run as RunHandle;
+}
+
+function recordCost(
+  agent: AgentCore,
+  rail: Rail,
+  request: ModelRequest,
+  reply: ModelReply,
+  durationMs: number,
+): void {
+  const { usage, cost, model = rail.model } = reply;
+  const isUncounted = usage.input_tokens + usage.output_tokens === 0 && !rail.scripted;
+  const guessed = Math.ceil(JSON.stringify(request).length / CHARACTERS_PER_TOKEN);
+  agent.store.journal.append({
+    kind: 'model.side_call',
+    source: 'intelligence',
+    marks: ['practice'],
+    payload: {
+      purpose: 'rehearsal',
+      prompt: '',
+      text: '',
+      rail: rail.name,
+      model,
+      usage,
+      cost,
+      duration_ms: Math.round(durationMs),
+      estimated_usage: isUncounted ? { ...usage, input_tokens: guessed } : undefined,
+    },
+  });
+}
+
 /**
- * The agent's own rail, for its stand-in. Each call is first held to the agent's caps, and its
- * cost is then entered in the agent's journal, marked as practice, where those caps count it.
+ * The agent's own rail, for its stand-in. Each call passes the agent's spend caps, and its cost is
+ * entered in the agent's journal, marked as practice, where those caps count it.
  */
 export async function borrowRail(
   agent: AgentCore,
@@ -69,38 +110,20 @@ export async function borrowRail(
 ): Promise<Rail> {
   const rail = await agent.rail();
   const caps = spendCapsOf(agent);
+  const run = runOfBorrowedCall(agent);
 
   async function metered<Reply extends ModelReply>(
-    promptCharacters: number,
+    request: ModelRequest,
+    signal: AbortSignal,
     invoke: () => Promise<Reply>,
   ): Promise<Reply> {
     try {
-      const full = caps.review(agent.clock.now()).find(isUsedUp);
-      if (full) throw new Failure('needs-owner', `spend_cap_${full.cap}`, capReached(full));
-      const began = performance.now();
-      const reply = await invoke();
-      const { usage, cost, model = rail.model } = reply;
-      const isUncounted = usage.input_tokens + usage.output_tokens === 0 && !rail.scripted;
-      const guess = { ...usage, input_tokens: Math.ceil(promptCharacters / CHARACTERS_PER_TOKEN) };
-      const payload = {
-        purpose: 'rehearsal',
-        prompt: '',
-        text: '',
-        rail: rail.name,
-        model,
-        usage,
-        cost,
-        duration_ms: Math.round(performance.now() - began),
-        estimated_usage: isUncounted ? guess : undefined,
-      };
-      agent.store.journal.append({
-        kind: 'model.side_call',
-        source: 'intelligence',
-        marks: ['practice'],
-        payload,
-      });
-      caps.review(agent.clock.now());
-      return reply;
+      return (await caps.wrap({ boundary: 'model', run, request, signal }, async () => {
+        const began = performance.now();
+        const reply = await invoke();
+        recordCost(agent, rail, request, reply, performance.now() - began);
+        return reply;
+      })) as Reply;
     } catch (error) {
       if (error instanceof Failure && error.kind === 'needs-owner') onStopped(error);
       throw error;
@@ -108,16 +131,22 @@ export async function borrowRail(
   }
 
   const search = rail.search?.bind(rail);
+  const asRequest = (system: string): ModelRequest => ({
+    system,
+    messages: [],
+    tools: [],
+    expects: 'text',
+  });
   return {
     name: rail.name,
     get model() {
       return rail.model;
     },
     scripted: rail.scripted,
-    invoke: (request, signal) =>
-      metered(JSON.stringify(request).length, () => rail.invoke(request, signal)),
+    invoke: (request, signal) => metered(request, signal, () => rail.invoke(request, signal)),
     search:
       search &&
-      ((query, limit, signal) => metered(query.length, () => search(query, limit, signal))),
+      ((query, limit, signal) =>
+        metered(asRequest(query), signal, () => search(query, limit, signal))),
   };
 }

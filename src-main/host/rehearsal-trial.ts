@@ -90,7 +90,7 @@ async function work(
   standIn: Agent,
   over: AbortController,
   { signal, onEvent }: TrialOptions,
-): Promise<Omit<Trial, 'stopped'>> {
+): Promise<Trial> {
   const { journal, spend, onChange } = standIn.store;
   const start = journal.head().seq;
   const began = performance.now();
@@ -113,10 +113,15 @@ async function work(
     stopListening();
   }
   signal?.throwIfAborted();
+  const spent = spend.total({ afterSeq: start });
+  // The worker passes on a want for which it got no answer, and that is no choice of the model's.
+  const fault =
+    spent.calls === 0 ? events.findLast((event) => event.kind === 'model.error') : undefined;
   return {
     ...countsOf(events),
-    outcome: outcome ?? 'stuck',
-    spend: spend.total({ afterSeq: start }),
+    outcome: fault ? 'stuck' : (outcome ?? 'stuck'),
+    stopped: fault && `Its model never answered: ${fault.payload.message}`,
+    spend: spent,
     durationMs: Math.round(performance.now() - began),
   };
 }
@@ -145,7 +150,8 @@ export async function runTrial(
     const standIn = await makeStandIn(agent, harness, bench.person);
     lent.rail = borrowed;
     await bench.person.act({ type: 'post-want', want: { ...want, script: { delayMs: 0 } } });
-    return { ...(await work(standIn, over, options)), stopped };
+    const trial = await work(standIn, over, options);
+    return { ...trial, stopped: stopped ?? trial.stopped };
   } finally {
     await harness.close();
     await bench?.close();

@@ -110,6 +110,16 @@ test('a cap stops one agent, and the next is compared with its refusals and fix 
   ]);
 });
 
+test('a model that never answers is reported as that, and not as a pass', async () => {
+  const { rail } = paidBrain(() => {
+    throw new Error('No such model');
+  });
+  const { agents } = await rehearse([(await testAgent({ rail })).agent], { wants: 2 });
+  expect(agents).toMatchObject([
+    { outcomes: ['stuck', 'not_reached'], stopped: 'Its model never answered: No such model' },
+  ]);
+});
+
 test('a cancelled rehearsal calls the model no more', async () => {
   const cancel = new AbortController();
   const { rail, requests } = paidBrain((reply) => (cancel.abort(), reply));
