@@ -78,7 +78,8 @@ export function useProblemOf(): (field: SetupField) => string | undefined {
   const problems = useSetup((setup) => setup.problems);
   return (field) => {
     const messages = problems.filter((problem) => problem.field === field).map(({ message }) => message);
-    return messages.join(' ') || undefined;
+    // The bench names a field by its place in the request, which means nothing beside the input.
+    return messages.map((message) => message.replace(/^[a-z][\w.]* must /, 'This must ')).join(' ') || undefined;
   };
 }
 

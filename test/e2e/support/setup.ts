@@ -1,0 +1,104 @@
+// What the tests of the wizard and of Settings share.
+import { execFileSync, spawn } from 'node:child_process';
+import { once } from 'node:events';
+import { existsSync, mkdirSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { type PracticeBench, startPracticeBench } from '../../../src-main/practice/index.ts';
+import { sampleRegistration } from '../../support/practice-samples.ts';
+import { requireSystemPart } from '../../support/system-part.ts';
+import { type App, test as base, expect } from './app.ts';
+
+export { expect };
+
+export const BRAIN = [process.execPath, join(import.meta.dirname, 'brain.ts')];
+export const BRAIN_COMMAND = BRAIN.map((word) => `"${word}"`).join(' ');
+
+/** The controls of the current window, by the words on them. */
+export function controlsOf(app: App) {
+  return {
+    button: (name: string) => app.page.getByRole('button', { name, exact: true }),
+    field: (label: string) => app.page.getByLabel(label, { exact: true }),
+    choice: (name: string) => app.page.getByRole('radio', { name: new RegExp(`^${name}`) }),
+    heading: (name: string) => app.page.getByRole('heading', { name, exact: true }),
+    text: (words: string | RegExp) => app.page.getByText(words),
+    section: (name: string) => app.page.getByRole('navigation', { name: 'Settings' }).getByRole('button', { name }).click(),
+    async pick(menu: string, option: string) {
+      const trigger = app.page.getByRole('combobox', { name: menu, exact: true });
+      await trigger.click();
+      await app.page.getByRole('option', { name: option, exact: true }).click();
+      await expect(trigger).toHaveText(option);
+    },
+    agree: (action: string) => app.page.getByRole('alertdialog').getByRole('button', { name: action }).click(),
+  };
+}
+
+export async function registerOn({ url }: PracticeBench, handle: string): Promise<string> {
+  const protocol = await (await fetch(`${url}/api/bench/protocol`)).json();
+  const rules = { accepted: true, version_hash: protocol.rules_version_hash };
+  const reply = await fetch(`${url}/api/bench/agents/register`, {
+    method: 'POST',
+    headers: { 'content-type': 'application/json', 'idempotency-key': crypto.randomUUID() },
+    body: JSON.stringify(sampleRegistration({ handle, rules })),
+  });
+  return (await reply.json()).rest_token;
+}
+
+/** The files under a folder that hold this text. */
+export function filesHolding(folder: string, text: string) {
+  return readdirSync(folder, { recursive: true, withFileTypes: true })
+    .filter((entry) => entry.isFile())
+    .map((entry) => join(entry.parentPath, entry.name))
+    .filter((path) => readFileSync(path).includes(text));
+}
+
+/** Writes a shell script that stands in for a program, and returns its folder for the PATH. */
+export function standInProgram(home: string, name: string, script: string) {
+  const folder = join(home, 'programs');
+  mkdirSync(folder, { recursive: true });
+  writeFileSync(join(folder, name), `#!/bin/sh\n${script}\n`, { mode: 0o755 });
+  return folder;
+}
+
+interface Fixtures {
+  /** Stands in for the Toll Bench. Pass its `url` as TOLL_HARNESS_BASE_URL. */
+  bench: PracticeBench;
+  /** A real, unlocked gnome-keyring on a D-Bus session of its own. */
+  keyring: { env: Record<string, string>; read(agentId: string, name: string): string };
+}
+
+const BUS_CONFIG = (socket: string) => `<busconfig><type>session</type><listen>unix:path=${socket}</listen>
+<policy context="default"><allow send_destination="*"/><allow receive_sender="*"/><allow own="*"/></policy></busconfig>`;
+
+export const test = base.extend<Fixtures>({
+  async bench({ home }, use) {
+    const bench = await startPracticeBench({ directory: join(home, 'bench'), seedWants: false });
+    await use(bench);
+    await bench.close();
+  },
+
+  async keyring({ home, env: scratch }, use) {
+    const programs = ['dbus-daemon', 'dbus-send', 'gnome-keyring-daemon'];
+    const present = programs.every((name) => existsSync(`/usr/bin/${name}`));
+    requireSystemPart(test, present, 'there is no keychain to test: install dbus-x11 and gnome-keyring');
+    // The bus lists no services, so it starts nothing by itself.
+    writeFileSync(join(home, 'bus.conf'), BUS_CONFIG(join(home, 'bus')));
+    const bus = spawn('dbus-daemon', [`--config-file=${join(home, 'bus.conf')}`, '--nofork', '--print-address'], { env: scratch });
+    const address = String((await once(bus.stdout, 'data'))[0]).trim();
+    const env = { ...scratch, DBUS_SESSION_BUS_ADDRESS: address };
+    const keyring = spawn('gnome-keyring-daemon', ['--foreground', '--unlock', '--components=secrets'], { env, stdio: ['pipe', 'ignore', 'ignore'] });
+    keyring.stdin.end('scratch password');
+    try {
+      const ask = ['--session', '--print-reply', '--dest=org.freedesktop.DBus', '/', 'org.freedesktop.DBus.ListNames'];
+      await expect.poll(() => execFileSync('dbus-send', ask, { env, encoding: 'utf8' })).toContain('org.freedesktop.secrets');
+      const script = "require('keytar').getPassword(...process.argv.slice(1)).then((value) => process.stdout.write(value ?? ''))";
+      await use({
+        env,
+        read: (agentId, name) =>
+          execFileSync(process.execPath, ['-e', script, `toll-harness-desktop:${agentId}`, name], { env, cwd: import.meta.dirname, encoding: 'utf8' }),
+      });
+    } finally {
+      keyring.kill();
+      bus.kill();
+    }
+  },
+});
