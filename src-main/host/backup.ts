@@ -37,6 +37,13 @@ async function* filesAt(path: string, name: string): AsyncGenerator<ArchivedFile
   for (const child of await readdir(path)) yield* filesAt(join(path, child), `${name}/${child}`);
 }
 
+/** A version 2 file may take its id from where it lies, and the id must survive the move. */
+function portableSettings(agent: Agent): string {
+  const { document } = readConfigSource(agent.configPath);
+  if (agent.config().version === 2) document.setIn(['agent', 'id'], agent.id);
+  return document.toString(YAML_STYLE);
+}
+
 export function checkPassphrase(passphrase: string): void {
   if (passphrase.trim().length >= SHORTEST_PASSPHRASE) return;
   const message = `Use at least ${SHORTEST_PASSPHRASE} characters. A few unrelated words work well.`;
@@ -70,7 +77,7 @@ export async function backUpAgent(
       agentId: agent.id,
       name: nameOf(agent),
       madeAt: isoTime(agent.clock.now()),
-      settings: readConfigSource(agent.configPath).document.toString(YAML_STYLE),
+      settings: portableSettings(agent),
       secrets,
       bytes: files.reduce((sum, { size }) => sum + size, 0),
     };

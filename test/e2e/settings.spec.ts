@@ -9,8 +9,18 @@ import { BRAIN, controlsOf, expect, filesHolding, registerOn, test } from './sup
 const PASSPHRASE = 'otter lamp violin';
 const model = { adapter: 'external', command: BRAIN };
 
-test('each setting reaches the agent, and a tool that asks is approved after a restart', async ({ launch, env, home }) => {
-  const { id: agentId, configPath, dataDirectory } = await withHarness(env, (harness) => addAgent(harness, 'Wren', { mode: 'Autonomous', config: { model } }));
+test('each setting reaches the agent, and a tool that asks is approved after a restart', async ({
+  launch,
+  env,
+  home,
+}) => {
+  const {
+    id: agentId,
+    configPath,
+    dataDirectory,
+  } = await withHarness(env, (harness) =>
+    addAgent(harness, 'Wren', { mode: 'Autonomous', config: { model } }),
+  );
   const saved = () => loadAgentConfig(configPath);
   let app = await launch();
   const { button, field, choice, text, section, pick } = controlsOf(app);
@@ -31,7 +41,9 @@ test('each setting reaches the agent, and a tool that asks is approved after a r
     await choice('Supported').click();
     await field('Standing instructions').fill('Write plainly.');
     await button('Save').click();
-    await expect.poll(() => saved().agent).toMatchObject({ mode: 'Supported', operator_instructions: 'Write plainly.' });
+    await expect
+      .poll(() => saved().agent)
+      .toMatchObject({ mode: 'Supported', operator_instructions: 'Write plainly.' });
 
     await section('Spending');
     await field('Dollars a day').fill('a lot');
@@ -111,7 +123,12 @@ test('each setting reaches the agent, and a tool that asks is approved after a r
   });
 });
 
-test('an agent gets a new token, is backed up, removed, brought back and restored in another home', async ({ launch, env, home, bench }) => {
+test('an agent gets a new token, is backed up, removed, brought back and restored in another home', async ({
+  launch,
+  env,
+  home,
+  bench,
+}) => {
   const token = await registerOn(bench, 'Wren');
   const toll_bench = { connected: true, base_url: bench.url, registry_no: 'A-0001' };
   const { id: agentId, configPath } = await withHarness(env, async (harness) => {
@@ -119,6 +136,7 @@ test('an agent gets a new token, is backed up, removed, brought back and restore
     await agent.secrets.set(BENCH_TOKEN_SECRET, 'a-token-that-was-revoked');
     return agent;
   });
+  const { id: wantId } = await bench.person.act({ type: 'post-want', want: { text: 'Tune my piano' } });
   const backup = join(home, 'wren.tollbackup');
   let app = await launch();
 
@@ -132,7 +150,9 @@ test('an agent gets a new token, is backed up, removed, brought back and restore
     await field('New token').fill(token);
     await button('Replace').click();
     await expect(text('The bench accepts the new token')).toBeVisible();
-    await expect.poll(() => app.call('inbox.list', { agentId })).not.toContainEqual(expect.objectContaining({ kind: 'token' }));
+    await expect
+      .poll(() => app.call('inbox.list', { agentId }))
+      .not.toContainEqual(expect.objectContaining({ kind: 'token' }));
     await pick('Open deals at most', '2');
     await app.review('settings-bench');
   });
@@ -156,7 +176,9 @@ test('an agent gets a new token, is backed up, removed, brought back and restore
     await expect(text('also stops it from handing in work')).toBeHidden();
 
     await section('Doctor');
-    await expect(app.page.getByRole('heading', { name: 'Nothing stands in its way' })).toBeVisible();
+    await expect(
+      app.page.getByRole('heading', { name: 'Nothing stands in its way' }),
+    ).toBeVisible();
     await app.review('settings-doctor');
   });
 
@@ -173,14 +195,14 @@ test('an agent gets a new token, is backed up, removed, brought back and restore
     await expect(text('The backup is saved')).toBeVisible();
     await app.review('settings-backup');
 
-    const { id: wantId } = await bench.person.act({ type: 'post-want', want: { text: 'Tune my piano' } });
-    await app.call('inbox.retry', { agentId });
     const proposal = async () => (await bench.person.want(wantId)).proposals[0];
     await expect.poll(proposal).toBeDefined();
     await bench.person.act({ type: 'select', wantId, proposalId: (await proposal()).id });
     await expect.poll(() => app.call('agent.dealsAtRisk', { agentId })).toHaveLength(1);
     await button('Remove agent').click();
-    await expect(app.page.getByRole('list', { name: 'Deals at risk' })).toContainText('Tune my piano');
+    await expect(app.page.getByRole('list', { name: 'Deals at risk' })).toContainText(
+      'Tune my piano',
+    );
     await agree('Remove');
     await app.page.getByRole('button', { name: 'Import an agent folder' }).click();
     await button('Bring back Wren').waitFor();
@@ -208,7 +230,9 @@ test('an agent gets a new token, is backed up, removed, brought back and restore
     await button('Restore').click();
     await app.tab('Settings');
     await section('Doctor');
-    await expect(app.page.getByRole('heading', { name: 'Nothing stands in its way' })).toBeVisible();
+    await expect(
+      app.page.getByRole('heading', { name: 'Nothing stands in its way' }),
+    ).toBeVisible();
 
     const [restored] = await app.call('agents.list', {});
     expect(restored).toMatchObject({ id: agentId, paused: true });

@@ -5,11 +5,23 @@ import { BENCH_TOKEN_SECRET } from '../../src-shared/config.ts';
 import { PYTHON_ID, pythonFolder0x, pythonUnit, writePrivate } from '../support/python-folder.ts';
 import { callTool, say, together } from '../../src-main/rails/scripted.ts';
 import { startStandInModel } from '../support/stand-in-model.ts';
-import { BRAIN, BRAIN_COMMAND, controlsOf, expect, filesHolding, registerOn, standInProgram, test } from './support/setup.ts';
+import {
+  BRAIN,
+  BRAIN_COMMAND,
+  controlsOf,
+  expect,
+  filesHolding,
+  registerOn,
+  standInProgram,
+  test,
+} from './support/setup.ts';
 
 const WANT = 'Find me a piano tuner';
 
-test('an agent made in the wizard earns a receipt, keeps its history and goes live', async ({ launch, bench }) => {
+test('an agent made in the wizard earns a receipt, keeps its history and goes live', async ({
+  launch,
+  bench,
+}) => {
   const env = { TOLL_HARNESS_BASE_URL: bench.url };
   let app = await launch({ env });
   let { button, field, choice, heading, text } = controlsOf(app);
@@ -80,15 +92,22 @@ test('an agent made in the wizard earns a receipt, keeps its history and goes li
 
   const [{ id: agentId }] = await app.call('agents.list', {});
   const deal = async () => {
-    const [{ want, round }] = (await app.call('deals.list', { agentId, groups: ['ended'], limit: 1 })).deals;
+    const [{ want, round }] = (
+      await app.call('deals.list', { agentId, groups: ['ended'], limit: 1 })
+    ).deals;
     return app.call('deals.get', { agentId, want, round });
   };
   async function openReceipt() {
     await app.go('Wren');
     await app.tab('Deals');
-    await app.page.getByRole('region', { name: 'Deals' }).getByRole('button', { name: /Delivered/ }).click();
+    await app.page
+      .getByRole('region', { name: 'Deals' })
+      .getByRole('button', { name: /Delivered/ })
+      .click();
     await expect(app.page.getByRole('region', { name: 'Receipt' })).toContainText('Delivered');
-    await expect(app.page.getByRole('region', { name: 'Plan' })).toContainText('Add their phone numbers');
+    await expect(app.page.getByRole('region', { name: 'Plan' })).toContainText(
+      'Add their phone numbers',
+    );
   }
 
   await test.step('play the person, with one send-back, to the receipt', async () => {
@@ -101,10 +120,17 @@ test('an agent made in the wizard earns a receipt, keeps its history and goes li
     await field('What should change?').fill('Add their phone numbers');
     await app.page.getByRole('dialog').getByRole('button', { name: 'Send back' }).click();
     await expect(text('Sent back: Add their phone numbers')).toBeVisible();
-    const [{ id: wantId }] = (await app.call('practice.board', {})).wants.filter(({ seeded }) => !seeded);
+    const [{ id: wantId }] = (await app.call('practice.board', {})).wants.filter(
+      ({ seeded }) => !seeded,
+    );
     await expect(async () => {
-      if (await button('Approve').isEnabled({ timeout: 100 }).catch(() => false)) await button('Approve').click();
-      expect((await app.call('practice.want', { wantId })).receipt).toBeTruthy();
+      if (
+        await button('Approve')
+          .isEnabled({ timeout: 100 })
+          .catch(() => false)
+      )
+        await button('Approve').click();
+      expect((await app.call('practice.want', { wantId })).deal?.receipt).toBeTruthy();
     }).toPass({ timeout: 60_000, intervals: [100] });
     await openReceipt();
   });
@@ -129,7 +155,9 @@ test('an agent made in the wizard earns a receipt, keeps its history and goes li
     await button('Continue').click();
     await field('Country and state').fill('US-OR');
     await button('Check with the bench').click();
-    await expect(field('Contact email')).toHaveAccessibleDescription('This must be an email address.');
+    await expect(field('Contact email')).toHaveAccessibleDescription(
+      'This must be an email address.',
+    );
     await app.review('wizard-register');
     await field('Contact email').fill('owner@example.com');
     await button('Check with the bench').click();
@@ -140,24 +168,49 @@ test('an agent made in the wizard earns a receipt, keeps its history and goes li
     await app.review('wizard-confirm');
     expect((await bench.person.board()).agents).toEqual([]);
     await app.page.getByRole('checkbox').check();
-    await register.dblclick();
+    await button('Copy').click();
+ await expect(text('Copied')).toBeVisible();
+ await expect(register).toBeEnabled();
+ expect((await bench.person.board()).agents).toEqual([]);
+ await register.dblclick();
     await expect(heading('Wren is ready')).toBeVisible();
     await expect(field('Dollars a day')).toHaveValue('2.5');
     expect((await bench.person.board()).agents).toMatchObject([{ name: 'Wren' }]);
-    expect(await app.call('agents.list', {})).toMatchObject([{ bench: 'practice' }, { bench: 'live' }]);
+    expect(await app.call('agents.list', {})).toMatchObject([
+      { bench: 'practice' },
+      { bench: 'live' },
+    ]);
   });
 });
 
-test('a pasted token and an imported folder both end up in the keychain', async ({ keyring, launch, bench, home, env }) => {
+test('a pasted token and an imported folder both end up in the keychain', async ({
+  keyring,
+  launch,
+  bench,
+  home,
+  env,
+}) => {
   const [token, pythonToken] = [await registerOn(bench, 'Moth'), await registerOn(bench, 'Wren')];
   const python = pythonFolder0x(join(home, 'python'), { url: bench.url, token: pythonToken });
   const server = `mcp: {servers: {notes: {command: notes-server, args: [--all]}}}\n`;
   const settings = readFileSync(python.configPath, 'utf8');
-  writePrivate(python.configPath, settings.replace(/^model: .*/m, `model: ${JSON.stringify({ adapter: 'external', command: BRAIN })}`) + server);
+  writePrivate(
+    python.configPath,
+    settings.replace(
+      /^model: .*/m,
+      `model: ${JSON.stringify({ adapter: 'external', command: BRAIN })}`,
+    ) + server,
+  );
   const unit = join(home, '.config/systemd/user/toll-harness-wren.service');
   writePrivate(unit, pythonUnit(python.configPath));
   const programs = standInProgram(home, 'systemctl', 'echo "$@" >> "$0.calls"');
-  const app = await launch({ env: { ...keyring.env, TOLL_HARNESS_BASE_URL: bench.url, PATH: programs + delimiter + env.PATH } });
+  const app = await launch({
+    env: {
+      ...keyring.env,
+      TOLL_HARNESS_BASE_URL: bench.url,
+      PATH: programs + delimiter + env.PATH,
+    },
+  });
   const { button, field, choice, heading, text } = controlsOf(app);
 
   await test.step('a token', async () => {
@@ -192,7 +245,9 @@ test('a pasted token and an imported folder both end up in the keychain', async 
     await app.chooseInDialogs(python.folder);
     await button('Choose a folder').click();
     await expect(text('notes-server --all')).toBeVisible();
-    await expect(app.page.getByRole('region', { name: 'What will differ' })).toContainText('fleet.stall_threshold');
+    await expect(app.page.getByRole('region', { name: 'What will differ' })).toContainText(
+      'fleet.stall_threshold',
+    );
     await expect(button('Import and start')).toBeDisabled();
     await field('Move its secrets into the keychain').click();
     await app.review('import-review');
@@ -220,13 +275,23 @@ const CLAUDE = `case "$*" in
   "auth login") echo "Open https://example.com/sign-in "; until [ -e "$HOME/signed-in" ]; do sleep 0.1; done ;;
 esac`;
 
-test('a subscription is installed and signed in by buttons, and a key makes a standalone agent', async ({ launch, home }) => {
+test('a subscription is installed and signed in by buttons, and a key makes a standalone agent', async ({
+  launch,
+  home,
+}) => {
   // The only `curl` on this PATH prints an installer that copies the stand-in into place.
   const programs = standInProgram(home, 'claude-to-install', CLAUDE);
   standInProgram(home, 'curl', `echo 'cp "${programs}/claude-to-install" "${programs}/claude"'`);
   for (const name of ['bash', 'cp', 'sleep']) symlinkSync(which.sync(name), join(programs, name));
-  const canary = together(callTool('state.save', { checkpoint: { number: 42 } }), callTool('result.complete', { summary: '42' }));
-  const model = await startStandInModel([{ status: 401, message: 'invalid x-api-key' }, say('Hello'), canary]);
+  const canary = together(
+    callTool('state.save', { checkpoint: { number: 42 } }),
+    callTool('result.complete', { summary: '42' }),
+  );
+  const model = await startStandInModel([
+    { status: 401, message: 'invalid x-api-key' },
+    say('Hello'),
+    canary,
+  ]);
   try {
     const app = await launch({ env: { PATH: programs, ANTHROPIC_BASE_URL: model.url } });
     const { button, field, choice, heading, text } = controlsOf(app);
@@ -274,8 +339,13 @@ test('a subscription is installed and signed in by buttons, and a key makes a st
     await app.tab('Settings');
     await expect(field('API key')).toHaveAccessibleDescription(/A key is saved/);
     await expect(field('API key')).toHaveValue('');
-    expect(model.requests.at(-1)).toMatchObject({ headers: { 'x-api-key': 'dummy-right-key' }, body: { model: 'stand-in-small' } });
-    expect(await app.call('agents.list', {})).toMatchObject([{ bench: 'standalone', brand: 'Fable' }]);
+    expect(model.requests.at(-1)).toMatchObject({
+      headers: { authorization: 'Bearer dummy-right-key' },
+      body: { model: 'stand-in-small' },
+    });
+    expect(await app.call('agents.list', {})).toMatchObject([
+      { bench: 'standalone', brand: 'Fable' },
+    ]);
   } finally {
     await model.close();
   }

@@ -42,6 +42,13 @@ function agreesToInstall({ installCommand, helpUrl }: RailDetection): Promise<bo
   });
 }
 
+/** The rail's own words end in a command to type, which the button makes needless. */
+function inOwnersWords({ next, version, detail }: RailDetection): string {
+  if (next === 'sign-in') return 'Its program is installed. Sign in to your account in your browser.';
+  if (next === 'install' && !version) return 'Its program is not on this computer yet. Install it, then sign in.';
+  return detail.replace(/ Please update it in the app.*/, '');
+}
+
 /** What was found of a subscription's program, with the button for what is missing. */
 export function RailStatus({ target, query }: { target: RailTarget; query: Query<RailDetection> }): ReactNode {
   const { data: detection } = query;
@@ -67,7 +74,7 @@ export function RailStatus({ target, query }: { target: RailTarget; query: Query
           </Button>
         }
       >
-        <StrangerText text={missing && !detection.version ? 'Its program is not on this computer yet. Install it, then sign in.' : detection.detail} />
+        <StrangerText text={inOwnersWords(detection)} />
       </Note>
       <ProblemNote problem={install.problem ?? signIn.problem} />
     </>

@@ -1,5 +1,5 @@
 import { Flex, Spinner, Text } from '@radix-ui/themes';
-import { type ReactNode, useState } from 'react';
+import { type ReactNode, useEffect, useRef, useState } from 'react';
 import { formatDuration, formatUsd, oneLine } from '../../../src-shared/format.ts';
 import type { RailTest as Outcome } from '../../../src-shared/rails.ts';
 import { Note, ProblemNote } from '../../components/note.tsx';
@@ -22,6 +22,10 @@ export function RailTest({ target }: { target: RailTarget }): ReactNode {
     },
     { inline: true },
   );
+  const result = useRef<HTMLDivElement>(null);
+  useEffect(() => {
+    result.current?.scrollIntoView({ block: 'nearest' });
+  }, [outcome, test.problem]);
   return (
     <>
       <Flex gap="3" align="center" mt="1">
@@ -33,7 +37,7 @@ export function RailTest({ target }: { target: RailTarget }): ReactNode {
           {test.busy ? 'Waiting for the model…' : 'Makes one short, real call to the model.'}
         </Text>
       </Flex>
-      <div role="status" hidden={!outcome && !test.problem} ref={(shown) => shown?.scrollIntoView({ block: 'nearest' })}>
+      <div role="status" className="test-result" hidden={!outcome && !test.problem} ref={result}>
         {outcome?.ok && <Note tone="good">{describe(outcome)}</Note>}
         <ProblemNote problem={outcome?.ok === false ? outcome.problem : test.problem} />
       </div>

@@ -3,10 +3,12 @@ import { Landmark } from 'lucide-react';
 import { type ReactNode, useState } from 'react';
 import { Card, Facts, Row } from '../../components/card.tsx';
 import { EmptyState } from '../../components/empty-state.tsx';
+import { Loading } from '../../components/note.tsx';
 import { Page } from '../../components/page.tsx';
 import { StrangerText } from '../../components/stranger-text.tsx';
 import { call } from '../../lib/ipc.ts';
 import { useAction } from '../../lib/use-action.ts';
+import { useQuery } from '../../lib/use-query.ts';
 import { confirm } from '../../stores/confirm.ts';
 import { navigate } from '../../stores/route.ts';
 import { toast } from '../../stores/toasts.ts';
@@ -63,19 +65,24 @@ function Token({ agentId }: { agentId: string }): ReactNode {
 }
 
 export function BenchSection({ agent, settings }: SectionProps): ReactNode {
+  const { data: notices } = useQuery('inbox.list', { agentId: agent.id });
+  const isRejected = notices?.some(({ kind }) => kind === 'token');
+  if (!notices) return <Loading />;
   if (agent.bench === 'standalone') {
     return (
-      <EmptyState icon={Landmark} title="This agent contacts no bench" actions={<GoLiveButton agentId={agent.id} />}>
-        It works only on the goals that you give it. Going live registers a new agent on the Toll Bench with the same settings.
+      <EmptyState icon={Landmark} title="This agent contacts no bench" actions={<QuietButton onClick={() => navigate({ screen: 'wizard', path: 'new' })}>Set up another agent</QuietButton>}>
+        It works only on the goals that you give it. To take on people’s wants, set up an agent on the Practice Bench or the Toll Bench.
       </EmptyState>
     );
   }
+  const token = <Token agentId={agent.id} />;
   const isPractice = agent.bench === 'practice';
   const limits = [...new Set([...DEAL_LIMITS, settings.maxOpenDeals])].sort((a, b) => a - b).map(String);
   const line = (text: string | null): ReactNode => text && <StrangerText text={text} lines={1} />;
   return (
     <Page narrow title="Bench" description="Where it finds work, and how much it takes on.">
-      <Card
+      {isRejected && token}
+<Card
         title={isPractice ? 'Practice Bench' : 'Toll Bench'}
         description={isPractice && 'Ready for real work? Going live registers a new agent with these settings.'}
         actions={isPractice && <GoLiveButton agentId={agent.id} />}
@@ -98,7 +105,7 @@ export function BenchSection({ agent, settings }: SectionProps): ReactNode {
           <Menu label="Line" options={LINES} value={settings.line} onChange={(chosen) => changeNow(agent, { line: chosen })} />
         </Row>
       </Card>
-      <Token agentId={agent.id} />
+      {!isRejected && token}
     </Page>
   );
 }

@@ -1,6 +1,6 @@
 import { Button, Text } from '@radix-ui/themes';
 import { type ReactNode, useState } from 'react';
-import { plural } from '../../../src-shared/format.ts';
+import { humanize, plural } from '../../../src-shared/format.ts';
 import type { DoctorReport } from '../../../src-shared/onboarding.ts';
 import { Card, Row } from '../../components/card.tsx';
 import { Loaded, Note } from '../../components/note.tsx';
@@ -40,7 +40,7 @@ function Findings({ report }: { report: DoctorReport }): ReactNode {
         <Row
           key={name}
           icon={<StatusIcon status={status} />}
-          title={name}
+          title={humanize(name).replace('Mcp', 'MCP')}
           description={
             <>
               <StrangerText text={detail} />

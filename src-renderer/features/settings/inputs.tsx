@@ -159,7 +159,9 @@ export function Form(props: { onSubmit(): void; className?: string; children: Re
       className={props.className ?? 'form'}
       onSubmit={(event) => {
         event.preventDefault();
-        props.onSubmit();
+        // A button with no type submits too, and one that copies or cancels must not.
+        const { submitter } = event.nativeEvent;
+        if (!submitter || submitter.getAttribute('type') === 'submit') props.onSubmit();
       }}
     >
       {props.children}

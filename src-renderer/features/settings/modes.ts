@@ -12,6 +12,6 @@ export const MODES: readonly Choice<'Autonomous' | 'Supported'>[] = [
     value: 'Supported',
     title: 'Supported',
     icon: Users,
-    description: 'You can message it and approve its actions. The bench is told that a person helps.',
+    description: 'You can message it and approve its actions. A run that you help is marked so.',
   },
 ];

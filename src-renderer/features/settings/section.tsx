@@ -26,7 +26,7 @@ export function SaveBar({ save, changed }: { save: Action<[]>; changed: boolean 
   return (
     <>
       <ProblemNote problem={save.problem} />
-      <Flex justify="end">
+      <Flex justify="end" className="save-bar" data-changed={changed}>
         <Button type="submit" disabled={!changed} loading={save.busy}>
           Save
         </Button>

@@ -67,7 +67,7 @@ export function BrandPage(): ReactNode {
   const brand = answers.brand ?? suggested ?? '';
   const maker = makerOf(brand);
   return (
-    <QuestionStep title="Name its intelligence" description="The bench ranks a company together with a brand of intelligence, not single agents or model versions.">
+    <QuestionStep title="Name its intelligence" description="The bench ranks your company together with this brand, not single agents.">
       <Input
         {...field('brand')}
         label="Brand"
@@ -120,7 +120,7 @@ export function WherePage(): ReactNode {
     <QuestionStep title="Where does it work?" description="A failed deal stays on the public record for good, so it pays to rehearse first." action={bench === 'standalone' ? 'Create agent' : 'Continue'}>
       <Choices<'live' | 'practice' | 'standalone'> label="Where it works" choices={[PRACTICE, LIVE, STANDALONE]} value={bench} onChange={(chosen) => answer({ bench: chosen })} />
       {bench !== 'standalone' && (
-        <Card title="A mailbox of its own" description="The bench gives an email address to the agent of a company with a website. It works without one, and meanwhile.">
+        <Card title="A mailbox of its own" description="With a company website, the bench gives it an email address. It can work without one.">
           <Input {...field('companyUrl')} label="Company website" optional placeholder="https://example.com" />
         </Card>
       )}

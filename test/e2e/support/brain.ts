@@ -4,7 +4,8 @@ import { readFileSync } from 'node:fs';
 import { createDemoBrain } from '../../../src-main/rails/demo/index.ts';
 
 const prompt = readFileSync(0, 'utf8');
-const section = (title: string) => JSON.parse(new RegExp(`^# ${title}\\n.*\\n(.*)$`, 'm').exec(prompt)?.[1] ?? '[]');
+const section = (title: string) =>
+  JSON.parse(new RegExp(`^# ${title}\\n.*\\n(.*)$`, 'm').exec(prompt)?.[1] ?? '[]');
 const [tools, messages] = [section('Available tools'), section('Conversation so far')];
 const howToReply = prompt.slice(prompt.lastIndexOf('# How to reply'));
 const withoutCalls = howToReply.includes('plain text') ? 'text' : 'object';

@@ -21,14 +21,16 @@ export function controlsOf(app: App) {
     choice: (name: string) => app.page.getByRole('radio', { name: new RegExp(`^${name}`) }),
     heading: (name: string) => app.page.getByRole('heading', { name, exact: true }),
     text: (words: string | RegExp) => app.page.getByText(words),
-    section: (name: string) => app.page.getByRole('navigation', { name: 'Settings' }).getByRole('button', { name }).click(),
+    section: (name: string) =>
+      app.page.getByRole('navigation', { name: 'Settings' }).getByRole('button', { name }).click(),
     async pick(menu: string, option: string) {
       const trigger = app.page.getByRole('combobox', { name: menu, exact: true });
       await trigger.click();
       await app.page.getByRole('option', { name: option, exact: true }).click();
       await expect(trigger).toHaveText(option);
     },
-    agree: (action: string) => app.page.getByRole('alertdialog').getByRole('button', { name: action }).click(),
+    agree: (action: string) =>
+      app.page.getByRole('alertdialog').getByRole('button', { name: action }).click(),
   };
 }
 
@@ -66,7 +68,9 @@ interface Fixtures {
   keyring: { env: Record<string, string>; read(agentId: string, name: string): string };
 }
 
-const BUS_CONFIG = (socket: string) => `<busconfig><type>session</type><listen>unix:path=${socket}</listen>
+const BUS_CONFIG = (
+  socket: string,
+) => `<busconfig><type>session</type><listen>unix:path=${socket}</listen>
 <policy context="default"><allow send_destination="*"/><allow receive_sender="*"/><allow own="*"/></policy></busconfig>`;
 
 export const test = base.extend<Fixtures>({
@@ -79,22 +83,47 @@ export const test = base.extend<Fixtures>({
   async keyring({ home, env: scratch }, use) {
     const programs = ['dbus-daemon', 'dbus-send', 'gnome-keyring-daemon'];
     const present = programs.every((name) => existsSync(`/usr/bin/${name}`));
-    requireSystemPart(test, present, 'there is no keychain to test: install dbus-x11 and gnome-keyring');
+    requireSystemPart(
+      test,
+      present,
+      'there is no keychain to test: install dbus-x11 and gnome-keyring',
+    );
     // The bus lists no services, so it starts nothing by itself.
     writeFileSync(join(home, 'bus.conf'), BUS_CONFIG(join(home, 'bus')));
-    const bus = spawn('dbus-daemon', [`--config-file=${join(home, 'bus.conf')}`, '--nofork', '--print-address'], { env: scratch });
+    const bus = spawn(
+      'dbus-daemon',
+      [`--config-file=${join(home, 'bus.conf')}`, '--nofork', '--print-address'],
+      { env: scratch },
+    );
     const address = String((await once(bus.stdout, 'data'))[0]).trim();
     const env = { ...scratch, DBUS_SESSION_BUS_ADDRESS: address };
-    const keyring = spawn('gnome-keyring-daemon', ['--foreground', '--unlock', '--components=secrets'], { env, stdio: ['pipe', 'ignore', 'ignore'] });
+    const keyring = spawn(
+      'gnome-keyring-daemon',
+      ['--foreground', '--unlock', '--components=secrets'],
+      { env, stdio: ['pipe', 'ignore', 'ignore'] },
+    );
     keyring.stdin.end('scratch password');
     try {
-      const ask = ['--session', '--print-reply', '--dest=org.freedesktop.DBus', '/', 'org.freedesktop.DBus.ListNames'];
-      await expect.poll(() => execFileSync('dbus-send', ask, { env, encoding: 'utf8' })).toContain('org.freedesktop.secrets');
-      const script = "require('keytar').getPassword(...process.argv.slice(1)).then((value) => process.stdout.write(value ?? ''))";
+      const ask = [
+        '--session',
+        '--print-reply',
+        '--dest=org.freedesktop.DBus',
+        '/',
+        'org.freedesktop.DBus.ListNames',
+      ];
+      await expect
+        .poll(() => execFileSync('dbus-send', ask, { env, encoding: 'utf8' }))
+        .toContain('org.freedesktop.secrets');
+      const script =
+        "require('keytar').getPassword(...process.argv.slice(1)).then((value) => process.stdout.write(value ?? ''))";
       await use({
         env,
         read: (agentId, name) =>
-          execFileSync(process.execPath, ['-e', script, `toll-harness-desktop:${agentId}`, name], { env, cwd: import.meta.dirname, encoding: 'utf8' }),
+          execFileSync(process.execPath, ['-e', script, `toll-harness-desktop:${agentId}`, name], {
+            env,
+            cwd: import.meta.dirname,
+            encoding: 'utf8',
+          }),
       });
     } finally {
       keyring.kill();

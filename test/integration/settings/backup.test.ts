@@ -11,7 +11,14 @@ import { scratchFolder } from '../../support/scratch.ts';
 
 const PASSPHRASE = 'café lamp violin';
 const TOKEN = 'dummy-token-to-keep';
-const identity = { id: 'wren', name: 'Wren', company: 'Acme', mode: 'Autonomous', intelligence: 'Fable', harness: 'Toll Harness' };
+const identity = {
+  id: 'wren',
+  name: 'Wren',
+  company: 'Acme',
+  mode: 'Autonomous',
+  intelligence: 'Fable',
+  harness: 'Toll Harness',
+};
 
 async function backedUp() {
   const scene = await testAgent({ config: { agent: identity } });
@@ -28,12 +35,17 @@ async function backedUp() {
   return { ...scene, path, bytes, sha256 };
 }
 
-const agentFolders = (home: string) => (existsSync(join(home, 'agents')) ? readdirSync(join(home, 'agents')) : []);
+const agentFolders = (home: string) =>
+  existsSync(join(home, 'agents')) ? readdirSync(join(home, 'agents')) : [];
 
 test('a running agent moves to another home whole, and arrives paused', async () => {
   const { path, bytes, sha256 } = await backedUp();
   expect(readFileSync(path).includes(TOKEN)).toBe(false);
-  expect(await previewBackup(path, PASSPHRASE)).toMatchObject({ name: 'Wren', company: 'Acme', bench: 'standalone' });
+  expect(await previewBackup(path, PASSPHRASE)).toMatchObject({
+    name: 'Wren',
+    company: 'Acme',
+    bench: 'standalone',
+  });
 
   const restored = await restoreAgent(testHarness(), path, PASSPHRASE.normalize('NFD'));
   expect(restored.summary()).toMatchObject({ id: 'wren', paused: true });
@@ -44,7 +56,9 @@ test('a running agent moves to another home whole, and arrives paused', async ()
 });
 
 test('an agent that came from the Python harness keeps its id and its token', async () => {
-  const { agent } = await testAgent({ configPath: pythonFolder1x(scratchFolder(), { token: TOKEN }).configPath });
+  const { agent } = await testAgent({
+    configPath: pythonFolder1x(scratchFolder(), { token: TOKEN }).configPath,
+  });
   const path = join(scratchFolder(), 'moth.tollbackup');
   await backUpAgent(agent, path, PASSPHRASE);
   const restored = await restoreAgent(testHarness(), path, PASSPHRASE);
@@ -62,7 +76,11 @@ test('a wrong passphrase and a changed, cut or foreign file each restore nothing
     [whole, 'another passphrase', 'wrong_passphrase'],
     [changed, PASSPHRASE, 'backup_damaged'],
     [whole.subarray(0, -22), PASSPHRASE, 'backup_damaged'],
-    [Buffer.concat([whole.subarray(0, 10), Buffer.of(2), whole.subarray(11)]), PASSPHRASE, 'backup_too_new'],
+    [
+      Buffer.concat([whole.subarray(0, 10), Buffer.of(2), whole.subarray(11)]),
+      PASSPHRASE,
+      'backup_too_new',
+    ],
     [Buffer.from('version: 1'), PASSPHRASE, 'not_a_backup'],
     [Buffer.alloc(0), PASSPHRASE, 'not_a_backup'],
   ] as const;
@@ -78,15 +96,22 @@ test('a backup cannot write outside the new agent’s data', async () => {
   const [path, source] = [join(folder, 'odd.tollbackup'), join(folder, 'source')];
   writeFileSync(source, 'x');
   const manifest = { agentId: 'a', name: 'A', madeAt: '', settings: '', secrets: {}, bytes: 1 };
-  await writeArchive(path, PASSPHRASE, { manifest, files: [{ name: 'objects/../../../out', path: source }] });
+  await writeArchive(path, PASSPHRASE, {
+    manifest,
+    files: [{ name: 'objects/../../../out', path: source }],
+  });
   const harness = testHarness();
-  await expect(restoreAgent(harness, path, PASSPHRASE)).rejects.toMatchObject({ code: 'backup_damaged' });
+  await expect(restoreAgent(harness, path, PASSPHRASE)).rejects.toMatchObject({
+    code: 'backup_damaged',
+  });
   expect(agentFolders(harness.machine.home)).toEqual([]);
 });
 
 test('a backup never makes a second copy, but takes the place of one whose folder is gone', async () => {
   const { harness, agent, path } = await backedUp();
-  await expect(restoreAgent(harness, path, PASSPHRASE)).rejects.toMatchObject({ code: 'agent_exists' });
+  await expect(restoreAgent(harness, path, PASSPHRASE)).rejects.toMatchObject({
+    code: 'agent_exists',
+  });
   await harness.release(agent.configPath);
   rmSync(agent.configPath);
   await restoreAgent(harness, path, PASSPHRASE);
@@ -96,7 +121,9 @@ test('a backup never makes a second copy, but takes the place of one whose folde
 test('a short passphrase or a cancelled backup leaves the earlier file as it was', async () => {
   const { agent, path } = await backedUp();
   const before = readFileSync(path);
-  await expect(backUpAgent(agent, path, 'short')).rejects.toMatchObject({ code: 'short_passphrase' });
+  await expect(backUpAgent(agent, path, 'short')).rejects.toMatchObject({
+    code: 'short_passphrase',
+  });
   const cancel = new AbortController();
   const options = { signal: cancel.signal, onProgress: () => cancel.abort() };
   await expect(backUpAgent(agent, path, PASSPHRASE, options)).rejects.toThrow(/abort/);

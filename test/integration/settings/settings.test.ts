@@ -1,6 +1,11 @@
 import { appendFileSync, readFileSync } from 'node:fs';
 import { expect, test } from 'vitest';
-import { removeGrant, removeServer, saveGrant, saveServer } from '../../../src-main/host/settings-connections.ts';
+import {
+  removeGrant,
+  removeServer,
+  saveGrant,
+  saveServer,
+} from '../../../src-main/host/settings-connections.ts';
 import { saveRail } from '../../../src-main/host/settings-rail.ts';
 import { changeSettings, readSettings, savedKeys } from '../../../src-main/host/settings.ts';
 import { BENCH_TOKEN_SECRET } from '../../../src-shared/config.ts';
@@ -15,17 +20,35 @@ test.each([
   const { configPath } = folderOf(scratchFolder());
   appendFileSync(configPath, '# mine\n');
   const { agent } = await testAgent({ configPath });
-  const same = { instructions: 'Be brief.', focus: 'Music.', spend: { day_usd: 3 }, memory: true, line: 'auto', maxOpenDeals: 2, policies: { outside: 'ask' } } as const;
+  const same = {
+    instructions: 'Be brief.',
+    focus: 'Music.',
+    spend: { day_usd: 3 },
+    memory: true,
+    line: 'auto',
+    maxOpenDeals: 2,
+    policies: { outside: 'ask' },
+  } as const;
   await changeSettings(agent, { ...same, mode: 'Supported' });
   await saveRail(agent, { rail: 'external', command: 'brain "two words"' });
   expect(readSettings(agent)).toMatchObject({ ...same, mode: 'supported' });
-  expect(agent.config().model).toMatchObject({ adapter: 'external', command: ['brain', 'two words'] });
+  expect(agent.config().model).toMatchObject({
+    adapter: 'external',
+    command: ['brain', 'two words'],
+  });
   expect(readFileSync(configPath, 'utf8')).toContain('# mine');
 
   await changeSettings(agent, { mode: 'Autonomous', spend: { day_usd: null }, instructions: ' ' });
   const { mode, policies, spend, instructions } = readSettings(agent);
-  expect({ mode, policies, spend, instructions }).toEqual({ mode: 'autonomous', policies: { outside: 'deny' }, spend: {}, instructions: '' });
-  await expect(changeSettings(agent, { policies: { outside: 'ask' } })).rejects.toThrow(/Autonomous/);
+  expect({ mode, policies, spend, instructions }).toEqual({
+    mode: 'autonomous',
+    policies: { outside: 'deny' },
+    spend: {},
+    instructions: '',
+  });
+  await expect(changeSettings(agent, { policies: { outside: 'ask' } })).rejects.toThrow(
+    /Autonomous/,
+  );
 });
 
 test('a tool that is switched on is really offered, and one that is switched off is not', async () => {
@@ -49,7 +72,12 @@ test('a saved key never follows the agent to another server', async () => {
 
 test('an MCP server’s secrets are stored, kept through a change, and deleted with it', async () => {
   const { agent } = await testAgent();
-  const form = { name: 'notes', transport: 'command', target: 'notes --all', trustReadOnly: false } as const;
+  const form = {
+    name: 'notes',
+    transport: 'command',
+    target: 'notes --all',
+    trustReadOnly: false,
+  } as const;
   await saveServer(agent, { ...form, values: [{ name: 'KEY', value: 'dummy-server-key' }] }, true);
   const [shown] = readSettings(agent).servers;
   expect(shown.values).toEqual([{ name: 'KEY', value: '' }]);
@@ -57,7 +85,10 @@ test('an MCP server’s secrets are stored, kept through a change, and deleted w
 
   await saveServer(agent, { ...shown, transport: 'url', target: 'http://127.0.0.1:1/mcp' }, false);
   const [secret] = await agent.secrets.names();
-  expect(agent.config().mcp.servers.notes).toMatchObject({ headers: { KEY: `{{secret:${secret}}}` }, args: [] });
+  expect(agent.config().mcp.servers.notes).toMatchObject({
+    headers: { KEY: `{{secret:${secret}}}` },
+    args: [],
+  });
   expect(await agent.secrets.get(secret)).toBe('dummy-server-key');
   await removeServer(agent, 'notes');
   expect(await agent.secrets.names()).toEqual([]);
@@ -67,7 +98,9 @@ test('a grant cannot overwrite the token or a key, and needs a real site', async
   const { agent } = await testAgent();
   const grant = { name: 'WEATHER', value: 'dummy-weather-key', hosts: 'api.example.com' };
   for (const name of [BENCH_TOKEN_SECRET, 'OPENAI_API_KEY', 'AGENT_MAIL', 'two words']) {
-    await expect(saveGrant(agent, { ...grant, name })).rejects.toMatchObject({ code: 'bad_connection' });
+    await expect(saveGrant(agent, { ...grant, name })).rejects.toMatchObject({
+      code: 'bad_connection',
+    });
   }
   for (const hosts of ['', '*', 'ftp://example.com']) {
     await expect(saveGrant(agent, { ...grant, hosts })).rejects.toThrow(/site/);
@@ -76,7 +109,9 @@ test('a grant cannot overwrite the token or a key, and needs a real site', async
 
   await saveGrant(agent, grant);
   await saveGrant(agent, { ...grant, value: '', hosts: 'a.example.com; b.example.com:8443' });
-  expect(readSettings(agent).grants).toEqual([{ name: 'WEATHER', hosts: ['a.example.com', 'b.example.com:8443'] }]);
+  expect(readSettings(agent).grants).toEqual([
+    { name: 'WEATHER', hosts: ['a.example.com', 'b.example.com:8443'] },
+  ]);
   await removeGrant(agent, 'WEATHER');
   expect(await agent.secrets.names()).toEqual([]);
 });
