@@ -5,6 +5,7 @@ import { BENCH_TOKEN_SECRET } from '../../src-shared/config.ts';
 import { PYTHON_ID, pythonFolder0x, pythonUnit, writePrivate } from '../support/python-folder.ts';
 import { callTool, say, together } from '../../src-main/rails/scripted.ts';
 import { startStandInModel } from '../support/stand-in-model.ts';
+import { withHarness } from './support/agents.ts';
 import {
   BRAIN,
   BRAIN_COMMAND,
@@ -277,7 +278,7 @@ esac`;
 
 test('a subscription is installed and signed in by buttons, and a key makes a standalone agent', async ({
   launch,
-  home,
+  home, env,
 }) => {
   // The only `curl` on this PATH prints an installer that copies the stand-in into place.
   const programs = standInProgram(home, 'claude-to-install', CLAUDE);
@@ -346,6 +347,16 @@ test('a subscription is installed and signed in by buttons, and a key makes a st
     expect(await app.call('agents.list', {})).toMatchObject([
       { bench: 'standalone', brand: 'Fable' },
     ]);
+
+    const [{ id: agentId }] = await app.call('agents.list', {});
+    await app.call('rail.save', { agentId, choice: { rail: 'claude_code' } });
+    await withHarness(env, async (harness) => {
+      const notice = { key: 'expired', kind: 'sign-in', title: 'Signed out', body: '', needsOwner: true } as const;
+      (await harness.agent(agentId)).store.inbox.raise(notice);
+    });
+    await app.tab('Inbox');
+    await button('Sign in again').click();
+    await expect(text('Signed in. The agent goes on.')).toBeVisible();
   } finally {
     await model.close();
   }

@@ -1,13 +1,24 @@
 import { Button, DropdownMenu, Grid } from '@radix-ui/themes';
 import { type ReactNode, useState } from 'react';
 import { oneLine } from '../../../src-shared/format.ts';
+import type { SetupField } from '../../../src-shared/onboarding.ts';
 import type { ModelList, RailCard, RailDetection } from '../../../src-shared/rails.ts';
 import type { RailChoice } from '../../../src-shared/settings.ts';
 import { openLink } from '../../components/external-link.tsx';
 import { call } from '../../lib/ipc.ts';
 import { type Query, useLoad } from '../../lib/use-query.ts';
 import { Input, type InputProps, QuietButton } from '../settings/inputs.tsx';
-import type { RailFormProps } from './rail-form.tsx';
+
+export interface RailFormProps {
+  agentId?: string;
+  choice: RailChoice;
+  onChange(change: RailChoice): void;
+  /** What the owner has just pasted. A saved key never comes back. */
+  apiKey: string;
+  onApiKey(key: string): void;
+  hasSavedKey?: boolean;
+  problemOf?(field: SetupField): string | undefined;
+}
 
 /** A list that is fetched when it is opened. */
 function Suggestions(props: { label: string; load(): Promise<ModelList>; onChoose(value: string): void }): ReactNode {

@@ -2,14 +2,12 @@ import { Flex, Text } from '@radix-ui/themes';
 import { Check, CircleDashed, Cloud, KeyRound, type LucideIcon, MessageCircle, Sparkles, SquareTerminal } from 'lucide-react';
 import { type ReactNode, useEffect, useState } from 'react';
 import type { RailName } from '../../../src-shared/config.ts';
-import type { SetupField } from '../../../src-shared/onboarding.ts';
 import { RAIL_CARDS, type RailCard, type RailDetection } from '../../../src-shared/rails.ts';
-import type { RailChoice } from '../../../src-shared/settings.ts';
 import { Card } from '../../components/card.tsx';
 import { call } from '../../lib/ipc.ts';
 import { useLoad, useQuery } from '../../lib/use-query.ts';
 import { Choices } from '../settings/inputs.tsx';
-import { RailFields } from './rail-fields.tsx';
+import { RailFields, type RailFormProps } from './rail-fields.tsx';
 import { RailStatus } from './rail-status.tsx';
 import { RailTest } from './rail-test.tsx';
 
@@ -50,17 +48,6 @@ function useSettled(value: string): string {
     return () => clearTimeout(timer);
   }, [value]);
   return settled;
-}
-
-export interface RailFormProps {
-  agentId?: string;
-  choice: RailChoice;
-  onChange(change: RailChoice): void;
-  /** What the owner has just pasted. A saved key never comes back. */
-  apiKey: string;
-  onApiKey(key: string): void;
-  hasSavedKey?: boolean;
-  problemOf?(field: SetupField): string | undefined;
 }
 
 /** The six rails, what was found of each on this computer, and the chosen one's fields. */
