@@ -122,7 +122,7 @@ export class Agent implements AgentCore {
     });
     this.goals = new Goals({ core: this, runtime: this.runner, seat: this.#seat, learnSecrets });
     this.operator = new Operator(store, learnSecrets);
-    this.timeline = new Timeline(store, this.dataDirectory, thread);
+    this.timeline = new Timeline(this.dataDirectory, thread);
     this.market = createMarket(this);
   }
 

@@ -1,12 +1,23 @@
 import type { JournalEvent } from '../../src-shared/events/index.ts';
 import { InputError } from '../../src-shared/failure.ts';
 import { isObject } from '../../src-shared/json.ts';
-import type { EventDetail, Progress, TimelineQuery } from '../../src-shared/timeline.ts';
+import type {
+  EventDetail,
+  Progress,
+  RunLabel,
+  TimelinePage,
+  TimelineQuery,
+} from '../../src-shared/timeline.ts';
+import { systemClock } from '../runtime/clock.ts';
 import { contextAt } from '../runtime/context-at.ts';
 import type { JournalReader } from '../store/journal.ts';
+import { SqliteRunStore } from '../store/runs.ts';
 import { SearchIndex } from '../store/search-index.ts';
+import type { SqliteDatabase } from '../store/sqlite.ts';
 import { withJournal } from './journal-reader.ts';
 
+const PAGE_EVENTS = 100;
+const WANT_CHARACTERS = 300;
 const LISTED_CHARACTERS = 600;
 const LISTED_ITEMS = 20;
 const MOST_TURN_EVENTS = 300;
@@ -46,20 +57,54 @@ function search(
   }
 }
 
-/** Up to `limit` events, newest first, shortened for a list. */
-export function list(
-  { dataDirectory, query, limit }: { dataDirectory: string; query: TimelineQuery; limit: number },
+function labelOf(database: SqliteDatabase, id: string): RunLabel | undefined {
+  const run = new SqliteRunStore(database, systemClock).get(id);
+  if (!run) return undefined;
+  const { title, purpose, status, requestedMode, parentRun, suspension } = run;
+  return { id, title, purpose, status, requestedMode, parentRun, suspension };
+}
+
+function runsOf(database: SqliteDatabase, events: JournalEvent[]): Record<string, RunLabel> {
+  const ids = new Set(
+    events.flatMap(({ run, parent_run }) => [run ?? [], parent_run ?? []].flat()),
+  );
+  const labels = [...ids].flatMap((id) => labelOf(database, id) ?? []);
+  return Object.fromEntries(labels.map((run) => [run.id, run]));
+}
+
+function wantsOf(journal: JournalReader, events: JournalEvent[]): Record<string, string> {
+  const ids = new Set(events.flatMap(({ want }) => want ?? []));
+  return Object.fromEntries(
+    [...ids].flatMap((want) =>
+      journal
+        .read({ want, kinds: ['deal.want_read'], newestFirst: true, limit: 1 })
+        .map(({ payload }) => [want, payload.want.slice(0, WANT_CHARACTERS).toWellFormed()]),
+    ),
+  );
+}
+
+/** The newest events that match, shortened for a list. */
+export function page(
+  { dataDirectory, query }: { dataDirectory: string; query: TimelineQuery },
   report: (progress: Progress) => void,
-): Promise<JournalEvent[]> {
-  return withJournal(dataDirectory, ({ journal }) => {
-    const { text, kinds, problems, run, want, round, before, after } = query;
+): Promise<TimelinePage> {
+  return withJournal(dataDirectory, ({ journal, database }) => {
+    const { text, kinds, problems, run, want, round, before, after, limit = PAGE_EVENTS } = query;
     const needsIndex = Boolean(text?.trim() || kinds?.length || problems) || run !== undefined;
-    const events = needsIndex
-      ? search(dataDirectory, journal, query, limit, report).flatMap(
+    const found = needsIndex
+      ? search(dataDirectory, journal, query, limit + 1, report).flatMap(
           (seq) => journal.get(seq) ?? [],
         )
-      : journal.read({ want, round, before, after, newestFirst: true, limit });
-    return events.map((event) => ({ ...event, payload: shortened(event.payload) }) as JournalEvent);
+      : journal.read({ want, round, before, after, newestFirst: true, limit: limit + 1 });
+    const events = found.slice(0, limit);
+    return {
+      events: events.map(
+        (event) => ({ ...event, payload: shortened(event.payload) }) as JournalEvent,
+      ),
+      runs: runsOf(database, events),
+      wants: wantsOf(journal, events),
+      nextBefore: found.length > limit ? (events.at(-1)?.seq ?? null) : null,
+    };
   });
 }
 
@@ -69,21 +114,22 @@ export function detail({
 }: {
   dataDirectory: string;
   seq: number;
-}): Promise<Omit<EventDetail, 'run'>> {
-  return withJournal(dataDirectory, ({ journal }) => {
+}): Promise<EventDetail> {
+  return withJournal(dataDirectory, ({ journal, database }) => {
     const event = journal.get(seq);
     if (!event) throw new InputError('unknown_event', `The journal has no event ${seq}.`);
-    if (event.run === null) return { event, context: null, turn: [], checkpoint: null };
+    if (event.run === null) return { event, run: null, context: null, turn: [], checkpoint: null };
     const { run } = event;
+    const about = { event, run: labelOf(database, run) ?? null };
     const upToHere = { run, before: (event.run_seq ?? 0) + 1, newestFirst: true, limit: 1 };
     const checkpoint =
       journal.read({ ...upToHere, kinds: ['checkpoint.saved'] })[0]?.payload ?? null;
     const [request] = journal.read({ ...upToHere, kinds: ['model.request'] });
-    if (!request) return { event, context: null, turn: [], checkpoint };
+    if (!request) return { ...about, context: null, turn: [], checkpoint };
     const after = request.run_seq ?? 0;
     const before =
       journal.read({ run, after, kinds: ['model.request'], limit: 1 })[0]?.run_seq ?? undefined;
     const turn = [request, ...journal.read({ run, after, before, limit: MOST_TURN_EVENTS })];
-    return { event, context: contextAt(journal, request), turn, checkpoint };
+    return { ...about, context: contextAt(journal, request), turn, checkpoint };
   });
 }

@@ -5,6 +5,9 @@ import type { Database, SqlValue } from '../runtime/database.ts';
 // Writers hold the lock for well under a millisecond, and waiting for it blocks the whole process.
 const BUSY_TIMEOUT_MS = 2000;
 
+// The default is 16 MB a connection, which an agent fills over time. The system caches the file too.
+const PAGE_CACHE_KIB = 1024;
+
 /** Sorts SQLite's faults into the kinds that suspend work. Anything else is a bug, and stays as is. */
 export function storageFailure(error: unknown, path: string): unknown {
   const code = codeOf(error) ?? '';
@@ -78,7 +81,8 @@ export class SqliteDatabase implements Database {
   /** Readies the connection for writing. */
   useWriteAheadLog(): void {
     this.exec(
-      'PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL; PRAGMA secure_delete = FAST',
+      `PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL; PRAGMA secure_delete = FAST;
+       PRAGMA cache_size = -${PAGE_CACHE_KIB}`,
     );
   }
 
