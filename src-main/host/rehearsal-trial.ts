@@ -148,6 +148,7 @@ export async function runTrial(
       seedWants: false,
     });
     const standIn = await makeStandIn(agent, harness, bench.person);
+    standIn.readRulesOf(agent);
     lent.rail = borrowed;
     await bench.person.act({ type: 'post-want', want: { ...want, script: { delayMs: 0 } } });
     const trial = await work(standIn, over, options);
