@@ -41,6 +41,9 @@ export class SpendCaps implements ModelControl {
   readonly #options: SpendCapsOptions;
   readonly #inFlight = new Set<ModelCall>();
   #recent: CallSize[] = [];
+  // The caps are measured before and after every call, so what is done already is remembered.
+  #reported = { day: 0, usd: 0 };
+  readonly #clearedCaps = new Set<string>();
 
   constructor(options: SpendCapsOptions) {
     this.#options = options;
@@ -78,6 +81,8 @@ export class SpendCaps implements ModelControl {
 
   /** Brings the inbox up to date with the totals, the caps and the deals that have ended. */
   review(now: number): void {
+    // Another process may have run the agent, and raised notices, since the last look.
+    this.#clearedCaps.clear();
     this.#measure(now, {});
     for (const { key, want, round } of this.#options.storage.inbox.list())
       if (key.startsWith('spend:deal_usd:')) this.#measure(now, { want, round });
@@ -91,14 +96,21 @@ export class SpendCaps implements ModelControl {
     const today = storage.spend.total({ since: day.start, until: day.end });
     const unanswered = unansweredOn(storage.state, day.start);
     const usd = today.usd + unanswered.usd;
-    if (usd > 0) shared?.spend.report(shared.agentId, day.start, usd);
+    const isReported = this.#reported.day === day.start && this.#reported.usd === usd;
+    if (usd > 0 && !isReported) shared?.spend.report(shared.agentId, day.start, usd);
+    this.#reported = { day: day.start, usd };
     const meters: Meter[] = [];
     for (const cap of CAPS) {
       const limit = limits[cap];
       const guessed = unanswered[cap === 'day_tokens' ? 'tokens' : 'usd'] > 0;
       const meter = { cap, estimated: today.estimated, guessed };
-      if (limit === undefined) storage.inbox.clearAll(`spend:${cap}:`);
-      else if (cap === 'day_usd') meters.push({ ...meter, limit, used: usd });
+      if (limit === undefined) {
+        if (!this.#clearedCaps.has(cap)) storage.inbox.clearAll(`spend:${cap}:`);
+        this.#clearedCaps.add(cap);
+        continue;
+      }
+      this.#clearedCaps.delete(cap);
+      if (cap === 'day_usd') meters.push({ ...meter, limit, used: usd });
       else if (cap === 'day_tokens')
         meters.push({ ...meter, limit, used: tokensOf(today) + unanswered.tokens });
       else if (cap === 'all_agents_day_usd')
