@@ -14,19 +14,49 @@ export {
   callTool,
   complete,
   say,
+  type ScriptedRail,
   scriptedRail,
+  type ScriptedReply,
   type ScriptStep,
   together,
 } from './rails/scripted.ts';
 export * from './audit/index.ts';
-export * from './capabilities/index.ts';
+export {
+  type AddressGuard,
+  braveSearch,
+  type BrowserOptions,
+  browserTools,
+  createAddressGuard,
+  databaseMemory,
+  DocumentLibrary,
+  documentTools,
+  emailTools,
+  fileTools,
+  type HttpOptions,
+  httpTools,
+  LocalBrowser,
+  type McpOptions,
+  type McpServer,
+  McpServers,
+  type MemoryStore,
+  memoryTools,
+  railSearch,
+  type SearchBackend,
+  type SecretAccess,
+  secretAccess,
+  secretTools,
+  todoTools,
+  type WebFetchOptions,
+  webFetchTools,
+  webSearchTools,
+} from './capabilities/index.ts';
 export * from './controls/index.ts';
 
 // Agents with an `agent.yaml`, as the app and the CLI run them
 export type { Agent } from './host/agent.ts';
 export { Harness, type HarnessOptions } from './host/harness.ts';
 export type { AgentEntry, AgentSummary } from '../src-shared/agent.ts';
-export type * from '../src-shared/market.ts';
+export type { CycleReport, MarketOverview, WatchOptions } from '../src-shared/market.ts';
 
 // Learned rules, in another agent loop
 export {
@@ -55,6 +85,7 @@ export type {
   Controls,
   ModelCall,
   ModelControl,
+  Next,
   RunCall,
   RunControl,
   ToolControl,
@@ -65,6 +96,7 @@ export type { Journal } from './runtime/journal.ts';
 export type { ModelReply, Rail, RailStatus, SearchReply, SearchResult } from './runtime/rail.ts';
 export type { RunHandle } from './runtime/run-handle.ts';
 export type { SecretStore, Storage } from './runtime/storage.ts';
+export type { ToolPolicy } from '../src-shared/config.ts';
 export type { Approval } from '../src-shared/controls.ts';
 export type { EventKind, EventPayloads, JournalEvent } from '../src-shared/events/index.ts';
 export { Failure, type FailureKind, InputError } from '../src-shared/failure.ts';
@@ -79,7 +111,7 @@ export {
   UNKNOWN_COST,
   type Usage,
 } from '../src-shared/model.ts';
-export type { RunResult, RunStatus, Suspension } from '../src-shared/run.ts';
+export type { Mode, RunResult, RunStatus, Suspension } from '../src-shared/run.ts';
 
 // The schemas of tools and outputs are zod's; this saves installing it apart.
 export { z } from 'zod';

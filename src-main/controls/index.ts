@@ -2,6 +2,7 @@ export { Refusal } from './decision.ts';
 export {
   blockPattern,
   type Guard,
+  type GuardOptions,
   type GuardVerdict,
   inputGuard,
   maxLength,

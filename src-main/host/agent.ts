@@ -19,7 +19,7 @@ import type { AgentCore } from './agent-core.ts';
 import { summarise } from './agent-summary.ts';
 import type { BackgroundThread } from './background.ts';
 import { dataDirectoryOf } from './config.ts';
-import { agentControls, spendCapsOf, tellingOwner } from './controls.ts';
+import { agentControls, keepControlsCurrent, spendCapsOf, tellingOwner } from './controls.ts';
 import { Goals } from './goals.ts';
 import { LiveConfig } from './live-config.ts';
 import type { Machine } from './machine.ts';
@@ -33,7 +33,7 @@ import type { Toolbox } from './tools.ts';
 
 const PAUSED_KEY = 'owner.paused';
 const NUDGES_KEY = 'owner.nudges';
-/** How often a running agent looks at its settings file, and one on standby at the lease. */
+/** How often an agent on standby looks at the lease, and an unconnected one at its settings. */
 const GLANCE_MS = 2000;
 
 function marksOf({ toll_bench, model }: AgentConfig): EventMark[] {
@@ -239,7 +239,7 @@ export class Agent implements AgentCore {
       const duties = [
         this.goals.watch(together),
         this.#workMarket(options, together),
-        this.#keepCurrent(together),
+        keepControlsCurrent(this, this.#approvals, this.#spendCaps, together),
         this.#keepLearning(options, together),
         import('./updates.ts').then(({ keepChecking }) => keepChecking(this, together)),
       ];
@@ -326,19 +326,6 @@ export class Agent implements AgentCore {
     }
   }
 
-  /** Notices a saved settings file, and keeps the spend notices true as caps and days change. */
-  async #keepCurrent(signal: AbortSignal): Promise<void> {
-    for (let reviewed = ''; !signal.aborted;) {
-      const standing = JSON.stringify([
-        this.config().controls.spend,
-        new Date(this.clock.now()).toDateString(),
-      ]);
-      if (standing !== reviewed) this.#spendCaps.review(this.clock.now());
-      reviewed = standing;
-      await systemClock.sleep(GLANCE_MS, signal).catch(() => undefined);
-    }
-  }
-
   #prepare(spec: RunSpec): Promise<RunSpec> {
     const notice = {
       key: 'run:setup',
@@ -348,6 +335,8 @@ export class Agent implements AgentCore {
     return tellingOwner(this.store.inbox, notice, async () => {
       await this.#learnSecrets();
       await this.rail();
+      // A mailbox that does not fit must show before the agent bids, not once it has won.
+      if (this.config().providers.email === 'module') await this.tools();
       const ordinary = spec.agentTools ? await this.tools() : [];
       const ofBench = spec.purpose === 'goal' ? await this.market.tools() : [];
       return this.#withRules({ ...spec, tools: [...spec.tools, ...ordinary, ...ofBench] });

@@ -1,4 +1,5 @@
 // Wires learned rules to an agent. Nothing imports this until learning is on or the owner asks.
+import { ALL_AGENTS_CAP_KEY } from '../../src-shared/controls.ts';
 import { InputError } from '../../src-shared/failure.ts';
 import { oneLine } from '../../src-shared/format.ts';
 import {
@@ -12,6 +13,7 @@ import {
   type ScoredTask,
 } from '../../src-shared/learning.ts';
 import { personalData } from '../controls/personal-data.ts';
+import { tokensOf } from '../controls/spend-meters.ts';
 import { timeout } from '../controls/timeout.ts';
 import { addSpend } from '../learning/cost.ts';
 import { catchUp, keepLearning, recordFault, repairDue } from '../learning/learner.ts';
@@ -22,10 +24,10 @@ import { withToolset } from '../learning/run-tools.ts';
 import { isTask } from '../learning/signals.ts';
 import { taskToolset } from '../learning/task-tools.ts';
 import { validate, viewOf } from '../learning/trial.ts';
+import { localDay } from '../runtime/clock.ts';
 import type { RunSpec } from '../runtime/run-spec.ts';
 import type { AgentCore } from './agent-core.ts';
 import { saveAgentConfig } from './config.ts';
-import { spendCapsOf } from './controls.ts';
 
 /** The rest of each spend cap is left to the agent's work. */
 const SHARE_OF_CAP = 0.8;
@@ -68,9 +70,21 @@ export function withRules(agent: AgentCore, spec: RunSpec): RunSpec {
   return withToolset({ ...spec, system }, toolsetOf(agent));
 }
 
+function hasRoomToSpend(agent: AgentCore): boolean {
+  const { store, machine, clock } = agent;
+  const { day_usd, day_tokens } = agent.config().controls.spend;
+  const { start } = localDay(clock.now());
+  const today = store.spend.total({ since: start });
+  const fits = (used: number, cap = Infinity): boolean => used < cap * SHARE_OF_CAP;
+  return (
+    fits(today.usd, day_usd) &&
+    fits(tokensOf(today), day_tokens) &&
+    fits(machine.spend.spent(start), machine.state.get<number>(ALL_AGENTS_CAP_KEY))
+  );
+}
+
 function repairWorld(agent: LearningAgent): RepairWorld {
-  const { store, runner, market, clock } = agent;
-  const caps = spendCapsOf(agent);
+  const { store, runner, market } = agent;
   const shapes = personalData({ block: true });
   return {
     ledger: ledgerOf(agent),
@@ -82,7 +96,7 @@ function repairWorld(agent: LearningAgent): RepairWorld {
       !agent.isPaused() &&
       !market.hasObligations() &&
       runner.activeRuns.every((id) => store.runs.get(id)?.purpose === 'repair') &&
-      caps.review(clock.now()).every(({ used, limit }) => used < limit * SHARE_OF_CAP),
+      hasRoomToSpend(agent),
     async findPersonalData(text) {
       const verdict = await shapes.check([text]);
       return verdict.action === 'allow' ? undefined : verdict.reason;
