@@ -128,6 +128,15 @@ test('a mailbox module that does not fit is a one-line error', async () => {
   );
 });
 
+test('an agent with such a mailbox makes no bid that it could not work on', async () => {
+  const configPath = withMailbox('export default { list() {} };');
+  const { agent } = await testAgent({ configPath, rail: searchingRail });
+  const ask = { goal: 'Bid.', tools: [], finish: { by: 'answer' as const } };
+  const { suspension } = await agent.runner.run({ purpose: 'bid', ...ask });
+  expect(suspension).toMatchObject({ kind: 'needs-owner', code: 'bad_email_module' });
+  expect(noticesOf(agent)['run:setup']).toContain('no read() function');
+});
+
 test("on the bench's mailbox, email.send points to an email act", async () => {
   const tools = emailTools({
     list: async () => [],
