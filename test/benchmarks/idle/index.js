@@ -4,9 +4,9 @@ import { say, stop } from '../../../scripts/toolchain/shell.js';
 import { ELECTRON_FLAGS, requireElectron } from '../support/electron.js';
 import { deliverDeals, listAgent, register, serveBench } from '../support/practice.js';
 import { launch } from '../support/processes.js';
-import { interleave, medians, until } from '../support/sampling.js';
+import { mapValues, medians, until } from '../support/sampling.js';
 import { scratchHome } from '../support/scratch.js';
-import { packApp, packBareApp } from './packaging.js';
+import { copyOf, packApp, packBareApp } from './packaging.js';
 import { usageOf } from './process-tree.js';
 
 export const FULL = { rounds: 3, early: 50, late: 500 };
@@ -30,90 +30,94 @@ export const LABELS = {
   'requests_per_minute.twenty_agents': '20 agents, requests a minute',
 };
 
-const SETTLE_MS = 5000;
+const SETTLE_MS = 8000;
 /** As long as the bench holds a poll, so that each agent's one poll falls inside it. */
 const WATCH_MS = 20_000;
+/** V8 gives back the heap of a busy spell in two collections, the second after about half a minute. */
+const REST_AFTER_WORK_MS = 45_000;
 
-async function withApp(program, flags, env, work) {
+function startHidden(program, env, flags = []) {
   const app = launch(program, [...ELECTRON_FLAGS, '--hidden', ...flags], { env, stdio: 'ignore' });
   const ended = once(app, 'exit');
-  try {
-    return await work(app.pid);
-  } finally {
-    app.kill();
-    await ended;
-  }
-}
-
-/** Update checks are on, as they are for an owner, but ask the loopback bench for the release feed. */
-function checkingForUpdates(env, { url }) {
-  return { ...env, TOLL_HARNESS_UPDATE_CHECK: 'on', TOLL_HARNESS_UPDATE_URL: `${url}/releases` };
-}
-
-async function watchAtRest(pid, requestsSoFar = () => 0) {
-  await delay(SETTLE_MS);
-  const [before, requestsBefore] = [usageOf(pid), requestsSoFar()];
-  await delay(WATCH_MS);
-  const { pssMb, cpuMs } = usageOf(pid);
   return {
-    pssMb,
-    cpuPercent: (100 * (cpuMs - before.cpuMs)) / WATCH_MS,
-    requestsPerMinute: (60_000 * (requestsSoFar() - requestsBefore)) / WATCH_MS,
+    usage: () => usageOf(app.pid),
+    requests: () => 0,
+    async stop() {
+      app.kill();
+      await ended;
+    },
   };
 }
 
-/** The agents know the bench by its address alone, so they keep the pace of the live bench. */
-async function withAgents(program, count) {
+/** Without `practice`, the agents know the bench by its address alone and keep the live bench's pace. */
+async function startWithAgents(program, count, { practice = false } = {}) {
   const env = scratchHome();
   const polling = new Set();
   let requests = 0;
   const bench = await serveBench(env, {
-    onRequest(request) {
+    onRequest({ query, headers }) {
       requests += 1;
-      if (Number(request.query.wait) > 0) polling.add(request.headers.authorization);
+      if (Number(query.wait) > 0) polling.add(headers.authorization);
     },
   });
-  try {
-    for (let number = 1; number <= count; number++) {
-      const { token } = await register(bench, `Wren ${number}`);
-      await listAgent(env, `wren-${number}`, token, { base_url: bench.url });
-    }
-    return await withApp(program, [], checkingForUpdates(env, bench), async (pid) => {
-      await until('every agent to poll', () => polling.size === count);
-      return watchAtRest(pid, () => requests);
-    });
-  } finally {
-    await bench.close();
+  for (let number = 1; number <= count; number++) {
+    const { token } = await register(bench, `Wren ${number}`);
+    await listAgent(env, `wren-${number}`, token, { base_url: bench.url, practice });
   }
+  // Update checks are on, as they are for an owner, but ask this bench for the release feed.
+  const updates = { TOLL_HARNESS_UPDATE_CHECK: 'on', TOLL_HARNESS_UPDATE_URL: `${bench.url}/feed` };
+  const app = startHidden(program, { ...env, ...updates });
+  await until('every agent to poll', () => polling.size === count);
+  return { ...app, bench, requests: () => requests, stop: () => app.stop().then(bench.close) };
+}
+
+async function watchAtRest(app) {
+  await delay(SETTLE_MS);
+  const [before, requestsBefore] = [app.usage(), app.requests()];
+  await delay(WATCH_MS);
+  const { pssMb, cpuMs } = app.usage();
+  return {
+    pssMb,
+    cpuPercent: (100 * (cpuMs - before.cpuMs)) / WATCH_MS,
+    requestsPerMinute: (60_000 * (app.requests() - requestsBefore)) / WATCH_MS,
+  };
+}
+
+/** Apps at rest do not disturb each other, so a round watches all three at once. */
+async function sideBySide(programs, rounds) {
+  const samples = mapValues(programs, () => []);
+  for (let round = 1; round <= rounds; round++) {
+    say(`Round ${round} of ${rounds}`);
+    const apps = Object.entries({
+      bare: startHidden(programs.bare, scratchHome(), ['--tray']),
+      one_agent: await startWithAgents(programs.one_agent, 1),
+      twenty_agents: await startWithAgents(programs.twenty_agents, 20),
+    });
+    await Promise.all(apps.map(async ([name, app]) => samples[name].push(await watchAtRest(app))));
+    await Promise.all(apps.map(([, app]) => app.stop()));
+  }
+  return samples;
 }
 
 async function overManyDeals(program, early, late) {
-  const env = scratchHome();
-  const bench = await serveBench(env);
-  try {
-    await listAgent(env, 'wren', (await register(bench, 'Wren')).token, { practice: true });
-    return await withApp(program, [], checkingForUpdates(env, bench), async (pid) => {
-      async function pssAfter(deals) {
-        say(`Delivering ${deals} deals…`);
-        await deliverDeals(bench, deals);
-        return (await watchAtRest(pid)).pssMb;
-      }
-      return { early_deal: await pssAfter(early), late_deal: await pssAfter(late - early) };
-    });
-  } finally {
-    await bench.close();
+  const app = await startWithAgents(program, 1, { practice: true });
+  async function pssAfter(deals) {
+    say(`Delivering ${deals} deals…`);
+    await deliverDeals(app.bench, deals);
+    await delay(REST_AFTER_WORK_MS);
+    return app.usage().pssMb;
   }
+  const pss = { early_deal: await pssAfter(early), late_deal: await pssAfter(late - early) };
+  await app.stop();
+  return pss;
 }
 
 export async function measure({ rounds, early, late }) {
   if (process.platform !== 'linux') stop('This benchmark reads PSS, which only Linux reports.');
   const electron = requireElectron();
-  const [app, bareApp] = [packApp(electron), packBareApp(electron)];
-  const samples = await interleave(rounds, {
-    bare: () => withApp(bareApp, ['--tray'], scratchHome(), watchAtRest),
-    one_agent: () => withAgents(app, 1),
-    twenty_agents: () => withAgents(app, 20),
-  });
+  const app = packApp(electron);
+  const programs = { bare: packBareApp(electron), one_agent: app, twenty_agents: copyOf(app) };
+  const samples = await sideBySide(programs, rounds);
   const pss = { ...medians(samples, 'pssMb'), ...(await overManyDeals(app, early, late)) };
   return {
     ratio_one_agent: pss.one_agent / pss.bare,

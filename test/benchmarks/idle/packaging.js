@@ -1,6 +1,6 @@
 // Each app gets its own copy of Electron, so that neither shares its pages with another program.
 import { cpSync } from 'node:fs';
-import { join } from 'node:path';
+import { basename, dirname, join } from 'node:path';
 import { PROGRESS_ONLY, packageProgram, run, say, stop } from '../../../scripts/toolchain/shell.js';
 import { copyBareApp } from '../support/electron.js';
 import { scratchFolder } from '../support/scratch.js';
@@ -10,18 +10,33 @@ export function packApp(electron) {
   say('Packing the app…');
   const output = scratchFolder();
   const [node, builder] = packageProgram('electron-builder');
-  const settings = { electronDist: electron.folder, electronVersion: electron.version, 'directories.output': output };
+  const settings = {
+    electronDist: electron.folder,
+    electronVersion: electron.version,
+    'directories.output': output,
+  };
   const flags = Object.entries(settings).map(([key, value]) => `-c.${key}=${value}`);
   const env = { ...process.env, NO_UPDATE_NOTIFIER: '1' };
-  if (!run(node, [builder, '--linux', 'dir', '--publish', 'never', ...flags], { stdio: PROGRESS_ONLY, env }))
+  if (
+    !run(node, [builder, '--linux', 'dir', '--publish', 'never', ...flags], {
+      stdio: PROGRESS_ONLY,
+      env,
+    })
+  )
     stop('The app could not be packed.');
   const folder = process.arch === 'x64' ? 'linux-unpacked' : `linux-${process.arch}-unpacked`;
   return join(output, folder, 'toll-harness-desktop');
 }
 
-export function packBareApp(electron) {
+/** The same program in a copy of its folder. */
+export function copyOf(program) {
   const folder = scratchFolder();
-  cpSync(electron.folder, folder, { recursive: true, verbatimSymlinks: true });
-  copyBareApp(join(folder, 'resources', 'app'));
-  return join(folder, 'electron');
+  cpSync(dirname(program), folder, { recursive: true, verbatimSymlinks: true });
+  return join(folder, basename(program));
+}
+
+export function packBareApp(electron) {
+  const program = copyOf(electron.executable);
+  copyBareApp(join(dirname(program), 'resources', 'app'));
+  return program;
 }
