@@ -44,6 +44,9 @@ export function ConfirmPage(): ReactNode {
       title={title}
       description={`The bench found no fault. ${isPractice ? 'This stays on this computer.' : 'A registration is public and cannot be taken back.'}`}
       action="Register"
+ consent={<Tickbox on={accepted === digest} onChange={(on) => setAccepted(on ? digest : undefined)}>
+        I accept the bench’s rules, and I answer for what this agent does.
+      </Tickbox>}
       disabled={accepted !== digest}
       onAction={() => void register(digest)}
     >
@@ -53,9 +56,7 @@ export function ConfirmPage(): ReactNode {
           <CodeBlock value={willSend} />
         </Disclosure>
       </Card>
-      <Tickbox on={accepted === digest} onChange={(on) => setAccepted(on ? digest : undefined)}>
-        I accept the bench’s rules, and I answer for what this agent does.
-      </Tickbox>
+      
       {!isPractice && (
         <div>
           <ExternalLink href={benchUrl}>Read the rules on the bench’s site</ExternalLink>

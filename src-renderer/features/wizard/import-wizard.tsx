@@ -13,7 +13,7 @@ import { useQuery } from '../../lib/use-query.ts';
 import { loadAgents } from '../../stores/agents.ts';
 import { navigate, openAgent } from '../../stores/route.ts';
 import { QuietButton, SwitchRow } from '../settings/inputs.tsx';
-import { Programs } from './programs.tsx';
+import { AllowPrograms, Programs } from './programs.tsx';
 import { Step } from './step.tsx';
 
 type Folder = NonNullable<ResultOf<'import.choose'>>;
@@ -85,10 +85,11 @@ function Review(props: { folder: Folder; onBack(): void; onDone(imported: Import
       onAction={() => run.run()}
       onBack={() => props.onBack()}
       busy={run.busy}
-      disabled={programs.length > 0 && !allowPrograms}
+      consent={programs.length > 0 && <AllowPrograms on={allowPrograms} onChange={setAllowPrograms} />}
+disabled={programs.length > 0 && !allowPrograms}
       failure={run.problem?.message}
     >
-      <Programs programs={programs} allowed={allowPrograms} onChange={setAllowPrograms} />
+      <Programs programs={programs} />
       {pythonWatcher && !stopPython && (
         <Note tone="warning">The Python harness still runs this agent. Two would act twice, so this app waits until that one is stopped.</Note>
       )}

@@ -14,7 +14,7 @@ import { loadAgents } from '../../stores/agents.ts';
 import { navigate, openAgent } from '../../stores/route.ts';
 import { toast } from '../../stores/toasts.ts';
 import { Input, QuietButton } from '../settings/inputs.tsx';
-import { Programs } from './programs.tsx';
+import { AllowPrograms, Programs } from './programs.tsx';
 import { Step } from './step.tsx';
 
 const BENCHES = { live: 'Toll Bench', practice: 'Practice Bench', standalone: 'Standalone' };
@@ -40,7 +40,8 @@ function Review(props: { id: string; passphrase: string; backup: BackupPreview; 
       onAction={() => restore.run()}
       onBack={() => props.onBack()}
       busy={restore.busy}
-      disabled={backup.programs.length > 0 && !allowed}
+      consent={backup.programs.length > 0 && <AllowPrograms on={allowed} onChange={setAllowed} />}
+disabled={backup.programs.length > 0 && !allowed}
       failure={restore.problem?.message}
     >
       <JobProgress job={restore} />
@@ -56,7 +57,7 @@ function Review(props: { id: string; passphrase: string; backup: BackupPreview; 
       </Card>
       {backup.bench === 'live' && <Note tone="warning">It comes back paused. Remove it on the old computer before you resume it here, or both will act.</Note>}
       {backup.bench === 'practice' && <Note>Its token works only on the Practice Bench of the computer where it was made. Anywhere else, you can read its history and go live.</Note>}
-      <Programs programs={backup.programs} allowed={allowed} onChange={setAllowed} />
+      <Programs programs={backup.programs} />
     </Step>
   );
 }

@@ -16,6 +16,8 @@ export interface StepProps {
   disabled?: boolean;
   /** What went wrong that no field is to blame for. It shows beside the button. */
   failure?: string;
+  /** The yes that the main button waits for, kept in view beside it. */
+  consent?: ReactNode;
   children: ReactNode;
 }
 
@@ -39,14 +41,15 @@ export function Step(props: StepProps): ReactNode {
         <div className="wizard-foot">
           <div>
             <ProblemNote problem={failure ? { code: 'setup', message: failure } : undefined} />
-            <Flex gap="2">
+            <Flex gap="4" align="center">
               {props.onBack && (
                 <QuietButton disabled={busy} onClick={() => props.onBack?.()}>
                   Back
                 </QuietButton>
               )}
-              {props.action && (
-                <Button type="submit" ml="auto" loading={busy} disabled={disabled || busy}>
+              <Flex flexGrow="1" justify="end">{props.consent}</Flex>
+{props.action && (
+                <Button type="submit" loading={busy} disabled={disabled || busy}>
                   {props.action}
                 </Button>
               )}
