@@ -1,5 +1,5 @@
 import { createWriteStream } from 'node:fs';
-import { mkdir, rename, rm } from 'node:fs/promises';
+import { mkdir, rename, rm, stat } from 'node:fs/promises';
 import { dirname } from 'node:path';
 import { pipeline } from 'node:stream/promises';
 import { InputError, messageOf } from '../../../src-shared/failure.ts';
@@ -34,6 +34,9 @@ export function unwritable(path: string, error: unknown): InputError {
 /** Streams lines to a file, which appears whole or not at all. */
 export async function writeLines(path: string, lines: Lines, ending = '\n'): Promise<void> {
   const partial = partialPathOf(path);
+  // The rename would put a file in place of a device or a pipe.
+  if ((await stat(path).catch(() => undefined))?.isFile() === false)
+    throw unwritable(path, 'it is not an ordinary file');
   try {
     await mkdir(dirname(path), { recursive: true });
     await pipeline(batched(lines, ending), createWriteStream(partial, { mode: 0o600 }));

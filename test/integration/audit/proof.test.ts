@@ -268,6 +268,13 @@ describe('exporting a deal', () => {
     expect((await exported(NOTHING)).report).toContain('Event 4 is missing');
   });
 
+  test('what is not an ordinary file is never replaced', async () => {
+    const { dataDirectory } = (await recordedDeal()).agent;
+    await expect(
+      tasks.exportTable({ dataDirectory, table: 'deals', path: scratchFolder() }),
+    ).rejects.toThrow('not an ordinary file');
+  });
+
   test('a cancelled export leaves no file', async () => {
     const { agent } = await recordedDeal();
     const [folder, cancel] = [scratchFolder(), new AbortController()];
