@@ -26,6 +26,12 @@ export function eventOf<Kind extends EventKind>(row: EventRow): JournalEvent<Kin
   return { ...row, marks, payload: JSON.parse(row.payload) as unknown } as JournalEvent<Kind>;
 }
 
+/** What the search index needs of an event, which is read in half the time of the whole. */
+export type EventGist = Pick<
+  EventRow,
+  'seq' | 'kind' | 'run' | 'parent_run' | 'want' | 'round' | 'payload'
+>;
+
 const HEAD = `SELECT
   (SELECT seq FROM sqlite_sequence WHERE name = 'events') AS seq,
   (SELECT hash FROM events ORDER BY seq DESC LIMIT 1) AS hash,
@@ -60,6 +66,14 @@ export class JournalReader {
     const table = ofDeals ? `events INDEXED BY ${dealIndex}` : 'events';
     const sql = `SELECT * FROM ${table} ${where.sql} ORDER BY ${order} ${newestFirst ? 'DESC' : ''} LIMIT ?`;
     return this.database.all<EventRow>(sql, ...where.values, limit).map(eventOf<Kind>);
+  }
+
+  gists(after: number, limit: number): EventGist[] {
+    return this.database.all(
+      'SELECT seq, kind, run, parent_run, want, round, payload FROM events WHERE seq > ? ORDER BY seq LIMIT ?',
+      after,
+      limit,
+    );
   }
 
   get(seq: number): JournalEvent | undefined {

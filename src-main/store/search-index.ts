@@ -2,8 +2,9 @@ import { rmSync } from 'node:fs';
 import { join } from 'node:path';
 import type { JournalEvent } from '../../src-shared/events/index.ts';
 import { codeOf } from '../../src-shared/failure.ts';
+import type { JsonObject } from '../../src-shared/json.ts';
 import { isProblem, type TimelineQuery } from '../../src-shared/timeline.ts';
-import type { JournalReader } from './journal.ts';
+import type { EventGist, JournalReader } from './journal.ts';
 import { SqliteDatabase } from './sqlite.ts';
 
 // The index is derived, so it has a file of its own: catching up never holds the journal's write
@@ -43,20 +44,23 @@ function spaced(text: string): string {
 function collectWords(value: unknown, words: string[]): string[] {
   if (typeof value === 'string') words.push(value);
   else if (typeof value === 'object' && value !== null) {
-    for (const [key, inner] of Object.entries(value))
-      if (!UNSEARCHED.has(key)) collectWords(inner, words);
+    for (const key in value)
+      if (!UNSEARCHED.has(key)) collectWords((value as JsonObject)[key], words);
   }
   return words;
 }
 
-function documentOf(event: JournalEvent): string {
-  const words = event.kind === 'model.request' ? '' : collectWords(event.payload, []).join(' ');
+function documentOf(event: EventGist): string {
+  const payload: unknown = event.kind === 'model.request' ? {} : JSON.parse(event.payload);
+  const words = collectWords(payload, []).join(' ');
   let document = `${tag('k', event.kind)} ${spaced(words.slice(0, MOST_CHARACTERS_PER_EVENT))}`;
   if (event.run !== null) document += ` ${tag('r', event.run)}`;
   if (event.parent_run !== null) document += ` ${tag('r', event.parent_run)}`;
   if (event.want !== null)
     document += ` ${tag('w', event.want)} ${tag('d', `${event.want}:${event.round}`)}`;
-  return isProblem(event) ? `${document} ${tag('p', 1)}` : document;
+  return isProblem({ kind: event.kind, payload } as JournalEvent)
+    ? `${document} ${tag('p', 1)}`
+    : document;
 }
 
 /** Only letters and digits reach FTS5, always quoted, so a query is never read as its syntax. */
@@ -100,14 +104,14 @@ export class SearchIndex {
     const database = this.#database;
     if (this.#journal.head().seq <= this.#cursor(database).seq) return undefined;
     return database.transaction(() => {
-      const events = this.#journal.read({ after: this.#cursor(database).seq, limit: BATCH_EVENTS });
+      const events = this.#journal.gists(this.#cursor(database).seq, BATCH_EVENTS);
       for (const event of events)
         database.run(
           'INSERT INTO search (rowid, words) VALUES (?, ?)',
           BigInt(event.seq),
           documentOf(event),
         );
-      const last = events.at(-1);
+      const last = this.#journal.get(events.at(-1)?.seq ?? 0);
       if (last)
         database.run('REPLACE INTO cursor (id, seq, hash) VALUES (1, ?, ?)', last.seq, last.hash);
       return last?.seq;

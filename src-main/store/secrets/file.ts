@@ -1,5 +1,5 @@
-import { constants } from 'node:fs';
-import { open, readdir, rm } from 'node:fs/promises';
+import { closeSync, constants, fstatSync, openSync, readFileSync } from 'node:fs';
+import { readdir, rm } from 'node:fs/promises';
 import { join } from 'node:path';
 import { codeOf, Failure } from '../../../src-shared/failure.ts';
 import { writeAtomically } from '../../runtime/atomic-write.ts';
@@ -10,18 +10,19 @@ function unsafe(path: string, problem: string): Failure {
   return new Failure('needs-owner', 'secret_file_unsafe', `The secret ${path} ${problem}.`);
 }
 
-async function readOwnerOnly(path: string): Promise<string> {
-  const file = await open(path, constants.O_RDONLY | constants.O_NOFOLLOW | constants.O_NONBLOCK);
+// Every request to the bench reads its token, and five trips to the thread pool cost far more than this.
+function readOwnerOnly(path: string): string {
+  const file = openSync(path, constants.O_RDONLY | constants.O_NOFOLLOW | constants.O_NONBLOCK);
   try {
-    const stats = await file.stat();
+    const stats = fstatSync(file);
     if (!stats.isFile()) throw unsafe(path, 'is not a plain file. Replace it with one');
     // Windows keeps no such bits; there the user's profile folder is what keeps others out.
     if (process.platform !== 'win32' && stats.mode & 0o077) {
       throw unsafe(path, 'can be read by other users. Run chmod 600 on it');
     }
-    return await file.readFile('utf8');
+    return readFileSync(file, 'utf8');
   } finally {
-    await file.close();
+    closeSync(file);
   }
 }
 
@@ -32,7 +33,7 @@ export function fileSecrets(directory: string): SecretStore {
     async get(name) {
       const path = join(directory, name);
       try {
-        return (await readOwnerOnly(path)) || undefined;
+        return readOwnerOnly(path) || undefined;
       } catch (error) {
         if (codeOf(error) === 'ENOENT') return undefined;
         if (codeOf(error) === 'ELOOP')
