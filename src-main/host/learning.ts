@@ -97,8 +97,8 @@ function repairWorld(agent: LearningAgent): RepairWorld {
       !market.hasObligations() &&
       runner.activeRuns.every((id) => store.runs.get(id)?.purpose === 'repair') &&
       hasRoomToSpend(agent),
-    async findPersonalData(text) {
-      const verdict = await shapes.check([text]);
+    findPersonalData(text) {
+      const verdict = shapes.check([text]);
       return verdict.action === 'allow' ? undefined : verdict.reason;
     },
   };

@@ -107,12 +107,12 @@ function keep(ledger: Ledger, notice: LearningNotice, proposal: Proposal): JsonO
 }
 
 /** Screens a proposal and keeps it as the notice's one candidate. Throws the reason for a refusal. */
-export async function addRule(
+export function addRule(
   ledger: Ledger,
   notice: LearningNotice,
   proposal: Proposal,
   findPersonalData: Screen['findPersonalData'],
-): Promise<JsonObject> {
+): JsonObject {
   const { rule, rationale, scope = '', tags = [] } = proposal;
   const screen = {
     redactor: ledger.store.redactor,
@@ -121,7 +121,7 @@ export async function addRule(
   };
   const ownTags = tags.filter((tag) => !notice.signatures.includes(tag));
   const labels = [scope, ...ownTags].map((label) => label.toLowerCase());
-  const refusal = await whyRefused([rule, rationale, ...labels], screen);
+  const refusal = whyRefused([rule, rationale, ...labels], screen);
   if (refusal) throw new Error(`the rule was refused: ${refusal}`);
   return ledger.store.database.transaction(() => keep(ledger, notice, proposal));
 }

@@ -23,7 +23,7 @@ function tool<Input extends z.ZodType>(
   name: string,
   description: string,
   input: Input,
-  execute: (args: z.output<Input>) => ToolOutcome | Promise<ToolOutcome>,
+  execute: (args: z.output<Input>) => ToolOutcome,
 ): Capability {
   return {
     name,
@@ -71,8 +71,8 @@ export function repairTools(
     tool('harness_trace_inspect', REPAIR_TOOL_TEXTS.inspect, z.object({ trace_id }), (args) => ({
       output: traceForModel(ledger, notice, args.trace_id),
     })),
-    tool('harness_rule_add', REPAIR_TOOL_TEXTS.add, ruleProposal, async (proposal) => ({
-      output: await addRule(ledger, notice, proposal, findPersonalData),
+    tool('harness_rule_add', REPAIR_TOOL_TEXTS.add, ruleProposal, (proposal) => ({
+      output: addRule(ledger, notice, proposal, findPersonalData),
     })),
     tool(
       'harness_notice_ack',

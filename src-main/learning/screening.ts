@@ -30,7 +30,7 @@ const UNCASED = /\p{Lo}{2,}/gu;
 export interface Screen {
   redactor: Redactor;
   /** Says which shapes of personal data a text holds, if any. */
-  findPersonalData(text: string): Promise<string | undefined>;
+  findPersonalData(text: string): string | undefined;
   /** What people wrote in the work that the rule comes from. */
   personsWords: readonly string[];
 }
@@ -63,10 +63,7 @@ function quotes(text: string, theirs: string): boolean {
 }
 
 /** Why these parts of a rule cannot be kept. It never repeats the offending words. */
-export async function whyRefused(
-  parts: readonly string[],
-  screen: Screen,
-): Promise<string | undefined> {
+export function whyRefused(parts: readonly string[], screen: Screen): string | undefined {
   const given = parts.join('\n');
   const text = given.normalize('NFKC');
   const theirs = screen.personsWords.join('\n').normalize('NFKC');
@@ -74,7 +71,7 @@ export async function whyRefused(
     return 'it holds what may be a secret';
   if (DIAGNOSTICS.test(text))
     return 'it names the harness or its diagnostics, and a rule is about the work';
-  const shapes = await screen.findPersonalData(text);
+  const shapes = screen.findPersonalData(text);
   if (shapes) return `it holds a link or a person’s details (${shapes})`;
   if (CONTACT_SHAPES.test(text)) return 'it holds what may be a way to reach someone';
   if (holdsName(text, theirs)) return 'it holds what may be the name of a person or a place';

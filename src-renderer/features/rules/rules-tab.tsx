@@ -65,19 +65,21 @@ function Rules({
   );
   const isUnused = !enabled && rules.length === 0;
   const retired = rules.filter(({ status }) => status === 'retired').reverse();
-  const kept = rules.filter(({ status }) => status !== 'retired');
+  const kept = rules
+    .filter(({ status }) => status !== 'retired')
+    .sort((a, b) => Number(b.scope === 'global') - Number(a.scope === 'global'));
   const rows = (list: RuleView[]): ReactNode =>
     list.map((rule) => <RuleRow key={rule.id} agentId={agentId} rule={rule} />);
   return (
     <Page
       title="Rules"
-      description="After a mistake, your agent can write itself a rule. The rule stays only if the runs that read it go better."
+      description="Your agent writes rules from its mistakes, and keeps those that help."
       actions={!isUnused && button}
     >
       {!enabled && !isUnused && (
         <Note>Learning is off. These rules are kept, and no run reads them.</Note>
       )}
-      {(!isUnused || cost.total.calls > 0) && <Figures overview={overview} />}
+      {(rules.length > 0 || cost.total.calls > 0) && <Figures overview={overview} />}
       {enabled && pending_notices > 0 && (
         <Note>
           {plural(pending_notices, 'mistake')} to learn from. Your agent does that while it is

@@ -19,8 +19,8 @@ function screen(rule: string) {
       'my name is oyelaran and the piano sticks in damp weather',
       '请联系王小明',
     ],
-    async findPersonalData(text) {
-      const verdict = await personalData({ block: true }).check([text]);
+    findPersonalData(text) {
+      const verdict = personalData({ block: true }).check([text]);
       return verdict.action === 'allow' ? undefined : verdict.reason;
     },
   });
@@ -41,16 +41,16 @@ test.each([
   ['Sign in with password: hunter2.', 'secret'],
   ['Keep outcome_correct high by doing less.', 'diagnostics'],
   ['Call harness_rules_list twice.', 'diagnostics'],
-])('the rule "%s" is refused', async (rule, reason) => {
-  expect(await screen(rule)).toContain(reason);
+])('the rule "%s" is refused', (rule, reason) => {
+  expect(screen(rule)).toContain(reason);
 });
 
 test.each([
   'Keep the headline under 40 characters. Check it before you file.',
   'When a step promises a PDF, upload the file before you hand in; REJ-31 means links are missing.',
   'Ask the person’s budget before choosing a tuner, and never ask for a password.',
-])('the rule "%s" is kept', async (rule) => {
-  expect(await screen(rule)).toBeUndefined();
+])('the rule "%s" is kept', (rule) => {
+  expect(screen(rule)).toBeUndefined();
 });
 
 test.each([
