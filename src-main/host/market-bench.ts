@@ -56,7 +56,9 @@ export function openBench(core: AgentCore): Bench {
     get baseUrl() {
       return current?.provider.baseUrl ?? core.config().toll_bench.base_url;
     },
-    request: async (request) => (await provider()).request(request),
+    // Replies are kept in several tables, and one may quote the token or another secret.
+    request: async (request) =>
+      core.store.redactor.scrub(await (await provider()).request(request)),
     download: async (path, options) => (await provider()).download(path, options),
   };
   return heedRetryAfter(bench, core.store.state, core.clock);

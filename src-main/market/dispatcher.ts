@@ -178,7 +178,8 @@ export class Dispatcher {
     if (crashes >= CRASH_LIMIT)
       return failed(`The harness stopped ${CRASH_LIMIT} times at the same point of this work.`);
     if (line !== source.line) return failed(`The agent has left the ${line} line.`);
-    if (stop?.kind !== 'waiting' || !work.want) return undefined;
+    const isWaiting = stop?.kind === 'waiting' || stop?.kind === 'needs-owner';
+    if (!isWaiting || !work.want) return undefined;
     const stage = this.#parts.deals.standing({ want: work.want, round: work.round ?? 1 })?.stage;
     const isOver = stage === 'ended' || stage === 'closed';
     return isOver ? failed('The deal ended while the agent was waiting.') : undefined;

@@ -2,11 +2,16 @@ import { readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join, relative } from 'node:path';
 import { expect, test } from 'vitest';
 import { findBrowser } from '../../../src-main/capabilities/index.ts';
+import type { Agent } from '../../../src-main/host/agent.ts';
 import { BENCH_TOKEN_SECRET } from '../../../src-shared/config.ts';
+import { Failure } from '../../../src-shared/failure.ts';
 import { BRAVE_KEY_SECRET, NEW_AGENT_TOOLS } from '../../../src-shared/tools.ts';
 import { testAgent, writeAgentFile } from '../../support/agent.ts';
 import { localSite, networkOf, serve } from '../../support/local-site.ts';
+import { steeredBrain } from '../../support/market-brain.ts';
+import { eventually, marketAgent } from '../../support/market.ts';
 import { everythingServer } from '../../support/mcp-servers.ts';
+import { startTestBench } from '../../support/practice.ts';
 import { scratchFolder } from '../../support/scratch.ts';
 import { requireSystemPart } from '../../support/system-part.ts';
 
@@ -40,6 +45,22 @@ function filesUnder(folder: string) {
   return readdirSync(folder, { recursive: true, withFileTypes: true })
     .filter((entry) => entry.isFile())
     .map((entry) => join(entry.parentPath, entry.name));
+}
+
+/** Call it before the journal closes, while its write-ahead log still holds every page written. */
+function search({ dataDirectory }: Agent, folders: string[], alsoPlanted: string) {
+  const own = [join(dataDirectory, 'secrets'), join(dataDirectory, 'browser')];
+  const files = folders
+    .flatMap(filesUnder)
+    .filter((file) => own.every((place) => relative(place, file).startsWith('..')));
+  const planted = [...Object.values(STORED), ...Object.values(INHERITED), alsoPlanted];
+  const found = files.flatMap((file) => {
+    const bytes = readFileSync(file);
+    const holds = (secret: string) =>
+      [secret, encodeURIComponent(secret), btoa(secret)].some((form) => bytes.includes(form));
+    return planted.filter(holds).map((secret) => [file, secret]);
+  });
+  return { files, found };
 }
 
 test('no planted secret reaches the journal, a log, an artifact, a prompt or a child', async (context) => {
@@ -121,18 +142,7 @@ test('no planted secret reaches the journal, a log, an artifact, a prompt or a c
   ]);
   await agent.stop();
 
-  // Searched before the journal closes, while its write-ahead log still holds every page written.
-  const own = [join(agent.dataDirectory, 'secrets'), join(agent.dataDirectory, 'browser')];
-  const files = [folder, home, notes]
-    .flatMap(filesUnder)
-    .filter((file) => own.every((place) => relative(place, file).startsWith('..')));
-  const planted = [...Object.values(STORED), ...Object.values(INHERITED), generated];
-  const found = files.flatMap((file) => {
-    const bytes = readFileSync(file);
-    const holds = (secret: string) =>
-      [secret, encodeURIComponent(secret), btoa(secret)].some((form) => bytes.includes(form));
-    return planted.filter(holds).map((secret) => [file, secret]);
-  });
+  const { files, found } = search(agent, [folder, home, notes], generated);
   await harness.close();
 
   expect(readdirSync(notes)).toEqual(expect.arrayContaining(['browser', 'server', 'model-11']));
@@ -140,3 +150,43 @@ test('no planted secret reaches the journal, a log, an artifact, a prompt or a c
   // A server gets the one secret that the owner gave it, which also shows that the search works.
   expect(found).toEqual([[join(notes, 'server'), STORED.for_server]]);
 }, 180_000);
+
+test('nor does one that a want, the bench or a failing model quotes during a deal', async () => {
+  const bench = await startTestBench();
+  let quoted = '';
+  const faults: Failure['kind'][] = ['outage', 'attempt'];
+  const rail = steeredBrain((_prompt, _signal, { expects }) => {
+    const kind = expects === 'tool-call' ? faults.shift() : undefined;
+    return kind && new Failure(kind, 'planted', `It said: ${quoted}`, { retryAt: Date.now() });
+  });
+  const { agent, home, identity, watch, events } = await marketAgent(bench, {
+    rail,
+    env: { ...process.env, ...INHERITED },
+  });
+  const { [BENCH_TOKEN_SECRET]: replaced, ...stored } = STORED;
+  for (const [name, value] of Object.entries(stored)) await agent.secrets.set(name, value);
+  quoted = Object.values({ ...stored, ...INHERITED, token: identity.token }).join(' ');
+  const body = { error: 'planted', message: `You sent ${quoted}` };
+  bench.faults.add({
+    kind: 'reply',
+    method: 'POST',
+    path: '/proposals',
+    status: 503,
+    body,
+    times: 1,
+  });
+  await bench.postWant({ text: `Find me a tuner. ${quoted}`, script: {} });
+
+  const stop = watch({ scanIntervalSeconds: 0.05 });
+  await eventually(() => events('deal.receipt').length);
+  await stop();
+
+  const { files, found } = search(agent, [agent.directory, home], identity.token);
+  expect(faults).toEqual([]);
+  expect(files).toContain(join(agent.dataDirectory, 'market.log'));
+  expect(found).toEqual([]);
+  const prompts = JSON.stringify(rail.requests);
+  expect(prompts).toContain('[secret:unused]');
+  expect(prompts).not.toMatch(/planted[- ]/);
+  expect(prompts).not.toContain(identity.token);
+});

@@ -7,6 +7,8 @@ import { testAgent } from '../../support/agent.ts';
 import { eventually, marketAgent, marketView } from '../../support/market.ts';
 import { startTestBench } from '../../support/practice.ts';
 
+const DAYS = 86_400_000;
+
 /** The demo brain, at a dollar a call for the want about a piano and free for any other. */
 function pricedBrain(): Rail {
   const brain = createDemoBrain();
@@ -49,6 +51,22 @@ describe.each(['attention', 'items'] as const)('on the %s line', (line) => {
       'failed',
     );
   });
+
+  test('a held deal that runs out of time leaves nothing open and nothing in the inbox', async () => {
+    const bench = await startTestBench();
+    const config = { controls: { spend: { deal_usd: 2 } } };
+    const wren = await marketAgent(bench, { line, rail: pricedBrain(), config });
+    await bench.postWant({ script: {} });
+    wren.watch();
+    await eventually(() => wren.events('run.suspended').length);
+    const held = wren.events('run.suspended')[0]!;
+    bench.advance(60 * DAYS);
+    await eventually(() => wren.agent.store.runs.get(held.run!)?.status === 'failed');
+    // The want returns to the board, and its next round may be held in turn.
+    await eventually(() =>
+      wren.notices().every(({ kind, round }) => kind !== 'limit' || round !== held.round),
+    );
+  });
 });
 
 describe("an ask on a step's hand-in", () => {
@@ -88,5 +106,13 @@ describe("an ask on a step's hand-in", () => {
     });
     await bench.untilDelivered(want.id);
     expect([wren.agent.approvals(), wren.events('operator.message')]).toEqual([[], []]);
+  });
+
+  test('is taken back when the deal ends unanswered', async () => {
+    const { bench, wren } = await waitingToHandIn();
+    const { approvalId } = wren.agent.approvals()[0]!;
+    bench.advance(60 * DAYS);
+    await eventually(() => wren.notices().every(({ data }) => data?.approvalId !== approvalId));
+    await expect(wren.agent.decide(approvalId, true)).rejects.toThrow('No call waits');
   });
 });
