@@ -20,3 +20,35 @@ export function unlessAborted<Result>(
     });
   });
 }
+
+export interface TimeLimit {
+  /** Aborts when the time is up, or with the caller's own signal. */
+  signal: AbortSignal;
+  isUp(): boolean;
+  /** Call it when the work is over. */
+  lift(): void;
+}
+
+/**
+ * For calls that are made all day. `AbortSignal.any` over `AbortSignal.timeout` does the same, but
+ * the Node inside Electron keeps every such signal that `fetch` has listened to.
+ */
+export function timeLimit(ms: number, outer?: AbortSignal): TimeLimit {
+  const controller = new AbortController();
+  const passOn = (): void => controller.abort(outer?.reason);
+  let isUp = false;
+  const timer = setTimeout(() => {
+    isUp = true;
+    controller.abort(new DOMException('The time limit passed.', 'TimeoutError'));
+  }, ms).unref();
+  if (outer?.aborted) passOn();
+  else outer?.addEventListener('abort', passOn);
+  return {
+    signal: controller.signal,
+    isUp: () => isUp,
+    lift() {
+      clearTimeout(timer);
+      outer?.removeEventListener('abort', passOn);
+    },
+  };
+}

@@ -1,29 +1,24 @@
-import type { Ajv2020, ErrorObject, ValidateFunction } from 'ajv/dist/2020.js';
+import type { ErrorObject, Options, ValidateFunction } from 'ajv/dist/2020.js';
 import type { JsonObject } from '../../src-shared/json.ts';
 
-let loading: Promise<Ajv2020> | undefined;
+// Others write these schemas, in any draft and with keywords of their own.
+const LENIENT: Options = {
+  strict: false,
+  allErrors: true,
+  validateSchema: false,
+  validateFormats: false,
+  addUsedSchema: false,
+};
+
 const validators = new WeakMap<JsonObject, ValidateFunction | null>();
 
-async function loadAjv(): Promise<Ajv2020> {
+/** An Ajv never lets go of what it has compiled, and every deal brings forms, so none is shared. */
+async function compile(schema: JsonObject): Promise<ValidateFunction | null> {
   const { Ajv2020 } = await import('ajv/dist/2020.js');
-  // Others write these schemas, in any draft and with keywords of their own.
-  return new Ajv2020({
-    strict: false,
-    allErrors: true,
-    validateSchema: false,
-    validateFormats: false,
-    addUsedSchema: false,
-  });
-}
-
-function compile(ajv: Ajv2020, schema: JsonObject): ValidateFunction | null {
   try {
-    return ajv.compile(schema);
+    return new Ajv2020(LENIENT).compile(schema);
   } catch {
     return null;
-  } finally {
-    // Ajv would hold on to every form of every deal.
-    ajv.removeSchema();
   }
 }
 
@@ -40,8 +35,7 @@ export async function checkAgainstSchema(
   schema: JsonObject,
   value: unknown,
 ): Promise<string | undefined> {
-  if (!validators.has(schema))
-    validators.set(schema, compile(await (loading ??= loadAjv()), schema));
+  if (!validators.has(schema)) validators.set(schema, await compile(schema));
   const validate = validators.get(schema);
   if (!validate || validate(value)) return undefined;
   return [...new Set(validate.errors?.map(describe))].slice(0, 12).join('; ');
