@@ -1,4 +1,5 @@
-import { existsSync, readFileSync, readdirSync, realpathSync, writeFileSync } from 'node:fs';
+import { existsSync, mkdtempSync, readFileSync, readdirSync, realpathSync, rmSync } from 'node:fs';
+import { tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
 import { FuseState, FuseV1Options, getCurrentFuseWire } from '@electron/fuses';
 import { chromium, expect as expectOnScreen } from '@playwright/test';
@@ -6,7 +7,6 @@ import { execa } from 'execa';
 import { afterAll, beforeAll, describe, expect, inject, onTestFinished, test } from 'vitest';
 import { electronFlags } from '../support/electron-binary.ts';
 import { scratchEnvironment } from '../support/environment.ts';
-import { scratchFolder } from '../support/scratch.ts';
 import { requireSystemPart } from '../support/system-part.ts';
 import { asOwner, expectFinishedDeal } from './owner.ts';
 
@@ -22,8 +22,7 @@ test('this machine can try the .deb', (context) => {
 });
 
 /** The packaged app refuses Node's inspector, which Playwright's Electron driver needs. */
-async function openInstalledApp() {
-  const env = scratchEnvironment(scratchFolder());
+async function openInstalledApp(env: Record<string, string>) {
   const app = execa(APP, [...electronFlags, '--remote-debugging-port=0'], {
     env,
     extendEnv: false,
@@ -42,14 +41,23 @@ async function openInstalledApp() {
 }
 
 describe.runIf(canInstall)('the installed .deb', () => {
+  // The app makes an agent here, which the command then reads and uninstalling must keep.
+  let home: string;
+  const agentFolder = () =>
+    join(scratchEnvironment(home).TOLL_HARNESS_HOME, 'agents/practice-demo');
+
   beforeAll(async () => {
+    home = mkdtempSync(join(tmpdir(), 'toll-owner-'));
     const clone = inject('builtClone');
     await execa('npm', ['run', 'dist'], { cwd: clone });
     const deb = readdirSync(join(clone, 'release')).find((file) => file.endsWith('.deb'));
     await execa('dpkg', ['--install', join(clone, 'release', deb)]);
   });
 
-  afterAll(() => execa('dpkg', ['--purge', PACKAGE]));
+  afterAll(async () => {
+    await execa('dpkg', ['--purge', PACKAGE]);
+    rmSync(home, { recursive: true, force: true, maxRetries: 5 });
+  });
 
   test('its command finishes a practice deal with no Node and no display', async () => {
     const { stdout } = await asOwner({ PATH: '/usr/bin' })('toll-harness', ['demo', '--json']);
@@ -57,12 +65,20 @@ describe.runIf(canInstall)('the installed .deb', () => {
   });
 
   test('its app runs a practice deal to the receipt on one click', async () => {
-    const window = await openInstalledApp();
-    await window
-      .getByRole('button', { name: /practice deal/i })
-      .first()
-      .click();
-    await expectOnScreen(window.getByText(/^Receipt$/).first()).toBeVisible({ timeout: 120_000 });
+    const window = await openInstalledApp(scratchEnvironment(home));
+    await window.getByRole('button', { name: 'Watch a practice deal' }).click({ timeout: 120_000 });
+    await expectOnScreen(window.getByRole('region', { name: 'Receipt' })).toContainText(
+      'Delivered',
+      {
+        timeout: 120_000,
+      },
+    );
+  });
+
+  test("its command verifies the app's record, on a background thread", async () => {
+    const owner = asOwner({ ...scratchEnvironment(home), PATH: '/usr/bin' });
+    const { stdout } = await owner('toll-harness', ['verify', agentFolder(), '--json']);
+    expect(JSON.parse(stdout)).toMatchObject({ ok: true });
   });
 
   test('its fuses are set', async () => {
@@ -116,10 +132,8 @@ describe.runIf(canInstall)('the installed .deb', () => {
   });
 
   test("uninstalling removes the commands and keeps the owner's data", async () => {
-    const home = scratchFolder();
-    const kept = join(home, 'agent.yaml');
-    writeFileSync(kept, 'version: 1\n');
-    await execa('dpkg', ['--purge', PACKAGE], { env: { HOME: home, TOLL_HARNESS_HOME: home } });
+    await execa('dpkg', ['--purge', PACKAGE], { env: { HOME: home } });
+    const kept = join(agentFolder(), 'agent.yaml');
     expect([APP, COMMAND, kept].filter(existsSync)).toEqual([kept]);
   });
 });

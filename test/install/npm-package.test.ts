@@ -5,6 +5,7 @@ import { execa } from 'execa';
 import { expect, inject, test } from 'vitest';
 import { isNewEnough } from '../../bin/node-runtime.js';
 import { scratchFolder } from '../support/scratch.ts';
+import { sdkExamples } from '../support/sdk-examples.ts';
 import { requireSystemPart } from '../support/system-part.ts';
 import { asOwner, expectFinishedDeal } from './owner.ts';
 
@@ -36,15 +37,9 @@ test.for([
   expectFinishedDeal(demo.stdout);
 
   const example = join(folder, 'example.ts');
-  writeFileSync(
-    example,
-    `import * as sdk from 'toll-harness-desktop';
-     console.log(JSON.stringify(Object.keys(sdk)));
-     // @ts-expect-error Only declarations that resolved can tell that this is missing.
-     void sdk.noSuchExport;`,
-  );
-  const exported = await owner(process.execPath, [example]);
-  expect(JSON.parse(exported.stdout)).not.toHaveLength(0);
+  writeFileSync(example, sdkExamples().get('offline.ts'));
+  const { stdout } = await owner(process.execPath, ['--experimental-strip-types', example]);
+  expect(stdout.split('\n').slice(-2)).toEqual(['run.finished', 'It is 42.']);
 
   // Our declarations are checked too, so one that needs a package we don't install fails here.
   const tsc = join(clone, 'node_modules/typescript/bin/tsc');
