@@ -11,13 +11,11 @@ const GOALS_SHOWN = 5;
 const LONGEST_TEXT = 600;
 
 function recentDays(agent: Agent, ended: DealSummary[]): DayFigures[] {
+  const endings = ended.map(({ endedAt, phase }) => ({ phase, time: Date.parse(endedAt ?? '') }));
   const days: DayFigures[] = [];
-  for (let moment = agent.clock.now(); days.length < DAYS_SHOWN; ) {
+  for (let moment = agent.clock.now(); days.length < DAYS_SHOWN;) {
     const { start, end } = localDay(moment);
-    const ofDay = ended.filter(({ endedAt }) => {
-      const time = Date.parse(endedAt ?? '');
-      return time >= start && time < end;
-    });
+    const ofDay = endings.filter(({ time }) => time >= start && time < end);
     const delivered = ofDay.filter(({ phase }) => phase === 'delivered').length;
     const spend = agent.store.spend.total({ since: start, until: end });
     days.unshift({ start, spend, delivered, failed: ofDay.length - delivered });
@@ -27,9 +25,13 @@ function recentDays(agent: Agent, ended: DealSummary[]): DayFigures[] {
 }
 
 function goalSummary({ id, goal, status, result, suspension, updatedAt }: RunRecord): GoalSummary {
-  const outcome = [suspension?.message, result?.summary, result?.text, result?.question, result?.reason].find(
-    (text) => typeof text === 'string',
-  );
+  const outcome = [
+    suspension?.message,
+    result?.summary,
+    result?.text,
+    result?.question,
+    result?.reason,
+  ].find((text) => typeof text === 'string');
   return {
     runId: id,
     goal: clip(goal, LONGEST_TEXT),

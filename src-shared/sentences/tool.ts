@@ -36,6 +36,15 @@ const PHRASES = new Map<string, [phrase: string, argument?: string]>([
   ['result.complete', ['Reported that it is done']],
   ['result.fail', ['Reported that it cannot finish']],
   ['human.request', ['Put a question to you']],
+  ['harness_rules_list', ['Looked through its learned rules']],
+  ['harness_rules_read', ['Read its learned rules']],
+  ['harness_rules_search', ['Searched its learned rules for', 'query']],
+  ['harness_rule_status', ['Checked how well a rule is proven']],
+  ['harness_notice_read', ['Read about the mistake']],
+  ['harness_trace_inspect', ['Looked at the run that went wrong']],
+  ['harness_rule_add', ['Proposed the rule', 'rule']],
+  ['harness_notice_ack', ['Finished learning from the mistake']],
+  ['harness_notice_resolve', ['Decided on no new rule']],
 ]);
 
 export function toolSentence(name: string, args: JsonObject): string {
