@@ -1,6 +1,7 @@
 import type { RunEvents } from '../../src-shared/events/run.ts';
 import { Failure } from '../../src-shared/failure.ts';
-import type { ControlCall } from '../runtime/control.ts';
+import type { ControlCall, ToolInvocation } from '../runtime/control.ts';
+import type { RunHandle } from '../runtime/run-handle.ts';
 
 type Action = RunEvents['control.decision']['action'];
 
@@ -14,7 +15,7 @@ export class Refusal extends Failure {
 }
 
 export function recordDecision(
-  call: ControlCall,
+  call: ToolInvocation | { boundary: 'run' | 'model'; run: Pick<RunHandle, 'record'> },
   control: string,
   action: Action,
   reason: string,

@@ -4,6 +4,7 @@ import { localDay, systemClock } from '../runtime/clock.ts';
 import { CHARACTERS_PER_TOKEN } from '../runtime/context-budget.ts';
 import type { ModelCall, ModelControl, Next } from '../runtime/control.ts';
 import type { ModelReply } from '../runtime/rail.ts';
+import type { RunHandle } from '../runtime/run-handle.ts';
 import type { Storage } from '../runtime/storage.ts';
 import { recordDecision } from './decision.ts';
 import type { SharedSpend } from './shared-spend.ts';
@@ -24,11 +25,16 @@ export interface SpendCapsOptions {
   shared?: { agentId: string; spend: SharedSpend };
 }
 
+/** All that the caps ask of a call, so that one made outside any run can pass them too. */
+export interface CappedCall extends Omit<ModelCall, 'run'> {
+  run: Pick<RunHandle, 'clock' | 'subject' | 'record' | 'offTheClock' | 'afterCommit'>;
+}
+
 const LOOK_AGAIN_MS = 50;
 const RECENT_CALLS = 8;
 const CAPS = ['day_usd', 'day_tokens', 'deal_usd', 'all_agents_day_usd'] as const;
 
-function promptTokens({ request }: ModelCall): number {
+function promptTokens({ request }: CappedCall): number {
   return JSON.stringify(request).length / CHARACTERS_PER_TOKEN;
 }
 
@@ -39,7 +45,7 @@ function promptTokens({ request }: ModelCall): number {
 export class SpendCaps implements ModelControl {
   readonly name = 'spend cap';
   readonly #options: SpendCapsOptions;
-  readonly #inFlight = new Set<ModelCall>();
+  readonly #inFlight = new Set<CappedCall>();
   #recent: CallSize[] = [];
   // The caps are measured before and after every call, so what is done already is remembered.
   #reported = { day: 0, usd: 0 };
@@ -49,7 +55,10 @@ export class SpendCaps implements ModelControl {
     this.#options = options;
   }
 
-  async wrap(call: ModelCall, next: Next<ModelCall, ModelReply>): Promise<ModelReply> {
+  async wrap<Call extends CappedCall>(
+    call: Call,
+    next: Next<Call, ModelReply>,
+  ): Promise<ModelReply> {
     const { run } = call;
     call.signal.throwIfAborted();
     let release = this.#admit(call);
@@ -125,7 +134,7 @@ export class SpendCaps implements ModelControl {
   }
 
   /** Throws at a cap. Returns nothing while only calls in flight stand in the way. */
-  #admit(call: ModelCall): (() => void) | undefined {
+  #admit(call: CappedCall): (() => void) | undefined {
     const { clock, subject } = call.run;
     const day = localDay(clock.now());
     const meters = this.#measure(clock.now(), subject);
@@ -179,7 +188,7 @@ export class SpendCaps implements ModelControl {
     return Math.max(...this.#recent.map((size) => size[measure]));
   }
 
-  #learnFrom({ usage, cost }: ModelReply, call: ModelCall): void {
+  #learnFrom({ usage, cost }: ModelReply, call: CappedCall): void {
     const tokens = usage.input_tokens + usage.output_tokens || promptTokens(call);
     this.#recent = [{ usd: cost.usd ?? 0, tokens }, ...this.#recent].slice(0, RECENT_CALLS);
     const { day_usd, deal_usd, day_tokens } = this.#options.limits();
