@@ -30,6 +30,15 @@ function shapeOf(text: string): 'too-deep' | 'open' | 'closed' {
   return depth > 0 ? 'open' : 'closed';
 }
 
+/** Python writes a bare `NaN` or `Infinity`, which JSON does not have. JavaScript writes null. */
+function withoutNonNumbers(text: string): string {
+  let inString = false;
+  return text.replace(/\\.|"|NaN|-?Infinity/g, (token) => {
+    if (token === '"') inString = !inString;
+    return inString || /^["\\]/.test(token) ? token : 'null';
+  });
+}
+
 /** One object a line. A last line that stops short is left out with a warning; other damage throws. */
 export async function* readJsonLines(
   input: Input,
@@ -60,7 +69,7 @@ export async function* readJsonLines(
       unfinished = line.number;
       continue;
     }
-    const value = parseJson(text);
+    const value = parseJson(text) ?? parseJson(withoutNonNumbers(text));
     if (!isObject(value))
       throw damaged(input, line.number, 'it is not a JSON object. Each line must hold one.');
     yield { number: line.number, value };

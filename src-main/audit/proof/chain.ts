@@ -38,10 +38,11 @@ export function partsOf(link: Link): string[] {
   return [system, tools, parts, messages].flat().filter(isHash);
 }
 
-/** The hash of the file that an event says was kept. */
+/** The hash of the file that an event says was kept: a run's own, or one that the person sent. */
 export function fileOf(link: Link): string | undefined {
-  const { sha256 } = link.kind === 'artifact.stored' ? payloadOf(link) : {};
-  return isHash(sha256) ? sha256 : undefined;
+  if (link.kind !== 'artifact.stored' && link.kind !== 'deal.file') return undefined;
+  const { sha256, from } = payloadOf(link);
+  return isHash(sha256) && from !== 'agent' ? sha256 : undefined;
 }
 
 /** What is wrong with a prompt part or a file that event `seq` names. */
@@ -58,6 +59,12 @@ export function contentFault(
 
 function eventFault(problem: ChainFault['problem'], seq: number, state: string): ChainFault {
   return { problem, subject: 'event', seq, message: `Event ${seq} ${state}.` };
+}
+
+/** Salt and payload are hashed end to end, so text that was moved into the salt must not pass. */
+function holdsItsPayload({ salt = '', payload, payload_hash }: Link): boolean {
+  if (payload === undefined) return true;
+  return /^[0-9a-f]{32}$/.test(salt) && hashPayload(salt, payload) === payload_hash;
 }
 
 /** Follows a chain link by link, in flat memory, and keeps the first fault. */
@@ -133,10 +140,7 @@ export class ChainCheck {
         Math.max(1, seq - 1),
         'was changed: it no longer links to its neighbour',
       );
-    if (
-      link.payload !== undefined &&
-      hashPayload(link.salt ?? '', link.payload) !== link.payload_hash
-    )
+    if (!holdsItsPayload(link))
       return eventFault('changed', seq, 'was changed: its content no longer matches its hash');
     return undefined;
   }

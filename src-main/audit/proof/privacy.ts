@@ -17,7 +17,8 @@ const IMPERSONAL_KINDS = new Set([
 const FILE_KINDS = new Set(['artifact.stored', 'deal.file']);
 
 // Inside a prompt, JSON is quoted once more, hence the optional backslashes.
-const FILE_TALK = /"(?:files\.(?:read|write|list)|filename|content_base64)\\*"/;
+const FILE_TALK =
+  /"(?:files\.(?:read|write|list)|filename|content_base64)\\*"|\bfrom_(?:person|earlier_steps)\//;
 const MAIL_TALK = /"(?:email\.\w+|contact_ref|recipient)\\*"/;
 
 const EMAIL_ADDRESS = /\b[\w.%+-]{1,64}@(?:[a-z0-9-]{1,63}\.){1,8}[a-z]{2,24}\b/gi;

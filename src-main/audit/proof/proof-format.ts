@@ -14,7 +14,7 @@ export const manifestLine = z.object({
   head: z.object({ seq: z.int(), hash: z.string() }),
 });
 
-const eventLine = z.object({
+const eventLine = z.strictObject({
   type: z.literal('event'),
   format: z.number(),
   seq: z.number(),
@@ -36,9 +36,12 @@ const eventLine = z.object({
   payload: z.string().optional(),
 });
 
-/** Every line after the first. A part or a piece of a file with no content is withheld. */
+/**
+ * Every line after the first, with no field that the hashes do not cover. A part with no text is
+ * withheld.
+ */
 export const proofLine = z.discriminatedUnion('type', [
   eventLine,
-  z.object({ type: z.literal('part'), hash: z.string(), text: z.string().optional() }),
-  z.object({ type: z.literal('file'), hash: z.string(), base64: z.string().optional() }),
+  z.strictObject({ type: z.literal('part'), hash: z.string(), text: z.string().optional() }),
+  z.strictObject({ type: z.literal('file'), hash: z.string(), base64: z.string() }),
 ]);

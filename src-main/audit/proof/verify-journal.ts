@@ -63,7 +63,7 @@ export async function verifyChain(chain: StoredChain): Promise<Verification> {
   }
 
   async function fileFault(link: Link, hash: string): Promise<ChainFault | undefined> {
-    const { folder, path } = payloadOf(link);
+    const { folder, path, filename } = payloadOf(link);
     if (typeof folder === 'string' && typeof path === 'string')
       workingCopies.set(chain.pathOfWorkingCopy(folder, path), hash);
     const found = files.has(hash) ? hash : await hashOfFile(chain.pathOfFile(hash));
@@ -72,7 +72,7 @@ export async function verifyChain(chain: StoredChain): Promise<Verification> {
         'artifact',
         found ? 'changed' : 'missing',
         link.seq,
-        `${String(path)} (${hash})`,
+        `${String(path ?? filename)} (${hash})`,
       );
     files.add(hash);
     return undefined;

@@ -92,6 +92,13 @@ export async function verifyProof(input: Input): Promise<Verification> {
     }
     // A chain that is cut short has lost its parts too, and the cut is the cause to name.
     const isWhole = check.finish(manifest.head).ok;
+    if (isWhole && deal.shown + deal.withheld === 0)
+      check.fail({
+        problem: 'missing',
+        subject: 'event',
+        seq: 0,
+        message: `It holds no event of want ${deal.want}, which its first line names.`,
+      });
     const sound = isWhole
       ? { parts: parts.settle(check), artifacts: files.settle(check) }
       : { parts: 0, artifacts: 0 };

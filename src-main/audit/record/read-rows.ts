@@ -18,6 +18,9 @@ const NUMERIC = new Set([
 ]);
 const WHOLE = new Set(['T_agent_minutes', 'toll_dollars_cents']);
 
+/** Around a table that was copied from a chat or an issue. */
+const FENCE = /^```\w*\s*$/;
+
 /** `1,500` or `1.500`: fifteen hundred, or one and a half. */
 const EITHER_WAY = /^-?[1-9]\d{0,2}[.,]\d{3}$/;
 
@@ -152,7 +155,8 @@ function withPlainFigures(input: Input, rows: CsvRow[]): JsonObject[] {
 /** The rows of a `deals.csv` or a `receipts.jsonl`, told apart by content and read as people save them. */
 export async function readRows(input: Input, warn: Warn): Promise<JsonObject[]> {
   const lines: Line[] = [];
-  for await (const line of readLines(input)) lines.push(line);
+  for await (const { number, text } of readLines(input))
+    lines.push({ number, text: FENCE.test(text) ? '' : text });
   if (lines.every(({ text }) => text.trim() === '')) return [];
   if (!lines.slice(0, TITLE_LINES).some(({ text }) => /^\s*\{/.test(text)))
     return withPlainFigures(input, csvRows(input, lines));

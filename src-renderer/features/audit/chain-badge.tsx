@@ -1,8 +1,10 @@
 import { Button, Flex, Popover, Text } from '@radix-ui/themes';
 import { Shield, ShieldAlert, ShieldCheck } from 'lucide-react';
 import type { ReactNode } from 'react';
+import { formatTime } from '../../../src-shared/format.ts';
 import { call } from '../../lib/ipc.ts';
 import { JobStatus } from './job-status.tsx';
+import { type Check, forgetCheck, recentCheck, rememberCheck } from './recent-checks.ts';
 import { useJobResult } from './use-job-result.ts';
 import { VerificationResult } from './verification.tsx';
 
@@ -13,10 +15,18 @@ const LOOKS = {
   broken: { label: 'Chain broken', color: 'red', Icon: ShieldAlert },
 } as const;
 
+async function checkChain(agentId: string, jobId: string): Promise<Check> {
+  const recent = recentCheck(agentId, Date.now());
+  if (recent) return recent;
+  const check = { at: Date.now(), verification: await call('audit.verify', { agentId, jobId }) };
+  rememberCheck(agentId, check);
+  return check;
+}
+
 function Badge({ agentId }: { agentId: string }): ReactNode {
-  const check = useJobResult((jobId) => call('audit.verify', { agentId, jobId }));
+  const check = useJobResult((jobId) => checkChain(agentId, jobId));
   const result = check.busy || check.problem ? undefined : check.result;
-  const verdict = result && (result.ok ? 'intact' : 'broken');
+  const verdict = result && (result.verification.ok ? 'intact' : 'broken');
   const { label, color, Icon } = LOOKS[verdict ?? (check.busy ? 'checking' : 'unchecked')];
   return (
     <Popover.Root>
@@ -28,19 +38,25 @@ function Badge({ agentId }: { agentId: string }): ReactNode {
       <Popover.Content width="400px" align="end" aria-label="The chain">
         <Flex direction="column" gap="3">
           <JobStatus job={check} />
-          {result && <VerificationResult verification={result} />}
+          {result && <VerificationResult verification={result.verification} />}
           <Text size="1" color="gray">
             Each event carries the hash of the one before it, so a change, a gap or a reordering
             shows. Whoever holds this computer could still rebuild the whole chain: give its head to
             someone else to rule that out.
           </Text>
-          <Flex justify="end">
+          <Flex justify="between" align="center">
+            <Text size="1" color="gray">
+              {result && `Checked at ${formatTime(result.at)}`}
+            </Text>
             <Button
               size="1"
               variant="soft"
               color="gray"
               disabled={check.busy}
-              onClick={() => check.run()}
+              onClick={() => {
+                forgetCheck(agentId);
+                check.run();
+              }}
             >
               Check again
             </Button>

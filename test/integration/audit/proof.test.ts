@@ -205,6 +205,42 @@ describe('exporting a deal', () => {
     }
   });
 
+  test('a file that the person sent is handed over only when ticked, and is checked like any other', async () => {
+    const { agent, exported, verify } = await recordedDeal();
+    const { journal, artifacts } = agent.store;
+    const bytes = Buffer.from('the terms of the lease');
+    const sha256 = await artifacts.keep(bytes);
+    const deal = { want: 'w-1', round: 1 };
+    const file = { filename: 'lease.txt', size: bytes.length, sha256, media_type: 'text/plain' };
+    journal.append({
+      ...deal,
+      kind: 'deal.file',
+      payload: { step_id: null, from: 'person', ...file },
+    });
+    journal.append({
+      ...deal,
+      kind: 'tool.called',
+      payload: {
+        call_id: 'c-1',
+        name: 'deliver_file',
+        arguments: { path: 'from_person/lease.txt' },
+      },
+    });
+
+    for (const files of [true, false]) {
+      const { proof, report, verification } = await exported({ ...EVERYTHING, files });
+      expect(verification).toMatchObject({ ok: true, artifacts: files ? 2 : 0 });
+      expect(proof.includes(bytes.toString('base64'))).toBe(files);
+      expect((proof + report).includes('lease.txt')).toBe(files);
+    }
+    writeFileSync(artifacts.pathOf(sha256), 'forged');
+    expect((await verify()).fault).toMatchObject({
+      problem: 'changed',
+      seq: 8,
+      message: expect.stringContaining('lease.txt'),
+    });
+  });
+
   test('a withheld event keeps its salt back too', async () => {
     const { lines } = await (await recordedDeal()).exported(NOTHING);
     expect(lines.filter((line) => 'salt' in line).map(({ seq }) => seq)).toEqual([2, 6, 7]);
@@ -248,6 +284,16 @@ describe('exporting a deal', () => {
       problem: 'changed',
       seq: 4,
     });
+    const { salt, payload } = lines[4];
+    expect(await faultOf(changed(4, { salt: salt + payload, payload: '' }))).toMatchObject({
+      problem: 'changed',
+      seq: 4,
+    });
+    expect((await faultOf(changed(0, { want: 'w-9' })))?.message).toContain('no event of want w-9');
+    await expect(faultOf(changed(4, { note: 'Paid in full' }))).rejects.toThrow('line 5');
+    await expect(
+      faultOf(lines.slice(0, -2).concat({ type: 'file', hash: lines.at(-1).hash })),
+    ).rejects.toThrow('line 10');
     expect(await faultOf(changed(8, { text: 'Other' }))).toMatchObject({
       problem: 'changed',
       subject: 'prompt_part',
