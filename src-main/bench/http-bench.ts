@@ -1,6 +1,7 @@
 import { codeOf, Failure, InputError, messageOf } from '../../src-shared/failure.ts';
 import { isObject, type JsonObject, parseJson } from '../../src-shared/json.ts';
 import { USER_AGENT } from '../../src-shared/product.ts';
+import { timeLimit } from '../runtime/abort.ts';
 import { type Clock, systemClock } from '../runtime/clock.ts';
 import {
   type Bench,
@@ -119,14 +120,14 @@ export function createHttpBench(options: HttpBenchOptions): Bench {
       ...call.headers,
       ...(!call.anonymous && (await credentials())),
     };
-    const timeout = AbortSignal.timeout(call.timeoutMs);
+    const limit = timeLimit(call.timeoutMs, call.signal);
     try {
       const response = await fetch(url, {
         method: call.method,
         headers,
         body: call.body,
         redirect: 'manual',
-        signal: call.signal ? AbortSignal.any([call.signal, timeout]) : timeout,
+        signal: limit.signal,
       });
       const bytes = await readBody(response, call);
       return { status: response.status, headers: response.headers, bytes };
@@ -134,9 +135,11 @@ export function createHttpBench(options: HttpBenchOptions): Bench {
       call.signal?.throwIfAborted();
       if (error instanceof Failure) throw error;
       const cause = error instanceof Error ? (error.cause ?? error) : error;
-      const why = timeout.aborted ? 'timed out' : (codeOf(cause) ?? messageOf(cause));
+      const why = limit.isUp() ? 'timed out' : (codeOf(cause) ?? messageOf(cause));
       const message = `The bench at ${host} did not answer (${why}).`;
       throw new Failure('outage', 'bench_unreachable', message, { cause: error });
+    } finally {
+      limit.lift();
     }
   }
 

@@ -7,6 +7,8 @@ import { askToQuit, pauseAll, resumeAll, showingProblems } from './leaving.ts';
 import { launchesAtLogin, setLaunchAtLogin } from './login-item.ts';
 import { assetFile } from './paths.ts';
 
+const MOST_MENUS_KEPT = 64;
+
 function activityOf(entry: AgentEntry): Activity {
   return entry.ok ? entry.activity : 'needs-you';
 }
@@ -58,6 +60,8 @@ export function createTray(desktop: Desktop): (entries: AgentEntry[]) => void {
   const tray = new Tray(iconFor('idle'));
   if (process.platform !== 'darwin') tray.on('click', () => desktop.window.open());
   let shown = '';
+  // Electron never frees a menu that was not opened, and an agent goes back and forth all day.
+  const menus = new Map<string, Menu>();
 
   return (entries) => {
     const activities = entries.map(activityOf);
@@ -69,6 +73,11 @@ export function createTray(desktop: Desktop): (entries: AgentEntry[]) => void {
     shown = next;
     tray.setImage(iconFor(mostUrgent));
     tray.setToolTip(`Toll Harness: ${ACTIVITY_WORDS[mostUrgent]}`);
-    tray.setContextMenu(Menu.buildFromTemplate(menu));
+    if (menus.size === MOST_MENUS_KEPT) menus.clear();
+    const built = menus.get(next) ?? Menu.buildFromTemplate(menu);
+    menus.set(next, built);
+    // A click ticks the box of the menu that is showing, whose turn may come again.
+    for (const item of built.items) if (item.type === 'checkbox') item.checked = launchesAtLogin();
+    tray.setContextMenu(built);
   };
 }

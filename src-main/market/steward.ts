@@ -1,6 +1,7 @@
 import { messageOf } from '../../src-shared/failure.ts';
 import { plural } from '../../src-shared/format.ts';
 import { owesTerms } from '../bench/identity.ts';
+import { systemClock } from '../runtime/clock.ts';
 import { DEADLINE_PREFIX, deadlineNotice, dealsAtRisk } from './deadlines.ts';
 import { DealTracker } from './deal-tracker.ts';
 import type { DispatchRow } from './dispatch-rows.ts';
@@ -12,6 +13,9 @@ import { TERMS_NOTICE } from './terms.ts';
 import { Alarm, quietPauseMs } from './timing.ts';
 import { ownerNotice } from './trouble.ts';
 import type { SourceContext } from './work.ts';
+
+/** What rings the steward is mostly new work, whose own requests should reach the bench first. */
+const GIVE_WAY_MS = 100;
 
 export interface StewardParts extends SourceContext {
   isPaused(): boolean;
@@ -59,6 +63,7 @@ export class Steward {
       await this.makeRounds(stop);
       const quietMs = this.#parts.clock.now() - this.#lastRungAt;
       await this.#alarm.sleep(quietPauseMs(quietMs * 3, intervalMs, longestTrackingPauseMs), turn);
+      await systemClock.sleep(Math.min(GIVE_WAY_MS, intervalMs), stop).catch(() => undefined);
     }
   }
 

@@ -1,5 +1,5 @@
 import type { JsonObject } from '../../src-shared/json.ts';
-import type { ModelRequest } from '../../src-shared/model.ts';
+import type { ModelRequest, ToolCall } from '../../src-shared/model.ts';
 import type { Capability, Ending, ToolOutcome } from './capability.ts';
 import type { ModelReply } from './rail.ts';
 import type { RunHandle } from './run-handle.ts';
@@ -49,7 +49,10 @@ export interface AnyControl extends Named {
 
 export type RunControl = Control<RunCall, Ending>;
 export type ModelControl = Control<ModelCall, ModelReply>;
-export type ToolControl = Control<ToolInvocation, ToolOutcome>;
+export interface ToolControl extends Control<ToolInvocation, ToolOutcome> {
+  /** Told of every result, also of a call that never reached `wrap`: an unknown name, bad arguments. */
+  onResult?(run: RunHandle, call: ToolCall, result: { output: JsonObject; isError: boolean }): void;
+}
 
 /** In each slot the first listed is outermost. */
 export interface Controls {

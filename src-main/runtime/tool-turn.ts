@@ -109,6 +109,7 @@ export async function performCall(
     duration_ms: Math.round(performance.now() - began),
     kept_whole: tool?.keepWhole,
   });
+  for (const control of run.world.controls.tool) control.onResult?.(run, call, { output, isError });
   // A read can be made again after a crash, so its result rides along with the next commit.
   if (tool?.reach !== 'read-only') run.commit();
 }

@@ -1,4 +1,5 @@
 import { Failure } from '../../../src-shared/failure.ts';
+import { timeLimit } from '../../runtime/abort.ts';
 import type { RailContext } from '../rail-context.ts';
 
 /**
@@ -11,14 +12,16 @@ export async function callVendor<Result>(
   call: (signal: AbortSignal) => Promise<Result>,
 ): Promise<Result> {
   const { vendor, signal, sort } = options;
-  const deadline = AbortSignal.timeout(Math.ceil(settings.timeout_seconds * 1000));
+  const deadline = timeLimit(settings.timeout_seconds * 1000, signal);
   try {
-    return await call(signal ? AbortSignal.any([signal, deadline]) : deadline);
+    return await call(deadline.signal);
   } catch (error) {
     signal?.throwIfAborted();
     if (error instanceof Failure) throw error;
-    if (!deadline.aborted) throw sort(error);
+    if (!deadline.isUp()) throw sort(error);
     const message = `${vendor} did not answer within ${settings.timeout_seconds} seconds.`;
     throw new Failure('outage', 'no_reply', message);
+  } finally {
+    deadline.lift();
   }
 }
