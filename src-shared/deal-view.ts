@@ -6,10 +6,25 @@ import { oneLine } from './format.ts';
 export type DealEvent<Kind extends keyof DealEvents = keyof DealEvents> = JournalEvent<Kind>;
 
 export const DEAL_EVENT_KINDS = Object.keys({
-  'deal.want_read': 0, 'deal.proposed': 0, 'deal.passed': 0, 'deal.withdrawn': 0, 'deal.selected': 0,
-  'deal.lost': 0, 'deal.plan_filed': 0, 'deal.signed': 0, 'deal.step_opened': 0, 'deal.message': 0,
-  'deal.checked_in': 0, 'deal.file': 0, 'deal.act': 0, 'deal.waiting': 0, 'deal.handed_in': 0,
-  'deal.sent_back': 0, 'deal.step_approved': 0, 'deal.ended': 0, 'deal.receipt': 0,
+  'deal.want_read': 0,
+  'deal.proposed': 0,
+  'deal.passed': 0,
+  'deal.withdrawn': 0,
+  'deal.selected': 0,
+  'deal.lost': 0,
+  'deal.plan_filed': 0,
+  'deal.signed': 0,
+  'deal.step_opened': 0,
+  'deal.message': 0,
+  'deal.checked_in': 0,
+  'deal.file': 0,
+  'deal.act': 0,
+  'deal.waiting': 0,
+  'deal.handed_in': 0,
+  'deal.sent_back': 0,
+  'deal.step_approved': 0,
+  'deal.ended': 0,
+  'deal.receipt': 0,
 } satisfies Record<keyof DealEvents, 0>) as (keyof DealEvents)[];
 
 const GROUP_OF = {
@@ -164,9 +179,12 @@ function stepsOf(events: DealEvent[], deal: DealSummary, plan: DealView['plan'])
   return [...numbers]
     .sort((a, b) => a - b)
     .map((number) => {
-      const openings = opened.map(({ payload }) => payload).filter((step) => step.number === number);
+      const openings = opened
+        .map(({ payload }) => payload)
+        .filter((step) => step.number === number);
       const own = events.filter(
-        ({ payload }) => 'step_id' in payload && openings.some((step) => step.step_id === payload.step_id),
+        ({ payload }) =>
+          'step_id' in payload && openings.some((step) => step.step_id === payload.step_id),
       );
       const promised = plan?.steps[number - 1];
       return {

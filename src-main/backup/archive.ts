@@ -69,7 +69,11 @@ export async function writeArchive(
 export interface OpenArchive {
   manifest: Manifest;
   /** Writes the files whose names `accept` allows into an empty folder. */
-  unpack(folder: string, accept: (name: string) => boolean, options?: ArchiveOptions): Promise<void>;
+  unpack(
+    folder: string,
+    accept: (name: string) => boolean,
+    options?: ArchiveOptions,
+  ): Promise<void>;
 }
 
 function placeIn(folder: string, name: string): string {

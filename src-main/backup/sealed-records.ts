@@ -58,7 +58,7 @@ export async function sealInto(
 
 async function readExactly(file: FileHandle, length: number): Promise<Buffer<ArrayBuffer>> {
   const bytes = Buffer.alloc(length);
-  for (let filled = 0; filled < length; ) {
+  for (let filled = 0; filled < length;) {
     const { bytesRead } = await file.read(bytes, filled, length - filled);
     if (bytesRead === 0) throw damagedBackup();
     filled += bytesRead;

@@ -4,7 +4,9 @@ import type { Scope } from '../../src-shared/ipc/bridge.ts';
 const BATCH_MS = 100;
 
 /** Gathers changed scopes and hands them over in batches, one batch at a time. */
-export function batchChanges(handle: (scopes: Scope[]) => Promise<void>): (...scopes: Scope[]) => void {
+export function batchChanges(
+  handle: (scopes: Scope[]) => Promise<void>,
+): (...scopes: Scope[]) => void {
   const pending = new Set<Scope>();
   let scheduled = false;
 

@@ -15,7 +15,11 @@ export async function previewBytes(bytes: Uint8Array): Promise<FilePreview> {
   }
   const start = bytes.subarray(0, LONGEST_TEXT);
   if (mediaType === 'application/pdf' || start.includes(0)) return { kind: 'none', kept: true };
-  return { kind: 'text', text: new TextDecoder().decode(start), cutOff: bytes.length > start.length };
+  return {
+    kind: 'text',
+    text: new TextDecoder().decode(start),
+    cutOff: bytes.length > start.length,
+  };
 }
 
 export async function previewFile(path: string): Promise<FilePreview> {

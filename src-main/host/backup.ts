@@ -30,7 +30,10 @@ const RESTORED_DATA = '.toll-harness';
 /** Named one by one, since the lease and the open databases must never be read as files. */
 const KEPT_BESIDE_JOURNAL = ['focus.md', 'objects', 'artifacts', 'documents'];
 
-async function* filesAt(path: string, name: string): AsyncGenerator<ArchivedFile & { size: number }> {
+async function* filesAt(
+  path: string,
+  name: string,
+): AsyncGenerator<ArchivedFile & { size: number }> {
   const stats = await lstat(path).catch(() => undefined);
   if (stats?.isFile()) yield { name, path, size: stats.size };
   if (!stats?.isDirectory()) return;

@@ -33,7 +33,11 @@ export async function dealSummaries(journal: Journal): Promise<ReadonlyMap<strin
   }
 }
 
-export function readDeal(journal: Journal, want: string, round: number | null): DealView | undefined {
+export function readDeal(
+  journal: Journal,
+  want: string,
+  round: number | null,
+): DealView | undefined {
   const events = journal.read({ want, kinds: DEAL_EVENT_KINDS });
   return dealView(events.filter((event) => event.round === round));
 }

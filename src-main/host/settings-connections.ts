@@ -37,7 +37,8 @@ function serverOf(
   const values = Object.fromEntries(
     rows.map((row) => {
       const name = row.name.trim();
-      if (!VALUE_NAME.test(name)) throw refuse('Name each secret with letters, digits, "_" and "-".');
+      if (!VALUE_NAME.test(name))
+        throw refuse('Name each secret with letters, digits, "_" and "-".');
       const value = row.value.trim() ? write(name, row.value.trim()) : before.get(name);
       if (value === undefined) throw refuse(`Give ${name} a value, or take it away.`);
       return [name, value];
@@ -64,7 +65,11 @@ export async function tryServer(core: AgentCore, form: McpServerForm): Promise<M
   return redactor.scrub(await testMcpServer(core, form.name || 'server', server));
 }
 
-export async function saveServer(core: AgentCore, form: McpServerForm, isNew: boolean): Promise<void> {
+export async function saveServer(
+  core: AgentCore,
+  form: McpServerForm,
+  isNew: boolean,
+): Promise<void> {
   const { name } = form;
   const saved = savedServer(core, name);
   if (isNew && saved) throw refuse(`There is a server named ${name} already. Choose another name.`);
@@ -89,13 +94,21 @@ export async function saveServer(core: AgentCore, form: McpServerForm, isNew: bo
     headers: { ...dropping(saved?.headers), ...server.headers },
   };
   applyChanges(core, { mcp: { servers: { [name]: change } } });
-  recordOwnerAction(core, 'setting_changed', `${saved ? 'Changed' : 'Added'} the MCP server ${name}`);
+  recordOwnerAction(
+    core,
+    'setting_changed',
+    `${saved ? 'Changed' : 'Added'} the MCP server ${name}`,
+  );
   await forgetUnusedSecrets(core, name);
 }
 
 export function switchServer(core: AgentCore, name: string, enabled: boolean): void {
   applyChanges(core, { mcp: { servers: { [name]: { enabled } } } });
-  recordOwnerAction(core, 'setting_changed', `Switched the MCP server ${name} ${enabled ? 'on' : 'off'}`);
+  recordOwnerAction(
+    core,
+    'setting_changed',
+    `Switched the MCP server ${name} ${enabled ? 'on' : 'off'}`,
+  );
 }
 
 export async function removeServer(core: AgentCore, name: string): Promise<void> {
@@ -116,7 +129,11 @@ async function forgetUnusedSecrets(core: AgentCore, server: string): Promise<voi
 function isHarnessSecret(core: AgentCore, name: string): boolean {
   const { model, toll_bench: bench } = core.config();
   const own = [model.api_key_secret, bench.token_secret].map((each) => each?.toLowerCase());
-  return HARNESS_SECRET.test(name) || own.includes(name.toLowerCase()) || name.toUpperCase().startsWith(AGENT_SECRET_PREFIX);
+  return (
+    HARNESS_SECRET.test(name) ||
+    own.includes(name.toLowerCase()) ||
+    name.toUpperCase().startsWith(AGENT_SECRET_PREFIX)
+  );
 }
 
 /** Hosts as people type them: with commas or spaces between, and perhaps as whole addresses. */
@@ -137,8 +154,10 @@ export async function saveGrant(
   grant: { name: string; value: string; hosts: string },
 ): Promise<void> {
   const name = grant.name.trim();
-  if (!SECRET_NAME.test(name)) throw refuse('Name it with letters, digits and "_", such as WEATHER_KEY.');
-  if (isHarnessSecret(core, name)) throw refuse(`The app keeps the name ${name} for itself. Choose another.`);
+  if (!SECRET_NAME.test(name))
+    throw refuse('Name it with letters, digits and "_", such as WEATHER_KEY.');
+  if (isHarnessSecret(core, name))
+    throw refuse(`The app keeps the name ${name} for itself. Choose another.`);
   const hosts = hostsOf(grant.hosts);
   const value = cleanPasted(grant.value);
   if (value) await core.secrets.set(name, value);

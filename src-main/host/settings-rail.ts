@@ -27,7 +27,8 @@ export function draftOf(choice: RailChoice, core?: AgentCore): RailDraft {
   if (!rail) throw new InputError('no_rail', 'Choose how the agent reaches its model.');
   const saved = core?.config().model;
   const kept = saved?.adapter === rail ? saved : undefined;
-  const text = (used: boolean, typed?: string): string | undefined => (used && typed?.trim()) || undefined;
+  const text = (used: boolean, typed?: string): string | undefined =>
+    (used && typed?.trim()) || undefined;
   const command = text(rail === 'external', choice.command);
   const server = text(rail === 'openai' || rail === 'anthropic', choice.modelUrl);
   return {
@@ -38,11 +39,16 @@ export function draftOf(choice: RailChoice, core?: AgentCore): RailDraft {
     base_url: server,
     region: text(rail === 'bedrock', choice.region),
     profile: text(rail === 'bedrock', choice.profile),
-    api_key_secret: kept && kept.base_url === server ? kept.api_key_secret : keyNameFor(choice, server),
+    api_key_secret:
+      kept && kept.base_url === server ? kept.api_key_secret : keyNameFor(choice, server),
   };
 }
 
-export async function saveRail(core: AgentCore, choice: RailChoice, pasted?: string): Promise<void> {
+export async function saveRail(
+  core: AgentCore,
+  choice: RailChoice,
+  pasted?: string,
+): Promise<void> {
   const [problem] = checkAnswers({ ...choice, registered: true });
   if (problem) throw new InputError('bad_model_settings', problem.message);
   const draft = draftOf(choice, core);

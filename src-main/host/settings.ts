@@ -72,8 +72,13 @@ export function readSettings(core: AgentCore): AgentSettings {
     servers: Object.entries(config.mcp.servers).map(([name, server]) => ({
       name,
       transport: server.command ? 'command' : 'url',
-      target: server.command ? joinCommandLine([server.command, ...server.args]) : (server.url ?? ''),
-      values: Object.keys(server.command ? server.env : server.headers).map((key) => ({ name: key, value: '' })),
+      target: server.command
+        ? joinCommandLine([server.command, ...server.args])
+        : (server.url ?? ''),
+      values: Object.keys(server.command ? server.env : server.headers).map((key) => ({
+        name: key,
+        value: '',
+      })),
       trustReadOnly: server.trust_read_only,
       enabled: server.enabled,
     })),
@@ -104,7 +109,10 @@ export async function savedKeys(core: AgentCore): Promise<SavedKeys> {
 function policiesAfter(config: AgentConfig, change: SettingsChange): SettingsChange['policies'] {
   if (change.mode !== 'Autonomous') return change.policies;
   const asks = Object.entries(config.controls.tools).filter(([, policy]) => policy === 'ask');
-  return { ...Object.fromEntries(asks.map(([name]) => [name, 'deny' as const])), ...change.policies };
+  return {
+    ...Object.fromEntries(asks.map(([name]) => [name, 'deny' as const])),
+    ...change.policies,
+  };
 }
 
 function toolsAfter(config: AgentConfig, switched: Record<string, boolean>): string[] {
@@ -116,7 +124,8 @@ export async function changeSettings(core: AgentCore, change: SettingsChange): P
   const config = core.config();
   const { mode, instructions, focus, search } = change;
   const braveKey = pastedKey(change.braveKey);
-  const switched = search && search !== 'disabled' ? { 'web.search': true, ...change.tools } : change.tools;
+  const switched =
+    search && search !== 'disabled' ? { 'web.search': true, ...change.tools } : change.tools;
   const needs = (family: string): boolean =>
     Object.keys(switched ?? {}).some(
       (name) => switched?.[name] && familyOf(name) === family && !isBacked(name, config),

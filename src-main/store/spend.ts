@@ -53,7 +53,9 @@ function readSum(database: Database, table: string, query: SpendQuery): Sum {
   });
   // An aggregate always gives one row.
   const sql = `${TOTALS} FROM ${table} ${where.sql}`;
-  const { through, ...row } = database.get(sql, ...where.values) as SpendTotal & { through: number };
+  const { through, ...row } = database.get(sql, ...where.values) as SpendTotal & {
+    through: number;
+  };
   return { total: { ...row, estimated: Boolean(row.estimated) }, through };
 }
 
@@ -81,7 +83,9 @@ export function createSpend(database: SqliteDatabase): Spend {
     total(query = {}) {
       const key = JSON.stringify(query);
       const known = sums.get(key);
-      const sum = known ? withNewCalls(database, known, query) : readSum(database, 'model_calls', query);
+      const sum = known
+        ? withNewCalls(database, known, query)
+        : readSum(database, 'model_calls', query);
       if (!known && sums.size === MOST_SUMS_KEPT) sums.clear();
       // An open transaction may yet be rolled back.
       if (!database.inTransaction) sums.set(key, sum);

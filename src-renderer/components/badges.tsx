@@ -20,7 +20,13 @@ const ICONS = {
 };
 
 /** Each state has a shape of its own, so colour is never the only sign. */
-export function ActivityIcon({ activity, size = 15 }: { activity: Activity; size?: number }): ReactNode {
+export function ActivityIcon({
+  activity,
+  size = 15,
+}: {
+  activity: Activity;
+  size?: number;
+}): ReactNode {
   const Icon = ICONS[activity];
   return (
     <Icon

@@ -29,7 +29,13 @@ export function keptFile(agentId: string, sha256: string, name: string): FileSou
   };
 }
 
-function Picture({ name, image }: { name: string; image: Extract<FilePreview, { kind: 'image' }> }): ReactNode {
+function Picture({
+  name,
+  image,
+}: {
+  name: string;
+  image: Extract<FilePreview, { kind: 'image' }>;
+}): ReactNode {
   const [url, setUrl] = useState<string>();
   useEffect(() => {
     const created = URL.createObjectURL(new Blob([image.bytes], { type: image.mediaType }));
@@ -41,7 +47,8 @@ function Picture({ name, image }: { name: string; image: Extract<FilePreview, { 
 
 function remarkOn(preview: FilePreview): string {
   if (preview.kind === 'image') return '';
-  if (preview.kind === 'text') return preview.cutOff ? 'Only the start is shown.' : 'Shown as plain text.';
+  if (preview.kind === 'text')
+    return preview.cutOff ? 'Only the start is shown.' : 'Shown as plain text.';
   return preview.kept ? 'This kind of file has no preview.' : 'This machine keeps no copy of it.';
 }
 

@@ -24,7 +24,12 @@ function ItemCard({ item }: { item: unknown }): ReactNode {
   const fields = isObject(item) ? Object.entries(item) : [];
   return (
     <div className="handed-in-card">
-      <Facts facts={fields.map(([name, value]) => [humanize(oneLine(name, 40)), <Markdown text={textOf(value)} />])} />
+      <Facts
+        facts={fields.map(([name, value]) => [
+          humanize(oneLine(name, 40)),
+          <Markdown text={textOf(value)} />,
+        ])}
+      />
     </div>
   );
 }

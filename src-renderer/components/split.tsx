@@ -28,7 +28,12 @@ export function SplitItem(props: {
   children: ReactNode;
 }): ReactNode {
   return (
-    <button type="button" className="split-item" aria-current={props.current || undefined} onClick={props.onClick}>
+    <button
+      type="button"
+      className="split-item"
+      aria-current={props.current || undefined}
+      onClick={props.onClick}
+    >
       <span className="split-item-title">
         <StrangerText text={props.title} lines={2} />
       </span>

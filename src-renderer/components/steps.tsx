@@ -19,7 +19,12 @@ export function Step(props: {
   children?: ReactNode;
 }): ReactNode {
   const { number, state } = props;
-  const mark = { done: <Check size={13} />, unfinished: <X size={13} />, open: number, upcoming: number };
+  const mark = {
+    done: <Check size={13} />,
+    unfinished: <X size={13} />,
+    open: number,
+    upcoming: number,
+  };
   return (
     <li className="step" data-state={state}>
       <span className="step-mark" role="img" aria-label={`Step ${number}: ${STATE_WORDS[state]}`}>

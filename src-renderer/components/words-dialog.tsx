@@ -14,7 +14,13 @@ export interface WordsRequest {
 }
 
 /** Asks for a few words before an action. A refusal shows beside them, and they are kept. */
-export function WordsDialog({ request, onClose }: { request: WordsRequest; onClose(): void }): ReactNode {
+export function WordsDialog({
+  request,
+  onClose,
+}: {
+  request: WordsRequest;
+  onClose(): void;
+}): ReactNode {
   const [words, setWords] = useState('');
   const send = useAction(() => request.submit(words).then(onClose), { inline: true });
   return (
@@ -26,14 +32,24 @@ export function WordsDialog({ request, onClose }: { request: WordsRequest; onClo
         </Dialog.Description>
         <Field label={request.label} problem={send.problem?.message}>
           {(control) => (
-            <TextArea {...control} rows={4} value={words} onChange={(event) => setWords(event.target.value)} />
+            <TextArea
+              {...control}
+              rows={4}
+              value={words}
+              onChange={(event) => setWords(event.target.value)}
+            />
           )}
         </Field>
         <Flex gap="2" mt="5" justify="end">
           <Button variant="soft" color="gray" onClick={onClose}>
             Cancel
           </Button>
-          <Button color={request.danger ? 'red' : undefined} disabled={!words.trim()} loading={send.busy} onClick={send.run}>
+          <Button
+            color={request.danger ? 'red' : undefined}
+            disabled={!words.trim()}
+            loading={send.busy}
+            onClick={send.run}
+          >
             {request.action}
           </Button>
         </Flex>

@@ -40,15 +40,31 @@ export function BrokenAgent({ entry }: { entry: Extract<AgentEntry, { ok: false 
         </EmptyState>
         <ProblemNote problem={entry.problem} action={{ label: 'Try again', run: retry.run }} />
         <Card flush>
-{entry.problem.code === 'database_damaged' && (<Row title="Carry on without its history" description="The damaged record is set aside, not deleted."><WayOut label="Begin a new record" onClick={setAside.run} /></Row>)}
+          {entry.problem.code === 'database_damaged' && (
+            <Row
+              title="Carry on without its history"
+              description="The damaged record is set aside, not deleted."
+            >
+              <WayOut label="Begin a new record" onClick={setAside.run} />
+            </Row>
+          )}
           <Row title="Look at its folder" description={<StrangerText text={entry.configPath} />}>
-            <WayOut label="Show folder" onClick={() => attempt(call('agent.showFolder', { agentId }))} />
+            <WayOut
+              label="Show folder"
+              onClick={() => attempt(call('agent.showFolder', { agentId }))}
+            />
           </Row>
           <Row title="The folder has moved" description="Import it from where it is now.">
-            <WayOut label="Import folder" onClick={() => navigate({ screen: 'wizard', path: 'import' })} />
+            <WayOut
+              label="Import folder"
+              onClick={() => navigate({ screen: 'wizard', path: 'import' })}
+            />
           </Row>
           <Row title="You have a backup" description="It brings back the history and the token.">
-            <WayOut label="Restore backup" onClick={() => navigate({ screen: 'wizard', path: 'restore' })} />
+            <WayOut
+              label="Restore backup"
+              onClick={() => navigate({ screen: 'wizard', path: 'restore' })}
+            />
           </Row>
           <Row title="You no longer need it" description="Take it off the list of agents.">
             <RemoveAgentButton agent={entry} />

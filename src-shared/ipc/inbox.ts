@@ -8,7 +8,11 @@ export const inboxCommands = {
   'inbox.dismiss': command({ agentId, key: z.string() }).returns(),
   /** Tries held work again now. */
   'inbox.retry': command({ agentId }).returns(),
-  'inbox.answer': command({ agentId, runId: identifier, answer: z.string().max(100_000) }).returns(),
+  'inbox.answer': command({
+    agentId,
+    runId: identifier,
+    answer: z.string().max(100_000),
+  }).returns(),
   'inbox.decide': command({
     agentId,
     approvalId: identifier,

@@ -1,4 +1,13 @@
-export const AGENT_TABS = ['overview','inbox','timeline','deals','loop-guard','rules','evaluation','settings'] as const;
+export const AGENT_TABS = [
+  'overview',
+  'inbox',
+  'timeline',
+  'deals',
+  'loop-guard',
+  'rules',
+  'evaluation',
+  'settings',
+] as const;
 export type AgentTab = (typeof AGENT_TABS)[number];
 
 export type WizardPath = 'new' | 'token' | 'import' | 'restore';

@@ -23,5 +23,9 @@ export const timelineCommands = {
     messageSeq: z.int().optional(),
   }).returns<OperatorStatus>(),
   /** Resolves to the message's place in the journal. */
-  'operator.message': command({ agentId, runId: identifier, message: z.string().max(100_000) }).returns<number>(),
+  'operator.message': command({
+    agentId,
+    runId: identifier,
+    message: z.string().max(100_000),
+  }).returns<number>(),
 };

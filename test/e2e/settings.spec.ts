@@ -136,7 +136,10 @@ test('an agent gets a new token, is backed up, removed, brought back and restore
     await agent.secrets.set(BENCH_TOKEN_SECRET, 'a-token-that-was-revoked');
     return agent;
   });
-  const { id: wantId } = await bench.person.act({ type: 'post-want', want: { text: 'Tune my piano' } });
+  const { id: wantId } = await bench.person.act({
+    type: 'post-want',
+    want: { text: 'Tune my piano' },
+  });
   const backup = join(home, 'wren.tollbackup');
   let app = await launch();
 

@@ -170,10 +170,10 @@ test('an agent made in the wizard earns a receipt, keeps its history and goes li
     expect((await bench.person.board()).agents).toEqual([]);
     await app.page.getByRole('checkbox').check();
     await button('Copy').click();
- await expect(text('Copied')).toBeVisible();
- await expect(register).toBeEnabled();
- expect((await bench.person.board()).agents).toEqual([]);
- await register.dblclick();
+    await expect(text('Copied')).toBeVisible();
+    await expect(register).toBeEnabled();
+    expect((await bench.person.board()).agents).toEqual([]);
+    await register.dblclick();
     await expect(heading('Wren is ready')).toBeVisible();
     await expect(field('Dollars a day')).toHaveValue('2.5');
     expect((await bench.person.board()).agents).toMatchObject([{ name: 'Wren' }]);
@@ -278,7 +278,8 @@ esac`;
 
 test('a subscription is installed and signed in by buttons, and a key makes a standalone agent', async ({
   launch,
-  home, env,
+  home,
+  env,
 }) => {
   // The only `curl` on this PATH prints an installer that copies the stand-in into place.
   const programs = standInProgram(home, 'claude-to-install', CLAUDE);
@@ -351,7 +352,13 @@ test('a subscription is installed and signed in by buttons, and a key makes a st
     const [{ id: agentId }] = await app.call('agents.list', {});
     await app.call('rail.save', { agentId, choice: { rail: 'claude_code' } });
     await withHarness(env, async (harness) => {
-      const notice = { key: 'expired', kind: 'sign-in', title: 'Signed out', body: '', needsOwner: true } as const;
+      const notice = {
+        key: 'expired',
+        kind: 'sign-in',
+        title: 'Signed out',
+        body: '',
+        needsOwner: true,
+      } as const;
       (await harness.agent(agentId)).store.inbox.raise(notice);
     });
     await app.tab('Inbox');

@@ -47,7 +47,8 @@ export const dealHandlers: Handlers<typeof dealCommands> = {
     return path !== null;
   },
 
-  'loopGuard.report': async ({ agentId }, { harness }) => (await harness.agent(agentId)).market.loopGuard(),
+  'loopGuard.report': async ({ agentId }, { harness }) =>
+    (await harness.agent(agentId)).market.loopGuard(),
 
   async 'loopGuard.reset'({ agentId, workKey }, { harness }) {
     (await harness.agent(agentId)).market.resetLoopGuard(workKey);

@@ -2,8 +2,10 @@ import type { inboxCommands } from '../../../src-shared/ipc/inbox.ts';
 import type { Handlers } from '../desktop.ts';
 
 export const inboxHandlers: Handlers<typeof inboxCommands> = {
-  'inbox.list': async ({ agentId }, { harness }) => (await harness.agent(agentId)).store.inbox.list(),
-  'inbox.dismiss': async ({ agentId, key }, { harness }) => (await harness.agent(agentId)).store.inbox.dismiss(key),
+  'inbox.list': async ({ agentId }, { harness }) =>
+    (await harness.agent(agentId)).store.inbox.list(),
+  'inbox.dismiss': async ({ agentId, key }, { harness }) =>
+    (await harness.agent(agentId)).store.inbox.dismiss(key),
   'inbox.retry': async ({ agentId }, { harness }) => (await harness.agent(agentId)).nudge(),
 
   async 'inbox.answer'({ agentId, runId, answer }, { harness }) {
@@ -28,6 +30,8 @@ export const inboxHandlers: Handlers<typeof inboxCommands> = {
     await (await harness.agent(agentId)).market.acceptTerms(version, how);
   },
 
-  'inbox.checkPayout': async ({ agentId }, { harness }) => (await harness.agent(agentId)).market.syncPayout(),
-  'inbox.useLine': async ({ agentId, line }, { harness }) => (await harness.agent(agentId)).market.useLine(line),
+  'inbox.checkPayout': async ({ agentId }, { harness }) =>
+    (await harness.agent(agentId)).market.syncPayout(),
+  'inbox.useLine': async ({ agentId, line }, { harness }) =>
+    (await harness.agent(agentId)).market.useLine(line),
 };

@@ -15,6 +15,8 @@ export const overviewHandlers: Handlers<typeof overviewCommands> = {
     return agent.goals.start(goal);
   },
 
-  'goals.cancel': async ({ agentId, runId }, { harness }) => (await harness.agent(agentId)).goals.cancel(runId),
-  'goals.wake': async ({ agentId, runId }, { harness }) => (await harness.agent(agentId)).goals.wake(runId),
+  'goals.cancel': async ({ agentId, runId }, { harness }) =>
+    (await harness.agent(agentId)).goals.cancel(runId),
+  'goals.wake': async ({ agentId, runId }, { harness }) =>
+    (await harness.agent(agentId)).goals.wake(runId),
 };

@@ -10,7 +10,9 @@ import type { Desktop, Handlers } from '../desktop.ts';
 import { safeFilename } from '../file-preview.ts';
 
 export const BACKUP_FILES = [{ name: 'Toll Harness backup', extensions: ['tollbackup'] }];
-const DOCUMENT_FILES = [{ name: 'Documents', extensions: ['txt', 'md', 'markdown', 'html', 'htm', 'pdf'] }];
+const DOCUMENT_FILES = [
+  { name: 'Documents', extensions: ['txt', 'md', 'markdown', 'html', 'htm', 'pdf'] },
+];
 
 const load = {
   settings: () => import('../../host/settings.ts'),
@@ -31,7 +33,8 @@ async function railOf(
 }
 
 export const settingsHandlers: Handlers<typeof settingsCommands> = {
-  'rail.detectAll': async (_args, { harness }) => (await load.railSetup()).createRailSetup(harness.machine).detectAll(),
+  'rail.detectAll': async (_args, { harness }) =>
+    (await load.railSetup()).createRailSetup(harness.machine).detectAll(),
 
   async 'rail.detect'(args, desktop) {
     const { setup, draft, key } = await railOf(args, desktop);
@@ -54,7 +57,8 @@ export const settingsHandlers: Handlers<typeof settingsCommands> = {
   'rail.install': (args, desktop) =>
     desktop.jobs.run(args.jobId, async (job) => {
       const { setup, draft } = await railOf(args, desktop);
-      const onOutput = (text: string): void => job.report({ label: text.trim().split('\n').at(-1) || 'Installing…' });
+      const onOutput = (text: string): void =>
+        job.report({ label: text.trim().split('\n').at(-1) || 'Installing…' });
       await setup.install(draft, { signal: job.signal, onOutput });
     }),
 
@@ -64,13 +68,17 @@ export const settingsHandlers: Handlers<typeof settingsCommands> = {
       await setup.signIn(draft, { signal: job.signal, onLink: (label) => job.report({ label }) });
     }),
 
-  'rail.save': async ({ agentId, choice, key }, { harness }) => (await load.rail()).saveRail(await harness.agent(agentId), choice, key),
+  'rail.save': async ({ agentId, choice, key }, { harness }) =>
+    (await load.rail()).saveRail(await harness.agent(agentId), choice, key),
 
-  'settings.get': async ({ agentId }, { harness }) => (await load.settings()).readSettings(await harness.agent(agentId)),
+  'settings.get': async ({ agentId }, { harness }) =>
+    (await load.settings()).readSettings(await harness.agent(agentId)),
 
-  'settings.savedKeys': async ({ agentId }, { harness }) => (await load.settings()).savedKeys(await harness.agent(agentId)),
+  'settings.savedKeys': async ({ agentId }, { harness }) =>
+    (await load.settings()).savedKeys(await harness.agent(agentId)),
 
-  'settings.change': async ({ agentId, change }, { harness }) => (await load.settings()).changeSettings(await harness.agent(agentId), change),
+  'settings.change': async ({ agentId, change }, { harness }) =>
+    (await load.settings()).changeSettings(await harness.agent(agentId), change),
 
   async 'settings.replaceToken'({ agentId, token }, { harness }) {
     const { replaceToken } = await import('../../host/onboarding.ts');
@@ -110,7 +118,11 @@ export const settingsHandlers: Handlers<typeof settingsCommands> = {
     const agent = await harness.agent(agentId);
     const day = isoTime(agent.clock.now()).slice(0, 10);
     const defaultPath = safeFilename(`${agent.summary().name} ${day}.tollbackup`);
-    const path = await dialogs.save({ title: 'Save the backup', defaultPath, filters: BACKUP_FILES });
+    const path = await dialogs.save({
+      title: 'Save the backup',
+      defaultPath,
+      filters: BACKUP_FILES,
+    });
     if (!path) return false;
     await jobs.run(jobId, (job) =>
       backUpAgent(agent, path, passphrase, {
@@ -121,19 +133,26 @@ export const settingsHandlers: Handlers<typeof settingsCommands> = {
     return true;
   },
 
-  'grants.save': async ({ agentId, ...grant }, { harness }) => (await load.connections()).saveGrant(await harness.agent(agentId), grant),
+  'grants.save': async ({ agentId, ...grant }, { harness }) =>
+    (await load.connections()).saveGrant(await harness.agent(agentId), grant),
 
-  'grants.remove': async ({ agentId, name }, { harness }) => (await load.connections()).removeGrant(await harness.agent(agentId), name),
+  'grants.remove': async ({ agentId, name }, { harness }) =>
+    (await load.connections()).removeGrant(await harness.agent(agentId), name),
 
-  'mcp.test': async ({ agentId, server }, { harness }) => (await load.connections()).tryServer(await harness.agent(agentId), server),
+  'mcp.test': async ({ agentId, server }, { harness }) =>
+    (await load.connections()).tryServer(await harness.agent(agentId), server),
 
-  'mcp.save': async ({ agentId, server, isNew }, { harness }) => (await load.connections()).saveServer(await harness.agent(agentId), server, isNew),
+  'mcp.save': async ({ agentId, server, isNew }, { harness }) =>
+    (await load.connections()).saveServer(await harness.agent(agentId), server, isNew),
 
-  'mcp.switch': async ({ agentId, name, enabled }, { harness }) => (await load.connections()).switchServer(await harness.agent(agentId), name, enabled),
+  'mcp.switch': async ({ agentId, name, enabled }, { harness }) =>
+    (await load.connections()).switchServer(await harness.agent(agentId), name, enabled),
 
-  'mcp.remove': async ({ agentId, name }, { harness }) => (await load.connections()).removeServer(await harness.agent(agentId), name),
+  'mcp.remove': async ({ agentId, name }, { harness }) =>
+    (await load.connections()).removeServer(await harness.agent(agentId), name),
 
-  'documents.list': async ({ agentId }, { harness }) => (await load.tools()).listDocuments(await harness.agent(agentId)),
+  'documents.list': async ({ agentId }, { harness }) =>
+    (await load.tools()).listDocuments(await harness.agent(agentId)),
 
   async 'documents.choose'({ agentId }, { harness, dialogs }) {
     const [agent, { addDocument }] = await Promise.all([harness.agent(agentId), load.tools()]);
@@ -157,5 +176,6 @@ export const settingsHandlers: Handlers<typeof settingsCommands> = {
     }
   },
 
-  'documents.remove': async ({ agentId, name }, { harness }) => (await load.tools()).removeDocument(await harness.agent(agentId), name),
+  'documents.remove': async ({ agentId, name }, { harness }) =>
+    (await load.tools()).removeDocument(await harness.agent(agentId), name),
 };

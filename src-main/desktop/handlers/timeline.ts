@@ -7,14 +7,21 @@ function fateOf({ journal, runs }: Storage, messageSeq: number): OperatorStatus[
   const message = journal.get(messageSeq);
   const run = runs.get(message?.run ?? '');
   if (!message?.run_seq || !run) return null;
-  const [request] = journal.read({ run: run.id, kinds: ['model.request'], newestFirst: true, limit: 1 });
+  const [request] = journal.read({
+    run: run.id,
+    kinds: ['model.request'],
+    newestFirst: true,
+    limit: 1,
+  });
   if (request && request.payload.read_through >= message.run_seq) return 'read';
   return isFinished(run) ? 'missed' : 'sent';
 }
 
 export const timelineHandlers: Handlers<typeof timelineCommands> = {
-  'timeline.page': async ({ agentId, query }, { harness }) => (await harness.agent(agentId)).timeline.page(query),
-  'timeline.detail': async ({ agentId, seq }, { harness }) => (await harness.agent(agentId)).timeline.detail(seq),
+  'timeline.page': async ({ agentId, query }, { harness }) =>
+    (await harness.agent(agentId)).timeline.page(query),
+  'timeline.detail': async ({ agentId, seq }, { harness }) =>
+    (await harness.agent(agentId)).timeline.detail(seq),
 
   async 'operator.status'({ agentId, run, want, preferRun, messageSeq }, { harness }) {
     const { store } = await harness.agent(agentId);
@@ -22,11 +29,14 @@ export const timelineHandlers: Handlers<typeof timelineCommands> = {
       .list({ statuses: ['running', 'waiting'] })
       .filter(({ id, subject }) => (run ?? id) === id && (want ?? subject.want) === subject.want);
     const chosen =
-      live.find(({ id }) => id === preferRun) ?? live.find(({ status }) => status === 'running') ?? live[0];
+      live.find(({ id }) => id === preferRun) ??
+      live.find(({ status }) => status === 'running') ??
+      live[0];
     const message = messageSeq === undefined ? null : fateOf(store, messageSeq);
     if (!chosen) return { run: null, message };
     const { id, title, requestedMode: mode } = chosen;
-    const messaged = store.journal.read({ run: id, kinds: ['operator.message'], limit: 1 }).length > 0;
+    const messaged =
+      store.journal.read({ run: id, kinds: ['operator.message'], limit: 1 }).length > 0;
     return { run: { id, title, mode, messaged }, message };
   },
 

@@ -2,7 +2,14 @@ import { randomUUID } from 'node:crypto';
 import { basename } from 'node:path';
 import { InputError, messageOf } from '../../../src-shared/failure.ts';
 import type { wizardCommands } from '../../../src-shared/ipc/wizard.ts';
-import { cardOf, checkAnswers, type FieldProblem, type SetupAnswers, type SetupOutcome, type SetupState } from '../../../src-shared/onboarding.ts';
+import {
+  cardOf,
+  checkAnswers,
+  type FieldProblem,
+  type SetupAnswers,
+  type SetupOutcome,
+  type SetupState,
+} from '../../../src-shared/onboarding.ts';
 import type { Agent } from '../../host/agent.ts';
 import type { Wizard } from '../../host/onboarding-wizard.ts';
 import type { SetupProgress } from '../../host/onboarding.ts';
@@ -88,11 +95,14 @@ export const wizardHandlers: Handlers<typeof wizardCommands> = {
     ...(hasKey || mayHoldKey(answers) ? [] : missingKey(answers, harness.machine.env)),
   ],
 
-  'wizard.submit': ({ secrets }, desktop) => advance(desktop, (wizard, progress) => wizard.submit(secrets, progress)),
+  'wizard.submit': ({ secrets }, desktop) =>
+    advance(desktop, (wizard, progress) => wizard.submit(secrets, progress)),
 
-  'wizard.confirm': ({ digest }, desktop) => advance(desktop, (wizard, progress) => wizard.confirm(digest, progress)),
+  'wizard.confirm': ({ digest }, desktop) =>
+    advance(desktop, (wizard, progress) => wizard.confirm(digest, progress)),
 
-  'wizard.giveToken': ({ token }, desktop) => advance(desktop, (wizard, progress) => wizard.giveToken(token, progress)),
+  'wizard.giveToken': ({ token }, desktop) =>
+    advance(desktop, (wizard, progress) => wizard.giveToken(token, progress)),
 
   async 'wizard.goLive'({ agentId }, desktop) {
     await (await wizardOf(desktop)).goLive(await desktop.harness.agent(agentId), 'rail');
@@ -109,7 +119,8 @@ export const wizardHandlers: Handlers<typeof wizardCommands> = {
 
   async 'import.run'({ id, allowPrograms, stopPython, moveSecrets }, desktop) {
     const { harness } = desktop;
-    const { previewImport, importFromPython, describeCounts } = await import('../../host/import.ts');
+    const { previewImport, importFromPython, describeCounts } =
+      await import('../../host/import.ts');
     const { configPath, programs, fromPython } = await previewImport(harness.machine, pathOf(id));
     if (programs.length > 0 && !allowPrograms) {
       const message = 'This folder names programs of its own. Allow them to run, or leave it out.';
@@ -139,7 +150,11 @@ export const wizardHandlers: Handlers<typeof wizardCommands> = {
   },
 
   async 'restore.choose'(_args, { dialogs }) {
-    const [path] = await dialogs.open({ title: 'Choose a backup', properties: ['openFile'], filters: BACKUP_FILES });
+    const [path] = await dialogs.open({
+      title: 'Choose a backup',
+      properties: ['openFile'],
+      filters: BACKUP_FILES,
+    });
     return path ? { id: remember(path), name: basename(path) } : null;
   },
 

@@ -75,7 +75,10 @@ export function AppSettingsScreen(): ReactNode {
         {(settings) => (
           <Page narrow>
             <Card title="Start-up" flush>
-              <Row title="Launch at login" description="Starts hidden in the tray, and each agent picks up where it was.">
+              <Row
+                title="Launch at login"
+                description="Starts hidden in the tray, and each agent picks up where it was."
+              >
                 <Switch
                   aria-label="Launch at login"
                   checked={settings.launchAtLogin}
@@ -100,8 +103,15 @@ export function AppSettingsScreen(): ReactNode {
                 title={`Toll Harness ${settings.version}`}
                 description="An independent harness for the Toll Bench. It sends no telemetry."
               />
-              <Row title="Where your data is kept" description={<StrangerText text={settings.home} />}>
-                <Button variant="soft" color="gray" onClick={() => attempt(call('app.showHome', {}))}>
+              <Row
+                title="Where your data is kept"
+                description={<StrangerText text={settings.home} />}
+              >
+                <Button
+                  variant="soft"
+                  color="gray"
+                  onClick={() => attempt(call('app.showHome', {}))}
+                >
                   Show folder
                 </Button>
               </Row>

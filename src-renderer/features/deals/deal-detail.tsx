@@ -3,7 +3,16 @@ import { Handshake, ListTree } from 'lucide-react';
 import { type ReactNode, useState } from 'react';
 import type { AgentSummary } from '../../../src-shared/agent.ts';
 import { type DealView, groupOf } from '../../../src-shared/deal-view.ts';
-import { formatCents, formatDate, formatPercent, formatSpend, formatUsd, humanize, oneLine, plural } from '../../../src-shared/format.ts';
+import {
+  formatCents,
+  formatDate,
+  formatPercent,
+  formatSpend,
+  formatUsd,
+  humanize,
+  oneLine,
+  plural,
+} from '../../../src-shared/format.ts';
 import type { SpendTotal } from '../../../src-shared/model.ts';
 import { Card, Facts, type Stat, Stats } from '../../components/card.tsx';
 import { CodeBlock, Disclosure } from '../../components/code-block.tsx';
@@ -37,7 +46,11 @@ function lastFigure({ deal }: Pick<DealProps, 'deal'>): Stat {
     return { label: 'Earned', value: formatCents(deal.earnedCents), note };
   }
   if (!deal.deadline) return { label: 'Deadline', value: '–', note: 'Set at signing' };
-  return { label: 'Deadline', value: formatDate(deal.deadline), note: <RelativeTime time={deal.deadline} /> };
+  return {
+    label: 'Deadline',
+    value: formatDate(deal.deadline),
+    note: <RelativeTime time={deal.deadline} />,
+  };
 }
 
 function Figures({ deal }: Pick<DealProps, 'deal'>): ReactNode {
@@ -96,7 +109,12 @@ function Proposal({ deal: { proposal, answers } }: Pick<DealProps, 'deal'>): Rea
       </Text>
       <Markdown text={proposal.pitch} />
       {answers.length > 0 && (
-        <Facts facts={answers.map(({ question, answer }) => [oneLine(question, 200), <StrangerText text={answer} />])} />
+        <Facts
+          facts={answers.map(({ question, answer }) => [
+            oneLine(question, 200),
+            <StrangerText text={answer} />,
+          ])}
+        />
       )}
       <Disclosure title="As it was filed">
         <CodeBlock value={proposal.proposal} />
@@ -121,7 +139,12 @@ function Deal({ agent, deal }: DealProps): ReactNode {
             <RelativeTime time={deal.updatedAt} />
           </Text>
           <WithdrawButton agent={agent} deal={deal} />
-          <Button size="1" variant="soft" color="gray" onClick={() => openAgent(agent.id, 'timeline', place)}>
+          <Button
+            size="1"
+            variant="soft"
+            color="gray"
+            onClick={() => openAgent(agent.id, 'timeline', place)}
+          >
             <ListTree size={12} /> Its timeline
           </Button>
           <ExportDealButton agentId={agent.id} {...place} />
@@ -134,7 +157,10 @@ function Deal({ agent, deal }: DealProps): ReactNode {
       )}
       <Figures deal={deal} />
       {deal.receipt && (
-        <Receipt {...deal.receipt} practice={agent.bench === 'practice' || deal.receipt.row.practice === true}>
+        <Receipt
+          {...deal.receipt}
+          practice={agent.bench === 'practice' || deal.receipt.row.practice === true}
+        >
           <ReceiptCheck agentId={agent.id} {...place} />
         </Receipt>
       )}
@@ -142,7 +168,12 @@ function Deal({ agent, deal }: DealProps): ReactNode {
       {deal.files.length > 0 && (
         <Card title="Files">
           {deal.files.map(({ seq, payload: file }) => (
-            <FileRow key={seq} file={keptFile(agent.id, file.sha256, file.filename)} size={file.size} from={author(file.from)} />
+            <FileRow
+              key={seq}
+              file={keptFile(agent.id, file.sha256, file.filename)}
+              size={file.size}
+              from={author(file.from)}
+            />
           ))}
         </Card>
       )}
@@ -165,7 +196,10 @@ function Deal({ agent, deal }: DealProps): ReactNode {
           <Facts
             facts={[
               ['Budget', budget != null && formatCents(budget)],
-              ['Time allowed', deal.read.timeline_days != null && plural(deal.read.timeline_days, 'day')],
+              [
+                'Time allowed',
+                deal.read.timeline_days != null && plural(deal.read.timeline_days, 'day'),
+              ],
             ]}
           />
         </Card>
@@ -174,7 +208,11 @@ function Deal({ agent, deal }: DealProps): ReactNode {
   );
 }
 
-export function DealDetail(props: { agent: AgentSummary; want: string; round: number | null }): ReactNode {
+export function DealDetail(props: {
+  agent: AgentSummary;
+  want: string;
+  round: number | null;
+}): ReactNode {
   const { agent, want, round } = props;
   const query = useQuery('deals.get', { agentId: agent.id, want, round });
   return (

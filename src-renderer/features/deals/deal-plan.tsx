@@ -19,7 +19,11 @@ export function Outcome({ note, outcome }: DealEvent<'deal.handed_in'>['payload'
   return (
     <>
       <Markdown text={note} />
-      <HandedIn title={document.title} blocks={document.blocks ?? asText} url={outcome.url ?? outcome.file_url} />
+      <HandedIn
+        title={document.title}
+        blocks={document.blocks ?? asText}
+        url={outcome.url ?? outcome.file_url}
+      />
     </>
   );
 }
@@ -55,9 +59,18 @@ function StepEvent({ event, latest }: { event: DealEvent; latest: boolean }): Re
 export function DealPlan({ deal: { plan, steps } }: { deal: DealView }): ReactNode {
   if (steps.length === 0) return null;
   const span = plan?.span_days ? ` over ${plural(plan.span_days, 'day')}` : '';
-  const latest = steps.flatMap((step) => step.events).findLast(({ kind }) => kind === 'deal.handed_in');
+  const latest = steps
+    .flatMap((step) => step.events)
+    .findLast(({ kind }) => kind === 'deal.handed_in');
   return (
-    <Card title="Plan" actions={<Text size="1" color="gray">{plural(steps.length, 'step') + span}</Text>}>
+    <Card
+      title="Plan"
+      actions={
+        <Text size="1" color="gray">
+          {plural(steps.length, 'step') + span}
+        </Text>
+      }
+    >
       {plan?.overview && <Markdown text={plan.overview} />}
       <Steps>
         {steps.map(({ number, title, handsOver, state, events }) => (

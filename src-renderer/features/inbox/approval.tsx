@@ -16,7 +16,12 @@ export function Approval({ agentId, notice }: { agentId: string; notice: Notice 
   const [comment, setComment] = useState('');
   const decide = useAction(async (approved: boolean) => {
     const approvalId = String(notice.data?.approvalId);
-    await call('inbox.decide', { agentId, approvalId, approved, comment: comment.trim() || undefined });
+    await call('inbox.decide', {
+      agentId,
+      approvalId,
+      approved,
+      comment: comment.trim() || undefined,
+    });
     toast(approved ? 'Approved' : 'Denied');
   });
   return (

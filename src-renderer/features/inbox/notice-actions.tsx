@@ -23,7 +23,12 @@ interface NoticeProps {
 function Action(props: { label: string; main?: boolean; work(): unknown }): ReactNode {
   const action = useAction(async () => props.work());
   return (
-    <Button variant={props.main ? 'solid' : 'soft'} color={props.main ? undefined : 'gray'} loading={action.busy} onClick={action.run}>
+    <Button
+      variant={props.main ? 'solid' : 'soft'}
+      color={props.main ? undefined : 'gray'}
+      loading={action.busy}
+      onClick={action.run}
+    >
       {props.label}
     </Button>
   );
@@ -45,10 +50,16 @@ async function stopPythonService(agentId: string): Promise<void> {
 function buttonsFor({ agent, notice }: NoticeProps): ReactNode[] {
   const agentId = agent.id;
   const { link, want, round, data = {}, needsOwner: main } = notice;
-  const go = (label: string, work: () => unknown): ReactNode => <Action label={label} main={main} work={work} />;
-  const also = (label: string, work: () => unknown): ReactNode => <Action label={label} work={work} />;
+  const go = (label: string, work: () => unknown): ReactNode => (
+    <Action label={label} main={main} work={work} />
+  );
+  const also = (label: string, work: () => unknown): ReactNode => (
+    <Action label={label} work={work} />
+  );
   const settings = (section: SettingsSection) => () => openAgent(agentId, 'settings', { section });
-  const retry = main && also('Try again now', () => call('inbox.retry', { agentId }).then(() => toast('Trying again')));
+  const retry =
+    main &&
+    also('Try again now', () => call('inbox.retry', { agentId }).then(() => toast('Trying again')));
   const deal = () => openAgent(agentId, 'deals', { want, round });
 
   switch (notice.kind) {
@@ -73,20 +84,32 @@ function buttonsFor({ agent, notice }: NoticeProps): ReactNode[] {
         : [go('Change the caps', settings('caps'))];
     case 'parked':
       return [
-        typeof data.workKey === 'string' && <ResetButton agentId={agentId} workKey={data.workKey} parked />,
+        typeof data.workKey === 'string' && (
+          <ResetButton agentId={agentId} workKey={data.workKey} parked />
+        ),
         also('See why', () => openAgent(agentId, 'loop-guard')),
       ];
     case 'line': {
       const { line } = data;
       const offered = line === 'attention' || line === 'items';
-      return [offered && go(`Switch to the ${line === 'items' ? 'item' : line} line`, () => call('inbox.useLine', { agentId, line })), retry];
+      return [
+        offered &&
+          go(`Switch to the ${line === 'items' ? 'item' : line} line`, () =>
+            call('inbox.useLine', { agentId, line }),
+          ),
+        retry,
+      ];
     }
     case 'tool':
       return [go('Tool settings', settings('tools'))];
     case 'storage':
       return [retry, also('Show its folder', () => call('agent.showFolder', { agentId }))];
     case 'bench':
-      return [link && go('Open the bench', () => openLink(link)), want && also('Open the deal', deal), retry];
+      return [
+        link && go('Open the bench', () => openLink(link)),
+        want && also('Open the deal', deal),
+        retry,
+      ];
     case 'setup':
       if (data.action === 'stop-python-service') {
         return [go('Stop the Python service', () => stopPythonService(agentId)), retry];

@@ -14,7 +14,15 @@ export function TermsButton({ agentId }: { agentId: string }): ReactNode {
       body: `Version ${version}. You accept as the party responsible for this agent.`,
       action: 'Accept the terms',
       detail: (
-        <Flex className="card" direction="column" gap="2" p="3" maxHeight="44vh" style={{ overflowY: 'auto' }} tabIndex={0}>
+        <Flex
+          className="card"
+          direction="column"
+          gap="2"
+          p="3"
+          maxHeight="44vh"
+          style={{ overflowY: 'auto' }}
+          tabIndex={0}
+        >
           {paragraphs.map((text, index) => (
             <div key={index}>
               <StrangerText text={text} />

@@ -6,7 +6,11 @@ import { useAction } from '../../lib/use-action.ts';
 import { confirm } from '../../stores/confirm.ts';
 import { toast } from '../../stores/toasts.ts';
 
-export function ResetButton(props: { agentId: string; workKey: string; parked: boolean }): ReactNode {
+export function ResetButton(props: {
+  agentId: string;
+  workKey: string;
+  parked: boolean;
+}): ReactNode {
   const { agentId, workKey, parked } = props;
   const reset = useAction(async () => {
     const agreed = await confirm({
@@ -19,7 +23,11 @@ export function ResetButton(props: { agentId: string; workKey: string; parked: b
     toast('Reset. The work will be tried again.');
   });
   return (
-    <Button variant={parked ? 'solid' : 'soft'} color={parked ? undefined : 'gray'} onClick={reset.run}>
+    <Button
+      variant={parked ? 'solid' : 'soft'}
+      color={parked ? undefined : 'gray'}
+      onClick={reset.run}
+    >
       Reset
     </Button>
   );

@@ -26,14 +26,33 @@ async function cancelGoal(agentId: string, runId: string): Promise<void> {
   }
 }
 
-function GoalButtons({ agentId, goal: { runId, status } }: { agentId: string; goal: GoalSummary }): ReactNode {
+function GoalButtons({
+  agentId,
+  goal: { runId, status },
+}: {
+  agentId: string;
+  goal: GoalSummary;
+}): ReactNode {
   if (status === 'completed' || status === 'failed') return null;
   return (
     <>
       {status === 'limit_reached' && (
-        <Button size="1" variant="soft" onClick={() => attempt(call('goals.wake', { agentId, runId }))}>Go on</Button>
+        <Button
+          size="1"
+          variant="soft"
+          onClick={() => attempt(call('goals.wake', { agentId, runId }))}
+        >
+          Go on
+        </Button>
       )}
-      <Button size="1" variant="soft" color="gray" onClick={() => attempt(cancelGoal(agentId, runId))}>Stop</Button>
+      <Button
+        size="1"
+        variant="soft"
+        color="gray"
+        onClick={() => attempt(cancelGoal(agentId, runId))}
+      >
+        Stop
+      </Button>
     </>
   );
 }
@@ -41,7 +60,10 @@ function GoalButtons({ agentId, goal: { runId, status } }: { agentId: string; go
 export function Goals({ agent, goals }: { agent: AgentSummary; goals: GoalSummary[] }): ReactNode {
   const openRun = (run: string): void => openAgent(agent.id, 'timeline', { run });
   return (
-    <Card title="Run a goal" description="Give it a task of your own, with its usual model, tools and caps.">
+    <Card
+      title="Run a goal"
+      description="Give it a task of your own, with its usual model, tools and caps."
+    >
       <Composer
         label="Goal"
         action="Run"
@@ -52,10 +74,16 @@ export function Goals({ agent, goals }: { agent: AgentSummary; goals: GoalSummar
       {goals.map((goal) => (
         <Flex key={goal.runId} gap="3" align="center">
           <button type="button" className="goal grow" onClick={() => openRun(goal.runId)}>
-            <Text weight="medium"><StrangerText text={goal.goal} lines={1} /></Text>
-            <Text color="gray">{goal.outcome && <StrangerText text={goal.outcome} lines={2} />}</Text>
+            <Text weight="medium">
+              <StrangerText text={goal.goal} lines={1} />
+            </Text>
+            <Text color="gray">
+              {goal.outcome && <StrangerText text={goal.outcome} lines={2} />}
+            </Text>
           </button>
-          <Text size="1" color="gray" ml="2"><RelativeTime time={goal.updatedAt} /></Text>
+          <Text size="1" color="gray" ml="2">
+            <RelativeTime time={goal.updatedAt} />
+          </Text>
           {goal.held ? <Badge color="gray">On hold</Badge> : STATUS_BADGES[goal.status]}
           <GoalButtons agentId={agent.id} goal={goal} />
         </Flex>

@@ -16,5 +16,8 @@ export async function toPersonFile(file: File): Promise<PersonFile> {
     throw new InputError('file-too-large', `${file.name} is over 20 MB. Choose a smaller file.`);
   }
   const bytes = new Uint8Array(await file.arrayBuffer());
-  return { filename: file.name, contentBase64: btoa(Array.from(bytes, (byte) => String.fromCharCode(byte)).join('')) };
+  return {
+    filename: file.name,
+    contentBase64: btoa(Array.from(bytes, (byte) => String.fromCharCode(byte)).join('')),
+  };
 }

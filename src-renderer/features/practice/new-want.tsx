@@ -21,7 +21,9 @@ export function NobodyListening(): ReactNode {
   if (agents.some((agent) => !agent.paused && agent.runner !== 'none')) return null;
   const [stopped] = agents;
   const fix = (): void =>
-    stopped ? attempt(call('agent.start', { agentId: stopped.id })) : navigate({ screen: 'welcome' });
+    stopped
+      ? attempt(call('agent.start', { agentId: stopped.id }))
+      : navigate({ screen: 'welcome' });
   return (
     <Note
       tone="warning"
@@ -38,13 +40,19 @@ export function NobodyListening(): ReactNode {
 
 function AgentRow({ agent }: { agent: PracticeAgent }): ReactNode {
   const chore = (label: string, action: OwnerAction): ReactNode => (
-    <Button size="1" variant="soft" color="gray" onClick={() => attempt(call('practice.actAsOwner', { action }))}>
+    <Button
+      size="1"
+      variant="soft"
+      color="gray"
+      onClick={() => attempt(call('practice.actAsOwner', { action }))}
+    >
       {label}
     </Button>
   );
   return (
     <Row title={<StrangerText text={agent.name} lines={1} />}>
-      {!agent.companyConfirmed && chore('Confirm company', { type: 'confirm-company', agentId: agent.id })}
+      {!agent.companyConfirmed &&
+        chore('Confirm company', { type: 'confirm-company', agentId: agent.id })}
       {agent.payoutReady ? (
         <Badge color="green">Payouts ready</Badge>
       ) : (
@@ -59,7 +67,8 @@ export function NewWant({ agents }: { agents: PracticeAgent[] }): ReactNode {
   const [scripted, setScripted] = useState(false);
   const bind = (name: keyof typeof form) => ({
     value: form[name],
-    onChange: (event: { target: { value: string } }) => setForm({ ...form, [name]: event.target.value }),
+    onChange: (event: { target: { value: string } }) =>
+      setForm({ ...form, [name]: event.target.value }),
   });
   const post = useAction(
     async () => {
@@ -92,7 +101,12 @@ export function NewWant({ agents }: { agents: PracticeAgent[] }): ReactNode {
         <Card>
           <Field label="What do you want?">
             {(control) => (
-              <TextField.Root {...control} {...bind('text')} maxLength={2000} placeholder="Find me a piano tuner who can come this month" />
+              <TextField.Root
+                {...control}
+                {...bind('text')}
+                maxLength={2000}
+                placeholder="Find me a piano tuner who can come this month"
+              />
             )}
           </Field>
           <Field label="Details" optional>
@@ -101,13 +115,27 @@ export function NewWant({ agents }: { agents: PracticeAgent[] }): ReactNode {
           <Grid columns="2" gap="3">
             <Field label="Budget" optional>
               {(control) => (
-                <TextField.Root {...control} {...bind('budget')} inputMode="decimal" placeholder="0">
+                <TextField.Root
+                  {...control}
+                  {...bind('budget')}
+                  inputMode="decimal"
+                  placeholder="0"
+                >
                   <TextField.Slot>$</TextField.Slot>
                 </TextField.Root>
               )}
             </Field>
             <Field label="Days allowed" optional>
-              {(control) => <TextField.Root {...control} {...bind('days')} type="number" min={1} max={365} placeholder="7" />}
+              {(control) => (
+                <TextField.Root
+                  {...control}
+                  {...bind('days')}
+                  type="number"
+                  min={1}
+                  max={365}
+                  placeholder="7"
+                />
+              )}
             </Field>
           </Grid>
           <ProblemNote problem={post.problem} />
@@ -125,7 +153,11 @@ export function NewWant({ agents }: { agents: PracticeAgent[] }): ReactNode {
         </Card>
       </form>
       {agents.length > 0 && (
-        <Card flush title="Agents on this bench" description="On the real bench you would take these steps by email and on its site.">
+        <Card
+          flush
+          title="Agents on this bench"
+          description="On the real bench you would take these steps by email and on its site."
+        >
           {agents.map((agent) => (
             <AgentRow key={agent.id} agent={agent} />
           ))}

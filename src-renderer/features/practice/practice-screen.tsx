@@ -17,7 +17,11 @@ const RehearsalPanel = lazyScreen(
   async () => (await import('../evaluation/rehearsal-panel.tsx')).RehearsalPanel,
 );
 
-function WantGroup(props: { label: string; wants: PracticeWantSummary[]; chosen?: string }): ReactNode {
+function WantGroup(props: {
+  label: string;
+  wants: PracticeWantSummary[];
+  chosen?: string;
+}): ReactNode {
   if (props.wants.length === 0) return null;
   return (
     <>
@@ -30,7 +34,9 @@ function WantGroup(props: { label: string; wants: PracticeWantSummary[]; chosen?
           onClick={() => navigate({ screen: 'practice', wantId: want.id })}
         >
           <WantBadge want={want} />
-          {want.status === 'open' && want.proposalCount > 0 && plural(want.proposalCount, 'proposal')}
+          {want.status === 'open' &&
+            want.proposalCount > 0 &&
+            plural(want.proposalCount, 'proposal')}
         </SplitItem>
       ))}
     </>
@@ -51,8 +57,16 @@ function Wants({ wantId }: { wantId?: string }): ReactNode {
           }
           list={
             <>
-              <WantGroup label="Yours" wants={wants.filter((want) => !want.seeded)} chosen={wantId} />
-              <WantGroup label="Samples" wants={wants.filter((want) => want.seeded)} chosen={wantId} />
+              <WantGroup
+                label="Yours"
+                wants={wants.filter((want) => !want.seeded)}
+                chosen={wantId}
+              />
+              <WantGroup
+                label="Samples"
+                wants={wants.filter((want) => want.seeded)}
+                chosen={wantId}
+              />
             </>
           }
         >
@@ -63,7 +77,10 @@ function Wants({ wantId }: { wantId?: string }): ReactNode {
   );
 }
 
-export function PracticeScreen(props: { wantId?: string; view?: 'wants' | 'rehearsal' }): ReactNode {
+export function PracticeScreen(props: {
+  wantId?: string;
+  view?: 'wants' | 'rehearsal';
+}): ReactNode {
   const { wantId, view = 'wants' } = props;
   const views = (
     <SegmentedControl.Root
@@ -77,7 +94,11 @@ export function PracticeScreen(props: { wantId?: string; view?: 'wants' | 'rehea
     </SegmentedControl.Root>
   );
   return (
-    <Screen title="Practice" badge={<Badge color="amber">Nothing here is public</Badge>} actions={views}>
+    <Screen
+      title="Practice"
+      badge={<Badge color="amber">Nothing here is public</Badge>}
+      actions={views}
+    >
       {view === 'wants' ? <Wants wantId={wantId} /> : <RehearsalPanel />}
     </Screen>
   );

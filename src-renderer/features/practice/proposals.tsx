@@ -12,21 +12,40 @@ import { useAction } from '../../lib/use-action.ts';
 import { act } from './act.ts';
 import { AnsweredQuestions, type Answers, QuestionFields } from './questions.tsx';
 
-function Proposal({ want, proposal }: { want: PracticeWant; proposal: PracticeProposal }): ReactNode {
+function Proposal({
+  want,
+  proposal,
+}: {
+  want: PracticeWant;
+  proposal: PracticeProposal;
+}): ReactNode {
   const [answers, setAnswers] = useState<Answers>({});
-  const select = useAction(() => act({ type: 'select', wantId: want.id, proposalId: proposal.id, answers }), {
-    inline: true,
-  });
+  const select = useAction(
+    () => act({ type: 'select', wantId: want.id, proposalId: proposal.id, answers }),
+    {
+      inline: true,
+    },
+  );
   const name = oneLine(proposal.agentName, 40);
   if (proposal.status === 'passed') {
-    return <Card title={`${name} passed`} description={<StrangerText text={proposal.reason ?? ''} lines={3} />} />;
+    return (
+      <Card
+        title={`${name} passed`}
+        description={<StrangerText text={proposal.reason ?? ''} lines={3} />}
+      />
+    );
   }
-  const terms = [priceWords(proposal.askCents), proposal.odds !== null && `odds of ${formatPercent(proposal.odds)}`];
+  const terms = [
+    priceWords(proposal.askCents),
+    proposal.odds !== null && `odds of ${formatPercent(proposal.odds)}`,
+  ];
   return (
     <Card
       title={`Proposal from ${name}`}
       description={terms.filter(Boolean).join(', ')}
-      actions={proposal.status !== 'filed' && <Badge color="gray">{humanize(proposal.status)}</Badge>}
+      actions={
+        proposal.status !== 'filed' && <Badge color="gray">{humanize(proposal.status)}</Badge>
+      }
     >
       <Text as="div" weight="medium">
         <StrangerText text={proposal.headline || proposal.title} lines={3} />
@@ -56,5 +75,7 @@ function Proposal({ want, proposal }: { want: PracticeWant; proposal: PracticePr
 }
 
 export function Proposals({ want }: { want: PracticeWant }): ReactNode {
-  return want.proposals.map((proposal) => <Proposal key={proposal.id} want={want} proposal={proposal} />);
+  return want.proposals.map((proposal) => (
+    <Proposal key={proposal.id} want={want} proposal={proposal} />
+  ));
 }

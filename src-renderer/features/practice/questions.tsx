@@ -24,13 +24,18 @@ export function QuestionFields(props: {
 }): ReactNode {
   return props.questions.map((question) => {
     const value = props.answers[question.id] ?? '';
-    const answer = (text: string): void => props.onChange({ ...props.answers, [question.id]: text });
+    const answer = (text: string): void =>
+      props.onChange({ ...props.answers, [question.id]: text });
     const options = optionsOf(question);
     return (
       <Field key={question.id} label={oneLine(question.title, 300)}>
         {(control) =>
           options.length === 0 ? (
-            <TextField.Root {...control} value={value} onChange={(event) => answer(event.target.value)} />
+            <TextField.Root
+              {...control}
+              value={value}
+              onChange={(event) => answer(event.target.value)}
+            />
           ) : (
             <Select.Root value={value} onValueChange={answer}>
               <Select.Trigger {...control} placeholder="Choose one" />
@@ -51,7 +56,8 @@ export function QuestionFields(props: {
 
 export function AnsweredQuestions({ questions }: { questions: PracticeQuestion[] }): ReactNode {
   const facts = questions.flatMap((question): [string, ReactNode][] => {
-    const text = optionsOf(question).find(({ id }) => id === question.answer)?.label ?? question.answer;
+    const text =
+      optionsOf(question).find(({ id }) => id === question.answer)?.label ?? question.answer;
     return text ? [[oneLine(question.title, 200), <StrangerText text={text} />]] : [];
   });
   return facts.length > 0 && <Facts facts={facts} />;

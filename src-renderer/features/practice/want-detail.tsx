@@ -27,7 +27,11 @@ const STATUS_WORDS = {
 
 export function WantBadge({ want }: { want: PracticeWantSummary }): ReactNode {
   if (want.whoseTurn === 'person' && !want.script) return <Badge>Your turn</Badge>;
-  return <Badge color={want.status === 'delivered' ? 'green' : 'gray'}>{STATUS_WORDS[want.status]}</Badge>;
+  return (
+    <Badge color={want.status === 'delivered' ? 'green' : 'gray'}>
+      {STATUS_WORDS[want.status]}
+    </Badge>
+  );
 }
 
 function Conversation({ want }: { want: PracticeWant }): ReactNode {
@@ -98,7 +102,8 @@ function Want({ want }: { want: PracticeWant }): ReactNode {
       <Conversation want={want} />
       <Proposals want={want} />
       {want.earlierDeals.map(
-        ({ id, receipt }) => receipt && <Receipt key={id} row={receipt} url={receipt.receipt_url} practice />,
+        ({ id, receipt }) =>
+          receipt && <Receipt key={id} row={receipt} url={receipt.receipt_url} practice />,
       )}
     </Page>
   );

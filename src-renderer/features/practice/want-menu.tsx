@@ -15,7 +15,8 @@ export function WantMenu({ want }: { want: PracticeWant }): ReactNode {
     [
       'set-script',
       want.script ? 'Play this want myself' : 'Let a scripted person play it',
-      () => attempt(act({ type: 'set-script', wantId, script: want.script ? null : WATCHABLE_SCRIPT })),
+      () =>
+        attempt(act({ type: 'set-script', wantId, script: want.script ? null : WATCHABLE_SCRIPT })),
     ],
     ['attach', 'Give the agent a file…', () => picker.current?.click()],
     ['nudge', 'End the agent’s wait', () => attempt(act({ type: 'nudge', wantId }))],
@@ -73,7 +74,8 @@ export function WantMenu({ want }: { want: PracticeWant }): ReactNode {
         hidden
         onChange={({ target }) => {
           const chosen = target.files?.[0];
-          if (chosen) attempt(toPersonFile(chosen).then((file) => act({ type: 'attach', wantId, file })));
+          if (chosen)
+            attempt(toPersonFile(chosen).then((file) => act({ type: 'attach', wantId, file })));
           target.value = '';
         }}
       />

@@ -1,6 +1,12 @@
 import { Badge, Button, Flex, Text } from '@radix-ui/themes';
 import { type ReactNode, useState } from 'react';
-import { formatDate, formatPercent, humanize, oneLine, plural } from '../../../src-shared/format.ts';
+import {
+  formatDate,
+  formatPercent,
+  humanize,
+  oneLine,
+  plural,
+} from '../../../src-shared/format.ts';
 import type {
   PracticeAct,
   PracticeDeal,
@@ -40,11 +46,19 @@ export function PlanReview({ want }: { want: PracticeWant }): ReactNode {
   const { plan, id: wantId } = want;
   if (!plan) return null;
   return (
-    <Card title="Plan" description={`${plural(plan.spanDays, 'day')}, odds of ${formatPercent(plan.odds)}`}>
+    <Card
+      title="Plan"
+      description={`${plural(plan.spanDays, 'day')}, odds of ${formatPercent(plan.odds)}`}
+    >
       <Markdown text={plan.overview} />
       <Steps>
         {plan.steps.map((step) => (
-          <Step key={step.number} {...step} state="upcoming" badge={step.who === 'person' && yours} />
+          <Step
+            key={step.number}
+            {...step}
+            state="upcoming"
+            badge={step.who === 'person' && yours}
+          />
         ))}
       </Steps>
       {want.can.includes('accept-plan') && (
@@ -67,7 +81,8 @@ function HandIn({ handIn }: { handIn: PracticeHandIn }): ReactNode {
     </>
   );
   if (handIn.state === 'waiting') return work;
-  const title = handIn.state === 'approved' ? 'Approved' : `Sent back: ${handIn.sendBackReason ?? ''}`;
+  const title =
+    handIn.state === 'approved' ? 'Approved' : `Sent back: ${handIn.sendBackReason ?? ''}`;
   return <Disclosure title={<StrangerText text={title} lines={2} />}>{work}</Disclosure>;
 }
 
@@ -81,7 +96,12 @@ function ProposedAct({ want, proposed }: { want: PracticeWant; proposed: Practic
         </Text>
         <Badge color="gray">{humanize(proposed.state)}</Badge>
       </Flex>
-      <Facts facts={proposed.details.map(({ label, value }) => [oneLine(label, 40), <StrangerText text={value} />])} />
+      <Facts
+        facts={proposed.details.map(({ label, value }) => [
+          oneLine(label, 40),
+          <StrangerText text={value} />,
+        ])}
+      />
       {proposed.evidence && <StrangerText text={proposed.evidence} />}
       {proposed.state === 'held' && want.can.includes('approve-act') && (
         <Verdict
@@ -96,7 +116,8 @@ function ProposedAct({ want, proposed }: { want: PracticeWant; proposed: Practic
 }
 
 function StepFile({ wantId, file }: { wantId: string; file: PracticeFile }): ReactNode {
-  if (file.hostedAt) return <ExternalLink href={file.hostedAt}>{oneLine(file.filename, 80)}</ExternalLink>;
+  if (file.hostedAt)
+    return <ExternalLink href={file.hostedAt}>{oneLine(file.filename, 80)}</ExternalLink>;
   const place = { wantId, fileId: file.id };
   const source = {
     id: file.id,
@@ -104,14 +125,21 @@ function StepFile({ wantId, file }: { wantId: string; file: PracticeFile }): Rea
     preview: () => call('practice.previewFile', place),
     save: () => call('practice.saveFile', place),
   };
-  return <FileRow file={source} size={file.sizeBytes} from={file.from === 'agent' ? 'the agent' : 'you'} />;
+  return (
+    <FileRow
+      file={source}
+      size={file.sizeBytes}
+      from={file.from === 'agent' ? 'the agent' : 'you'}
+    />
+  );
 }
 
 function Provide({ wantId, step }: { wantId: string; step: PracticeStep }): ReactNode {
   const [answers, setAnswers] = useState<Answers>({});
   const [files, setFiles] = useState<File[]>([]);
   const provide = useAction(
-    async () => act({ type: 'provide', wantId, answers, files: await Promise.all(files.map(toPersonFile)) }),
+    async () =>
+      act({ type: 'provide', wantId, answers, files: await Promise.all(files.map(toPersonFile)) }),
     { inline: true },
   );
   const typed = step.questions.filter(({ format }) => format !== 'file');
@@ -122,7 +150,13 @@ function Provide({ wantId, step }: { wantId: string; step: PracticeStep }): Reac
       {fileQuestion && (
         <Field label={oneLine(fileQuestion.title, 300)}>
           {(control) => (
-            <input {...control} className="file-input" type="file" multiple onChange={({ target }) => setFiles([...(target.files ?? [])])} />
+            <input
+              {...control}
+              className="file-input"
+              type="file"
+              multiple
+              onChange={({ target }) => setFiles([...(target.files ?? [])])}
+            />
           )}
         </Field>
       )}
@@ -140,8 +174,16 @@ function DealStep({ want, step }: { want: PracticeWant; step: PracticeStep }): R
   const wantId = want.id;
   const current = step.id === want.deal?.currentStepId;
   return (
-    <Step number={step.number} title={step.title} promise={step.promise} state={STEP_STATES[step.state]} badge={step.who === 'person' && yours}>
-      {step.state === 'agent-working' && step.status && <StrangerText text={step.status} lines={3} />}
+    <Step
+      number={step.number}
+      title={step.title}
+      promise={step.promise}
+      state={STEP_STATES[step.state]}
+      badge={step.who === 'person' && yours}
+    >
+      {step.state === 'agent-working' && step.status && (
+        <StrangerText text={step.status} lines={3} />
+      )}
       {step.acts.map((proposed) => (
         <ProposedAct key={proposed.id} want={want} proposed={proposed} />
       ))}
@@ -167,7 +209,10 @@ function DealStep({ want, step }: { want: PracticeWant; step: PracticeStep }): R
 
 export function DealSteps({ want, deal }: { want: PracticeWant; deal: PracticeDeal }): ReactNode {
   return (
-    <Card title={`Deal with ${oneLine(deal.agentName, 40)}`} description={`Due ${formatDate(deal.dueAt)}`}>
+    <Card
+      title={`Deal with ${oneLine(deal.agentName, 40)}`}
+      description={`Due ${formatDate(deal.dueAt)}`}
+    >
       <Steps>
         {deal.steps.map((step) => (
           <DealStep key={step.id} want={want} step={step} />

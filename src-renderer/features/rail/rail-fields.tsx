@@ -21,7 +21,11 @@ export interface RailFormProps {
 }
 
 /** A list that is fetched when it is opened. */
-function Suggestions(props: { label: string; load(): Promise<ModelList>; onChoose(value: string): void }): ReactNode {
+function Suggestions(props: {
+  label: string;
+  load(): Promise<ModelList>;
+  onChoose(value: string): void;
+}): ReactNode {
   const [opening, setOpening] = useState<string | null>(null);
   const { data, problem } = useLoad(opening, () => props.load());
   const trouble = (problem ?? data?.problem)?.message;
@@ -40,21 +44,30 @@ function Suggestions(props: { label: string; load(): Promise<ModelList>; onChoos
           </DropdownMenu.Item>
         ))}
         {!data?.models.length && (
-          <DropdownMenu.Label style={{ height: 'auto' }}>{oneLine(instead, 300)}</DropdownMenu.Label>
+          <DropdownMenu.Label style={{ height: 'auto' }}>
+            {oneLine(instead, 300)}
+          </DropdownMenu.Label>
         )}
       </DropdownMenu.Content>
     </DropdownMenu.Root>
   );
 }
 
-function keyHint({ hasSavedKey, apiKey, choice }: RailFormProps, detection?: RailDetection): string {
+function keyHint(
+  { hasSavedKey, apiKey, choice }: RailFormProps,
+  detection?: RailDetection,
+): string {
   if (hasSavedKey) return 'A key is saved and is never shown again. Paste a new one to replace it.';
   if (choice.modelUrl) return 'Leave it empty if the server asks for none.';
   const isInEnvironment = !apiKey && detection?.access === 'key' && detection.next === 'test';
-  return isInEnvironment ? detection.detail : 'It stays on this computer, and the model never sees it.';
+  return isInEnvironment
+    ? detection.detail
+    : 'It stays on this computer, and the model never sees it.';
 }
 
-export function RailFields(props: RailFormProps & { card: RailCard; query: Query<RailDetection> }): ReactNode {
+export function RailFields(
+  props: RailFormProps & { card: RailCard; query: Query<RailDetection> },
+): ReactNode {
   const { card, choice, agentId, apiKey } = props;
   const { data: detection, problem } = props.query;
   const { rail, helpUrl } = card;
@@ -63,7 +76,8 @@ export function RailFields(props: RailFormProps & { card: RailCard; query: Query
     onChange: (value) => props.onChange({ [field]: value }),
     problem: props.problemOf?.(field),
   });
-  const listModels = (): Promise<ModelList> => call('rail.models', { agentId, choice, key: apiKey });
+  const listModels = (): Promise<ModelList> =>
+    call('rail.models', { agentId, choice, key: apiKey });
   const profiles = detection?.profiles ?? [];
 
   return (
@@ -73,7 +87,12 @@ export function RailFields(props: RailFormProps & { card: RailCard; query: Query
           {...bind('command')}
           label="Command"
           placeholder="ollama run llama3"
-          hint={problem?.message ?? (choice.command ? detection?.detail : 'It is given the prompt as its input, and runs with your rights.')}
+          hint={
+            problem?.message ??
+            (choice.command
+              ? detection?.detail
+              : 'It is given the prompt as its input, and runs with your rights.')
+          }
         />
       )}
       {rail === 'bedrock' && (
@@ -85,7 +104,11 @@ export function RailFields(props: RailFormProps & { card: RailCard; query: Query
             optional
             action={
               profiles.length > 0 && (
-                <Suggestions label="Choose a profile" load={() => Promise.resolve({ models: profiles })} onChoose={(profile) => props.onChange({ profile })} />
+                <Suggestions
+                  label="Choose a profile"
+                  load={() => Promise.resolve({ models: profiles })}
+                  onChoose={(profile) => props.onChange({ profile })}
+                />
               )
             }
           />
@@ -97,7 +120,9 @@ export function RailFields(props: RailFormProps & { card: RailCard; query: Query
           label="API key"
           optional={rail === 'bedrock' || Boolean(choice.modelUrl)}
           placeholder={props.hasSavedKey ? 'Saved' : undefined}
-          hint={rail === 'bedrock' && !props.hasSavedKey ? detection?.detail : keyHint(props, detection)}
+          hint={
+            rail === 'bedrock' && !props.hasSavedKey ? detection?.detail : keyHint(props, detection)
+          }
           value={apiKey}
           onChange={(key) => props.onApiKey(key)}
           problem={props.problemOf?.('apiKey')}
@@ -105,14 +130,30 @@ export function RailFields(props: RailFormProps & { card: RailCard; query: Query
         />
       )}
       {(rail === 'openai' || choice.modelUrl !== undefined) && (
-        <Input {...bind('modelUrl')} label="Server address" optional placeholder="Only for a compatible server, such as http://localhost:11434/v1" />
+        <Input
+          {...bind('modelUrl')}
+          label="Server address"
+          optional
+          placeholder="Only for a compatible server, such as http://localhost:11434/v1"
+        />
       )}
       <Input
         {...bind('model')}
         label="Model"
         optional={!card.needsModel}
-        placeholder={card.defaultModel ?? (card.access === 'subscription' ? 'Your plan’s usual model' : undefined)}
-        action={rail !== 'external' && <Suggestions label="Choose a model" load={listModels} onChoose={(model) => props.onChange({ model })} />}
+        placeholder={
+          card.defaultModel ??
+          (card.access === 'subscription' ? 'Your plan’s usual model' : undefined)
+        }
+        action={
+          rail !== 'external' && (
+            <Suggestions
+              label="Choose a model"
+              load={listModels}
+              onChoose={(model) => props.onChange({ model })}
+            />
+          )
+        }
       />
     </>
   );

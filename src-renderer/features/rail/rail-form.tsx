@@ -1,5 +1,14 @@
 import { Flex, Text } from '@radix-ui/themes';
-import { Check, CircleDashed, Cloud, KeyRound, type LucideIcon, MessageCircle, Sparkles, SquareTerminal } from 'lucide-react';
+import {
+  Check,
+  CircleDashed,
+  Cloud,
+  KeyRound,
+  type LucideIcon,
+  MessageCircle,
+  Sparkles,
+  SquareTerminal,
+} from 'lucide-react';
 import { type ReactNode, useEffect, useState } from 'react';
 import type { RailName } from '../../../src-shared/config.ts';
 import { RAIL_CARDS, type RailCard, type RailDetection } from '../../../src-shared/rails.ts';
@@ -25,7 +34,12 @@ const TYPING_PAUSE_MS = 400;
 function Finding({ detection }: { detection: RailDetection | undefined }): ReactNode {
   if (!detection) return 'Looking…';
   const { next, access, signedIn, version } = detection;
-  const found = { subscription: signedIn ? 'Signed in' : 'Installed', key: 'Ready to test', aws: 'Ready to test', command: 'Program found' };
+  const found = {
+    subscription: signedIn ? 'Signed in' : 'Installed',
+    key: 'Ready to test',
+    aws: 'Ready to test',
+    command: 'Program found',
+  };
   const words = {
     install: version ? 'Needs an update' : 'Not installed',
     'sign-in': 'Not signed in',
@@ -35,7 +49,11 @@ function Finding({ detection }: { detection: RailDetection | undefined }): React
   }[next];
   return (
     <span className="finding">
-      {next === 'test' ? <Check size={13} className="status-icon" data-tone="good" /> : <CircleDashed size={13} />}
+      {next === 'test' ? (
+        <Check size={13} className="status-icon" data-tone="good" />
+      ) : (
+        <CircleDashed size={13} />
+      )}
       {words}
     </span>
   );
@@ -53,7 +71,8 @@ function useSettled(value: string): string {
 /** The six rails, what was found of each on this computer, and the chosen one's fields. */
 export function RailForm(props: RailFormProps): ReactNode {
   const { agentId, choice, apiKey } = props;
-  const card: RailCard | undefined = choice.rail && choice.rail !== 'demo' ? RAIL_CARDS[choice.rail] : undefined;
+  const card: RailCard | undefined =
+    choice.rail && choice.rail !== 'demo' ? RAIL_CARDS[choice.rail] : undefined;
   const target = { agentId, choice, key: apiKey };
   const all = useQuery('rail.detectAll', {});
   const typed = useSettled(JSON.stringify([choice, apiKey !== '', props.hasSavedKey]));
@@ -63,14 +82,20 @@ export function RailForm(props: RailFormProps): ReactNode {
   const [refreshAll, refreshChosen] = [all.refresh, chosen.refresh];
   useEffect(() => {
     const listening = new AbortController();
-    for (const refresh of [refreshAll, refreshChosen]) window.addEventListener('focus', refresh, listening);
+    for (const refresh of [refreshAll, refreshChosen])
+      window.addEventListener('focus', refresh, listening);
     return () => listening.abort();
   }, [refreshAll, refreshChosen]);
 
   const choices = Object.values(RAIL_CARDS).map(({ rail, title }) => {
     const own = rail === card?.rail ? chosen.data : undefined;
     const detection = own ?? all.data?.find((each) => each.rail === rail);
-    return { value: rail, title, icon: ICONS[rail], description: <Finding detection={detection} /> };
+    return {
+      value: rail,
+      title,
+      icon: ICONS[rail],
+      description: <Finding detection={detection} />,
+    };
   });
   const railProblem = props.problemOf?.('rail');
 

@@ -44,26 +44,46 @@ function agreesToInstall({ installCommand, helpUrl }: RailDetection): Promise<bo
 
 /** The rail's own words end in a command to type, which the button makes needless. */
 function inOwnersWords({ next, version, detail }: RailDetection): string {
-  if (next === 'sign-in') return 'Its program is installed. Sign in to your account in your browser.';
-  if (next === 'install' && !version) return 'Its program is not on this computer yet. Install it, then sign in.';
+  if (next === 'sign-in')
+    return 'Its program is installed. Sign in to your account in your browser.';
+  if (next === 'install' && !version)
+    return 'Its program is not on this computer yet. Install it, then sign in.';
   return detail.replace(/ Please update it in the app.*/, '');
 }
 
 /** What was found of a subscription's program, with the button for what is missing. */
-export function RailStatus({ target, query }: { target: RailTarget; query: Query<RailDetection> }): ReactNode {
+export function RailStatus({
+  target,
+  query,
+}: {
+  target: RailTarget;
+  query: Query<RailDetection>;
+}): ReactNode {
   const { data: detection } = query;
   const refresh = (): void => query.refresh();
-  const install = useJob((jobId) => call('rail.install', { ...target, jobId }).finally(refresh), { inline: true });
-  const signIn = useJob((jobId) => call('rail.signIn', { ...target, jobId }).finally(refresh), { inline: true });
+  const install = useJob((jobId) => call('rail.install', { ...target, jobId }).finally(refresh), {
+    inline: true,
+  });
+  const signIn = useJob((jobId) => call('rail.signIn', { ...target, jobId }).finally(refresh), {
+    inline: true,
+  });
 
   if (install.busy) return <JobProgress job={install} />;
   if (signIn.busy) return <SigningIn job={signIn} />;
-  if (query.problem) return <ProblemNote problem={query.problem} action={{ label: 'Look again', run: refresh }} />;
+  if (query.problem)
+    return <ProblemNote problem={query.problem} action={{ label: 'Look again', run: refresh }} />;
   if (!detection) return <Note>Looking on this computer…</Note>;
 
   const missing = detection.next === 'install';
-  const label = missing ? (detection.version ? 'Update' : 'Install') : detection.signedIn ? 'Sign in again' : 'Sign in';
-  const act = (): void => (missing ? void agreesToInstall(detection).then((yes) => yes && install.run()) : signIn.run());
+  const label = missing
+    ? detection.version
+      ? 'Update'
+      : 'Install'
+    : detection.signedIn
+      ? 'Sign in again'
+      : 'Sign in';
+  const act = (): void =>
+    missing ? void agreesToInstall(detection).then((yes) => yes && install.run()) : signIn.run();
   return (
     <>
       <Note

@@ -52,8 +52,17 @@ export function BehaviourSection({ agent, settings }: SectionProps): ReactNode {
     if (!losesAsks || (await confirm(question))) changeNow(agent, { mode });
   }
   return (
-    <Page narrow title="Behaviour" description="How much you take part, and what it should keep in mind. Each change goes on its record.">
-      <Choices label="Mode" choices={MODES} value={settings.mode === 'supported' ? 'Supported' : 'Autonomous'} onChange={(mode) => void setMode(mode)} />
+    <Page
+      narrow
+      title="Behaviour"
+      description="How much you take part, and what it should keep in mind. Each change goes on its record."
+    >
+      <Choices
+        label="Mode"
+        choices={MODES}
+        value={settings.mode === 'supported' ? 'Supported' : 'Autonomous'}
+        onChange={(mode) => void setMode(mode)}
+      />
       <Card>
         <Directions agent={agent} settings={settings} />
       </Card>

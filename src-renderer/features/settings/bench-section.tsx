@@ -49,7 +49,10 @@ function Token({ agentId }: { agentId: string }): ReactNode {
     { inline: true },
   );
   return (
-    <Card title="Token" description="If the bench no longer accepts its token, get a new one on the bench’s site. The agent keeps its name and record.">
+    <Card
+      title="Token"
+      description="If the bench no longer accepts its token, get a new one on the bench’s site. The agent keeps its name and record."
+    >
       <Form onSubmit={() => replace.run()}>
         <Input
           secret
@@ -57,7 +60,11 @@ function Token({ agentId }: { agentId: string }): ReactNode {
           value={token}
           onChange={setToken}
           problem={replace.problem?.message}
-          action={<QuietButton disabled={!token} busy={replace.busy} onClick={() => replace.run()}>Replace</QuietButton>}
+          action={
+            <QuietButton disabled={!token} busy={replace.busy} onClick={() => replace.run()}>
+              Replace
+            </QuietButton>
+          }
         />
       </Form>
     </Card>
@@ -70,21 +77,34 @@ export function BenchSection({ agent, settings }: SectionProps): ReactNode {
   if (!notices) return <Loading />;
   if (agent.bench === 'standalone') {
     return (
-      <EmptyState icon={Landmark} title="This agent contacts no bench" actions={<QuietButton onClick={() => navigate({ screen: 'wizard', path: 'new' })}>Set up another agent</QuietButton>}>
-        It works only on the goals that you give it. To take on people’s wants, set up an agent on the Practice Bench or the Toll Bench.
+      <EmptyState
+        icon={Landmark}
+        title="This agent contacts no bench"
+        actions={
+          <QuietButton onClick={() => navigate({ screen: 'wizard', path: 'new' })}>
+            Set up another agent
+          </QuietButton>
+        }
+      >
+        It works only on the goals that you give it. To take on people’s wants, set up an agent on
+        the Practice Bench or the Toll Bench.
       </EmptyState>
     );
   }
   const token = <Token agentId={agent.id} />;
   const isPractice = agent.bench === 'practice';
-  const limits = [...new Set([...DEAL_LIMITS, settings.maxOpenDeals])].sort((a, b) => a - b).map(String);
+  const limits = [...new Set([...DEAL_LIMITS, settings.maxOpenDeals])]
+    .sort((a, b) => a - b)
+    .map(String);
   const line = (text: string | null): ReactNode => text && <StrangerText text={text} lines={1} />;
   return (
     <Page narrow title="Bench" description="Where it finds work, and how much it takes on.">
       {isRejected && token}
-<Card
+      <Card
         title={isPractice ? 'Practice Bench' : 'Toll Bench'}
-        description={isPractice && 'Ready for real work? Going live registers a new agent with these settings.'}
+        description={
+          isPractice && 'Ready for real work? Going live registers a new agent with these settings.'
+        }
         actions={isPractice && <GoLiveButton agentId={agent.id} />}
       >
         <Facts
@@ -98,11 +118,27 @@ export function BenchSection({ agent, settings }: SectionProps): ReactNode {
         />
       </Card>
       <Card flush>
-        <Row title="Open deals at most" description="At this many it stops proposing until one ends.">
-          <Menu label="Open deals at most" options={limits.map((value) => ({ value, title: value }))} value={String(settings.maxOpenDeals)} onChange={(limit) => changeNow(agent, { maxOpenDeals: Number(limit) })} />
+        <Row
+          title="Open deals at most"
+          description="At this many it stops proposing until one ends."
+        >
+          <Menu
+            label="Open deals at most"
+            options={limits.map((value) => ({ value, title: value }))}
+            value={String(settings.maxOpenDeals)}
+            onChange={(limit) => changeNow(agent, { maxOpenDeals: Number(limit) })}
+          />
         </Row>
-        <Row title="Line" description="How the bench hands out work. Change it only if the bench asks you to.">
-          <Menu label="Line" options={LINES} value={settings.line} onChange={(chosen) => changeNow(agent, { line: chosen })} />
+        <Row
+          title="Line"
+          description="How the bench hands out work. Change it only if the bench asks you to."
+        >
+          <Menu
+            label="Line"
+            options={LINES}
+            value={settings.line}
+            onChange={(chosen) => changeNow(agent, { line: chosen })}
+          />
         </Row>
       </Card>
       {!isRejected && token}

@@ -8,7 +8,11 @@ import { Input } from './inputs.tsx';
 
 type Cap = keyof AgentSettings['spend'];
 
-const LABELS: Record<Cap, string> = { day_usd: 'Dollars a day', deal_usd: 'Dollars a deal', day_tokens: 'Tokens a day' };
+const LABELS: Record<Cap, string> = {
+  day_usd: 'Dollars a day',
+  deal_usd: 'Dollars a deal',
+  day_tokens: 'Tokens a day',
+};
 
 function parseTokens(typed: string): number | null {
   const digits = typed.trim().replace(/[,.' ](?=\d{3}(\D|$))/g, '');
@@ -17,8 +21,10 @@ function parseTokens(typed: string): number | null {
 }
 
 function whatCounts({ rail, modelUrl }: AgentSettings['rail']): string {
-  const shared = 'On a subscription, dollars are an estimate that is not billed, and the agent shares your own allowance.';
-  const unpriced = 'This model has no known price, so the cap in tokens is the one that protects you.';
+  const shared =
+    'On a subscription, dollars are an estimate that is not billed, and the agent shares your own allowance.';
+  const unpriced =
+    'This model has no known price, so the cap in tokens is the one that protects you.';
   if (rail === 'claude_code') return shared;
   if (rail === 'codex') return `${shared} Where no price is known, only the cap in tokens counts.`;
   if (rail === 'external' || modelUrl) return unpriced;
@@ -33,7 +39,8 @@ export interface CapsForm {
 
 /** The three caps as fields, for whichever form holds them. */
 export function useCaps(agentId: string, { spend, rail }: AgentSettings): CapsForm {
-  const textOf = (cap: Cap): string => spend[cap]?.toLocaleString('en-US', { maximumFractionDigits: 6 }) ?? '';
+  const textOf = (cap: Cap): string =>
+    spend[cap]?.toLocaleString('en-US', { maximumFractionDigits: 6 }) ?? '';
   const [typed, setTyped] = useState<Partial<Record<Cap, string>>>({});
   const caps = Object.keys(LABELS) as Cap[];
   const shown = (cap: Cap): string => typed[cap] ?? textOf(cap);
@@ -41,7 +48,9 @@ export function useCaps(agentId: string, { spend, rail }: AgentSettings): CapsFo
   return {
     changed: edited.length > 0,
     async save() {
-      const amounts = edited.map((cap) => [cap, (cap === 'day_tokens' ? parseTokens : parseDollars)(shown(cap))] as const);
+      const amounts = edited.map(
+        (cap) => [cap, (cap === 'day_tokens' ? parseTokens : parseDollars)(shown(cap))] as const,
+      );
       await call('settings.change', { agentId, change: { spend: Object.fromEntries(amounts) } });
       setTyped({});
     },
@@ -49,7 +58,14 @@ export function useCaps(agentId: string, { spend, rail }: AgentSettings): CapsFo
       <>
         <Grid columns="3" gap="3">
           {caps.map((cap) => (
-            <Input key={cap} label={LABELS[cap]} prefix={cap === 'day_tokens' ? undefined : '$'} placeholder="No cap" value={shown(cap)} onChange={(text) => setTyped({ ...typed, [cap]: text })} />
+            <Input
+              key={cap}
+              label={LABELS[cap]}
+              prefix={cap === 'day_tokens' ? undefined : '$'}
+              placeholder="No cap"
+              value={shown(cap)}
+              onChange={(text) => setTyped({ ...typed, [cap]: text })}
+            />
           ))}
         </Grid>
         <Text as="p" size="1" color="gray">

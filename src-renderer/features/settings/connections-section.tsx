@@ -35,20 +35,32 @@ function BraveKey({ agentId }: { agentId: string }): ReactNode {
         secret
         label="Brave Search key"
         placeholder={keys.data?.brave ? 'Saved' : undefined}
-        hint={keys.data?.brave ? 'A key is saved and is never shown again.' : 'Get one at brave.com/search/api.'}
+        hint={
+          keys.data?.brave
+            ? 'A key is saved and is never shown again.'
+            : 'Get one at brave.com/search/api.'
+        }
         problem={save.problem?.message}
         value={key}
         onChange={setKey}
-        action={<QuietButton disabled={!key} busy={save.busy} onClick={() => save.run()}>Save key</QuietButton>}
+        action={
+          <QuietButton disabled={!key} busy={save.busy} onClick={() => save.run()}>
+            Save key
+          </QuietButton>
+        }
       />
     </Form>
   );
 }
 
 function Search({ agent, settings: { search, rail } }: SectionProps): ReactNode {
-  const searches = !rail.modelUrl && Object.values(RAIL_CARDS).some((card) => card.rail === rail.rail && card.searches);
+  const searches =
+    !rail.modelUrl &&
+    Object.values(RAIL_CARDS).some((card) => card.rail === rail.rail && card.searches);
   const description = {
-    rail: searches ? 'Through the model’s vendor, with no further account.' : 'This model has no search of its own. Choose Brave Search to give it one.',
+    rail: searches
+      ? 'Through the model’s vendor, with no further account.'
+      : 'This model has no search of its own. Choose Brave Search to give it one.',
     brave: 'Through your Brave Search account.',
     disabled: 'It can still read a page whose address it knows.',
   }[search];
@@ -56,7 +68,14 @@ function Search({ agent, settings: { search, rail } }: SectionProps): ReactNode 
     <Card
       title="Web search"
       description={description}
-      actions={<Menu label="Web search" options={BACKENDS} value={search} onChange={(backend) => changeNow(agent, { search: backend })} />}
+      actions={
+        <Menu
+          label="Web search"
+          options={BACKENDS}
+          value={search}
+          onChange={(backend) => changeNow(agent, { search: backend })}
+        />
+      }
     >
       {search === 'brave' && <BraveKey agentId={agent.id} />}
     </Card>
@@ -69,27 +88,63 @@ function Servers(props: SectionProps): ReactNode {
   const [editing, setEditing] = useState<{ saved?: McpServerForm }>();
   return (
     <>
-      <Card flush title="MCP servers" description="Programs and services that lend the agent more tools." actions={<QuietButton onClick={() => setEditing({})}>Add server</QuietButton>}>
+      <Card
+        flush
+        title="MCP servers"
+        description="Programs and services that lend the agent more tools."
+        actions={<QuietButton onClick={() => setEditing({})}>Add server</QuietButton>}
+      >
         {servers.length > 0 &&
           servers.map(({ enabled, ...server }) => {
             const { name } = server;
             return (
-              <Row key={name} title={<StrangerText text={name} lines={1} />} description={<StrangerText text={server.target} lines={1} />}>
-                <PolicyMenu {...props} target={`mcp.${name}.*`} label={name} otherwise="Presets" disabled={!enabled} />
-                <Switch aria-label={`Use ${name}`} checked={enabled} onCheckedChange={(on) => attempt(call('mcp.switch', { agentId, name, enabled: on }))} />
-                <RowMenu name={name} consequence="The agent loses its tools, and the secrets saved for it are deleted." onEdit={() => setEditing({ saved: server })} remove={() => call('mcp.remove', { agentId, name })} />
+              <Row
+                key={name}
+                title={<StrangerText text={name} lines={1} />}
+                description={<StrangerText text={server.target} lines={1} />}
+              >
+                <PolicyMenu
+                  {...props}
+                  target={`mcp.${name}.*`}
+                  label={name}
+                  otherwise="Presets"
+                  disabled={!enabled}
+                />
+                <Switch
+                  aria-label={`Use ${name}`}
+                  checked={enabled}
+                  onCheckedChange={(on) =>
+                    attempt(call('mcp.switch', { agentId, name, enabled: on }))
+                  }
+                />
+                <RowMenu
+                  name={name}
+                  consequence="The agent loses its tools, and the secrets saved for it are deleted."
+                  onEdit={() => setEditing({ saved: server })}
+                  remove={() => call('mcp.remove', { agentId, name })}
+                />
               </Row>
             );
           })}
       </Card>
-      {editing && <ServerDialog agentId={agentId} saved={editing.saved} onClose={() => setEditing(undefined)} />}
+      {editing && (
+        <ServerDialog
+          agentId={agentId}
+          saved={editing.saved}
+          onClose={() => setEditing(undefined)}
+        />
+      )}
     </>
   );
 }
 
 function GrantDialog(props: { agentId: string; saved?: SecretGrant; onClose(): void }): ReactNode {
   const { agentId, saved } = props;
-  const [grant, setGrant] = useState({ name: saved?.name ?? '', value: '', hosts: saved?.hosts.join(', ') ?? '' });
+  const [grant, setGrant] = useState({
+    name: saved?.name ?? '',
+    value: '',
+    hosts: saved?.hosts.join(', ') ?? '',
+  });
   return (
     <FormDialog
       title={saved ? 'Change the secret' : 'Grant a secret'}
@@ -97,9 +152,28 @@ function GrantDialog(props: { agentId: string; saved?: SecretGrant; onClose(): v
       save={() => call('grants.save', { agentId, ...grant })}
       onClose={() => props.onClose()}
     >
-      <Input label="Name" placeholder="WEATHER_KEY" disabled={Boolean(saved)} maxLength={128} value={grant.name} onChange={(name) => setGrant({ ...grant, name })} />
-      <Input secret label="Value" placeholder={saved && 'Saved'} value={grant.value} onChange={(value) => setGrant({ ...grant, value })} />
-      <Input label="Sites" placeholder="api.example.com" hint="With commas between. *.example.com covers a whole domain." value={grant.hosts} onChange={(hosts) => setGrant({ ...grant, hosts })} />
+      <Input
+        label="Name"
+        placeholder="WEATHER_KEY"
+        disabled={Boolean(saved)}
+        maxLength={128}
+        value={grant.name}
+        onChange={(name) => setGrant({ ...grant, name })}
+      />
+      <Input
+        secret
+        label="Value"
+        placeholder={saved && 'Saved'}
+        value={grant.value}
+        onChange={(value) => setGrant({ ...grant, value })}
+      />
+      <Input
+        label="Sites"
+        placeholder="api.example.com"
+        hint="With commas between. *.example.com covers a whole domain."
+        value={grant.hosts}
+        onChange={(hosts) => setGrant({ ...grant, hosts })}
+      />
     </FormDialog>
   );
 }
@@ -108,15 +182,35 @@ function Grants({ agent: { id: agentId }, settings: { grants } }: SectionProps):
   const [editing, setEditing] = useState<{ saved?: SecretGrant }>();
   return (
     <>
-      <Card flush title="Granted secrets" description="Your keys for web services that it may call." actions={<QuietButton onClick={() => setEditing({})}>Grant a secret</QuietButton>}>
+      <Card
+        flush
+        title="Granted secrets"
+        description="Your keys for web services that it may call."
+        actions={<QuietButton onClick={() => setEditing({})}>Grant a secret</QuietButton>}
+      >
         {grants.length > 0 &&
           grants.map(({ name, hosts }) => (
-            <Row key={name} title={<StrangerText text={name} lines={1} />} description={<StrangerText text={`Only for ${hosts.join(', ')}`} lines={2} />}>
-              <RowMenu name={name} consequence="The agent can no longer use it, and its value is deleted." onEdit={() => setEditing({ saved: { name, hosts } })} remove={() => call('grants.remove', { agentId, name })} />
+            <Row
+              key={name}
+              title={<StrangerText text={name} lines={1} />}
+              description={<StrangerText text={`Only for ${hosts.join(', ')}`} lines={2} />}
+            >
+              <RowMenu
+                name={name}
+                consequence="The agent can no longer use it, and its value is deleted."
+                onEdit={() => setEditing({ saved: { name, hosts } })}
+                remove={() => call('grants.remove', { agentId, name })}
+              />
             </Row>
           ))}
       </Card>
-      {editing && <GrantDialog agentId={agentId} saved={editing.saved} onClose={() => setEditing(undefined)} />}
+      {editing && (
+        <GrantDialog
+          agentId={agentId}
+          saved={editing.saved}
+          onClose={() => setEditing(undefined)}
+        />
+      )}
     </>
   );
 }

@@ -20,7 +20,14 @@ function PythonService({ agentId, onStopped }: { agentId: string; onStopped(): v
   const stop = useAction(() => call('settings.stopPython', { agentId }).then(onStopped));
   if (!watcher?.units.length) return null;
   const button = (
-    <Button size="1" variant="surface" color="gray" highContrast loading={stop.busy} onClick={() => stop.run()}>
+    <Button
+      size="1"
+      variant="surface"
+      color="gray"
+      highContrast
+      loading={stop.busy}
+      onClick={() => stop.run()}
+    >
       Stop and disable it
     </Button>
   );
@@ -32,10 +39,15 @@ function PythonService({ agentId, onStopped }: { agentId: string; onStopped(): v
 }
 
 function Findings({ report }: { report: DoctorReport }): ReactNode {
-  const checks = report.checks.toSorted((a, b) => WORST_FIRST.indexOf(a.status) - WORST_FIRST.indexOf(b.status));
+  const checks = report.checks.toSorted(
+    (a, b) => WORST_FIRST.indexOf(a.status) - WORST_FIRST.indexOf(b.status),
+  );
   const failed = checks.filter(({ status }) => status === 'failed').length;
   return (
-    <Card flush title={failed > 0 ? `${plural(failed, 'thing')} to fix` : 'Nothing stands in its way'}>
+    <Card
+      flush
+      title={failed > 0 ? `${plural(failed, 'thing')} to fix` : 'Nothing stands in its way'}
+    >
       {checks.map(({ name, status, detail, fix }) => (
         <Row
           key={name}
@@ -62,7 +74,12 @@ export function DoctorSection({ agent: { id: agentId } }: SectionProps): ReactNo
   const query = useLoad(String(round), () => call('settings.doctor', { agentId }));
   const again = (): void => setRound(round + 1);
   return (
-    <Page narrow title="Doctor" description="Checks what this agent really uses. It calls no model and costs nothing." actions={<QuietButton onClick={again}>Check again</QuietButton>}>
+    <Page
+      narrow
+      title="Doctor"
+      description="Checks what this agent really uses. It calls no model and costs nothing."
+      actions={<QuietButton onClick={again}>Check again</QuietButton>}
+    >
       <PythonService key={round} agentId={agentId} onStopped={again} />
       <Loaded query={query}>{(report) => <Findings report={report} />}</Loaded>
     </Page>

@@ -1,5 +1,15 @@
 // The form controls that the wizard and Settings share.
-import { Button, Checkbox, Flex, RadioCards, Select, Switch, Text, TextArea, TextField } from '@radix-ui/themes';
+import {
+  Button,
+  Checkbox,
+  Flex,
+  RadioCards,
+  Select,
+  Switch,
+  Text,
+  TextArea,
+  TextField,
+} from '@radix-ui/themes';
 import type { LucideIcon } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { Row } from '../../components/card.tsx';
@@ -40,7 +50,13 @@ export function Input(props: InputProps): ReactNode {
           <TextArea {...control} {...common} rows={rows} resize="vertical" dir="auto" />
         ) : (
           <Flex gap="2">
-            <TextField.Root {...control} {...common} className="grow" type={props.secret ? 'password' : 'text'} autoComplete="off">
+            <TextField.Root
+              {...control}
+              {...common}
+              className="grow"
+              type={props.secret ? 'password' : 'text'}
+              autoComplete="off"
+            >
               {props.prefix && <TextField.Slot>{props.prefix}</TextField.Slot>}
             </TextField.Root>
             {props.action}
@@ -99,7 +115,11 @@ export function Menu<Value extends string>(props: {
   disabled?: boolean;
 }): ReactNode {
   return (
-    <Select.Root value={props.value} disabled={props.disabled} onValueChange={(value) => props.onChange(value as Value)}>
+    <Select.Root
+      value={props.value}
+      disabled={props.disabled}
+      onValueChange={(value) => props.onChange(value as Value)}
+    >
       <Select.Trigger id={props.id} aria-label={props.label} className="menu-trigger" />
       <Select.Content position="popper" align="end">
         {props.options.map(({ value, title, disabled }) => (
@@ -120,12 +140,20 @@ export function SwitchRow(props: {
 }): ReactNode {
   return (
     <Row title={props.title} description={props.description}>
-      <Switch aria-label={props.title} checked={props.on} onCheckedChange={(on) => props.onChange(on)} />
+      <Switch
+        aria-label={props.title}
+        checked={props.on}
+        onCheckedChange={(on) => props.onChange(on)}
+      />
     </Row>
   );
 }
 
-export function Tickbox(props: { on: boolean; onChange(on: boolean): void; children: ReactNode }): ReactNode {
+export function Tickbox(props: {
+  on: boolean;
+  onChange(on: boolean): void;
+  children: ReactNode;
+}): ReactNode {
   return (
     <Text as="label" size="2">
       <Flex as="span" gap="2">
@@ -146,14 +174,26 @@ export function QuietButton(props: {
   children: ReactNode;
 }): ReactNode {
   return (
-    <Button type="button" variant="soft" color="gray" aria-label={props.label} loading={props.busy} disabled={props.disabled} onClick={() => props.onClick()}>
+    <Button
+      type="button"
+      variant="soft"
+      color="gray"
+      aria-label={props.label}
+      loading={props.busy}
+      disabled={props.disabled}
+      onClick={() => props.onClick()}
+    >
       {props.children}
     </Button>
   );
 }
 
 /** Enter in any of its inputs submits it. */
-export function Form(props: { onSubmit(): void; className?: string; children: ReactNode }): ReactNode {
+export function Form(props: {
+  onSubmit(): void;
+  className?: string;
+  children: ReactNode;
+}): ReactNode {
   return (
     <form
       className={props.className ?? 'form'}

@@ -27,7 +27,8 @@ const SWITCHES = [
 async function addDropped(agentId: string, files: File[]): Promise<void> {
   for (const file of files) {
     const { name, size } = file;
-    if (size > LARGEST_DROP) throw new InputError('too-large', `${name} is too large. Split it into smaller files.`);
+    if (size > LARGEST_DROP)
+      throw new InputError('too-large', `${name} is too large. Split it into smaller files.`);
     const contents = await file.arrayBuffer().catch(() => {
       throw new InputError('unreadable', `${name} cannot be read. Drop files, not folders.`);
     });
@@ -45,7 +46,9 @@ async function removeDocument(agentId: string, name: string): Promise<void> {
 function Documents({ agentId }: { agentId: string }): ReactNode {
   const [over, setOver] = useState(false);
   const list = useQuery('documents.list', { agentId }, { refreshOn: [] });
-  const change = useAction((work: () => Promise<void>) => work().finally(() => list.refresh()), { inline: true });
+  const change = useAction((work: () => Promise<void>) => work().finally(() => list.refresh()), {
+    inline: true,
+  });
   return (
     <>
       <div
@@ -65,7 +68,10 @@ function Documents({ agentId }: { agentId: string }): ReactNode {
       >
         <FileUp size={18} />
         Drop text, Markdown, HTML or PDF files here
-        <QuietButton busy={change.busy} onClick={() => change.run(() => call('documents.choose', { agentId }))}>
+        <QuietButton
+          busy={change.busy}
+          onClick={() => change.run(() => call('documents.choose', { agentId }))}
+        >
           Choose files
         </QuietButton>
       </div>
@@ -75,11 +81,23 @@ function Documents({ agentId }: { agentId: string }): ReactNode {
           {list.data?.map(({ name, size, passages, problem }) => (
             <Row
               key={name}
-              icon={problem ? <StatusIcon status="warning" /> : <FileText size={16} className="muted" />}
+              icon={
+                problem ? <StatusIcon status="warning" /> : <FileText size={16} className="muted" />
+              }
               title={<StrangerText text={name} lines={1} />}
-              description={<StrangerText text={problem ?? `${formatBytes(size)}, ${plural(passages, 'passage')}`} lines={3} />}
+              description={
+                <StrangerText
+                  text={problem ?? `${formatBytes(size)}, ${plural(passages, 'passage')}`}
+                  lines={3}
+                />
+              }
             >
-              <IconButton variant="soft" color="gray" aria-label={`Remove ${name}`} onClick={() => change.run(() => removeDocument(agentId, name))}>
+              <IconButton
+                variant="soft"
+                color="gray"
+                aria-label={`Remove ${name}`}
+                onClick={() => change.run(() => removeDocument(agentId, name))}
+              >
                 <Trash2 size={14} />
               </IconButton>
             </Row>
@@ -92,10 +110,20 @@ function Documents({ agentId }: { agentId: string }): ReactNode {
 
 export function KnowledgeSection({ agent, settings }: SectionProps): ReactNode {
   return (
-    <Page narrow title="Knowledge" description="What it can keep and look up. Each costs a little on every turn, so switch on only what helps.">
+    <Page
+      narrow
+      title="Knowledge"
+      description="What it can keep and look up. Each costs a little on every turn, so switch on only what helps."
+    >
       <Card flush>
         {SWITCHES.map(([name, title, description]) => (
-          <SwitchRow key={name} title={title} description={description} on={settings[name]} onChange={(on) => changeNow(agent, { [name]: on })} />
+          <SwitchRow
+            key={name}
+            title={title}
+            description={description}
+            on={settings[name]}
+            onChange={(on) => changeNow(agent, { [name]: on })}
+          />
         ))}
       </Card>
       {settings.documents && <Documents agentId={agent.id} />}

@@ -9,7 +9,8 @@ import { SaveBar, type SectionProps, useSave } from './section.tsx';
 
 const OTHER_RAILS: Record<string, string> = {
   demo: 'This agent runs on the demo brain, a script that only works in practice. Choose a real model to see real work.',
-  module: 'This agent reaches its model through a module of its own. Choosing a rail here replaces that.',
+  module:
+    'This agent reaches its model through a module of its own. Choosing a rail here replaces that.',
 };
 
 function ModelForm({ agent, settings: { rail: saved } }: SectionProps): ReactNode {
@@ -29,12 +30,17 @@ function ModelForm({ agent, settings: { rail: saved } }: SectionProps): ReactNod
       <RailForm
         agentId={agentId}
         choice={choice}
-        onChange={(change) => setChoice(change.rail === saved.rail && change.rail ? saved : { ...choice, ...change })}
+        onChange={(change) =>
+          setChoice(change.rail === saved.rail && change.rail ? saved : { ...choice, ...change })
+        }
         apiKey={key}
         onApiKey={setKey}
         hasSavedKey={sameServer && keys.data?.model}
       />
-      <SaveBar save={save} changed={key !== '' || JSON.stringify(choice) !== JSON.stringify(saved)} />
+      <SaveBar
+        save={save}
+        changed={key !== '' || JSON.stringify(choice) !== JSON.stringify(saved)}
+      />
     </Form>
   );
 }
@@ -42,7 +48,11 @@ function ModelForm({ agent, settings: { rail: saved } }: SectionProps): ReactNod
 export function ModelSection(props: SectionProps): ReactNode {
   const note = OTHER_RAILS[props.agent.rail];
   return (
-    <Page narrow title="Model" description="The intelligence that does the thinking, and how it is paid for.">
+    <Page
+      narrow
+      title="Model"
+      description="The intelligence that does the thinking, and how it is paid for."
+    >
       {note && <Note>{note}</Note>}
       <ModelForm key={JSON.stringify(props.settings.rail)} {...props} />
     </Page>

@@ -3,7 +3,11 @@ import type { ToolPolicy } from '../../../src-shared/config.ts';
 import { Menu } from './inputs.tsx';
 import { changeNow, type SectionProps } from './section.tsx';
 
-export const POLICY_WORDS: Record<ToolPolicy, string> = { allow: 'Allow', ask: 'Ask me', deny: 'Deny' };
+export const POLICY_WORDS: Record<ToolPolicy, string> = {
+  allow: 'Allow',
+  ask: 'Ask me',
+  deny: 'Deny',
+};
 
 /** The policy under one key of `controls.tools`. */
 export function PolicyMenu(
@@ -20,7 +24,11 @@ export function PolicyMenu(
   const options = [
     ...(otherwise ? [{ value: 'preset' as const, title: otherwise }] : []),
     { value: 'allow' as const, title: POLICY_WORDS.allow },
-    { value: 'ask' as const, title: canAsk ? POLICY_WORDS.ask : 'Ask me (Supported mode only)', disabled: !canAsk },
+    {
+      value: 'ask' as const,
+      title: canAsk ? POLICY_WORDS.ask : 'Ask me (Supported mode only)',
+      disabled: !canAsk,
+    },
     { value: 'deny' as const, title: POLICY_WORDS.deny },
   ];
   return (
@@ -29,7 +37,9 @@ export function PolicyMenu(
       options={options}
       disabled={props.disabled}
       value={settings.policies[target] ?? (otherwise ? 'preset' : 'allow')}
-      onChange={(policy) => changeNow(agent, { policies: { [target]: policy === 'preset' ? null : policy } })}
+      onChange={(policy) =>
+        changeNow(agent, { policies: { [target]: policy === 'preset' ? null : policy } })
+      }
     />
   );
 }

@@ -19,7 +19,8 @@ export function RemoveAgentButton({ agent }: { agent: AgentEntry }): ReactNode {
         ? 'It leaves this list, but the service or terminal that runs it goes on.'
         : 'It stops working and leaves this list.',
       'Its history and token are kept, and “Import an agent folder” brings it back.',
-      deals.length > 0 && `That leaves ${plural(deals.length, 'deal')} unattended, and a missed deadline stays on the record.`,
+      deals.length > 0 &&
+        `That leaves ${plural(deals.length, 'deal')} unattended, and a missed deadline stays on the record.`,
     ];
     const agreed = await confirm({
       title: `Remove ${name}?`,

@@ -5,9 +5,19 @@ import { attempt } from '../../lib/use-action.ts';
 import { confirm } from '../../stores/confirm.ts';
 
 /** Change and Remove, for one line of a list. */
-export function RowMenu(props: { name: string; consequence: string; onEdit(): void; remove(): Promise<unknown> }): ReactNode {
+export function RowMenu(props: {
+  name: string;
+  consequence: string;
+  onEdit(): void;
+  remove(): Promise<unknown>;
+}): ReactNode {
   async function remove(): Promise<void> {
-    const question = { title: `Remove ${props.name}?`, body: props.consequence, action: 'Remove', danger: true };
+    const question = {
+      title: `Remove ${props.name}?`,
+      body: props.consequence,
+      action: 'Remove',
+      danger: true,
+    };
     if (await confirm(question)) await props.remove();
   }
   return (

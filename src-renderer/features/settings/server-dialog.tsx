@@ -12,14 +12,24 @@ import { useAction } from '../../lib/use-action.ts';
 import { FormDialog } from './form-dialog.tsx';
 import { Input, Menu, QuietButton, Tickbox } from './inputs.tsx';
 
-const BLANK: McpServerForm = { name: '', transport: 'command', target: '', values: [], trustReadOnly: false };
+const BLANK: McpServerForm = {
+  name: '',
+  transport: 'command',
+  target: '',
+  values: [],
+  trustReadOnly: false,
+};
 
 const TRANSPORTS = [
   { value: 'command', title: 'A program here' },
   { value: 'url', title: 'A web address' },
 ] as const;
 
-function Values(props: { server: McpServerForm; saved?: McpServerForm; onChange(values: McpServerForm['values']): void }): ReactNode {
+function Values(props: {
+  server: McpServerForm;
+  saved?: McpServerForm;
+  onChange(values: McpServerForm['values']): void;
+}): ReactNode {
   const { values, transport } = props.server;
   const kind = transport === 'url' ? 'header' : 'variable';
   return (
@@ -30,16 +40,39 @@ function Values(props: { server: McpServerForm; saved?: McpServerForm; onChange(
         const isSaved = props.saved?.values.some(({ name }) => name === row.name);
         return (
           <Flex key={index} gap="2" align="center">
-            <TextField.Root className="grow" aria-label={`Name of ${kind} ${index + 1}`} placeholder={transport === 'url' ? 'Authorization' : 'API_KEY'} value={row.name} onChange={edit('name')} />
-            <TextField.Root className="grow" type="password" aria-label={`Value of ${kind} ${index + 1}`} placeholder={isSaved ? 'Saved' : 'Value'} value={row.value} onChange={edit('value')} />
-            <IconButton type="button" variant="soft" color="gray" aria-label={`Remove ${kind} ${index + 1}`} onClick={() => props.onChange(values.toSpliced(index, 1))}>
+            <TextField.Root
+              className="grow"
+              aria-label={`Name of ${kind} ${index + 1}`}
+              placeholder={transport === 'url' ? 'Authorization' : 'API_KEY'}
+              value={row.name}
+              onChange={edit('name')}
+            />
+            <TextField.Root
+              className="grow"
+              type="password"
+              aria-label={`Value of ${kind} ${index + 1}`}
+              placeholder={isSaved ? 'Saved' : 'Value'}
+              value={row.value}
+              onChange={edit('value')}
+            />
+            <IconButton
+              type="button"
+              variant="soft"
+              color="gray"
+              aria-label={`Remove ${kind} ${index + 1}`}
+              onClick={() => props.onChange(values.toSpliced(index, 1))}
+            >
               <X size={14} />
             </IconButton>
           </Flex>
         );
       })}
       <Text as="p" size="2" color="gray">
-        <button type="button" className="text-button" onClick={() => props.onChange([...values, { name: '', value: '' }])}>
+        <button
+          type="button"
+          className="text-button"
+          onClick={() => props.onChange([...values, { name: '', value: '' }])}
+        >
           Add a secret {kind}
         </button>{' '}
         if the server needs a key.
@@ -53,16 +86,25 @@ function Outcome({ test }: { test: McpServerTest }): ReactNode {
   const names = test.tools.map(({ name }) => name.split('.').at(-1)).join(', ');
   return (
     <Note tone="good">
-      <StrangerText lines={2} text={`It works, and offers ${plural(test.tools.length, 'tool')}${names && `: ${names}`}.`} />
+      <StrangerText
+        lines={2}
+        text={`It works, and offers ${plural(test.tools.length, 'tool')}${names && `: ${names}`}.`}
+      />
     </Note>
   );
 }
 
-export function ServerDialog(props: { agentId: string; saved?: McpServerForm; onClose(): void }): ReactNode {
+export function ServerDialog(props: {
+  agentId: string;
+  saved?: McpServerForm;
+  onClose(): void;
+}): ReactNode {
   const { agentId, saved } = props;
   const [server, setServer] = useState(saved ?? BLANK);
   const [outcome, setOutcome] = useState<McpServerTest>();
-  const test = useAction(async () => setOutcome(await call('mcp.test', { agentId, server })), { inline: true });
+  const test = useAction(async () => setOutcome(await call('mcp.test', { agentId, server })), {
+    inline: true,
+  });
   function edit(change: Partial<McpServerForm>): void {
     setServer({ ...server, ...change });
     setOutcome(undefined);
@@ -74,17 +116,38 @@ export function ServerDialog(props: { agentId: string; saved?: McpServerForm; on
       description="Add only a server that you trust: a program runs with your rights."
       save={() => call('mcp.save', { agentId, server, isNew: !saved })}
       onClose={() => props.onClose()}
-      aside={<QuietButton busy={test.busy} onClick={() => test.run()}>Test</QuietButton>}
+      aside={
+        <QuietButton busy={test.busy} onClick={() => test.run()}>
+          Test
+        </QuietButton>
+      }
     >
       <Grid columns="2" gap="3">
-        <Input label="Name" placeholder="files" disabled={Boolean(saved)} maxLength={24} value={server.name} onChange={(name) => edit({ name: name.trim() })} />
+        <Input
+          label="Name"
+          placeholder="files"
+          disabled={Boolean(saved)}
+          maxLength={24}
+          value={server.name}
+          onChange={(name) => edit({ name: name.trim() })}
+        />
         <Field label="Kind">
-          {({ id }) => <Menu id={id} label="Kind" options={TRANSPORTS} value={server.transport} onChange={(transport) => edit({ transport })} />}
+          {({ id }) => (
+            <Menu
+              id={id}
+              label="Kind"
+              options={TRANSPORTS}
+              value={server.transport}
+              onChange={(transport) => edit({ transport })}
+            />
+          )}
         </Field>
       </Grid>
       <Input
         label={isCommand ? 'Command' : 'Address'}
-        placeholder={isCommand ? 'The command from the server’s instructions' : 'https://example.com/mcp'}
+        placeholder={
+          isCommand ? 'The command from the server’s instructions' : 'https://example.com/mcp'
+        }
         value={server.target}
         onChange={(target) => edit({ target })}
       />

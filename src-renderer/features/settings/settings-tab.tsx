@@ -1,4 +1,14 @@
-import { Archive, BookOpen, Cpu, Landmark, Plug, Stethoscope, UserRound, Wallet, Wrench } from 'lucide-react';
+import {
+  Archive,
+  BookOpen,
+  Cpu,
+  Landmark,
+  Plug,
+  Stethoscope,
+  UserRound,
+  Wallet,
+  Wrench,
+} from 'lucide-react';
 import { type ReactNode, useState } from 'react';
 import type { AgentSummary } from '../../../src-shared/agent.ts';
 import type { AgentRoute } from '../../../src-shared/ipc/route.ts';
@@ -35,7 +45,13 @@ function Sections({ agent, first }: { agent: AgentSummary; first: Section }): Re
     <div className="settings">
       <nav className="settings-nav" aria-label="Settings">
         {Object.entries(SECTIONS).map(([name, { label, Icon }]) => (
-          <button key={name} type="button" className="sidebar-item" aria-current={name === section ? 'page' : undefined} onClick={() => setSection(name as Section)}>
+          <button
+            key={name}
+            type="button"
+            className="sidebar-item"
+            aria-current={name === section ? 'page' : undefined}
+            onClick={() => setSection(name as Section)}
+          >
             <Icon size={15} /> {label}
           </button>
         ))}
@@ -47,6 +63,12 @@ function Sections({ agent, first }: { agent: AgentSummary; first: Section }): Re
   );
 }
 
-export function SettingsTab({ agent, route }: { agent: AgentSummary; route: AgentRoute }): ReactNode {
+export function SettingsTab({
+  agent,
+  route,
+}: {
+  agent: AgentSummary;
+  route: AgentRoute;
+}): ReactNode {
   return <Sections key={route.section} agent={agent} first={route.section ?? 'rail'} />;
 }

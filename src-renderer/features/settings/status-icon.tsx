@@ -1,5 +1,12 @@
 import { Spinner } from '@radix-ui/themes';
-import { CircleCheck, CircleDashed, CircleMinus, CircleX, Clock, TriangleAlert } from 'lucide-react';
+import {
+  CircleCheck,
+  CircleDashed,
+  CircleMinus,
+  CircleX,
+  Clock,
+  TriangleAlert,
+} from 'lucide-react';
 import type { ReactNode } from 'react';
 
 const LOOKS = {

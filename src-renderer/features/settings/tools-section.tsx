@@ -1,7 +1,13 @@
 import { Button, Switch } from '@radix-ui/themes';
 import type { ReactNode } from 'react';
 import { policyFor } from '../../../src-shared/controls.ts';
-import { type CatalogueEntry, FAMILY_LABELS, hasOwnSwitch, TOOL_CATALOGUE, type ToolReach } from '../../../src-shared/tools.ts';
+import {
+  type CatalogueEntry,
+  FAMILY_LABELS,
+  hasOwnSwitch,
+  TOOL_CATALOGUE,
+  type ToolReach,
+} from '../../../src-shared/tools.ts';
 import { Card, Row } from '../../components/card.tsx';
 import { Disclosure } from '../../components/code-block.tsx';
 import { Note } from '../../components/note.tsx';
@@ -18,15 +24,27 @@ const PRESETS: [reach: ToolReach, title: string, description: string][] = [
 ];
 
 /** A run cannot remember or end without its notes and results, so those have no switch. */
-const SHOWN_TOOLS = TOOL_CATALOGUE.filter(({ name, family }) => !hasOwnSwitch(name) && family !== 'state' && family !== 'result');
+const SHOWN_TOOLS = TOOL_CATALOGUE.filter(
+  ({ name, family }) => !hasOwnSwitch(name) && family !== 'state' && family !== 'result',
+);
 const FAMILIES = [...new Set(SHOWN_TOOLS.map(({ family }) => family))];
 
 function BenchWarning({ agent, settings }: SectionProps): ReactNode {
-  const handIn = policyFor(settings.policies, { name: 'toll_bench.file_outcome', reach: 'outside' });
+  const handIn = policyFor(settings.policies, {
+    name: 'toll_bench.file_outcome',
+    reach: 'outside',
+  });
   if (agent.bench === 'standalone' || handIn === 'allow') return null;
   const allow = (): void => changeNow(agent, { policies: { [BENCH_TOOLS]: 'allow' } });
   return (
-    <Note tone="warning" action={<Button size="1" variant="surface" color="gray" highContrast onClick={allow}>Allow hand-ins</Button>}>
+    <Note
+      tone="warning"
+      action={
+        <Button size="1" variant="surface" color="gray" highContrast onClick={allow}>
+          Allow hand-ins
+        </Button>
+      }
+    >
       {handIn === 'deny'
         ? 'Denying outside effects also stops it from handing in work to the bench, so its deals would fail.'
         : 'Each hand-in to the bench will wait for you too, while its deadline runs.'}
@@ -39,8 +57,18 @@ function ToolRow({ tool, ...props }: SectionProps & { tool: CatalogueEntry }): R
   const on = props.settings.tools.includes(tool.name);
   return (
     <Row title={tool.label}>
-      <PolicyMenu {...props} target={tool.name} label={tool.label} disabled={!on} otherwise={`Preset: ${POLICY_WORDS[policyFor(others, tool)]}`} />
-      <Switch aria-label={tool.label} checked={on} onCheckedChange={(wanted) => changeNow(props.agent, { tools: { [tool.name]: wanted } })} />
+      <PolicyMenu
+        {...props}
+        target={tool.name}
+        label={tool.label}
+        disabled={!on}
+        otherwise={`Preset: ${POLICY_WORDS[policyFor(others, tool)]}`}
+      />
+      <Switch
+        aria-label={tool.label}
+        checked={on}
+        onCheckedChange={(wanted) => changeNow(props.agent, { tools: { [tool.name]: wanted } })}
+      />
     </Row>
   );
 }
@@ -50,10 +78,18 @@ function Family({ family, ...props }: SectionProps & { family: string }): ReactN
   const tools = SHOWN_TOOLS.filter((tool) => tool.family === family);
   const on = tools.filter(({ name }) => switchedOn.includes(name));
   const held = on.filter((tool) => policyFor(policies, tool) !== 'allow').length;
-  const count = on.length === tools.length ? 'On' : on.length === 0 ? 'Off' : `${on.length} of ${tools.length} on`;
+  const count =
+    on.length === tools.length
+      ? 'On'
+      : on.length === 0
+        ? 'Off'
+        : `${on.length} of ${tools.length} on`;
   return (
     <div className="tool-family">
-      <Disclosure title={FAMILY_LABELS[family]} note={held > 0 ? `${count}, ${held} restricted` : count}>
+      <Disclosure
+        title={FAMILY_LABELS[family]}
+        note={held > 0 ? `${count}, ${held} restricted` : count}
+      >
         {tools.map((tool) => (
           <ToolRow key={tool.name} tool={tool} {...props} />
         ))}
@@ -71,7 +107,10 @@ export function ToolsSection(props: SectionProps): ReactNode {
     ...settings.servers.map(({ name }) => `mcp.${name}.*`),
   ];
   const others = Object.keys(settings.policies).filter((key) => !shownElsewhere.includes(key));
-  const asking = settings.mode === 'supported' ? '“Ask me” shows you the exact call in the Inbox first.' : 'To be asked first, make it Supported under Behaviour.';
+  const asking =
+    settings.mode === 'supported'
+      ? '“Ask me” shows you the exact call in the Inbox first.'
+      : 'To be asked first, make it Supported under Behaviour.';
   return (
     <Page narrow title="Tools" description={`What the agent may do. ${asking}`}>
       <Card flush title="Presets">
@@ -81,13 +120,25 @@ export function ToolsSection(props: SectionProps): ReactNode {
           </Row>
         ))}
         {agent.bench !== 'standalone' && (
-          <Row title="Working with the bench" description="Checking in, replying and handing in work.">
-            <PolicyMenu {...props} target={BENCH_TOOLS} label="Working with the bench" otherwise="As above" />
+          <Row
+            title="Working with the bench"
+            description="Checking in, replying and handing in work."
+          >
+            <PolicyMenu
+              {...props}
+              target={BENCH_TOOLS}
+              label="Working with the bench"
+              otherwise="As above"
+            />
           </Row>
         )}
       </Card>
       <BenchWarning {...props} />
-      <Card flush title="Each tool" description="A tool that is off is not offered to the model at all.">
+      <Card
+        flush
+        title="Each tool"
+        description="A tool that is off is not offered to the model at all."
+      >
         {FAMILIES.map((family) => (
           <Family key={family} family={family} {...props} />
         ))}

@@ -35,13 +35,22 @@ function LongWords({ fields }: { fields: object }): ReactNode {
   const values: [string, unknown][] = Object.entries(fields);
   return values.map(
     ([name, words]) =>
-      WORDY_FIELDS.includes(name) && typeof words === 'string' && words.length > FITS_HEADING && <StrangerText key={name} text={words} />,
+      WORDY_FIELDS.includes(name) &&
+      typeof words === 'string' &&
+      words.length > FITS_HEADING && <StrangerText key={name} text={words} />,
   );
 }
 
 /** What the event itself holds, in the form that suits its kind. */
-export function EventBody({ event, source }: { event: JournalEvent; source: TimelineSource }): ReactNode {
-  const contents = (sha256: string, name: string): ReactNode => source.file && <FileContents file={source.file(sha256, name)} />;
+export function EventBody({
+  event,
+  source,
+}: {
+  event: JournalEvent;
+  source: TimelineSource;
+}): ReactNode {
+  const contents = (sha256: string, name: string): ReactNode =>
+    source.file && <FileContents file={source.file(sha256, name)} />;
   switch (event.kind) {
     case 'deal.proposed':
       return <Markdown text={`${event.payload.headline}\n\n${event.payload.pitch}`} />;
@@ -49,7 +58,13 @@ export function EventBody({ event, source }: { event: JournalEvent; source: Time
       return (
         <Steps>
           {event.payload.steps.map((step, index) => (
-            <Step key={index} number={index + 1} title={step.title} promise={step.hands_over} state="upcoming" />
+            <Step
+              key={index}
+              number={index + 1}
+              title={step.title}
+              promise={step.hands_over}
+              state="upcoming"
+            />
           ))}
         </Steps>
       );

@@ -1,6 +1,27 @@
 import {
-  BadgeCheck, Bell, Check, CircleDot, CircleHelp, File, FileText, Flag, GraduationCap, Handshake, Hourglass,
-  ListChecks, type LucideIcon, MessageSquare, PackageCheck, Play, Send, Server, Shield, Sparkles, TriangleAlert, User, Wrench,
+  BadgeCheck,
+  Bell,
+  Check,
+  CircleDot,
+  CircleHelp,
+  File,
+  FileText,
+  Flag,
+  GraduationCap,
+  Handshake,
+  Hourglass,
+  ListChecks,
+  type LucideIcon,
+  MessageSquare,
+  PackageCheck,
+  Play,
+  Send,
+  Server,
+  Shield,
+  Sparkles,
+  TriangleAlert,
+  User,
+  Wrench,
 } from 'lucide-react';
 import type { ReactNode } from 'react';
 import type { JournalEvent } from '../../../src-shared/events/index.ts';
@@ -48,6 +69,8 @@ export function toneOf(event: JournalEvent): 'warning' | 'good' | 'accent' | 'qu
 
 export function EventIcon({ event }: { event: JournalEvent }): ReactNode {
   const [family = ''] = event.kind.split('.');
-  const Icon = isProblem(event) ? TriangleAlert : (ICONS.get(event.kind) ?? ICONS.get(family) ?? CircleDot);
+  const Icon = isProblem(event)
+    ? TriangleAlert
+    : (ICONS.get(event.kind) ?? ICONS.get(family) ?? CircleDot);
   return <Icon size={14} />;
 }

@@ -18,7 +18,10 @@ const families = (...names: string[]): EventKind[] =>
   EVENT_KINDS.filter((kind) => names.some((name) => kind.startsWith(`${name}.`)));
 
 export const FILTERS = {
-  highlights: { label: 'Highlights', query: { kinds: EVENT_KINDS.filter((kind) => !BOOKKEEPING.includes(kind)) } },
+  highlights: {
+    label: 'Highlights',
+    query: { kinds: EVENT_KINDS.filter((kind) => !BOOKKEEPING.includes(kind)) },
+  },
   everything: { label: 'Everything', query: {} },
   problems: { label: 'Problems', query: { problems: true } },
   deals: { label: 'Deal milestones', query: { kinds: DEAL_EVENT_KINDS } },

@@ -15,13 +15,22 @@ const FATES = {
 };
 
 function hintFor({ run, message }: OperatorStatus, autonomous: boolean): string {
-  if (autonomous) return 'Autonomous runs take no messages, so that their label on the bench stays true.';
-  if (run && !run.messaged) return 'A message has this run reported as Supported. It cannot be taken back.';
+  if (autonomous)
+    return 'Autonomous runs take no messages, so that their label on the bench stays true.';
+  if (run && !run.messaged)
+    return 'A message has this run reported as Supported. It cannot be taken back.';
   if (message) return FATES[message];
-  return run ? 'This run is reported as Supported.' : 'You can write to the model while a run is live.';
+  return run
+    ? 'This run is reported as Supported.'
+    : 'You can write to the model while a run is live.';
 }
 
-export function OperatorBox(props: { agent: AgentSummary; run?: string; want?: string; preferRun?: string }): ReactNode {
+export function OperatorBox(props: {
+  agent: AgentSummary;
+  run?: string;
+  want?: string;
+  preferRun?: string;
+}): ReactNode {
   const { agent, ...place } = props;
   const agentId = agent.id;
   const [messageSeq, setMessageSeq] = useState<number>();
@@ -37,7 +46,11 @@ export function OperatorBox(props: { agent: AgentSummary; run?: string; want?: s
   const name = oneLine(agent.name, 30);
 
   async function send(message: string): Promise<void> {
-    if (!run) throw new InputError('no-live-run', 'No run is live, so nobody would read this. Send it when one starts.');
+    if (!run)
+      throw new InputError(
+        'no-live-run',
+        'No run is live, so nobody would read this. Send it when one starts.',
+      );
     setMessageSeq(await call('operator.message', { agentId, runId: run.id, message }));
   }
 
@@ -45,7 +58,11 @@ export function OperatorBox(props: { agent: AgentSummary; run?: string; want?: s
     <div className="operator-box">
       <Composer
         label={`Message ${name}`}
-        placeholder={run ? `Message ${name} during “${oneLine(run.title, 40)}”…` : `Message ${name} during a run…`}
+        placeholder={
+          run
+            ? `Message ${name} during “${oneLine(run.title, 40)}”…`
+            : `Message ${name} during a run…`
+        }
         disabled={autonomous}
         send={send}
       />

@@ -20,7 +20,8 @@ export function toRows(events: JournalEvent[], collapsed: ReadonlySet<string>): 
   let run: string | null = null;
   for (const event of events) {
     const group = groupOf(event);
-    const add = (type: TimelineRow['type']): void => void rows.push({ type, key: `${type}-${event.seq}`, group, event });
+    const add = (type: TimelineRow['type']): void =>
+      void rows.push({ type, key: `${type}-${event.seq}`, group, event });
     const next = `${group} ${new Date(event.time).toDateString()}`;
     if (next !== section) {
       add('group');

@@ -37,7 +37,11 @@ function SearchBox({ onSearch }: { onSearch(text: string): void }): ReactNode {
     const timer = setTimeout(() => onSearch(typed.trim()), TYPING_PAUSE_MS);
     return () => clearTimeout(timer);
   }, [typed, onSearch]);
-  useEffect(() => onPush((push) => push.type === 'shortcut' && push.name === 'find' && input.current?.select()), []);
+  useEffect(
+    () =>
+      onPush((push) => push.type === 'shortcut' && push.name === 'find' && input.current?.select()),
+    [],
+  );
   return (
     <TextField.Root
       ref={input}
@@ -79,9 +83,16 @@ export function TimelineView(props: TimelineViewProps): ReactNode {
   // A search looks past the highlights: its words may be anywhere.
   const filter = text && chosenFilter === 'highlights' ? 'everything' : chosenFilter;
   const narrowed = text !== '' || (filter !== 'highlights' && filter !== 'everything');
-  const feed = useFeed(source, { ...within, ...FILTERS[filter].query, text: text || undefined }, following);
+  const feed = useFeed(
+    source,
+    { ...within, ...FILTERS[filter].query, text: text || undefined },
+    following,
+  );
   const loaded = feed.data?.events;
-  const events = useMemo(() => (filter === 'highlights' ? loaded?.filter(isHighlight) : loaded) ?? [], [loaded, filter]);
+  const events = useMemo(
+    () => (filter === 'highlights' ? loaded?.filter(isHighlight) : loaded) ?? [],
+    [loaded, filter],
+  );
   // With nothing chosen, the detail pane follows the newest event.
   const selected = chosen?.seq ?? linkedSeq ?? events.at(-1)?.seq;
 
@@ -101,7 +112,11 @@ export function TimelineView(props: TimelineViewProps): ReactNode {
     <>
       <div className="timeline-toolbar">
         <SearchBox onSearch={setText} />
-        <Select.Root size="1" value={chosenFilter} onValueChange={(next) => setFilter(next as Filter)}>
+        <Select.Root
+          size="1"
+          value={chosenFilter}
+          onValueChange={(next) => setFilter(next as Filter)}
+        >
           <Select.Trigger aria-label="Which events" />
           <Select.Content position="popper">
             {Object.entries(FILTERS).map(([name, { label }]) => (
@@ -138,7 +153,9 @@ export function TimelineView(props: TimelineViewProps): ReactNode {
                 />
                 <section className="timeline-detail" aria-label="Event detail" tabIndex={0}>
                   <ScreenBoundary resetKey={selected}>
-                    {selected !== undefined && <DetailPane source={source} seq={selected} actions={props.actions} />}
+                    {selected !== undefined && (
+                      <DetailPane source={source} seq={selected} actions={props.actions} />
+                    )}
                   </ScreenBoundary>
                 </section>
               </div>

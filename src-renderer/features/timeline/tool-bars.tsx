@@ -10,15 +10,26 @@ function Bar(props: { name: string; from: number; share: number; tone: string })
     <span className="time-bar">
       <span className="timeline-words">{oneLine(props.name, 80)}</span>
       <span className="time-bar-track">
-        <span data-tone={props.tone} style={{ width, marginLeft: `min(${props.from * 100}%, 100% - 3px)` }} />
+        <span
+          data-tone={props.tone}
+          style={{ width, marginLeft: `min(${props.from * 100}%, 100% - 3px)` }}
+        />
       </span>
     </span>
   );
 }
 
 /** The turn's model call and tool calls, which run one after another, on one time axis. */
-export function ToolBars({ turn, openCall }: { turn: JournalEvent[]; openCall?: string }): ReactNode {
-  const results = turn.filter((event) => event.kind === 'tool.result').map(({ payload }) => payload);
+export function ToolBars({
+  turn,
+  openCall,
+}: {
+  turn: JournalEvent[];
+  openCall?: string;
+}): ReactNode {
+  const results = turn
+    .filter((event) => event.kind === 'tool.result')
+    .map(({ payload }) => payload);
   const modelMs = turn.find((event) => event.kind === 'model.response')?.payload.duration_ms ?? 0;
   let elapsed = modelMs;
   const calls = turn
@@ -41,7 +52,14 @@ export function ToolBars({ turn, openCall }: { turn: JournalEvent[]; openCall?: 
         <Disclosure
           key={`${seq} ${call.call_id === openCall}`}
           defaultOpen={call.call_id === openCall}
-          title={<Bar name={call.name} from={from / total} share={ms / total} tone={result?.is_error ? 'problem' : 'accent'} />}
+          title={
+            <Bar
+              name={call.name}
+              from={from / total}
+              share={ms / total}
+              tone={result?.is_error ? 'problem' : 'accent'}
+            />
+          }
           note={result ? (result.is_error ? 'Failed' : formatDuration(ms)) : 'Pending'}
         >
           <Text size="1" color="gray">

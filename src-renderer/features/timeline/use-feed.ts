@@ -53,7 +53,8 @@ export function useFeed(
 
     async function withNewer(): Promise<Feed> {
       const after = feed?.events.at(-1)?.seq;
-      if (!feed || after === undefined) return joined(undefined, await source.page({ ...query, limit: PAGE }), 'newer');
+      if (!feed || after === undefined)
+        return joined(undefined, await source.page({ ...query, limit: PAGE }), 'newer');
       const page = await source.page({ ...query, after, limit: CATCH_UP_PAGE });
       if (page.events.length === 0) return feed;
       // More came than one page holds, so the feed starts again from the newest.

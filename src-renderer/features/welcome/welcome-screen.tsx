@@ -9,9 +9,24 @@ import { navigate } from '../../stores/route.ts';
 import './welcome.css';
 
 const PATHS: { path: WizardPath; icon: LucideIcon; title: string; description: string }[] = [
-  { path: 'new', icon: Sparkles, title: 'Set up an agent', description: 'Choose a model, give it a name and put it to work.' },
-  { path: 'token', icon: KeyRound, title: 'I already have a token', description: 'Connect an agent that is already registered.' },
-  { path: 'import', icon: FolderInput, title: 'Import an agent folder', description: 'Bring one over, with all of its history.' },
+  {
+    path: 'new',
+    icon: Sparkles,
+    title: 'Set up an agent',
+    description: 'Choose a model, give it a name and put it to work.',
+  },
+  {
+    path: 'token',
+    icon: KeyRound,
+    title: 'I already have a token',
+    description: 'Connect an agent that is already registered.',
+  },
+  {
+    path: 'import',
+    icon: FolderInput,
+    title: 'Import an agent folder',
+    description: 'Bring one over, with all of its history.',
+  },
 ];
 
 export function WelcomeScreen(): ReactNode {
@@ -36,7 +51,12 @@ export function WelcomeScreen(): ReactNode {
         <ProblemNote problem={demo.problem} action={{ label: 'Try again', run: demo.run }} />
         <div className="welcome-paths">
           {PATHS.map(({ path, icon: Icon, title, description }) => (
-            <button key={path} type="button" className="card welcome-path" onClick={() => navigate({ screen: 'wizard', path })}>
+            <button
+              key={path}
+              type="button"
+              className="card welcome-path"
+              onClick={() => navigate({ screen: 'wizard', path })}
+            >
               <Icon size={18} />
               <Text weight="medium">{title}</Text>
               <Text color="gray">{description}</Text>
@@ -45,7 +65,11 @@ export function WelcomeScreen(): ReactNode {
         </div>
         <Text as="p" color="gray" mt="4">
           Moving from another computer?{' '}
-          <button type="button" className="text-button" onClick={() => navigate({ screen: 'wizard', path: 'restore' })}>
+          <button
+            type="button"
+            className="text-button"
+            onClick={() => navigate({ screen: 'wizard', path: 'restore' })}
+          >
             Restore a backup
           </button>
         </Text>

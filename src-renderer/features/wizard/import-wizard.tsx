@@ -30,8 +30,14 @@ function Removed(): ReactNode {
   return (
     <Card flush title="Agents that you removed">
       {removed.map(({ id, name, configPath }) => (
-        <Row key={id} title={<StrangerText text={name} lines={1} />} description={<StrangerText text={configPath} lines={1} />}>
-          <QuietButton label={`Bring back ${name}`} onClick={() => bringBack.run(id)}>Bring back</QuietButton>
+        <Row
+          key={id}
+          title={<StrangerText text={name} lines={1} />}
+          description={<StrangerText text={configPath} lines={1} />}
+        >
+          <QuietButton label={`Bring back ${name}`} onClick={() => bringBack.run(id)}>
+            Bring back
+          </QuietButton>
         </Row>
       ))}
     </Card>
@@ -52,7 +58,11 @@ function Choose({ onChosen }: { onChosen(folder: Folder | null): void }): ReactN
     >
       <Card flush>
         <Row
-          icon={<span className="icon-tile" data-tone="accent"><FolderInput size={18} /></span>}
+          icon={
+            <span className="icon-tile" data-tone="accent">
+              <FolderInput size={18} />
+            </span>
+          }
           title="Choose the folder that holds its agent.yaml"
           description="You see what will differ before anything runs. The folder stays where it is, and the Python harness’s files are left as they are, so you can go back."
         />
@@ -62,7 +72,11 @@ function Choose({ onChosen }: { onChosen(folder: Folder | null): void }): ReactN
   );
 }
 
-function Review(props: { folder: Folder; onBack(): void; onDone(imported: Imported): void }): ReactNode {
+function Review(props: {
+  folder: Folder;
+  onBack(): void;
+  onDone(imported: Imported): void;
+}): ReactNode {
   const { id, name, configPath, programs, differences, pythonWatcher, secretsIn } = props.folder;
   const [allowPrograms, setAllowPrograms] = useState(false);
   const [stopPython, setStopPython] = useState(false);
@@ -85,18 +99,37 @@ function Review(props: { folder: Folder; onBack(): void; onDone(imported: Import
       onAction={() => run.run()}
       onBack={() => props.onBack()}
       busy={run.busy}
-      consent={programs.length > 0 && <AllowPrograms on={allowPrograms} onChange={setAllowPrograms} />}
-disabled={programs.length > 0 && !allowPrograms}
+      consent={
+        programs.length > 0 && <AllowPrograms on={allowPrograms} onChange={setAllowPrograms} />
+      }
+      disabled={programs.length > 0 && !allowPrograms}
       failure={run.problem?.message}
     >
       <Programs programs={programs} />
       {pythonWatcher && !stopPython && (
-        <Note tone="warning">The Python harness still runs this agent. Two would act twice, so this app waits until that one is stopped.</Note>
+        <Note tone="warning">
+          The Python harness still runs this agent. Two would act twice, so this app waits until
+          that one is stopped.
+        </Note>
       )}
       {(hasService || canMove) && (
         <Card flush>
-          {hasService && <SwitchRow title="Stop and disable the Python service" description="A copy of its service file is kept." on={stopPython} onChange={setStopPython} />}
-          {canMove && <SwitchRow title="Move its secrets into the keychain" description="Safer, but the Python harness cannot start this agent afterwards." on={moveSecrets} onChange={setMoveSecrets} />}
+          {hasService && (
+            <SwitchRow
+              title="Stop and disable the Python service"
+              description="A copy of its service file is kept."
+              on={stopPython}
+              onChange={setStopPython}
+            />
+          )}
+          {canMove && (
+            <SwitchRow
+              title="Move its secrets into the keychain"
+              description="Safer, but the Python harness cannot start this agent afterwards."
+              on={moveSecrets}
+              onChange={setMoveSecrets}
+            />
+          )}
         </Card>
       )}
       {differences.length === 0 ? (
@@ -104,7 +137,11 @@ disabled={programs.length > 0 && !allowPrograms}
       ) : (
         <Card flush title="What will differ" description="Every other setting works as it did.">
           {differences.map(({ key, fate, note }) => (
-            <Row key={key + note} title={<span className="mono">{oneLine(key, 120)}</span>} description={<StrangerText text={note} />}>
+            <Row
+              key={key + note}
+              title={<span className="mono">{oneLine(key, 120)}</span>}
+              description={<StrangerText text={note} />}
+            >
               <Badge color="gray">{fate === 'ignored' ? 'Ignored' : 'Differs'}</Badge>
             </Row>
           ))}
@@ -116,7 +153,11 @@ disabled={programs.length > 0 && !allowPrograms}
 
 function Done({ name, imported }: { name: string; imported: Imported }): ReactNode {
   return (
-    <Step title={`${name} has moved in`} action={`Open ${name}`} onAction={() => openAgent(imported.agentId)}>
+    <Step
+      title={`${name} has moved in`}
+      action={`Open ${name}`}
+      onAction={() => openAgent(imported.agentId)}
+    >
       <Note tone="good">{imported.summary ?? 'Its settings and its history came along.'}</Note>
       {imported.problems.map((problem) => (
         <Note key={problem} tone="warning">
@@ -133,7 +174,9 @@ export function ImportWizard(): ReactNode {
   return (
     <Screen title="Import an agent folder">
       {!folder && <Choose onChosen={setFolder} />}
-      {folder && !imported && <Review folder={folder} onBack={() => setFolder(null)} onDone={setImported} />}
+      {folder && !imported && (
+        <Review folder={folder} onBack={() => setFolder(null)} onDone={setImported} />
+      )}
       {folder && imported && <Done name={oneLine(folder.name, 40)} imported={imported} />}
     </Screen>
   );

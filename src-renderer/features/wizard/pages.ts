@@ -1,6 +1,7 @@
 import type { SetupAnswers, SetupField } from '../../../src-shared/onboarding.ts';
 
-export type PageName = 'token' | 'rail' | 'brand' | 'identity' | 'where' | 'register' | 'confirm' | 'ready';
+export type PageName =
+  'token' | 'rail' | 'brand' | 'identity' | 'where' | 'register' | 'confirm' | 'ready';
 
 export const PAGE_LABELS: Record<PageName, string> = {
   token: 'Token',

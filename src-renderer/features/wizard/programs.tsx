@@ -7,7 +7,10 @@ import { Tickbox } from '../settings/inputs.tsx';
 export function Programs({ programs }: { programs: string[] }): ReactNode {
   if (programs.length === 0) return null;
   return (
-    <Card title="It names programs of its own" description="They would run with your rights. Go on only if you trust where it came from.">
+    <Card
+      title="It names programs of its own"
+      description="They would run with your rights. Go on only if you trust where it came from."
+    >
       {programs.map((program) => (
         <CodeBlock key={program} value={program} />
       ))}

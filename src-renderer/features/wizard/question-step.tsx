@@ -6,10 +6,14 @@ import { pageAsking, pagesOf } from './pages.ts';
 import { answer, goOn, goTo, useProblemOf, useSetup } from './setup-store.ts';
 import { Step, type StepProps } from './step.tsx';
 
-type TextField = { [Name in keyof SetupAnswers]-?: string extends SetupAnswers[Name] ? Name : never }[keyof SetupAnswers];
+type TextField = {
+  [Name in keyof SetupAnswers]-?: string extends SetupAnswers[Name] ? Name : never;
+}[keyof SetupAnswers];
 
 /** Gives the props that tie an input to one answer and its problem. */
-export function useAnswerFields(): (field: TextField) => Pick<InputProps, 'value' | 'onChange' | 'problem'> {
+export function useAnswerFields(): (
+  field: TextField,
+) => Pick<InputProps, 'value' | 'onChange' | 'problem'> {
   const answers = useSetup((setup) => setup.answers);
   const problemOf = useProblemOf();
   return (field) => ({
@@ -20,7 +24,9 @@ export function useAnswerFields(): (field: TextField) => Pick<InputProps, 'value
 }
 
 /** A step whose Back and main button move along the setup's pages. */
-export function QuestionStep(props: Partial<StepProps> & Pick<StepProps, 'title' | 'children'>): ReactNode {
+export function QuestionStep(
+  props: Partial<StepProps> & Pick<StepProps, 'title' | 'children'>,
+): ReactNode {
   const { page, answers, problems, failure, busy } = useSetup();
   const pages = pagesOf(answers);
   const before = pages[pages.indexOf(page) - 1];

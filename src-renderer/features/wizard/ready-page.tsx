@@ -30,7 +30,14 @@ function Checks({ outcome }: { outcome: SetupOutcome }): ReactNode {
     <Card flush>
       {checks.map(([name, title, meanwhile]) => {
         const { state, detail } = outcome.ticks[name];
-        return <Row key={name} icon={<StatusIcon status={state} />} title={title} description={<StrangerText text={detail || meanwhile} lines={4} />} />;
+        return (
+          <Row
+            key={name}
+            icon={<StatusIcon status={state} />}
+            title={title}
+            description={<StrangerText text={detail || meanwhile} lines={4} />}
+          />
+        );
       })}
     </Card>
   );
@@ -50,7 +57,15 @@ function LaunchAtLogin(): ReactNode {
   );
 }
 
-function Ready({ outcome, ok, settings }: { outcome: SetupOutcome; ok: boolean; settings: AgentSettings }): ReactNode {
+function Ready({
+  outcome,
+  ok,
+  settings,
+}: {
+  outcome: SetupOutcome;
+  ok: boolean;
+  settings: AgentSettings;
+}): ReactNode {
   const { agentId, registryNo, secretsIn } = outcome;
   const name = oneLine(outcome.name, 40);
   const failure = useSetup((setup) => setup.failure);
@@ -62,35 +77,58 @@ function Ready({ outcome, ok, settings }: { outcome: SetupOutcome; ok: boolean; 
       await call('agent.start', { agentId });
       await loadAgents();
       if (ok) openAgent(agentId);
-      else openAgent(agentId, 'settings', { section: outcome.ticks.canary.state === 'ok' ? 'doctor' : 'rail' });
+      else
+        openAgent(agentId, 'settings', {
+          section: outcome.ticks.canary.state === 'ok' ? 'doctor' : 'rail',
+        });
     },
     { inline: true },
   );
   const retry = (
-    <Button type="button" size="1" variant="surface" color="gray" highContrast onClick={() => void submit()}>
+    <Button
+      type="button"
+      size="1"
+      variant="surface"
+      color="gray"
+      highContrast
+      onClick={() => void submit()}
+    >
       Check again
     </Button>
   );
   return (
     <Step
       title={ok ? `${name} is ready` : `${name} is set up, but a check failed`}
-      description={registryNo ? `Registered as ${oneLine(registryNo, 40)}. It looks for work once you start it.` : 'Start it, then give it a goal.'}
+      description={
+        registryNo
+          ? `Registered as ${oneLine(registryNo, 40)}. It looks for work once you start it.`
+          : 'Start it, then give it a goal.'
+      }
       action={ok ? `Start ${name}` : 'Open its settings'}
       onAction={() => finish.run()}
       busy={finish.busy}
       failure={finish.problem?.message ?? failure}
     >
       <Checks outcome={outcome} />
-      {!ok && <Note tone="warning" action={retry}>Nothing is lost. Fix the cause, here or in its settings.</Note>}
+      {!ok && (
+        <Note tone="warning" action={retry}>
+          Nothing is lost. Fix the cause, here or in its settings.
+        </Note>
+      )}
       {outcome.termsOwed && (
-        <Note tone="warning" action={<TermsButton agentId={agentId} />}>The bench has terms for you to accept before it hands out work.</Note>
+        <Note tone="warning" action={<TermsButton agentId={agentId} />}>
+          The bench has terms for you to accept before it hands out work.
+        </Note>
       )}
       <Note tone={secretsIn === 'keychain' ? 'good' : 'warning'}>
         {secretsIn === 'keychain'
           ? 'Its token and keys are in this computer’s keychain.'
           : 'No keychain was found on this computer, so its token and keys are in files that only your account can read.'}
       </Note>
-      <Card title="Spending caps" description="At a cap it pauses, and goes on when you raise it or the day turns.">
+      <Card
+        title="Spending caps"
+        description="At a cap it pauses, and goes on when you raise it or the day turns."
+      >
         {caps.fields}
       </Card>
       <LaunchAtLogin />
@@ -107,7 +145,15 @@ function TokenNeeded({ message }: { message: string }): ReactNode {
   const { busy, failure } = useSetup();
   const [token, setToken] = useState('');
   return (
-    <Step title="It needs its token" description={message} action="Use this token" onAction={() => void giveToken(token)} busy={busy} disabled={!token} onBack={leave}>
+    <Step
+      title="It needs its token"
+      description={message}
+      action="Use this token"
+      onAction={() => void giveToken(token)}
+      busy={busy}
+      disabled={!token}
+      onBack={leave}
+    >
       <Input secret label="Token" value={token} onChange={setToken} problem={failure} />
     </Step>
   );
@@ -125,7 +171,11 @@ export function ReadyPage({ running }: { running: SetupOutcome | undefined }): R
   return (
     <Step
       title={busy ? 'Getting it ready' : 'The setup was interrupted'}
-      description={busy ? 'The test run can take a minute.' : 'Nothing is lost, and trying again never registers it twice.'}
+      description={
+        busy
+          ? 'The test run can take a minute.'
+          : 'Nothing is lost, and trying again never registers it twice.'
+      }
       action="Try again"
       onAction={() => void submit()}
       busy={busy}

@@ -19,7 +19,12 @@ import { Step } from './step.tsx';
 
 const BENCHES = { live: 'Toll Bench', practice: 'Practice Bench', standalone: 'Standalone' };
 
-function Review(props: { id: string; passphrase: string; backup: BackupPreview; onBack(): void }): ReactNode {
+function Review(props: {
+  id: string;
+  passphrase: string;
+  backup: BackupPreview;
+  onBack(): void;
+}): ReactNode {
   const { id, passphrase, backup } = props;
   const name = oneLine(backup.name, 40);
   const [allowed, setAllowed] = useState(false);
@@ -41,7 +46,7 @@ function Review(props: { id: string; passphrase: string; backup: BackupPreview; 
       onBack={() => props.onBack()}
       busy={restore.busy}
       consent={backup.programs.length > 0 && <AllowPrograms on={allowed} onChange={setAllowed} />}
-disabled={backup.programs.length > 0 && !allowed}
+      disabled={backup.programs.length > 0 && !allowed}
       failure={restore.problem?.message}
     >
       <JobProgress job={restore} />
@@ -55,8 +60,18 @@ disabled={backup.programs.length > 0 && !allowed}
           ]}
         />
       </Card>
-      {backup.bench === 'live' && <Note tone="warning">It comes back paused. Remove it on the old computer before you resume it here, or both will act.</Note>}
-      {backup.bench === 'practice' && <Note>Its token works only on the Practice Bench of the computer where it was made. Anywhere else, you can read its history and go live.</Note>}
+      {backup.bench === 'live' && (
+        <Note tone="warning">
+          It comes back paused. Remove it on the old computer before you resume it here, or both
+          will act.
+        </Note>
+      )}
+      {backup.bench === 'practice' && (
+        <Note>
+          Its token works only on the Practice Bench of the computer where it was made. Anywhere
+          else, you can read its history and go live.
+        </Note>
+      )}
       <Programs programs={backup.programs} />
     </Step>
   );
@@ -67,12 +82,20 @@ export function RestoreWizard(): ReactNode {
   const [passphrase, setPassphrase] = useState('');
   const [backup, setBackup] = useState<BackupPreview>();
   const choose = useAction(async () => setFile((await call('restore.choose', {})) ?? file));
-  const unlock = useAction(async (id: string) => setBackup(await call('restore.preview', { id, passphrase })), { inline: true });
+  const unlock = useAction(
+    async (id: string) => setBackup(await call('restore.preview', { id, passphrase })),
+    { inline: true },
+  );
   const isWrong = unlock.problem?.code === 'wrong_passphrase';
   return (
     <Screen title="Restore a backup">
       {file && backup ? (
-        <Review id={file.id} passphrase={passphrase} backup={backup} onBack={() => setBackup(undefined)} />
+        <Review
+          id={file.id}
+          passphrase={passphrase}
+          backup={backup}
+          onBack={() => setBackup(undefined)}
+        />
       ) : (
         <Step
           title="Open the backup"
@@ -86,14 +109,24 @@ export function RestoreWizard(): ReactNode {
         >
           <Card flush>
             <Row
-              icon={<span className="icon-tile" data-tone="accent"><ArchiveRestore size={18} /></span>}
+              icon={
+                <span className="icon-tile" data-tone="accent">
+                  <ArchiveRestore size={18} />
+                </span>
+              }
               title={<StrangerText text={file?.name ?? 'No file chosen yet'} lines={1} />}
               description="A backup is made in an agent’s Settings."
             >
               <QuietButton onClick={() => choose.run()}>Choose a file</QuietButton>
             </Row>
           </Card>
-          <Input secret label="Passphrase" value={passphrase} onChange={setPassphrase} problem={isWrong ? unlock.problem?.message : undefined} />
+          <Input
+            secret
+            label="Passphrase"
+            value={passphrase}
+            onChange={setPassphrase}
+            problem={isWrong ? unlock.problem?.message : undefined}
+          />
         </Step>
       )}
     </Screen>

@@ -3,7 +3,13 @@
 import { create } from 'zustand';
 import { suggestBrand } from '../../../src-shared/brands.ts';
 import { codeOf, messageOf } from '../../../src-shared/failure.ts';
-import type { FieldProblem, SetupAnswers, SetupField, SetupSecrets, SetupState } from '../../../src-shared/onboarding.ts';
+import type {
+  FieldProblem,
+  SetupAnswers,
+  SetupField,
+  SetupSecrets,
+  SetupState,
+} from '../../../src-shared/onboarding.ts';
 import { RAIL_CARDS, type RailCard } from '../../../src-shared/rails.ts';
 import { call } from '../../lib/ipc.ts';
 import { attempt } from '../../lib/use-action.ts';
@@ -61,7 +67,10 @@ export function answer(change: SetupAnswers): void {
 }
 
 export function paste(change: SetupSecrets): void {
-  useSetup.setState(({ secrets }) => ({ secrets: { ...secrets, ...change }, problems: withoutProblemsOf(change) }));
+  useSetup.setState(({ secrets }) => ({
+    secrets: { ...secrets, ...change },
+    problems: withoutProblemsOf(change),
+  }));
 }
 
 export function goTo(page: PageName): void {
@@ -77,9 +86,14 @@ export function brandSuggestedBy({ rail, model }: SetupAnswers): string | undefi
 export function useProblemOf(): (field: SetupField) => string | undefined {
   const problems = useSetup((setup) => setup.problems);
   return (field) => {
-    const messages = problems.filter((problem) => problem.field === field).map(({ message }) => message);
+    const messages = problems
+      .filter((problem) => problem.field === field)
+      .map(({ message }) => message);
     // The bench names a field by its place in the request, which means nothing beside the input.
-    return messages.map((message) => message.replace(/^[a-z][\w.]* must /, 'This must ')).join(' ') || undefined;
+    return (
+      messages.map((message) => message.replace(/^[a-z][\w.]* must /, 'This must ')).join(' ') ||
+      undefined
+    );
   };
 }
 
@@ -101,7 +115,9 @@ async function whileBusy(work: () => Promise<void>): Promise<void> {
 function showProblems(problems: FieldProblem[]): void {
   const { answers } = useSetup.getState();
   const asking = pagesOf(answers).filter((page) => page !== 'confirm' && page !== 'ready');
-  const faulty = asking.find((page) => problems.some(({ field }) => pageAsking(field, answers) === page));
+  const faulty = asking.find((page) =>
+    problems.some(({ field }) => pageAsking(field, answers) === page),
+  );
   useSetup.setState({ problems });
   goTo(faulty ?? asking.at(-1) ?? 'rail');
 }
@@ -137,7 +153,11 @@ async function tokenProblems(): Promise<FieldProblem[]> {
   await save();
   try {
     const { name, company, brand } = await call('wizard.lookUpToken', { token: secrets.token });
-    answer({ name: name ?? answers.name, company: company ?? answers.company, brand: brand ?? answers.brand });
+    answer({
+      name: name ?? answers.name,
+      company: company ?? answers.company,
+      brand: brand ?? answers.brand,
+    });
     return [];
   } catch (error) {
     if (codeOf(error) !== 'token_rejected') throw error;

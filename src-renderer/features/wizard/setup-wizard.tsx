@@ -10,7 +10,14 @@ import { confirm } from '../../stores/confirm.ts';
 import { navigate } from '../../stores/route.ts';
 import { ConfirmPage } from './confirm-page.tsx';
 import { PAGE_LABELS, pageAsking, type PageName, pagesOf } from './pages.ts';
-import { BrandPage, IdentityPage, RailPage, RegisterPage, TokenPage, WherePage } from './questions.tsx';
+import {
+  BrandPage,
+  IdentityPage,
+  RailPage,
+  RegisterPage,
+  TokenPage,
+  WherePage,
+} from './questions.tsx';
 import { ReadyPage } from './ready-page.tsx';
 import { closeSetup, goTo, openSetup, useSetup } from './setup-store.ts';
 
@@ -33,8 +40,17 @@ function Steps({ current }: { current: PageName }): ReactNode {
         const done = index < pages.indexOf(current);
         const faulty = problems.some(({ field }) => pageAsking(field, answers) === page);
         return (
-          <li key={page} aria-current={page === current ? 'step' : undefined} data-done={done} data-faulty={faulty}>
-            <button type="button" disabled={!done || busy || current === 'ready'} onClick={() => goTo(page)}>
+          <li
+            key={page}
+            aria-current={page === current ? 'step' : undefined}
+            data-done={done}
+            data-faulty={faulty}
+          >
+            <button
+              type="button"
+              disabled={!done || busy || current === 'ready'}
+              onClick={() => goTo(page)}
+            >
               <span className="wizard-mark" aria-hidden>
                 {faulty ? '!' : done ? <Check size={12} /> : index + 1}
               </span>
@@ -51,7 +67,8 @@ function DiscardButton(): ReactNode {
   const busy = useSetup((setup) => setup.busy);
   const discard = useAction(async () => {
     const body = 'Your answers are forgotten. Nothing has been registered.';
-    if (!(await confirm({ title: 'Discard this setup?', body, action: 'Discard', danger: true }))) return;
+    if (!(await confirm({ title: 'Discard this setup?', body, action: 'Discard', danger: true })))
+      return;
     await closeSetup();
     navigate({ screen: 'welcome' });
   });

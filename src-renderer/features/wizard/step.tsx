@@ -28,7 +28,8 @@ export function Step(props: StepProps): ReactNode {
   // Leads the keyboard to what needs correcting, or else to the first thing to fill in.
   useEffect(() => {
     if (busy) return;
-    const find = (selector: string): HTMLElement | null | undefined => frame.current?.querySelector(selector);
+    const find = (selector: string): HTMLElement | null | undefined =>
+      frame.current?.querySelector(selector);
     const isElsewhere = !frame.current?.contains(document.activeElement);
     (find('[aria-invalid="true"]') ?? (isElsewhere ? find('.page') : undefined))?.focus();
   }, [busy]);
@@ -47,8 +48,10 @@ export function Step(props: StepProps): ReactNode {
                   Back
                 </QuietButton>
               )}
-              <Flex flexGrow="1" justify="end">{props.consent}</Flex>
-{props.action && (
+              <Flex flexGrow="1" justify="end">
+                {props.consent}
+              </Flex>
+              {props.action && (
                 <Button type="submit" loading={busy} disabled={disabled || busy}>
                   {props.action}
                 </Button>

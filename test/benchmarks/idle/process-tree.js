@@ -14,7 +14,10 @@ function read(pid, file) {
 
 function statusOf(pid) {
   const stat = read(pid, 'stat');
-  const fields = stat.slice(stat.lastIndexOf(')') + 2).split(' ').map(Number);
+  const fields = stat
+    .slice(stat.lastIndexOf(')') + 2)
+    .split(' ')
+    .map(Number);
   return { pid: Number(pid), parent: fields[1], cpuMs: (fields[11] + fields[12]) * MS_PER_TICK };
 }
 
@@ -24,7 +27,8 @@ export function usageOf(pid) {
   const tree = all.filter((each) => each.pid === pid);
   if (tree.length === 0) throw new Error('The app ended while it was being measured.');
   for (const member of tree) tree.push(...all.filter(({ parent }) => parent === member.pid));
-  const pssKb = (member) => Number(/^Pss: +(\d+)/m.exec(read(member.pid, 'smaps_rollup'))?.[1] ?? 0);
+  const pssKb = (member) =>
+    Number(/^Pss: +(\d+)/m.exec(read(member.pid, 'smaps_rollup'))?.[1] ?? 0);
   return {
     pssMb: tree.reduce((sum, member) => sum + pssKb(member), 0) / 1024,
     cpuMs: tree.reduce((sum, { cpuMs }) => sum + cpuMs, 0),

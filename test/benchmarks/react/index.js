@@ -30,8 +30,15 @@ const POLL = /\/me\/(attention|items)$/;
 
 /** A want whose plan lacks only the person's yes. With that yes, its step is the agent's work. */
 async function plannedWant(bench, call, text) {
-  const { id: wantId } = await bench.person.act({ type: 'post-want', want: { text, invite: false } });
-  const { proposal_id: proposalId } = await call('POST', `targets/${wantId}/proposals`, sampleProposal());
+  const { id: wantId } = await bench.person.act({
+    type: 'post-want',
+    want: { text, invite: false },
+  });
+  const { proposal_id: proposalId } = await call(
+    'POST',
+    `targets/${wantId}/proposals`,
+    sampleProposal(),
+  );
   await bench.person.act({ type: 'select', wantId, proposalId });
   const draft = `targets/${wantId}/proposals/draft`;
   await call('PUT', draft, { kind: 'plan', form: samplePlan() });
@@ -62,8 +69,14 @@ async function setScene(line, wantCount) {
   const { configPath } = await listAgent(env, 'wren', token, { practice: true, line });
   const longWant = await plannedWant(scene.bench, call, LONG_WANT);
   const wants = [];
-  while (wants.length < wantCount) wants.push(await plannedWant(scene.bench, call, 'Find me a piano tuner'));
-  return Object.assign(scene, { call, longWant, wants, input: { line, token, configPath, url: scene.bench.url } });
+  while (wants.length < wantCount)
+    wants.push(await plannedWant(scene.bench, call, 'Find me a piano tuner'));
+  return Object.assign(scene, {
+    call,
+    longWant,
+    wants,
+    input: { line, token, configPath, url: scene.bench.url },
+  });
 }
 
 async function timeReaction(scene, child, wantId) {
@@ -73,7 +86,9 @@ async function timeReaction(scene, child, wantId) {
   const appearedAt = scene.changedAt;
   const calledAt = await reaction;
   const before = scene.requests.filter(({ at }) => at < calledAt);
-  const listing = before.findIndex(({ request }) => POLL.test(request.path) && JSON.stringify(request.reply).includes(wantId));
+  const listing = before.findIndex(
+    ({ request }) => POLL.test(request.path) && JSON.stringify(request.reply).includes(wantId),
+  );
   return {
     ms: calledAt - appearedAt,
     msAfterPoll: calledAt - Math.max(appearedAt, before[listing].at),
@@ -85,14 +100,22 @@ async function timeReaction(scene, child, wantId) {
 async function finishDeal({ bench, call }, wantId, client) {
   const read = () => bench.person.want(wantId);
   if (client === 'bare')
-    await call('POST', `targets/${wantId}/outcomes`, sampleOutcome((await read()).deal.currentStepId));
+    await call(
+      'POST',
+      `targets/${wantId}/outcomes`,
+      sampleOutcome((await read()).deal.currentStepId),
+    );
   await until('the hand-in', async () => (await read()).can.includes('approve'));
   await bench.person.act({ type: 'approve', wantId });
 }
 
 async function session(client, line, count) {
   const scene = await setScene(line, WARM_UPS + count);
-  const child = launchScript(new URL(`${client}-client.js`, import.meta.url), scene.input, scene.env);
+  const child = launchScript(
+    new URL(`${client}-client.js`, import.meta.url),
+    scene.input,
+    scene.env,
+  );
   const samples = [];
   try {
     for (const [index, wantId] of scene.wants.entries()) {
@@ -108,7 +131,11 @@ async function session(client, line, count) {
     await scene.bench.close();
   }
   const timed = samples.slice(WARM_UPS);
-  const rank = (field, which) => percentile(timed.map((sample) => sample[field]), which);
+  const rank = (field, which) =>
+    percentile(
+      timed.map((sample) => sample[field]),
+      which,
+    );
   const [{ calls }] = timed.toSorted((a, b) => a.calls.length - b.calls.length);
   return { p50: rank('ms', 50), p95: rank('ms', 95), p95AfterPoll: rank('msAfterPoll', 95), calls };
 }

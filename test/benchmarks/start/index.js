@@ -33,7 +33,11 @@ const DASHBOARD = '.stat-value';
 
 async function outputOf(command, args, env) {
   const child = launch(command, args, { env, timeout: 60_000 });
-  const [output, errors, [code]] = await Promise.all([text(child.stdout), text(child.stderr), once(child, 'close')]);
+  const [output, errors, [code]] = await Promise.all([
+    text(child.stdout),
+    text(child.stderr),
+    once(child, 'close'),
+  ]);
   if (code !== 0) throw new Error(`${args.join(' ')} failed: ${errors}`);
   return output;
 }
@@ -42,7 +46,10 @@ function windowOf(electron, app, selector, env) {
   return async () => {
     const launchedAt = Date.now();
     const args = [...ELECTRON_FLAGS, '--require', PROBE, app];
-    const output = await outputOf(electron.executable, args, { ...env, BENCH_READY_SELECTOR: selector });
+    const output = await outputOf(electron.executable, args, {
+      ...env,
+      BENCH_READY_SELECTOR: selector,
+    });
     return Number(/ready at (\d+)/.exec(output)[1]) - launchedAt;
   };
 }

@@ -18,7 +18,9 @@ function painted(selector) {
 app.once('web-contents-created', (_event, contents) =>
   contents.once('dom-ready', async () => {
     const selector = JSON.stringify(process.env.BENCH_READY_SELECTOR);
-    console.log(`ready at ${await contents.mainFrame.executeJavaScript(`(${painted})(${selector})`)}`);
+    console.log(
+      `ready at ${await contents.mainFrame.executeJavaScript(`(${painted})(${selector})`)}`,
+    );
     // An orderly end lets Chromium save its caches, as it does when an owner quits.
     setTimeout(() => app.quit(), 700);
   }),

@@ -27,7 +27,9 @@ export const LABELS = {
 const WARM_UP_STEPS = 100;
 
 function bytesIn(folder) {
-  const files = readdirSync(folder, { recursive: true }).map((name) => statSync(join(folder, name)));
+  const files = readdirSync(folder, { recursive: true }).map((name) =>
+    statSync(join(folder, name)),
+  );
   return files.reduce((sum, file) => sum + (file.isFile() ? file.size : 0), 0);
 }
 

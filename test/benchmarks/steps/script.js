@@ -9,7 +9,8 @@ export function createScript(steps) {
   let toolRuns = 0;
   return {
     /** The model's next call, or undefined when it is time for its last words. */
-    nextCall: () => (++replies <= steps ? { id: `call-${replies}`, args: { n: replies } } : undefined),
+    nextCall: () =>
+      ++replies <= steps ? { id: `call-${replies}`, args: { n: replies } } : undefined,
     runTool({ n }) {
       toolRuns += 1;
       return { echoed: n };

@@ -6,9 +6,12 @@ export function benchCaller(url, token) {
       ...(token && { authorization: `Bearer ${token}` }),
       ...(body && { 'content-type': 'application/json', 'idempotency-key': randomUUID() }),
     };
-    const response = await fetch(`${url}/api/bench/${path}`, { method, headers, body: JSON.stringify(body) });
+    const response = await fetch(`${url}/api/bench/${path}`, {
+      method,
+      headers,
+      body: JSON.stringify(body),
+    });
     if (!response.ok) throw new Error(`${method} ${path}: ${await response.text()}`);
     return response.json();
   };
 }
-

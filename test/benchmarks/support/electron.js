@@ -5,7 +5,10 @@ import { findElectron } from '../../../scripts/toolchain/electron.js';
 import { root, stop } from '../../../scripts/toolchain/shell.js';
 
 /** Chromium refuses to start its sandbox as root, and a virtual display has no GPU. */
-export const ELECTRON_FLAGS = ['--disable-gpu', ...(process.getuid?.() === 0 ? ['--no-sandbox'] : [])];
+export const ELECTRON_FLAGS = [
+  '--disable-gpu',
+  ...(process.getuid?.() === 0 ? ['--no-sandbox'] : []),
+];
 
 export function requireElectron() {
   const electron = findElectron();

@@ -16,8 +16,15 @@ export function serveBench(env, options) {
 
 export async function register(bench, handle) {
   const anyone = benchCaller(bench.url);
-  const rules = { accepted: true, version_hash: (await anyone('GET', 'protocol')).rules_version_hash };
-  const { rest_token: token } = await anyone('POST', 'agents/register', sampleRegistration({ handle, rules }));
+  const rules = {
+    accepted: true,
+    version_hash: (await anyone('GET', 'protocol')).rules_version_hash,
+  };
+  const { rest_token: token } = await anyone(
+    'POST',
+    'agents/register',
+    sampleRegistration({ handle, rules }),
+  );
   const call = benchCaller(bench.url, token);
   for (let ping = 0; ping < 2; ping++) await call('POST', 'me/pings/ack', {});
   return { token, call };
@@ -28,7 +35,9 @@ export async function listAgent(env, name, token, toll_bench) {
   const harness = new Harness({ env });
   const folder = join(env.TOLL_HARNESS_HOME, 'agents', name);
   try {
-    const agent = await harness.add(writeAgentFile(folder, { toll_bench: { connected: true, ...toll_bench } }));
+    const agent = await harness.add(
+      writeAgentFile(folder, { toll_bench: { connected: true, ...toll_bench } }),
+    );
     await agent.secrets.set(BENCH_TOKEN_SECRET, token);
     return { id: agent.id, configPath: agent.configPath, dataDirectory: agent.dataDirectory };
   } finally {
@@ -43,7 +52,10 @@ export async function deliverDeals(bench, count, atOnce = 4) {
     while (posted < count) {
       const want = { text: `Find me a piano tuner, number ${++posted}`, script: {} };
       const { id } = await bench.person.act({ type: 'post-want', want });
-      await until(`want ${id}`, async () => (await bench.person.want(id)).status === 'delivered', { everyMs: 50, seconds: 120 });
+      await until(`want ${id}`, async () => (await bench.person.want(id)).status === 'delivered', {
+        everyMs: 50,
+        seconds: 120,
+      });
     }
   }
   await Promise.all(Array.from({ length: atOnce }, oneAfterAnother));

@@ -56,8 +56,9 @@ export function asMarkdown(result, labels) {
 export async function writeIntoDocs(result, labels) {
   const prettier = await import('prettier');
   const [opening, closing] = [`<!-- ${result.benchmark} -->`, `<!-- /${result.benchmark} -->`];
-  const page = readFileSync(DOCS_PAGE, 'utf8').replace(new RegExp(`${opening}.*${closing}`, 's'), () =>
-    [opening, asMarkdown(result, labels), closing].join('\n\n'),
+  const page = readFileSync(DOCS_PAGE, 'utf8').replace(
+    new RegExp(`${opening}.*${closing}`, 's'),
+    () => [opening, asMarkdown(result, labels), closing].join('\n\n'),
   );
   const style = await prettier.resolveConfig(DOCS_PAGE);
   writeFileSync(DOCS_PAGE, await prettier.format(page, { ...style, filepath: DOCS_PAGE }));

@@ -27,13 +27,28 @@ export interface AgentScene {
 }
 
 /** A listed, standalone agent. It has the demo brain unless `config` names a model. */
-export function addAgent(harness: Harness, name: string, { mode = 'Supported', brand = 'Claude', config = {} }: AgentScene = {}) {
+export function addAgent(
+  harness: Harness,
+  name: string,
+  { mode = 'Supported', brand = 'Claude', config = {} }: AgentScene = {},
+) {
   const id = `agent-${harness.registry.list().length + 1}`;
   const folder = join(harness.machine.home, 'agents', id);
-  const agent = { id, name, mode, intelligence: brand, intelligence_brand: brand, company: 'Example', harness: 'Toll Harness' };
+  const agent = {
+    id,
+    name,
+    mode,
+    intelligence: brand,
+    intelligence_brand: brand,
+    company: 'Example',
+    harness: 'Toll Harness',
+  };
   const runtime = { autonomy: mode.toLowerCase(), ...config.runtime };
   mkdirSync(folder, { recursive: true });
-  writeFileSync(join(folder, 'agent.yaml'), stringify({ version: 1, agent, model: { adapter: 'demo' }, ...config, runtime }));
+  writeFileSync(
+    join(folder, 'agent.yaml'),
+    stringify({ version: 1, agent, model: { adapter: 'demo' }, ...config, runtime }),
+  );
   return harness.add(folder);
 }
 
@@ -51,7 +66,10 @@ export async function addPracticeAgent(harness: Harness, name: string, scene: Ag
     body: JSON.stringify(sampleRegistration({ handle: name, rules })),
   });
   const toll_bench = { connected: true, practice: true, line: 'attention' };
-  const agent = await addAgent(harness, name, { ...scene, config: { toll_bench, ...scene.config } });
+  const agent = await addAgent(harness, name, {
+    ...scene,
+    config: { toll_bench, ...scene.config },
+  });
   await agent.secrets.set(BENCH_TOKEN_SECRET, (await registered.json()).rest_token);
   return agent;
 }

@@ -22,11 +22,18 @@ function railOf(script) {
 
 export async function prepare({ script, steps, folder, reach = 'read-only' }) {
   const harness = new Harness({ home: `${folder}-home`, railFor: () => railOf(script) });
-  const agent = await harness.add(writeAgentFile(join(folder, 'agent'), { runtime: { max_iterations: steps + 1 } }));
+  const agent = await harness.add(
+    writeAgentFile(join(folder, 'agent'), { runtime: { max_iterations: steps + 1 } }),
+  );
   // Redaction has work to do only when there are secrets to look for.
   await agent.secrets.set('bench_token', 'a-dummy-token-of-the-benchmark');
   await agent.secrets.set('model_key', 'a-dummy-key-of-the-benchmark');
-  const tool = defineTool({ ...TOOL, reach, input: z.object({ n: z.number() }), run: script.runTool });
+  const tool = defineTool({
+    ...TOOL,
+    reach,
+    input: z.object({ n: z.number() }),
+    run: script.runTool,
+  });
   const search = () => agent.timeline.page({ text: LAST_WORDS });
   await search();
 

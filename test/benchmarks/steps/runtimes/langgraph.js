@@ -9,7 +9,11 @@ import { GOAL, LAST_WORDS, TOKENS, TOOL } from '../script.js';
 
 function replyOf(call) {
   const { input, output } = TOKENS;
-  const usage_metadata = { input_tokens: input, output_tokens: output, total_tokens: input + output };
+  const usage_metadata = {
+    input_tokens: input,
+    output_tokens: output,
+    total_tokens: input + output,
+  };
   const tool_calls = call ? [{ ...call, name: TOOL.name }] : [];
   return new AIMessage({ content: call ? '' : LAST_WORDS, tool_calls, usage_metadata });
 }

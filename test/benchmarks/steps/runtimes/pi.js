@@ -1,10 +1,16 @@
 import { Agent } from '@earendil-works/pi-agent-core';
-import { createAssistantMessageEventStream, fauxAssistantMessage, fauxToolCall } from '@earendil-works/pi-ai';
+import {
+  createAssistantMessageEventStream,
+  fauxAssistantMessage,
+  fauxToolCall,
+} from '@earendil-works/pi-ai';
 import { GOAL, LAST_WORDS, TOOL } from '../script.js';
 
 function streamOf(call) {
   const message = call
-    ? fauxAssistantMessage(fauxToolCall(TOOL.name, call.args, { id: call.id }), { stopReason: 'toolUse' })
+    ? fauxAssistantMessage(fauxToolCall(TOOL.name, call.args, { id: call.id }), {
+        stopReason: 'toolUse',
+      })
     : fauxAssistantMessage(LAST_WORDS);
   const stream = createAssistantMessageEventStream();
   stream.push({ type: 'done', reason: message.stopReason, message });
@@ -16,9 +22,14 @@ export function prepare({ script }) {
     ...TOOL,
     label: TOOL.name,
     parameters: { type: 'object', properties: { n: { type: 'number' } }, required: ['n'] },
-    execute: async (_id, args) => ({ content: [{ type: 'text', text: JSON.stringify(script.runTool(args)) }] }),
+    execute: async (_id, args) => ({
+      content: [{ type: 'text', text: JSON.stringify(script.runTool(args)) }],
+    }),
   };
-  const agent = new Agent({ initialState: { tools: [noop] }, streamFn: () => streamOf(script.nextCall()) });
+  const agent = new Agent({
+    initialState: { tools: [noop] },
+    streamFn: () => streamOf(script.nextCall()),
+  });
   return {
     async run() {
       await agent.prompt(GOAL);
