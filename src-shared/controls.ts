@@ -14,8 +14,8 @@ export interface Approval {
 /** The key, in the machine's state, of the daily cap in dollars over all agents. */
 export const ALL_AGENTS_CAP_KEY = 'spend.all_agents_day_usd';
 
-/** A preset must not take away a run's means to remember and to end. */
-const BEYOND_PRESETS = ['state', 'result'];
+/** A preset must not take away a run's means to remember and to end, or hold it up over a rule. */
+const BEYOND_PRESETS = ['state', 'result', 'learning'];
 
 /** The most specific entry wins: the tool's name, then its families (`mcp.files.*`, `mcp.*`), then its reach. */
 export function policyFor(

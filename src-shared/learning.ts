@@ -15,6 +15,9 @@ export type Scores = Partial<Record<Metric, number>>;
 
 export const MOST_LIVE_RULES = 20;
 
+export const DEMO_CANNOT_LEARN =
+  'The demo brain is a script, so it neither writes rules nor reads them. Choose a real model to learn.';
+
 export interface Fault {
   /** `refusal:<code>`, `sent_back`, `parked`, `failed` or `deal_failed`. */
   cause: string;

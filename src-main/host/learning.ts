@@ -19,7 +19,7 @@ import { addSpend } from '../learning/cost.ts';
 import { catchUp, keepLearning, recordFault, repairDue } from '../learning/learner.ts';
 import { Ledger } from '../learning/ledger.ts';
 import { RULES_LINE } from '../learning/prompts/task.ts';
-import { REPAIR_LIMITS, type RepairWorld } from '../learning/repair.ts';
+import { recoverRepairs, REPAIR_LIMITS, type RepairWorld } from '../learning/repair.ts';
 import { withToolset } from '../learning/run-tools.ts';
 import { isTask } from '../learning/signals.ts';
 import { taskToolset } from '../learning/task-tools.ts';
@@ -39,7 +39,7 @@ const READERSHIP_WINDOW = 1000;
 /** An agent that can say whether it has work in hand. */
 export interface LearningAgent extends AgentCore {
   readonly market: { hasObligations(): boolean };
-  readonly runner: AgentCore['runner'] & { readonly activeRuns: string[] };
+  readonly runner: RepairWorld['runner'];
 }
 
 export function ledgerOf({ store, clock }: AgentCore): Ledger {
@@ -48,14 +48,15 @@ export function ledgerOf({ store, clock }: AgentCore): Ledger {
 
 export function requireLearning(agent: AgentCore): void {
   if (agent.config().learning.enabled) return;
-  const message = `Learning is off for this agent. Turn it on from the Rules screen, or set learning.enabled to true in ${agent.configPath}.`;
+  const message = `Learning is off for this agent. Turn it on from the Rules screen, with \`toll-harness rules on CONFIG\`, or by setting learning.enabled to true in ${agent.configPath}.`;
   throw new InputError('learning_off', message);
 }
 
 export function toolsetOf(agent: AgentCore): RuleToolset {
   const ledger = ledgerOf(agent);
   return taskToolset({
-    live: () => ledger.liveRules(),
+    // A run or another loop may hold these tools from before learning was switched off.
+    live: () => (agent.config().learning.enabled ? ledger.liveRules() : []),
     view(id) {
       const rule = ledger.rule(id);
       return rule && viewOf(ledger, rule);
@@ -119,8 +120,10 @@ export function learnWhileOn(
 export async function learnOnce(agent: LearningAgent, signal: AbortSignal): Promise<void> {
   const ledger = ledgerOf(agent);
   try {
+    const world = repairWorld(agent);
+    recoverRepairs(world);
     await catchUp(ledger, signal);
-    await repairDue(repairWorld(agent), signal);
+    await repairDue(world, signal);
   } catch (error) {
     recordFault(ledger, error);
   }

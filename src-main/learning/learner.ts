@@ -6,7 +6,7 @@ import { systemClock } from '../runtime/clock.ts';
 import type { Ledger } from './ledger.ts';
 import { reviewBreaker } from './notices.ts';
 import { observe } from './observer.ts';
-import { repair, type RepairWorld } from './repair.ts';
+import { recoverRepairs, repair, type RepairWorld } from './repair.ts';
 import { validate } from './trial.ts';
 
 const LOOK_AGAIN_MS = 30_000;
@@ -30,9 +30,11 @@ function dueNotices(ledger: Ledger): LearningNotice[] {
 
 /** Gives each notice that is due one repair, for as long as the agent stays free. */
 export async function repairDue(world: RepairWorld, signal: AbortSignal): Promise<void> {
-  for (const notice of dueNotices(world.ledger)) {
+  for (const { id } of dueNotices(world.ledger)) {
     if (signal.aborted || !world.mayRepair()) return;
-    await repair(world, notice, signal);
+    // Read afresh, since a `learn()` beside the worker may have settled it meanwhile.
+    const notice = world.ledger.notice(id);
+    if (notice?.status === 'pending') await repair(world, notice, signal);
   }
 }
 
@@ -58,8 +60,11 @@ export async function keepLearning(
   const bell = new Bell();
   const unsubscribe = ledger.store.onChange(bell.ring);
   let freeSince: number | undefined;
+  let isRecovered = false;
   while (!signal.aborted && isOn()) {
     try {
+      if (!isRecovered) recoverRepairs(world);
+      isRecovered = true;
       await catchUp(ledger, signal);
       const isDue = dueNotices(ledger).length > 0;
       freeSince = isDue && world.mayRepair() ? (freeSince ?? performance.now()) : undefined;

@@ -12,9 +12,11 @@ import type { SpendTotal } from '../../src-shared/model.ts';
 import { type Clock, isoTime } from '../runtime/clock.ts';
 import type { SqlValue } from '../runtime/database.ts';
 import type { Storage } from '../runtime/storage.ts';
-import { addSpend, NO_SPEND } from './cost.ts';
+import { addSpend, NO_SPEND, spendOf } from './cost.ts';
 
 const COST_KEY = 'learning.cost';
+/** The journal sequence through which the repairs' calls are in the cost. */
+const REPAIRS_COUNTED_KEY = 'learning.repairs_counted';
 const READERS = 'learning_reads JOIN learning_tasks ON seq = task WHERE rule = ?';
 
 /** All that learning keeps, in the agent's own database. */
@@ -157,6 +159,19 @@ export class Ledger {
     this.store.database.transaction(() => {
       const cost = this.cost();
       this.store.state.set(COST_KEY, { ...cost, [part]: addSpend(cost[part], spend) });
+    });
+  }
+
+  /** Counts each call of these repair runs once, whenever it is asked. */
+  addCostOfRepairs(runs: readonly string[]): void {
+    const { database, journal, state } = this.store;
+    database.transaction(() => {
+      const counted = state.get<number>(REPAIRS_COUNTED_KEY) ?? 0;
+      const events = runs
+        .flatMap((run) => journal.read({ run }))
+        .filter(({ seq }) => seq > counted);
+      this.addCost('repair', spendOf(events));
+      state.set(REPAIRS_COUNTED_KEY, journal.head().seq);
     });
   }
 

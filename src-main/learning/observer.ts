@@ -15,7 +15,7 @@ const CURSOR_KEY = 'learning.cursor';
 const FIRST_LOOK_BACK = 10_000;
 const BATCH = 300;
 /** Endings that were somebody's choice, or that give no cause. */
-const BLAMELESS_ENDINGS = /lapse|cancel|withdr|^ended$/;
+const BLAMELESS_ENDINGS = /lapse|cancel|withdr|walk|^ended$/;
 
 const WATCHED = [
   'dispatch.settled',
@@ -98,14 +98,25 @@ function blame(ledger: Ledger, task: ScoredTask | undefined, late: Fault, time: 
   report(ledger, { ...blamed, time }, task);
 }
 
+/** That try may have no score, as when the rail failed, and an earlier one is not to blame for it. */
+function lastTryBefore(
+  { store: { journal } }: Ledger,
+  { want, seq, payload }: JournalEvent<'work.parked'>,
+): number | undefined {
+  const newest = { want: want ?? undefined, before: seq, newestFirst: true, limit: BATCH };
+  return journal
+    .read({ ...newest, kinds: ['dispatch.settled'] })
+    .find((settled) => settled.payload.work_key === payload.work_key)?.seq;
+}
+
 /** A verdict on work that was scored earlier. */
 function amend(ledger: Ledger, event: Exclude<Watched, Closing>): void {
   const deal = dealOf(event);
   const tasks = deal ? ledger.tasksOfSession(deal) : ledger.recentTasks(BATCH);
   if (event.kind === 'work.parked') {
-    const { work_key, reason } = event.payload;
-    const lastTry = tasks.find((task) => task.work_key === work_key);
-    return blame(ledger, lastTry, fault('parked', reason), event.time);
+    const lastTry = lastTryBefore(ledger, event);
+    const task = tasks.find(({ seq }) => seq === lastTry);
+    return blame(ledger, task, fault('parked', event.payload.reason), event.time);
   }
   if (!deal) return;
   const waiting = tasks.filter((task) => task.awaits_verdict);

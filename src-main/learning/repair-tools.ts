@@ -13,6 +13,7 @@ import { noticeForModel, traceForModel } from './evidence.ts';
 import type { Ledger } from './ledger.ts';
 import { resolveNotice } from './notices.ts';
 import { REPAIR_TOOL_TEXTS } from './prompts/repair.ts';
+import { POLICY_NAME } from './run-tools.ts';
 import type { Screen } from './screening.ts';
 
 const CITED_STATUS = { duplicate: 'active', already_covered: 'candidate' } as const;
@@ -31,6 +32,7 @@ function tool<Input extends z.ZodType>(
     description,
     inputSchema: toJsonSchema(input),
     reach: 'own-files',
+    policyName: POLICY_NAME,
     check: () => undefined,
     execute(args) {
       const parsed = input.safeParse(args);

@@ -10,7 +10,6 @@ import type { ModelControl, RunControl } from '../runtime/control.ts';
 import type { RunSpec } from '../runtime/run-spec.ts';
 import type { Runner } from '../runtime/runner.ts';
 import { newRunId } from '../runtime/runtime.ts';
-import { spendOf } from './cost.ts';
 import { noticeForModel } from './evidence.ts';
 import type { Ledger } from './ledger.ts';
 import { resolveNotice } from './notices.ts';
@@ -23,11 +22,12 @@ export const REPAIR_LIMITS = { rounds: 6, outputTokens: 4096, seconds: 60, tries
 const RETRY_MS = 10 * 60_000;
 /** A mistake that this many repairs in a week have not mended gets no more of them. */
 const FRUITLESS = { repairs: 3, withinMs: 7 * 86_400_000 };
+const NOTHING_LEFT = 'The notice was settled, so nothing was left to do.';
 const STOOD_ASIDE = 'repair_stood_aside';
 
 export interface RepairWorld {
   ledger: Ledger;
-  runner: Runner;
+  runner: Runner & { readonly activeRuns: string[] };
   toolset: RuleToolset;
   /** False while work is owed or under way, or the agent is paused or near a spend cap. */
   mayRepair(): boolean;
@@ -108,7 +108,7 @@ function settle(
   const detail = { notice_id: id, run: run_id };
   if (notice.resolution) {
     const { kind, note } = notice.resolution;
-    runner.abandon(run_id, 'The rule was added, so nothing was left to do.');
+    runner.abandon(run_id, NOTHING_LEFT);
     const summary =
       kind === 'candidate_added'
         ? 'The repair ended with a new rule'
@@ -128,6 +128,21 @@ function settle(
     });
 }
 
+/** After a kill: counts what the open repairs cost, and closes those that no notice will take up. */
+export function recoverRepairs({ ledger, runner }: RepairWorld): void {
+  const { database, runs } = ledger.store;
+  const open = runs.list({ purpose: 'repair', statuses: ['running'] }).map(({ id }) => id);
+  if (open.length === 0) return;
+  const awaited = [
+    ...runner.activeRuns,
+    ...ledger.pendingNotices().flatMap(({ repairs }) => repairs),
+  ];
+  database.transaction(() => {
+    ledger.addCostOfRepairs(open);
+    for (const id of open) if (!awaited.includes(id)) runner.abandon(id, NOTHING_LEFT);
+  });
+}
+
 /** Works one notice. A repair that was suspended goes on where it was, so nothing is paid for twice. */
 export async function repair(
   world: RepairWorld,
@@ -135,7 +150,7 @@ export async function repair(
   signal: AbortSignal,
 ): Promise<void> {
   const { ledger, runner } = world;
-  const { database, journal, runs } = ledger.store;
+  const { database, runs } = ledger.store;
   const open = pending.repairs.find((id) => runs.get(id)?.status === 'running');
   const plain = open ? undefined : plainResolution(ledger, pending);
   if (plain)
@@ -150,10 +165,9 @@ export async function repair(
   const id = open ?? newRunId();
   const notice = open ? pending : { ...pending, repairs: [...pending.repairs, id] };
   ledger.saveNotice(notice);
-  const [before] = journal.read({ run: id, newestFirst: true, limit: 1 });
   const result = await runner.run(specFor(world, notice), { id, signal });
   database.transaction(() => {
-    ledger.addCost('repair', spendOf(journal.read({ run: id, after: before?.run_seq ?? 0 })));
+    ledger.addCostOfRepairs([id]);
     settle(world, notice.id, result);
   });
 }

@@ -7,6 +7,9 @@ import { joinControls, type ModelControl, type ToolControl } from '../runtime/co
 import type { RunSpec } from '../runtime/run-spec.ts';
 import { isHarnessTool } from './task-tools.ts';
 
+/** Of a family that no preset reaches: `learning.enabled` is the owner's switch for these tools. */
+export const POLICY_NAME = 'learning.rules';
+
 function isUnreadable({ name, malformed }: ToolCall): boolean {
   return isHarnessTool(name) && malformed !== undefined;
 }
@@ -46,6 +49,7 @@ export function withToolset(spec: RunSpec, toolset: RuleToolset): RunSpec {
     description,
     inputSchema: input_schema,
     reach: 'read-only',
+    policyName: POLICY_NAME,
     keepWhole: true,
     claims: isHarnessTool,
     check: () => undefined,

@@ -1,6 +1,7 @@
 import type { Command } from 'commander';
 import { formatDateTime, formatSpend, plural } from '../../../src-shared/format.ts';
 import {
+  DEMO_CANNOT_LEARN,
   type EvalCase,
   evidenceSentence,
   type LearningOverview,
@@ -176,6 +177,7 @@ function switchTo(word: 'on' | 'off') {
       const on = word === 'on';
       if (id === undefined) switchLearning(agent, on);
       else switchRule(agent, id, on);
+      if (on && agent.config().model.adapter === 'demo') printNote(DEMO_CANNOT_LEARN);
       report(flags, { rule_id: id, on }, () => `${id ?? 'Learning'} is ${word}.`);
     });
 }

@@ -4,6 +4,7 @@ import { workOnGoal } from './goal.ts';
 import { answerItem, isItem } from './item.ts';
 import { replyAboutPlan, writePlan } from './plan.ts';
 import { writeProposal } from './proposal.ts';
+import { declineRepair } from './repair.ts';
 import { workOnStep } from './step.ts';
 import { type Move, readWake, type Wake } from './wake.ts';
 
@@ -13,6 +14,7 @@ const TASKS: Record<string, (wake: Wake) => Move> = {
   plan: ({ input }) => ({ answer: writePlan(input) }),
   conversation: ({ input }) => ({ answer: replyAboutPlan(input) }),
   step: workOnStep,
+  learn: declineRepair,
 };
 
 function decide(wake: Wake): Move {

@@ -3,7 +3,12 @@ import { GraduationCap } from 'lucide-react';
 import type { ReactNode } from 'react';
 import type { AgentSummary } from '../../../src-shared/agent.ts';
 import { formatCount, formatSpend, humanize, plural } from '../../../src-shared/format.ts';
-import { type LearningOverview, type RuleView, standingOf } from '../../../src-shared/learning.ts';
+import {
+  DEMO_CANNOT_LEARN,
+  type LearningOverview,
+  type RuleView,
+  standingOf,
+} from '../../../src-shared/learning.ts';
 import { Card, Stats } from '../../components/card.tsx';
 import { Disclosure } from '../../components/code-block.tsx';
 import { EmptyState } from '../../components/empty-state.tsx';
@@ -42,11 +47,11 @@ function Figures({ overview: { rules, tasks, cost } }: { overview: LearningOverv
 }
 
 function Rules({
-  agentId,
+  agent: { id: agentId, rail },
   overview,
   onSwitched,
 }: {
-  agentId: string;
+  agent: AgentSummary;
   overview: LearningOverview;
   onSwitched(): void;
 }): ReactNode {
@@ -79,11 +84,12 @@ function Rules({
       {!enabled && !isUnused && (
         <Note>Learning is off. These rules are kept, and no run reads them.</Note>
       )}
+      {enabled && rail === 'demo' && <Note>{DEMO_CANNOT_LEARN}</Note>}
       {(rules.length > 0 || cost.total.calls > 0) && <Figures overview={overview} />}
       {enabled && pending_notices > 0 && (
         <Note>
           {plural(pending_notices, 'mistake')} to learn from. Your agent does that while it is
-          running, owes no work and is well inside its spend caps.
+          running, has no work to do and is well inside its spend caps.
         </Note>
       )}
       {isUnused && (
@@ -128,7 +134,7 @@ export function RulesTab({ agent }: { agent: AgentSummary }): ReactNode {
   const query = useQuery('rules.overview', { agentId: agent.id });
   return (
     <Loaded query={query}>
-      {(overview) => <Rules agentId={agent.id} overview={overview} onSwitched={query.refresh} />}
+      {(overview) => <Rules agent={agent} overview={overview} onSwitched={query.refresh} />}
     </Loaded>
   );
 }

@@ -1,4 +1,5 @@
 import { expect, test } from 'vitest';
+import type { Agent } from '../../../src-main/host/agent.ts';
 import { runRegression } from '../../../src-main/host/learning-regression.ts';
 import {
   evalSet,
@@ -9,10 +10,15 @@ import {
   switchRule,
   validateRules,
 } from '../../../src-main/host/learning.ts';
+import { readWake } from '../../../src-main/rails/demo/wake.ts';
+import { say } from '../../../src-main/rails/scripted.ts';
 import { forgetfulModel, GOOD_RULE, LEARNING_ON } from '../../support/learning.ts';
 import { gate, steeredBrain } from '../../support/market-brain.ts';
 import { eventually, marketAgent } from '../../support/market.ts';
 import { startTestBench } from '../../support/practice.ts';
+
+const noticesOf = (agent: Agent) =>
+  learningJournal(agent, 200).flatMap(({ type, summary }) => (type === 'notice' ? summary : []));
 
 test('a refusal becomes a notice, a candidate and an active rule, and later deals avoid it', async () => {
   const bench = await startTestBench();
@@ -99,6 +105,47 @@ test.each(['attention', 'items'] as const)(
     ]);
     expect(learningJournal(agent, 100).map(({ type }) => type)).toEqual(
       expect.arrayContaining(['notice', 'recovery']),
+    );
+  },
+  120_000,
+);
+
+test('a deal that the person fails counts against the work that was handed in', async () => {
+  const bench = await startTestBench();
+  const { agent, events, watch } = await marketAgent(bench, { config: LEARNING_ON });
+  const stop = watch();
+  await bench.postWant({ script: { failOnce: true } });
+  await eventually(() => events('deal.ended').length);
+  await stop();
+  await validateRules(agent);
+
+  expect(scoreHistory(agent, 100).filter(({ alerts }) => alerts.length > 0)).toMatchObject([
+    { kind: 'step', round: 1, faults: [{ cause: 'deal_failed' }], awaits_verdict: false },
+  ]);
+  expect(noticesOf(agent)).toEqual([expect.stringContaining('The deal ended badly')]);
+}, 120_000);
+
+test.each([
+  ['counts against its last try', say('No idea.'), [['failed', 'parked']]],
+  ['is not the model’s fault when its rail failed', new Error('Broken.'), []],
+])(
+  'parked work %s',
+  async (_, reply, lastTry) => {
+    const bench = await startTestBench();
+    const rail = steeredBrain((_prompt, _signal, request) =>
+      readWake(request).input.task === 'plan' ? reply : undefined,
+    );
+    const { agent, events, watch } = await marketAgent(bench, { rail, config: LEARNING_ON });
+    const stop = watch();
+    await bench.postWant({ script: {} });
+    await eventually(() => events('work.parked').length);
+    await stop();
+    await validateRules(agent);
+
+    const plans = scoreHistory(agent, 100).filter(({ kind }) => kind === 'plan');
+    expect(plans.slice(-1).map(({ faults }) => faults.map(({ cause }) => cause))).toEqual(lastTry);
+    expect(noticesOf(agent).filter((summary) => summary.includes('It was parked'))).toHaveLength(
+      lastTry.length,
     );
   },
   120_000,

@@ -1,13 +1,17 @@
+import { mkdirSync } from 'node:fs';
+import { dirname, join, relative } from 'node:path';
 import * as fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
 import {
   learningJournal,
   learningOverview,
   scoreHistory,
+  switchLearning,
   switchRule,
   validateRules,
 } from '../../../src-main/host/learning.ts';
 import { RULES_LINE } from '../../../src-main/learning/prompts/task.ts';
+import { createDemoBrain } from '../../../src-main/rails/demo/index.ts';
 import { readWake } from '../../../src-main/rails/demo/wake.ts';
 import {
   callTool,
@@ -17,9 +21,10 @@ import {
   scriptedRail,
   together,
 } from '../../../src-main/rails/scripted.ts';
+import { JOURNAL_FILE } from '../../../src-main/store/agent-store.ts';
 import { Failure } from '../../../src-shared/failure.ts';
 import type { JsonObject } from '../../../src-shared/json.ts';
-import { testAgent } from '../../support/agent.ts';
+import { testAgent, writeAgentFile } from '../../support/agent.ts';
 import { scriptedClock } from '../../support/clock.ts';
 import { forgetfulModel, LEARNING_ON, repairTurn } from '../../support/learning.ts';
 import { gate } from '../../support/market-brain.ts';
@@ -63,6 +68,14 @@ async function learner(proposes: JsonObject = HELPFUL, config: object = {}) {
       agent.store.journal
         .read({ run, kinds: ['tool.result'] })
         .map(({ payload }) => payload.output),
+    /** A second agent's file, with this one's database as a kill would leave it now. */
+    dataCopy() {
+      const configPath = writeAgentFile(LEARNING_ON);
+      const copy = join(dirname(configPath), relative(agent.directory, agent.dataDirectory));
+      mkdirSync(copy, { recursive: true });
+      agent.store.database.run('VACUUM INTO ?', join(copy, JOURNAL_FILE));
+      return configPath;
+    },
     async work(goal: string, times = 1) {
       for (let done = 0; done < times; done++) {
         await agent.goals.run(goal);
@@ -146,6 +159,27 @@ describe('the task agent', () => {
     await expect(agent.ruleTools()).rejects.toThrow('Learning is off');
   });
 
+  test('switching learning off takes the rules from tools that are already in hand', async () => {
+    const { agent, work } = await learner();
+    await work('A hard one');
+    const { call } = await agent.ruleTools();
+    switchLearning(agent, false);
+    expect(call('harness_rules_read')).toMatchObject({ ok: true, content: '' });
+  });
+
+  test.each(['ask', 'deny'])(
+    'a tool preset of %s holds up neither it nor a repair',
+    async (policy) => {
+      const { agent, work, rules } = await learner(HELPFUL, {
+        runtime: { autonomy: 'supported' },
+        controls: { tools: { 'read-only': policy, 'own-files': policy } },
+      });
+      await work('A hard one', 2);
+      expect(agent.approvals()).toEqual([]);
+      expect(rules()).toMatchObject([{ trial: { runs: 1, failed: 0 } }]);
+    },
+  );
+
   test('it is offered exactly four tools and one fixed line, and every answer has ok', async () => {
     const { agent, mind, rail, results } = await learner();
     const garbled = { toolCalls: [{ name: 'harness_rules_search', malformed: 'not JSON' }] };
@@ -224,7 +258,7 @@ describe('the task agent', () => {
 
     const changes = () => database.get('SELECT total_changes() AS count');
     const untouched = changes();
-    fc.assert(
+    await fc.assert(
       fc.property(fc.array(fc.tuple(name, fc.oneof(args, fc.anything()))), (calls) => {
         for (const call of calls) expect(toolset.call(...call).ok).toBeTypeOf('boolean');
         expect(changes()).toEqual(untouched);
@@ -411,6 +445,38 @@ describe('a repair', () => {
     expect([repairs().length, rules().length, learningOverview(agent).cost.repair.calls]).toEqual([
       1, 1, 3,
     ]);
+  });
+
+  test('that is killed after adding its rule is closed at the next start, and its cost counted', async () => {
+    const { agent, mind, dataCopy } = await learner();
+    const lastTurn = gate();
+    mind.repair = async (request, { signal }) => {
+      if (readWake(request).results.length === 2) await lastTurn.pass(signal);
+      return repairTurn(request, HELPFUL);
+    };
+    await agent.goals.run('A hard one');
+    const learning = agent.learn();
+    await eventually(() => lastTurn.waiting === 1);
+    const { agent: restarted } = await testAgent({ configPath: dataCopy() });
+    lastTurn.open();
+    await learning;
+
+    await restarted.learn();
+    await restarted.learn();
+    expect(restarted.store.runs.list({ statuses: ['running'] })).toEqual([]);
+    expect(learningOverview(restarted)).toMatchObject({
+      rules: [{ status: 'candidate' }],
+      cost: { repair: { calls: 2 } },
+    });
+  });
+
+  test('by the demo brain takes one turn, adds nothing and says why', async () => {
+    const { agent, work, mind, repairs, rules } = await learner();
+    mind.repair = (request, { signal }) => createDemoBrain().invoke(request, signal);
+    await work('A hard one');
+    expect(repairs()).toMatchObject([{ status: 'completed', iterations: 1 }]);
+    expect(rules()).toEqual([]);
+    expect(learningJournal(agent, 1)[0]?.summary).toContain('The demo brain is a script');
   });
 
   test('leaves the last fifth of a spend cap to the work', async () => {
