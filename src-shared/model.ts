@@ -47,6 +47,8 @@ export interface ModelRequest {
   tools: readonly ToolDefinition[];
   /** What ends the run: a tool call, a bare JSON object (even with tools on offer), or prose. */
   expects: 'tool-call' | 'object' | 'text';
+  /** Lowers the rail's own cap on this reply, where it sets one. */
+  maxOutputTokens?: number;
 }
 
 export interface Usage {

@@ -5,9 +5,9 @@ import { RAIL_CARDS } from '../../src-shared/rails.ts';
 import type { ModelReply, Rail, SearchResult } from '../runtime/rail.ts';
 import {
   CUT_OFF_REASONS,
-  DEFAULT_MAX_TOKENS,
   distrustLastCall,
   lastStableMessage,
+  outputCap,
   readToolCall,
   tidyHistory,
   wireName,
@@ -117,8 +117,12 @@ export function createAnthropicRail(context: RailContext): Rail {
     return callVendor(context, { vendor: VENDOR, signal, sort }, (limit) => use(client, limit));
   }
 
-  async function send(prompt: Prompt, signal: AbortSignal): Promise<Anthropic.Message> {
-    const body = { model, max_tokens: settings.max_tokens ?? DEFAULT_MAX_TOKENS, ...prompt };
+  async function send(
+    prompt: Prompt,
+    signal: AbortSignal,
+    cap?: number,
+  ): Promise<Anthropic.Message> {
+    const body = { model, max_tokens: outputCap(settings.max_tokens, cap), ...prompt };
     const message = await call(signal, (client, limit) =>
       client.messages.create(body, { signal: limit }),
     );
@@ -157,7 +161,7 @@ export function createAnthropicRail(context: RailContext): Rail {
     name: 'anthropic',
     model,
     async invoke(request, signal) {
-      const message = await send(toPrompt(request), signal);
+      const message = await send(toPrompt(request), signal, request.maxOutputTokens);
       return toReply(message, toolCallsOf(message, request));
     },
     async search(query, limit, signal) {

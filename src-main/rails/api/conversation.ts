@@ -12,6 +12,11 @@ import type {
 /** Thinking counts against the cap, so a small one leaves no room for the reply. */
 export const DEFAULT_MAX_TOKENS = 16_000;
 
+/** The rail's cap on a reply, or the request's if that is lower. */
+export function outputCap(ofRail = DEFAULT_MAX_TOKENS, ofRequest = Infinity): number {
+  return Math.min(ofRail, ofRequest);
+}
+
 export const CUT_OFF_REASONS = [
   'length',
   'max_tokens',

@@ -14,6 +14,7 @@ import {
   DEFAULT_MAX_TOKENS,
   distrustLastCall,
   lastStableMessage,
+  outputCap,
   readToolCall,
   tidyHistory,
   wireName,
@@ -84,6 +85,7 @@ function toInput(
     toolSpec: { name, description, inputSchema: { json: asDocument(schema) } },
   }));
   const defaultCap = NEEDS_ROOM_TO_THINK.test(modelId) ? DEFAULT_MAX_TOKENS : undefined;
+  const cap = settings.max_tokens ?? defaultCap;
   return {
     modelId,
     ...(request.system && {
@@ -97,7 +99,7 @@ function toInput(
       ],
     })),
     ...(tools.length > 0 && { toolConfig: { tools } }),
-    inferenceConfig: { maxTokens: settings.max_tokens ?? defaultCap, temperature },
+    inferenceConfig: { maxTokens: cap && outputCap(cap, request.maxOutputTokens), temperature },
   };
 }
 

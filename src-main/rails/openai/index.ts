@@ -3,7 +3,7 @@ import { Failure } from '../../../src-shared/failure.ts';
 import { isObject } from '../../../src-shared/json.ts';
 import type { ModelRequest, Usage } from '../../../src-shared/model.ts';
 import type { ModelReply, Rail } from '../../runtime/rail.ts';
-import { CUT_OFF_REASONS, DEFAULT_MAX_TOKENS, distrustLastCall } from '../api/conversation.ts';
+import { CUT_OFF_REASONS, distrustLastCall, outputCap } from '../api/conversation.ts';
 import { modelMissing, sortRefusal, unusableReply } from '../api/failures.ts';
 import { keyStatus } from '../api/key.ts';
 import type { RailContext } from '../rail-context.ts';
@@ -46,11 +46,12 @@ export function createOpenAiRail(context: RailContext): Rail {
   async function create(
     client: OpenAI,
     prompt: ChatPrompt,
+    tokens: number,
     signal: AbortSignal,
   ): Promise<OpenAI.ChatCompletion> {
     let refusal: unknown;
     for (const field of capChoices) {
-      const cap = field && { [field]: settings.max_tokens ?? DEFAULT_MAX_TOKENS };
+      const cap = field && { [field]: tokens };
       try {
         const completion = await client.chat.completions.create(
           { model, ...prompt, ...cap },
@@ -69,17 +70,18 @@ export function createOpenAiRail(context: RailContext): Rail {
   async function createWithLeastReasoning(
     client: OpenAI,
     prompt: ChatPrompt,
+    tokens: number,
     signal: AbortSignal,
   ): Promise<OpenAI.ChatCompletion> {
     const effort = leastReasoning;
     const hurried = { ...prompt, reasoning: { effort } };
     try {
-      return await create(client, hurried, signal);
+      return await create(client, hurried, tokens, signal);
     } catch (error) {
       if (effort === 'low' || !isBadRequest(error, /reasoning is mandatory|cannot be disabled/i))
         throw error;
       leastReasoning = 'low';
-      return createWithLeastReasoning(client, prompt, signal);
+      return createWithLeastReasoning(client, prompt, tokens, signal);
     }
   }
 
@@ -126,8 +128,9 @@ export function createOpenAiRail(context: RailContext): Rail {
 
   async function chat(request: ModelRequest, signal: AbortSignal): Promise<ModelReply> {
     const prompt = toChatPrompt(request, openRouter, standIn);
+    const tokens = outputCap(settings.max_tokens, request.maxOutputTokens);
     const send = (how: typeof create): Promise<OpenAI.ChatCompletion> =>
-      connection.call(signal, (client, limit) => how(client, prompt, limit));
+      connection.call(signal, (client, limit) => how(client, prompt, tokens, limit));
     const completion = await send(create);
     const reply = await toReply(completion, request);
     const reasoned = completion.usage?.completion_tokens_details?.reasoning_tokens;

@@ -4,8 +4,8 @@ import type { Message, ModelRequest } from '../../../src-shared/model.ts';
 import type { ModelReply } from '../../runtime/rail.ts';
 import {
   CUT_OFF_REASONS,
-  DEFAULT_MAX_TOKENS,
   distrustLastCall,
+  outputCap,
   readToolCall,
   tidyHistory,
   wireName,
@@ -18,7 +18,7 @@ import type { Connection } from './connection.ts';
 
 type Prompt = Pick<
   OpenAI.Responses.ResponseCreateParams,
-  'instructions' | 'input' | 'tools' | 'tool_choice' | 'include'
+  'instructions' | 'input' | 'tools' | 'tool_choice' | 'include' | 'max_output_tokens'
 >;
 
 /** Makes one call that leaves nothing stored with the vendor. The reply lists no tool calls. */
@@ -28,7 +28,8 @@ export async function respond(
   prompt: Prompt,
   signal: AbortSignal,
 ): Promise<{ reply: ModelReply; output: OpenAI.Responses.ResponseOutputItem[] }> {
-  const { model_id: model, max_tokens: cap = DEFAULT_MAX_TOKENS } = settings;
+  const { model_id: model } = settings;
+  const cap = outputCap(settings.max_tokens, prompt.max_output_tokens ?? undefined);
   if (!model) throw modelMissing();
   const response = await connection.call(signal, (client, deadline) =>
     client.responses.create(
@@ -97,6 +98,7 @@ export async function invokeWithResponses(
   }));
   const prompt = {
     instructions: request.system,
+    max_output_tokens: request.maxOutputTokens,
     input: tidyHistory(request).flatMap(toItems),
     ...(tools.length > 0 && { tools }),
   };

@@ -30,6 +30,12 @@ describe.each(['anthropic', 'openai', 'bedrock'] as const)('the %s API', (rail) 
     expect(JSON.stringify(requests[0]?.body)).not.toContain('temperature');
   });
 
+  test('lowers the cap for a request that asks for less', async (t) => {
+    const capped = { ...invoke, maxOutputTokens: 900 };
+    const { requests } = await play(t, { rail, invoke: capped, turns: [say('Done.')] });
+    expect(JSON.stringify(requests[0]?.body)).toMatch(/"max\w+":900\b/);
+  });
+
   test('flags a cut-off reply, and does not trust the call it ended in', async (t) => {
     const turns = [{ toolCalls: [{ name: 'state.save' }, { name: 'state.save' }], cutOff: true }];
     const { reply } = await play(t, { rail, invoke, turns });
