@@ -7,8 +7,8 @@ export type ReportProgress = (progress: Progress) => void;
  * `ReportProgress`; its argument and its result must survive structured cloning.
  */
 export const TASK_GROUPS = {
-  timeline: () => import('./timeline-tasks.ts'),
-  audit: () => import('./audit-tasks.ts'),
+  timeline: (): Promise<typeof import('./timeline-tasks.ts')> => import('./timeline-tasks.ts'),
+  audit: (): Promise<typeof import('./audit-tasks.ts')> => import('./audit-tasks.ts'),
 };
 
 export interface TaskRequest {
