@@ -112,7 +112,7 @@ export class Harness {
   async setDamagedJournalAside(fileOrFolder: string): Promise<Agent> {
     const configPath = resolveConfigPath(fileOrFolder);
     await this.release(configPath);
-    const kept = setJournalAside(
+    const kept = await setJournalAside(
       dataDirectoryOf(configPath, loadAgentConfig(configPath)),
       this.machine.clock.now(),
     );

@@ -3,7 +3,7 @@ import { existsSync, mkdirSync, renameSync, rmSync, statSync, writeFileSync } fr
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import type { EventMark } from '../../src-shared/events/index.ts';
-import { Failure } from '../../src-shared/failure.ts';
+import { Failure, InputError } from '../../src-shared/failure.ts';
 import type { Clock } from '../runtime/clock.ts';
 import { createRedactor } from '../runtime/redactor.ts';
 import type { Storage } from '../runtime/storage.ts';
@@ -15,10 +15,10 @@ import { takeLease } from './lease.ts';
 import { JOURNAL_MIGRATIONS, migrate, needsMigration } from './migrations/index.ts';
 import { SqliteRunStore } from './runs.ts';
 import { createSpend } from './spend.ts';
-import { SqliteDatabase, storageFailure } from './sqlite.ts';
+import { JOURNAL_FILE, SqliteDatabase, storageFailure, wayOutOfDamage } from './sqlite.ts';
 import { createState } from './state.ts';
 
-export const JOURNAL_FILE = 'journal.sqlite3';
+export { JOURNAL_FILE };
 
 /** Its presence says that a journal was begun here, so that a lost one is not replaced in silence. */
 const BEGUN_FILE = 'journal.begun';
@@ -89,7 +89,7 @@ async function openJournalDatabase(dataDirectory: string): Promise<SqliteDatabas
   let database: SqliteDatabase | undefined;
   try {
     if (existsSync(begun) && !statSync(path, { throwIfNoEntry: false })?.size) {
-      const message = `${path} is missing or empty, though this agent had a record. Restore a backup, or set it aside to start a new record.`;
+      const message = `${path} is missing or empty, though this agent had a record. ${wayOutOfDamage(path)}`;
       throw new Failure('needs-owner', 'database_damaged', message);
     }
     mkdirSync(dataDirectory, { recursive: true, mode: 0o700 });
@@ -124,7 +124,21 @@ async function migrateUnderLease(database: SqliteDatabase, dataDirectory: string
 }
 
 /** Moves a damaged journal out of the way, whole, so that a new one can begin. Returns its new path. */
-export function setJournalAside(dataDirectory: string, now: number): string {
+export async function setJournalAside(dataDirectory: string, now: number): Promise<string> {
+  const lease = await takeLease(dataDirectory);
+  if (!lease) {
+    const message =
+      'Another process is running this agent, and has its record open. Stop it first.';
+    throw new InputError('already_running', message);
+  }
+  try {
+    return moveJournal(dataDirectory, now);
+  } finally {
+    lease.release();
+  }
+}
+
+function moveJournal(dataDirectory: string, now: number): string {
   const path = join(dataDirectory, JOURNAL_FILE);
   const kept = join(
     dataDirectory,

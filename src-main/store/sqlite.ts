@@ -1,3 +1,4 @@
+import { basename } from 'node:path';
 import Sqlite from 'better-sqlite3';
 import { codeOf, Failure } from '../../src-shared/failure.ts';
 import type { Database, SqlValue } from '../runtime/database.ts';
@@ -7,6 +8,14 @@ const BUSY_TIMEOUT_MS = 2000;
 
 // The default is 16 MB a connection, which an agent fills over time. The system caches the file too.
 const PAGE_CACHE_KIB = 1024;
+
+export const JOURNAL_FILE = 'journal.sqlite3';
+
+export function wayOutOfDamage(path: string): string {
+  return basename(path) === JOURNAL_FILE
+    ? 'Restore a backup, or set it aside to start a new record: in the app, or with `toll-harness set-aside`.'
+    : 'Stop Toll Harness and move the file out of its folder; a new one is then begun.';
+}
 
 /** Sorts SQLite's faults into the kinds that suspend work. Anything else is a bug, and stays as is. */
 export function storageFailure(error: unknown, path: string): unknown {
@@ -31,7 +40,7 @@ export function storageFailure(error: unknown, path: string): unknown {
     return failure(
       'needs-owner',
       'database_damaged',
-      `${path} is damaged, and has been left as it is. Restore a backup, or set it aside to start a new record.`,
+      `${path} is damaged, and has been left as it is. ${wayOutOfDamage(path)}`,
     );
   }
   if (/^(SQLITE_(IOERR|READONLY|CANTOPEN|PERM)|EACCES|EROFS)/.test(code)) {

@@ -142,7 +142,7 @@ test.for([
   await expect(openAgentStore(directory, { clock })).rejects.toMatchObject({
     code: 'database_damaged',
   });
-  expect(readFileSync(setJournalAside(directory, 0)).equals(bytes)).toBe(true);
+  expect(readFileSync(await setJournalAside(directory, 0)).equals(bytes)).toBe(true);
   expect((await openTestStore({ directory })).journal.head().seq).toBe(0);
   expect(readdirSync(directory).filter((name) => name.includes('damaged'))).toHaveLength(1);
 });
