@@ -25,7 +25,7 @@ export interface BenchRequest {
   /** Sends no token, which allows any path on the bench's origin. */
   anonymous?: boolean;
   ifNoneMatch?: string;
-  /** Defaults to 30 seconds. */
+  /** Defaults to 30 seconds, and more for a large upload. */
   timeoutMs?: number;
   signal?: AbortSignal;
 }

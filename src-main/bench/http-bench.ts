@@ -16,7 +16,8 @@ import { retryTime, toReply } from './replies.ts';
 const MIB = 1024 * 1024;
 const LARGEST_REPLY_BYTES = 16 * MIB;
 const TIMEOUT_MS = 30_000;
-const DOWNLOAD_TIMEOUT_MS = 120_000;
+/** A file that timed out is sent again whole, so a slow line must have time for all of it. */
+const SLOWEST_MS_PER_MIB = 15_000;
 const IN_PROGRESS_WAIT_MS = 10_000;
 
 export interface HttpBenchOptions {
@@ -30,7 +31,7 @@ export interface HttpBenchOptions {
 interface Exchange extends Pick<BenchRequest, 'path' | 'query' | 'anonymous' | 'signal'> {
   method: string;
   headers: Record<string, string>;
-  body?: string | FormData;
+  body?: string | ArrayBuffer;
   timeoutMs: number;
   maxBytes: number;
 }
@@ -39,6 +40,10 @@ interface Answer {
   status: number;
   headers: Headers;
   bytes: Uint8Array;
+}
+
+function timeoutFor(fileBytes = 0): number {
+  return TIMEOUT_MS + Math.floor(fileBytes / MIB) * SLOWEST_MS_PER_MIB;
 }
 
 function checkedBaseUrl(baseUrl: string): string {
@@ -51,12 +56,23 @@ function checkedBaseUrl(baseUrl: string): string {
   );
 }
 
-function toFormData({ filename, mediaType, bytes, fields }: Upload): FormData {
+interface Content {
+  type: string;
+  body: string | ArrayBuffer;
+}
+
+/** Encoded ahead: `fetch`, stopped while it encodes a form, rejects where nothing can catch it. */
+async function toMultipart({ filename, mediaType, bytes, fields }: Upload): Promise<Content> {
   const form = new FormData();
   for (const [name, value] of Object.entries(fields)) form.set(name, value);
   const file = new Blob([new Uint8Array(bytes)], { type: mediaType });
   form.set('file', file, filename.replace(/["\\\r\n]/g, '_'));
-  return form;
+  const encoded = new Response(form);
+  return { type: encoded.headers.get('content-type') ?? '', body: await encoded.arrayBuffer() };
+}
+
+function toJson(method: string, body: JsonObject = {}): Content | undefined {
+  return method === 'GET' ? undefined : { type: 'application/json', body: JSON.stringify(body) };
 }
 
 async function readBody(response: Response, { path, maxBytes }: Exchange): Promise<Uint8Array> {
@@ -179,18 +195,18 @@ export function createHttpBench(options: HttpBenchOptions): Bench {
     baseUrl,
 
     async request({ method = 'GET', body, upload, idempotencyKey, ifNoneMatch, ...request }) {
-      const json = upload || method === 'GET' ? undefined : JSON.stringify(body ?? {});
+      const content = upload ? await toMultipart(upload) : toJson(method, body);
       const answer = await exchange({
         ...request,
         method,
         headers: {
           Accept: 'application/json',
-          ...(json && { 'Content-Type': 'application/json' }),
+          ...(content && { 'Content-Type': content.type }),
           ...(idempotencyKey && { 'Idempotency-Key': idempotencyKey }),
           ...(ifNoneMatch && { 'If-None-Match': ifNoneMatch }),
         },
-        body: upload ? toFormData(upload) : json,
-        timeoutMs: request.timeoutMs ?? TIMEOUT_MS,
+        body: content?.body,
+        timeoutMs: request.timeoutMs ?? timeoutFor(upload?.bytes.length),
         maxBytes: LARGEST_REPLY_BYTES,
       });
       return judge(answer, request.anonymous);
@@ -204,7 +220,7 @@ export function createHttpBench(options: HttpBenchOptions): Bench {
         anonymous,
         signal,
         headers: { Accept: accept },
-        timeoutMs: timeoutMs ?? (anonymous ? TIMEOUT_MS : DOWNLOAD_TIMEOUT_MS),
+        timeoutMs: timeoutMs ?? timeoutFor(anonymous ? 0 : (maxBytes ?? LARGEST_REPLY_BYTES)),
         maxBytes: maxBytes ?? LARGEST_REPLY_BYTES,
       });
       if (answer.status >= 300) throw new BenchRefusal(path, judge(answer, anonymous));

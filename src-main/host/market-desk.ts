@@ -84,8 +84,8 @@ export class MarketDesk {
     this.mailbox = createBenchMailbox(this.#context);
   }
 
-  hasObligations(): boolean {
-    return this.#worker?.hasObligations() ?? false;
+  hasUnstartedObligations(): boolean {
+    return this.#worker?.hasUnstartedObligations() ?? false;
   }
 
   watch(options: WatchOptions, signal: AbortSignal): Promise<void> {

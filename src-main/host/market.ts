@@ -107,10 +107,14 @@ export class Market {
     };
   }
 
-  /** True while something that the agent owes is listed, running or waiting. A bid is not owed. */
+  /** True while the agent owes work that it can get on with. A bid is not owed. */
   hasObligations(): boolean {
-    const open = new DispatchRows(this.#agent.store, this.#guard).all();
-    return open.some(({ work }) => !work.isBid) || this.#loaded?.hasObligations() === true;
+    const { store, clock } = this.#agent;
+    const rows = new DispatchRows(store, this.#guard);
+    return (
+      rows.all().some((row) => !row.work.isBid && !rows.isDormant(row, clock.now())) ||
+      this.#loaded?.hasUnstartedObligations() === true
+    );
   }
 
   /** Hears of each dispatch that this process settles. Returns the way to stop. */

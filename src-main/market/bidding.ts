@@ -13,6 +13,8 @@ import type { SourceContext, Work, WorkSource } from './work.ts';
 
 const LAST_SCAN_KEY = 'market.last_scan_at';
 const NOTICE_PREFIX = 'scan:';
+/** What holds up this many bids would hold up the next too, after its model was paid. */
+const MOST_HELD_BIDS = 3;
 
 export interface BiddingParts {
   context: SourceContext;
@@ -68,13 +70,14 @@ export class Bidding {
 
   /** At most one bid. A board that cannot be read stops only the bidding. */
   async scan(source: WorkSource, signal: AbortSignal): Promise<Work | undefined> {
-    const { context, world, reporter, pace } = this.#parts;
+    const { context, world, dispatcher, reporter, pace } = this.#parts;
     const { store, clock, log } = context;
-    const isParked = (work: Pick<Work, 'key' | 'state'>): boolean =>
+    const isSetAside = (work: Pick<Work, 'key' | 'state'>): boolean =>
+      dispatcher.open.some((row) => row.work.key === work.key) ||
       world.guard.whyParked(work) !== undefined;
     reporter.current.market_scan = true;
     try {
-      const work = await source.scan?.({ invited: this.#invited, isParked, signal });
+      const work = await source.scan?.({ invited: this.#invited, isSetAside, signal });
       this.#noteScan(work?.want);
       syncNotices(store.inbox, NOTICE_PREFIX, []);
       log(work ? `Scan: ${work.summary}` : 'Scan: no open want is new to this agent.');
@@ -113,9 +116,9 @@ export class Bidding {
   #isWorkInTheWay(): boolean {
     const { dispatcher } = this.#parts;
     const isInTheWay = dispatcher.open.some(
-      ({ running, work, stop }) =>
-        running || work.isBid || (stop?.kind === 'outage' && stop.run !== undefined),
+      ({ running, stop }) => running || (stop?.kind === 'outage' && stop.run !== undefined),
     );
-    return isInTheWay || dispatcher.hold() !== undefined;
+    const heldBids = dispatcher.open.filter(({ work }) => work.isBid).length;
+    return isInTheWay || heldBids >= MOST_HELD_BIDS || dispatcher.hold() !== undefined;
   }
 }

@@ -57,8 +57,11 @@ export class DealTracker {
       if (followed.dealId && (status === 'resolved' || status === 'ended'))
         over.set(followed, status);
     }
-    // Without that list, only the public record can tell that a deal is over.
-    const unlisted = proposals ? [] : deals.open().filter(({ dealId }) => dealId !== null);
+    // A deal may leave the list, or get a status that we do not know. Then the public record tells.
+    const running = proposals?.flatMap(({ deal }) =>
+      deal?.status === 'signed' ? deal.deal_id : [],
+    );
+    const unlisted = deals.open().filter(({ dealId }) => dealId && !running?.includes(dealId));
     try {
       await this.#collectReceipts(
         [...over.keys(), ...unlisted, ...deals.awaitingReceipt()],

@@ -7,6 +7,8 @@ import type { Wait } from './timing.ts';
 import type { Settlement, Work } from './work.ts';
 
 export const CRASH_LIMIT = 3;
+/** A timer that is nearer than this is as good as due. */
+const SOON_MS = 60_000;
 
 /** Why an open dispatch is not being worked. */
 export type Stop =
@@ -48,6 +50,14 @@ export class DispatchRows {
     return this.#store.database
       .all<{ row: string }>('SELECT row FROM dispatches ORDER BY rowid')
       .map(({ row }) => JSON.parse(row) as DispatchRow);
+  }
+
+  /** True while only the owner, news or a distant timer can move it, which may take days. */
+  isDormant({ running, stop }: DispatchRow, now: number): boolean {
+    if (running || !stop) return false;
+    if (stop.kind !== 'waiting') return stop.kind === 'needs-owner' && stop.scope === 'run';
+    const run = this.#store.runs.get(stop.run);
+    return !stop.wakeCause && run?.status === 'waiting' && (run.dueAt ?? Infinity) > now + SOON_MS;
   }
 
   /** Reserves the loop guard's try in the same commit. Undefined when none is left. */

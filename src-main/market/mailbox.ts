@@ -71,12 +71,12 @@ export function createBenchMailbox({ bench, account, outbox }: SourceContext): E
     read: (id, { signal }) => read(id, signal),
 
     async reply(id, text, { effectKey, run, signal }) {
-      let wasCutOff = false;
-      const landed = async (): Promise<BenchReply | undefined> => {
-        wasCutOff = true;
+      // It has no key, and the thread may not show it until it is approved, so it never goes twice.
+      const landed = async (): Promise<BenchReply> => {
         const thread = await read(id, signal);
-        if (!JSON.stringify(thread).includes(JSON.stringify(text.trim()))) return undefined;
-        return { ok: true, status: 200, body: thread, code: '', sentence: '' };
+        return JSON.stringify(thread).includes(JSON.stringify(text.trim()))
+          ? { ok: true, status: 200, body: thread, code: '', sentence: '' }
+          : { ok: false, status: 0, body: {}, code: 'outcome_unknown', sentence: MAY_HAVE_LANDED };
       };
       const { subject } = run;
       const place = {
@@ -93,14 +93,7 @@ export function createBenchMailbox({ bench, account, outbox }: SourceContext): E
         body: { body_text: text },
       };
       const { ok, body, code, sentence } = await outbox.send({ ...place, ...write }, signal);
-      if (ok) return body;
-      return {
-        ...body,
-        ok,
-        code,
-        message: sentence,
-        note: wasCutOff ? MAY_HAVE_LANDED : undefined,
-      };
+      return ok ? body : { ...body, ok, code, message: sentence };
     },
   };
 }

@@ -128,7 +128,8 @@ export class Steward {
 
   #stopIfFinished(): void {
     const { store, deals, pause } = this.#parts;
-    const isBusy = this.#worker.hasObligations() || this.#worker.openWork().length > 0;
+    const isBusy =
+      this.#worker.hasObligations() || this.#worker.openWork().some(({ running }) => running);
     if (!readSwitches(store.state).finishing || isBusy || countPromises(deals) > 0) return;
     pause();
     changeSwitches(store.state, { finishing: false });

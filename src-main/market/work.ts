@@ -99,8 +99,8 @@ export interface Poll<Data = unknown> {
 
 export interface ScanRequest {
   invited: readonly string[];
-  /** Parked bids are passed over, so that they hold up no other want. */
-  isParked(work: Pick<Work, 'key' | 'state'>): boolean;
+  /** A bid that is parked, or begun and held, is passed over, so that it holds up no other want. */
+  isSetAside(work: Pick<Work, 'key' | 'state'>): boolean;
   signal: AbortSignal;
 }
 

@@ -83,6 +83,12 @@ export class Worker {
     return work.some(({ isBid }) => !isBid);
   }
 
+  /** True while an obligation is listed that no dispatch has taken up. */
+  hasUnstartedObligations(): boolean {
+    const taken = this.#dispatcher.open.map(({ work }) => work.key);
+    return this.#agenda.queue.some(({ isBid, key }) => !isBid && !taken.includes(key));
+  }
+
   /** Works until the signal aborts, and leaves whatever was under way ready to be resumed. */
   async watch(): Promise<void> {
     await this.#whileListening(() =>

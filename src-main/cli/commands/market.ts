@@ -1,5 +1,5 @@
 import { type Command, Option } from 'commander';
-import { InputError } from '../../../src-shared/failure.ts';
+import { InputError, messageOf } from '../../../src-shared/failure.ts';
 import type { WatchOptions } from '../../../src-shared/market.ts';
 import {
   commandGroup,
@@ -51,8 +51,15 @@ function watch(config: string, flags: WatchFlags): Promise<void> {
         if (!proposalsOnly) await agent.goals.workDue(signal);
         return agent.market.once(options, signal);
       });
+      if (report.error?.code === 'bench_module')
+        throw new InputError(report.error.code, report.error.message);
       printJson(report);
       if (!report.ok) process.exitCode ??= EXIT.error;
+      // The cycle's work is done and reported, whatever becomes of learning from it.
+      else if (!report.paused)
+        await agent.learn(signal).catch((error: unknown) => {
+          if (!signal.aborted) printNote(`Nothing was learned this time: ${messageOf(error)}`);
+        });
     }),
   );
 }

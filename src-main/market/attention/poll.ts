@@ -4,6 +4,7 @@ import type { Entry, Finding } from './kind.ts';
 import { kindOf } from './kinds.ts';
 import { readAttention } from './list.ts';
 import { noticeAbout } from './notices.ts';
+import { isFaultOfOnePath } from './reading.ts';
 
 export const LONGEST_WAIT_SECONDS = 20;
 
@@ -46,9 +47,8 @@ export async function pollAttention(context: SourceContext, request: PollRequest
       finding = await look(context, entry, signal);
     } catch (error) {
       signal.throwIfAborted();
-      // One deal that the bench cannot serve holds up no other, unless it asks for quiet.
       if (!suspends(error)) finding = unreadable(context, entry, error);
-      else if (error.code === 'bench_unavailable' && !error.retryAt) outage = error;
+      else if (isFaultOfOnePath(error)) outage = error;
       else throw error;
     }
     if (finding.work) poll.work.push({ ...finding.work, rank });

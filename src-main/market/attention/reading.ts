@@ -1,4 +1,4 @@
-import { messageOf, suspends } from '../../../src-shared/failure.ts';
+import { type Failure, messageOf, suspends } from '../../../src-shared/failure.ts';
 import { isObject, type JsonObject } from '../../../src-shared/json.ts';
 import { BenchRefusal, type BenchRequest, readPublicText } from '../../bench/bench.ts';
 import { contractMajor } from '../../bench/identity.ts';
@@ -29,6 +29,10 @@ export async function readIfThere(
     return {};
   }
 }
+
+/** A server error may concern one want or deal alone, unless the bench asks for quiet. */
+export const isFaultOfOnePath = ({ code, retryAt }: Failure): boolean =>
+  code === 'bench_unavailable' && !retryAt;
 
 export function briefRequest(want: string, signal: AbortSignal): BenchRequest {
   return { path: `${targetPath(want)}/brief`, query: { tools: 1 }, signal };

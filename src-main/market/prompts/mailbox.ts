@@ -1,2 +1,2 @@
 export const MAY_HAVE_LANDED =
-  'The connection dropped the first time this reply was sent, so the bench may be refusing a copy. Read the step before you write it again.';
+  'The connection dropped while this reply was being sent, and it was not sent again. It may be awaiting approval: read the step before you write it anew.';

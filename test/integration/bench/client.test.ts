@@ -1,4 +1,4 @@
-import { expect, test } from 'vitest';
+import { expect, onTestFinished, test, vi } from 'vitest';
 import { readPublicText } from '../../../src-main/bench/bench.ts';
 import { createHttpBench } from '../../../src-main/bench/http-bench.ts';
 import { handshake } from '../../../src-main/bench/identity.ts';
@@ -33,6 +33,20 @@ test('the token goes to API paths under our own name, and never with a public do
     'user-agent': expect.stringMatching(/^toll-harness-desktop\/\d/),
   });
   expect(guide).not.toHaveProperty('authorization');
+});
+
+test('the largest file has time to cross a line of one megabit a second, either way', async () => {
+  const { bench } = await connect();
+  const timeout = vi.spyOn(AbortSignal, 'timeout');
+  onTestFinished(() => timeout.mockRestore());
+  const bytes = new Uint8Array(50 * 1024 * 1024);
+  const upload = { filename: 'a.mp4', mediaType: 'video/mp4', bytes, fields: {} };
+  const signal = AbortSignal.abort();
+  await expect(bench.request({ ...ME, method: 'POST', upload, signal })).rejects.toThrow();
+  await expect(bench.download(ME.path, { maxBytes: bytes.length, signal })).rejects.toThrow();
+
+  const isEnough = (ms: number) => ms > (bytes.length * 8) / 1000;
+  expect(timeout.mock.calls.map(([ms]) => isEnough(ms))).toEqual([true, true]);
 });
 
 test('a path that could lead the token out of the API is not called', async () => {

@@ -3,6 +3,7 @@ import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { answer, say } from '../../../src-main/rails/scripted.ts';
 import { dealScene, FULL_TOOLS, toolNames } from '../../support/deal-scene.ts';
+import { eventually, marketView } from '../../support/market.ts';
 import { sampleProposal } from '../../support/practice.ts';
 
 const FILING = /proposals$/;
@@ -82,6 +83,44 @@ describe('the scan', () => {
     reopen();
     await scene.once();
     expect(scene.bench.effectsOf('proposal.filed')).toHaveLength(1);
+  });
+
+  test('passes over a want whose brief the bench cannot serve', async () => {
+    const scene = await withWant();
+    scene.advance(1000);
+    const broken = await scene.bench.postWant({ text: 'Name my boat' });
+    scene.bench.faults.add({ kind: 'server-error', path: `${broken.id}/brief` });
+    await scene.once();
+    expect(await scene.filed()).toMatchObject([{ status: 'filed' }]);
+  });
+
+  test('that meets an outage costs nothing, stops no deal, and is made again within the interval', async () => {
+    const scene = await withWant();
+    const mend = scene.bench.faults.add({ kind: 'server-error', path: '/targets/open' });
+    expect(await scene.once()).toMatchObject({ ok: false, error: { code: 'bench_unavailable' } });
+    expect([scene.requests, scene.tries(), scene.notices()]).toEqual([[], [], []]);
+
+    await scene.signed();
+    marketView(scene.agent).watch();
+    await eventually(() => scene.bench.effectsOf('outcome.filed').length);
+    await eventually(() => scene.sent('/targets/open', 'GET').length > 2);
+    mend();
+    await eventually(async () => (await scene.filed()).length);
+  });
+
+  test('goes on past a bid that is held up, until three are', async () => {
+    const scene = await withWant();
+    for (const text of ['Name my boat', 'Plan five dinners', 'Pick a bicycle'])
+      await scene.bench.postWant({ text });
+    const mend = scene.bench.faults.add({ kind: 'server-error', path: '/validate' });
+    marketView(scene.agent).watch({ scanIntervalSeconds: 0.02 });
+    await eventually(() => scene.sent('/validate').length >= 12);
+    await eventually(() => scene.requests.length >= 3);
+    expect(scene.tries()).toEqual([1, 1, 1]);
+
+    mend();
+    await eventually(() => scene.bench.effectsOf('proposal.filed').length === 4);
+    expect(scene.requests).toHaveLength(4);
   });
 
   test('skips a want with a live bid of its own or with too many of others', async () => {
@@ -302,7 +341,7 @@ describe('filing', () => {
     expect(scene.sent(FILING)).toEqual([]);
   });
 
-  test('is tried again in the same round when the want was only paused', async () => {
+  test('waits for a want that was only paused, and is not paid for twice', async () => {
     const scene = await withWant();
     scene.modelWill(() => {
       scene.bench.faults.add({
@@ -317,6 +356,7 @@ describe('filing', () => {
     expect(scene.sent(FILING)).toEqual([]);
     await scene.once();
     expect(await scene.filed()).toMatchObject([{ status: 'filed' }]);
+    expect(scene.requests).toHaveLength(1);
   });
 
   test('a dry run sends neither proposal nor pass, and leaves the want for a real bid', async () => {

@@ -1,7 +1,9 @@
 import { readdirSync } from 'node:fs';
 import { expect, test } from 'vitest';
 import { startDemo } from '../../../src-main/host/demo.ts';
+import { scoreHistory } from '../../../src-main/host/learning.ts';
 import { testHarness, writeAgentFile } from '../../support/agent.ts';
+import { LEARNING_ON } from '../../support/learning.ts';
 import {
   eventually,
   marketAgent,
@@ -139,6 +141,16 @@ test('connect, --once, loop-guard, logs and payout-sync give their JSON and exit
     2,
     { ok: false, error: { code: 'bench_unavailable' } },
   ]);
+});
+
+test('an agent that is only ever run with --once learns from its work too', async () => {
+  const { bench, wren, config, run } = await scene({ config: LEARNING_ON });
+  await signedDeal(bench, wren.identity);
+  await wren.agent.learn();
+  expect(scoreHistory(wren.agent, 10)).toEqual([]);
+
+  expect(await run(['market', 'watch', config, '--once'])).toMatchObject({ code: 0, stderr: '' });
+  expect(scoreHistory(wren.agent, 10)).toHaveLength(1);
 });
 
 test('terms accept takes nothing but an explicit yes', async () => {

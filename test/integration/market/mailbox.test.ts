@@ -40,10 +40,11 @@ test("the mailbox lists and reads a deal's threads, and a reply whose answer was
 
   bench.faults.add({ kind: 'drop-reply', path: '/reply', times: 1 });
   await expect(mailbox.reply(id, 'Six it is.', call)).rejects.toMatchObject({ kind: 'outage' });
-  // A reply that awaits approval is not on the thread yet, so the bench is what refuses the copy.
   expect(await mailbox.reply(id, 'Six it is.', call)).toMatchObject({
-    note: expect.stringContaining('refusing a copy'),
+    code: 'outcome_unknown',
+    message: expect.stringContaining('may be awaiting approval'),
   });
+  expect(bench.requestsTo('/reply')).toHaveLength(1);
   expect(bench.effectsOf('act.filed')).toHaveLength(2);
 });
 

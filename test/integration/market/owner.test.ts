@@ -202,6 +202,44 @@ test("the owner is warned in a deal's last day, even after dismissing an earlier
   ]);
 });
 
+test('a proposal that nobody has chosen does not hold up the stop, and the owner is told of it', async () => {
+  const bench = await startTestBench();
+  const wren = await marketAgent(bench);
+  await bench.postWant();
+  await wren.once();
+  wren.agent.market.setSwitches({ finishing: true });
+  await wren.once();
+
+  expect(wren.agent.isPaused()).toBe(true);
+  expect(wren.notices().find(({ key }) => key === 'finished')).toMatchObject({
+    needsOwner: true,
+    body: expect.stringContaining('1 proposal that a person could choose'),
+  });
+});
+
+test.each([
+  ['leaves the list', () => []],
+  [
+    'gets an unknown status',
+    (row: { deal: object }) => ({ ...row, deal: { ...row.deal, status: 'lapsed' } }),
+  ],
+])('a deal that %s when it ends stops counting as open', async (_how, change) => {
+  const bench = await startTestBench();
+  const wren = await marketAgent(bench);
+  const { wantId } = await signedDeal(bench, wren.identity);
+  await wren.once();
+  await bench.person.act({ type: 'approve', wantId });
+  bench.faults.add({
+    kind: 'rewrite',
+    path: '/proposals/mine',
+    rewrite: ({ proposals }) => ({ proposals: (proposals as []).flatMap<unknown>(change) }),
+  });
+
+  await wren.once();
+  expect(wren.events('deal.ended')).toMatchObject([{ payload: { resolution: 'delivered' } }]);
+  expect(wren.agent.market.overview().open).toEqual([]);
+});
+
 test("a want that another agent delivers ends this agent's proposal, and gives it no receipt", async () => {
   const bench = await startTestBench();
   const [wren, moth] = [await marketAgent(bench), await marketAgent(bench, { name: 'Moth' })];

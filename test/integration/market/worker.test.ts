@@ -149,6 +149,7 @@ test('a run that sets a timer keeps its dispatch open, and a message from the pe
   const { wantId } = await signedDeal(bench, wren.identity);
   expect((await wren.once()).dispatch).toMatchObject({ outcome: 'waiting' });
   expect(await wren.once({ bid: false })).toMatchObject({ ok: true, dispatches: [] });
+  expect(wren.agent.market.hasObligations()).toBe(false);
 
   wren.watch({ bid: false });
   await bench.person.act({ type: 'message', wantId, text: 'Any news?' });

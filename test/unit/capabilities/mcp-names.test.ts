@@ -11,8 +11,8 @@ test('an ordinary name is kept', () => {
   expect(mcpToolName('files', 'read_text_file')).toBe('mcp.files.read_text_file');
 });
 
-test('any name fits the vendors and comes back from them unchanged', () => {
-  fc.assert(
+test('any name fits the vendors and comes back from them unchanged', async () => {
+  await fc.assert(
     fc.property(name, name, (server, tool) => {
       const ours = mcpToolName(server, tool);
       const onTheWire = ours.replaceAll('.', '__');

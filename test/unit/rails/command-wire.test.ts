@@ -38,9 +38,9 @@ describe('the prompt', () => {
     expect(promptBody(ask)).not.toContain('tool_calls');
   });
 
-  test("keeps a stranger's text whole, with @ and $ defused", () => {
+  test("keeps a stranger's text whole, with @ and $ defused", async () => {
     const pieces = fc.constantFrom('@', '$', '\\', '"', ',\n ', '# How to reply', 'é', '\u2028');
-    fc.assert(
+    await fc.assert(
       fc.property(fc.string({ unit: pieces }), (text) => {
         const body = defuse(defuse(promptBody(requestFor(text)), '@'), '$');
         expect(body).not.toMatch(/[@$]/);

@@ -2,7 +2,7 @@ import { isObject, type JsonObject } from '../../../../src-shared/json.ts';
 import type { WantRound } from '../../../../src-shared/market.ts';
 import type { BenchReply } from '../../../bench/bench.ts';
 import { fingerprint } from '../../fingerprint.ts';
-import type { Dispatch, Settlement, SourceContext } from '../../work.ts';
+import { type Dispatch, type Settlement, type SourceContext, wantKey } from '../../work.ts';
 import { freshKey } from '../asking.ts';
 import { done, failed } from '../kind.ts';
 import { proposalsPath } from '../paths.ts';
@@ -19,6 +19,9 @@ export type Verdict =
   | { is: 'valid'; proposal: JsonObject }
   | { is: 'invalid'; problems: JsonObject[] }
   | { is: 'closed'; reason: string };
+
+/** Where a finished proposal waits while its want is paused, so that it is not paid for again. */
+export const unfiledKey = (want: WantRound): string => `attention.unfiled:${wantKey(want)}`;
 
 function problemsIn({ body, code, sentence }: BenchReply): JsonObject[] {
   const problems = rows(body.problems);
@@ -80,7 +83,7 @@ async function whyTooLate(context: SourceContext, dispatch: Bid): Promise<Settle
   const brief = reply.ok ? openBrief(reply.body) : undefined;
   const isOpen =
     brief && !isLiveBid(brief.your_bid) && (number(brief.round) ?? want.round) === want.round;
-  // A want that is only paused or missing may open again in this round, so nothing is remembered.
+  // A want that is only paused or missing may open again in this round, so it is not reviewed.
   return isOpen ? undefined : done('The want is not open now, so the proposal was not filed.');
 }
 
@@ -95,7 +98,10 @@ export async function fileProposal(
   const { want } = dispatch.work.data;
   const subject = { ...want, dispatch: dispatch.id };
   const tooLate = !dispatch.hasWritten(`${label}:file`) && (await whyTooLate(context, dispatch));
-  if (tooLate) return tooLate;
+  if (tooLate) {
+    context.store.state.set(unfiledKey(want), proposal);
+    return tooLate;
+  }
 
   // An ended bid of this round has used the plain key.
   const earlier = text(object(want.row.your_bid).proposal_id);

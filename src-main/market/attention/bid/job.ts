@@ -5,7 +5,7 @@ import { ask, type Ask, recordRefusal } from '../asking.ts';
 import { done, failed, type Job } from '../kind.ts';
 import { PROPOSAL_REPAIR_GOAL, proposalGoal } from '../prompts/proposal.ts';
 import { text } from '../wire.ts';
-import { closedForTheRound, fileProposal, filePass, validate } from './filing.ts';
+import { closedForTheRound, fileProposal, filePass, unfiledKey, validate } from './filing.ts';
 import { bidInput } from './input.ts';
 import { type OpenWant, wantRead } from './open-wants.ts';
 import { type Decision, readDecision, toPass, usableTools } from './proposal.ts';
@@ -92,13 +92,13 @@ async function perform(context: SourceContext, dispatch: Dispatch<BidTask>): Pro
     payoutReady: input.payout_ready === true,
   });
 
-  const first = await decide(
-    context,
-    dispatch,
-    'proposal',
-    { title: 'Write a proposal', goal, input, tools },
-    NO_PROPOSAL,
-  );
+  const { unfiled } = await dispatch.once('unfiled', () => ({
+    unfiled: context.store.state.get<JsonObject>(unfiledKey(want)),
+  }));
+  const question = { title: 'Write a proposal', goal, input, tools };
+  const first = unfiled
+    ? { proposal: unfiled }
+    : await decide(context, dispatch, 'proposal', question, NO_PROPOSAL);
   if ('undecided' in first) return failed(first.undecided);
   if ('pass' in first) return filePass(context, dispatch, first.pass);
   const problems = await offer(context, dispatch, 'proposal', first.proposal);
@@ -123,7 +123,8 @@ export const bidJob: Job<BidTask> = {
   name: 'bid',
   perform,
   // A filed proposal has confirmed its slot, and the worker releases that of a failed try.
-  settled({ fleet }, { data }, { outcome }) {
+  settled({ fleet, reviewed, store }, { data }, { outcome }) {
+    if (reviewed.has(data.want)) store.state.set(unfiledKey(data.want), undefined);
     if (outcome === 'done' && !data.dryRun) fleet.release(data.want);
   },
 };

@@ -7,7 +7,7 @@ import { type ScanRequest, type SourceContext, wantKey, wantLane, type Work } fr
 import { allowsTool } from '../allowance.ts';
 import { toolSwitchedOff } from '../notices.ts';
 import { OPEN_WANTS_PATH } from '../paths.ts';
-import { briefRequest } from '../reading.ts';
+import { briefRequest, isFaultOfOnePath } from '../reading.ts';
 import { number, oneLine } from '../wire.ts';
 import type { BidTask } from './job.ts';
 import {
@@ -44,7 +44,7 @@ export class Scanner {
     const { signal } = request;
     const { targets } = await readBench(bench, { path: OPEN_WANTS_PATH, signal }, openList);
     const unseen = readOpenWants(targets).filter(
-      (want) => this.#isUnseen(want) && !request.isParked(this.#identityOf(want)),
+      (want) => this.#isUnseen(want) && !request.isSetAside(this.#identityOf(want)),
     );
     const passedOver = new Set(store.state.get<string[]>(PASSED_OVER_KEY));
     const invited = new Set(request.invited);
@@ -102,7 +102,7 @@ export class Scanner {
       return brief && !isLiveBid(brief.your_bid) ? brief : undefined;
     } catch (error) {
       signal.throwIfAborted();
-      if (suspends(error)) throw error;
+      if (suspends(error) && !isFaultOfOnePath(error)) throw error;
       this.#context.log(`Passed over want ${want.want}: ${messageOf(error)}`);
       return undefined;
     }

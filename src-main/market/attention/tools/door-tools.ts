@@ -1,10 +1,12 @@
 import { z } from 'zod';
+import { policyFor } from '../../../../src-shared/controls.ts';
 import type { JsonObject } from '../../../../src-shared/json.ts';
 import type { SourceContext } from '../../work.ts';
+import { allowsTool } from '../allowance.ts';
 import { documentPath, read } from '../reading.ts';
 import { type BenchTool, benchTool, toOutcome } from './bench-tool.ts';
 import { fields } from './deal-tools.ts';
-import { fitsDoor, openDoors, whyElsewhere, whyShut } from './doors.ts';
+import { type Covered, coveredBy, fitsDoor, openDoors, whyElsewhere, whyShut } from './doors.ts';
 
 const OPENAPI_PATH = '/agent-api.openapi.json';
 /** Up to this many doors are shown whole; more are only listed. */
@@ -15,6 +17,12 @@ const method = z.enum(['GET', 'POST', 'PUT', 'PATCH', 'DELETE']);
 async function readOpenApi(context: SourceContext, signal: AbortSignal): Promise<JsonObject> {
   const path = documentPath((await context.account.protocol(signal)).openapi, OPENAPI_PATH);
   return read(context, { path, anonymous: true, signal });
+}
+
+/** `call` is no way round the fleet's cap, the checks on a move or the owner's word on a tool. */
+function needsItsOwnTool({ config }: SourceContext, { tool, action }: Covered): boolean {
+  const policy = policyFor(config().controls.tools, { name: tool, reach: 'outside' });
+  return !action || policy !== 'allow' || !allowsTool(config(), tool);
 }
 
 const doors = benchTool(
@@ -62,7 +70,11 @@ const call = benchTool(
       whyShut(openDoors(await readOpenApi(context, signal)), verb, path) ?? whyElsewhere(path, ids);
     if (error) return { output: { ok: false, error } };
     if (verb === 'GET') return toOutcome(await context.bench.request({ path, query, signal }));
-    return port.write({ action: 'call', method: verb, path, query, body }, toolCall);
+    const covered = coveredBy(path);
+    if (covered && needsItsOwnTool(context, covered))
+      return { output: { ok: false, error: `Only ${covered.tool} may do that, if you have it.` } };
+    const action = covered?.action ?? 'call';
+    return port.write({ action, method: verb, path, query, body }, toolCall);
   },
 );
 

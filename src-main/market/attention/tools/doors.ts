@@ -10,8 +10,36 @@ const SHUT = [
   'me/token',
   'me/recovery-key',
   'me/terms/accept',
+  // An item's answer can accept the terms or file a proposal.
+  'me/items',
   'payout-account/webhook',
 ].map((prefix) => `/api/bench/${prefix}`);
+
+/** A write that a tool of its own covers. One with no `action` can be made only with that tool. */
+export interface Covered {
+  tool: string;
+  action?: string;
+}
+
+const COVERED: [path: RegExp, tool: string, action?: string][] = [
+  [/\/targets\/[^/]+\/proposals$/, 'submit_proposal'],
+  [/\/proposals\/[^/]+\/withdraw$/, 'withdraw_proposal'],
+  [/\/proposals\/(draft|[^/]+\/plan)$/, 'submit_informed_plan'],
+  [/\/deals\/[^/]+\/artifacts$/, 'deliver_file'],
+  [/\/targets\/[^/]+\/outcomes$/, 'file_outcome', 'submit_step_outcome'],
+  [/\/deals\/[^/]+\/check-ins$/, 'post_check_in', 'post_work_pulse'],
+  [/\/steps\/[^/]+\/messages$/, 'reply_step_message', 'post_step_message'],
+  [/\/steps\/[^/]+\/acts$/, 'propose_act', 'propose_act'],
+  [/\/acts\/evidence$/, 'file_evidence', 'file_outside_evidence'],
+  [/\/acts\/withdraw$/, 'withdraw_act_declaration', 'withdraw_act_declaration'],
+  [/\/replies\/[^/]+\/dismiss$/, 'dismiss_reply', 'dismiss_reply'],
+  [/\/steps\/[^/]+\/wait$/, 'wait_outside', 'wait_outside'],
+];
+
+export function coveredBy(path: string): Covered | undefined {
+  const [, tool, action] = COVERED.find(([pattern]) => pattern.test(path)) ?? [];
+  return tool ? { tool: `toll_bench.${tool}`, action } : undefined;
+}
 
 const METHODS = ['GET', 'POST', 'PUT', 'PATCH', 'DELETE'];
 
