@@ -5,6 +5,7 @@ import {
   WORKER_STATUS_KEY,
   type WorkerStatus,
 } from '../../src-shared/agent.ts';
+import { benchKindOf } from '../onboarding/setup/settings.ts';
 import { localDay } from '../runtime/clock.ts';
 import type { AgentCore } from './agent-core.ts';
 
@@ -55,7 +56,7 @@ export function nameOf(core: Pick<AgentCore, 'config' | 'directory'>): string {
 }
 
 export function summarise(core: AgentCore, runner: AgentSummary['runner']): AgentSummary {
-  const { agent, model, runtime, toll_bench } = core.config();
+  const { agent, model, runtime } = core.config();
   const notices = core.store.inbox.list();
   const needsOwner = notices.filter((notice) => notice.needsOwner).length;
   const today = localDay(core.clock.now());
@@ -68,7 +69,7 @@ export function summarise(core: AgentCore, runner: AgentSummary['runner']): Agen
     rail: model.adapter,
     model: model.model_id ?? null,
     mode: runtime.autonomy,
-    bench: toll_bench.practice ? 'practice' : toll_bench.connected ? 'live' : 'standalone',
+    bench: benchKindOf(core.config()),
     ...doing(core, runner),
     ...(needsOwner > 0 && { activity: 'needs-you' }),
     runner,

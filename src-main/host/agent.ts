@@ -3,13 +3,12 @@ import type { AgentSummary } from '../../src-shared/agent.ts';
 import type { AgentConfig } from '../../src-shared/config.ts';
 import type { Approval } from '../../src-shared/controls.ts';
 import type { EventMark } from '../../src-shared/events/index.ts';
-import { messageOf, type Problem, toProblem } from '../../src-shared/failure.ts';
 import type { JsonObject } from '../../src-shared/json.ts';
 import type { RuleToolset } from '../../src-shared/learning.ts';
 import { Approvals } from '../controls/approvals.ts';
 import type { SpendCaps } from '../controls/spend-caps.ts';
 import type { Capability } from '../runtime/capability.ts';
-import { backOffMs, type Clock, systemClock } from '../runtime/clock.ts';
+import type { Clock } from '../runtime/clock.ts';
 import type { Rail } from '../runtime/rail.ts';
 import type { RunSpec } from '../runtime/run-spec.ts';
 import { Runtime } from '../runtime/runtime.ts';
@@ -24,17 +23,16 @@ import { Goals } from './goals.ts';
 import { LiveConfig } from './live-config.ts';
 import type { Machine } from './machine.ts';
 import { createMarket, type Market, type WatchOptions } from './market.ts';
+import { Nudges } from './nudges.ts';
 import { Operator } from './operator.ts';
 import { runSettingsOf } from './run-settings.ts';
-import { RunnerSeat, unlessAlreadyRunning } from './runner-seat.ts';
+import { RunnerSeat } from './runner-seat.ts';
 import { agentIdOf, learnEnvironmentSecrets, learnStoredSecrets, secretsOf } from './secrets.ts';
+import { type Duty, Supervisor, whileOn } from './supervisor.ts';
 import { Timeline } from './timeline.ts';
 import type { Toolbox } from './tools.ts';
 
 const PAUSED_KEY = 'owner.paused';
-const NUDGES_KEY = 'owner.nudges';
-/** How often an agent on standby looks at the lease, and an unconnected one at its settings. */
-const GLANCE_MS = 2000;
 
 function marksOf({ toll_bench, model }: AgentConfig): EventMark[] {
   return [
@@ -62,13 +60,12 @@ export class Agent implements AgentCore {
   readonly #seat: RunnerSeat;
   readonly #approvals: Approvals;
   readonly #spendCaps: SpendCaps;
-  readonly #nudgeListeners = new Set<() => void>();
+  readonly #nudges: Nudges;
+  readonly #supervisor: Supervisor;
   #rail: { config: AgentConfig; rail: Rail } | undefined;
   #toolbox: Promise<Toolbox> | undefined;
   #rulesFrom: AgentCore = this;
   #secretsLearned = false;
-  #started: { stop: AbortController; stopped: Promise<void> } | undefined;
-  #fault: Problem | undefined;
 
   static async open(
     configPath: string,
@@ -103,12 +100,14 @@ export class Agent implements AgentCore {
     this.#config = config;
     this.secrets = secretsOf(configPath, () => this.config(), store.redactor);
     learnEnvironmentSecrets(machine.env, store.redactor);
-    config.recordChangesIn(store, () => this.#tellNudged());
+    this.#nudges = new Nudges(store);
+    config.recordChangesIn(store, () => this.#nudges.tellThisProcess());
 
     const learnSecrets = (): Promise<void> => this.#learnSecrets();
     this.#seat = new RunnerSeat(store, this.dataDirectory, async () =>
       (await import('./service.ts')).refuseSecondRunner(this),
     );
+    this.#supervisor = new Supervisor(this.#seat, store.inbox);
     this.#approvals = new Approvals(store);
     this.#spendCaps = spendCapsOf(this);
     const controls = agentControls(this, this.#approvals, this.#spendCaps);
@@ -161,16 +160,15 @@ export class Agent implements AgentCore {
   }
 
   /** Does once, for an agent that nothing is watching, what `watch` does to learn from its work. */
-  async learn(signal = new AbortController().signal): Promise<void> {
+  async learn(signal: AbortSignal = new AbortController().signal): Promise<void> {
     if (!this.config().learning.enabled) return;
     await this.asRunner(async () => (await import('./learning.ts')).learnOnce(this, signal));
   }
 
   summary(): AgentSummary {
     const summary = summarise(this, this.#seat.holder());
-    return this.#fault
-      ? { ...summary, activity: 'needs-you', sentence: this.#fault.message }
-      : summary;
+    const { fault } = this.#supervisor;
+    return fault ? { ...summary, activity: 'needs-you', sentence: fault.message } : summary;
   }
 
   isPaused(): boolean {
@@ -197,22 +195,11 @@ export class Agent implements AgentCore {
   }
 
   nudge(): void {
-    const { database, state } = this.store;
-    database.transaction(() => state.set(NUDGES_KEY, (state.get<number>(NUDGES_KEY) ?? 0) + 1));
+    this.#nudges.send();
   }
 
   onNudge(listener: () => void): () => void {
-    let seen = this.store.state.get(NUDGES_KEY);
-    const unsubscribe = this.store.onChange(() => {
-      const nudges = this.store.state.get(NUDGES_KEY);
-      if (nudges !== seen) listener();
-      seen = nudges;
-    });
-    this.#nudgeListeners.add(listener);
-    return () => {
-      unsubscribe();
-      this.#nudgeListeners.delete(listener);
-    };
+    return this.#nudges.subscribe(listener);
   }
 
   handleCommand(name: string, handler: (args: JsonObject) => Promise<unknown>): void {
@@ -230,41 +217,17 @@ export class Agent implements AgentCore {
 
   /** Runs the agent here until the signal aborts. Throws `already_running` if another process does. */
   watch(options: WatchOptions, signal: AbortSignal): Promise<void> {
-    return this.asRunner(async () => {
-      this.#fault = undefined;
-      this.store.inbox.clear('runner:fault');
-      await this.#learnSecrets().catch(() => undefined);
-      const failed = new AbortController();
-      const together = AbortSignal.any([signal, failed.signal]);
-      const duties = [
-        this.goals.watch(together),
-        this.#workMarket(options, together),
-        keepControlsCurrent(this, this.#approvals, this.#spendCaps, together),
-        this.#keepLearning(options, together),
-        import('./updates.ts').then(({ keepChecking }) => keepChecking(this, together)),
-      ];
-      try {
-        await Promise.all(duties);
-      } finally {
-        failed.abort();
-        await Promise.allSettled(duties);
-      }
-    });
+    return this.#supervisor.run(() => this.#duties(options), signal);
   }
 
   /** Runs the agent in the background, through faults. While another process runs it, stands by. */
   start(options: WatchOptions = {}): void {
-    if (this.#started) return;
-    const stop = new AbortController();
-    this.#started = { stop, stopped: this.#keepRunning(options, stop.signal) };
+    this.#supervisor.start(() => this.#duties(options));
   }
 
   /** Work in flight is left resumable. */
   async stop(): Promise<void> {
-    const started = this.#started;
-    started?.stop.abort();
-    await started?.stopped;
-    if (this.#started === started) this.#started = undefined;
+    await this.#supervisor.stop();
     await (await this.#toolbox)?.close();
   }
 
@@ -273,57 +236,24 @@ export class Agent implements AgentCore {
     this.store.close();
   }
 
-  async #keepRunning(options: WatchOptions, signal: AbortSignal): Promise<void> {
-    for (let faults = 0; !signal.aborted;) {
-      try {
-        if (this.#seat.holder() !== 'elsewhere')
-          await this.watch(options, signal).catch(unlessAlreadyRunning);
-        faults = 0;
-      } catch (error) {
-        faults += 1;
-        if (!signal.aborted) this.#reportFault(error);
-      }
-      await systemClock
-        .sleep(faults > 0 ? backOffMs(faults) : GLANCE_MS, signal)
+  async #duties(options: WatchOptions): Promise<Duty[]> {
+    // A locked keychain is reported by the first work that needs it.
+    await this.#learnSecrets().catch(() => undefined);
+    const learn: Duty = (signal) =>
+      import('./learning.ts')
+        .then(({ learnWhileOn }) => learnWhileOn(this, signal, options.intervalSeconds))
+        // No fault in learning stops the other duties.
         .catch(() => undefined);
-    }
-  }
-
-  #reportFault(error: unknown): void {
-    this.#fault = toProblem(error);
-    // This one has a notice of its own, with the way out.
-    if (this.#fault.code === 'python_watcher') return;
-    try {
-      const body = `${messageOf(error)} It tries again by itself.`;
-      this.store.inbox.raise({
-        key: 'runner:fault',
-        kind: 'storage',
-        title: 'The agent stopped on a fault',
-        body,
-        needsOwner: true,
-      });
-    } catch {
-      // The fault may be the database itself; the summary carries it all the same.
-    }
-  }
-
-  /** An agent may be started before its registration has finished. */
-  async #workMarket(options: WatchOptions, signal: AbortSignal): Promise<void> {
-    while (!signal.aborted) {
-      if (this.config().toll_bench.connected) return this.market.watch(options, signal);
-      await systemClock.sleep(GLANCE_MS, signal).catch(() => undefined);
-    }
-  }
-
-  /** No fault in learning stops the other duties. */
-  async #keepLearning({ intervalSeconds }: WatchOptions, signal: AbortSignal): Promise<void> {
-    while (!signal.aborted) {
-      if (this.config().learning.enabled)
-        await import('./learning.ts')
-          .then(({ learnWhileOn }) => learnWhileOn(this, signal, intervalSeconds))
-          .catch(() => undefined);
-      await systemClock.sleep(GLANCE_MS, signal).catch(() => undefined);
-    }
+    return [
+      (signal) => this.goals.watch(signal),
+      whileOn(
+        () => this.config().toll_bench.connected,
+        (signal) => this.market.watch(options, signal),
+      ),
+      (signal) => keepControlsCurrent(this, this.#approvals, this.#spendCaps, signal),
+      whileOn(() => this.config().learning.enabled, learn),
+      async (signal) => (await import('./updates.ts')).keepChecking(this, signal),
+    ];
   }
 
   #prepare(spec: RunSpec): Promise<RunSpec> {
@@ -367,9 +297,5 @@ export class Agent implements AgentCore {
       journal.append({ kind: 'owner.action', source: 'operator', payload });
       this.nudge();
     });
-  }
-
-  #tellNudged(): void {
-    for (const listener of [...this.#nudgeListeners]) listener();
   }
 }

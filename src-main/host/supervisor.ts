@@ -1,0 +1,99 @@
+import { messageOf, type Problem, toProblem } from '../../src-shared/failure.ts';
+import { backOffMs, systemClock } from '../runtime/clock.ts';
+import type { Inbox } from '../runtime/storage.ts';
+import { type RunnerSeat, unlessAlreadyRunning } from './runner-seat.ts';
+
+/** Something that a running agent does until the signal aborts. */
+export type Duty = (signal: AbortSignal) => Promise<void>;
+
+/** How often an agent on standby looks at the lease, and a duty that is off at its switch. */
+const GLANCE_MS = 2000;
+const FAULT_NOTICE = 'runner:fault';
+
+/** A duty that a setting can switch on while the agent runs. */
+export function whileOn(isOn: () => boolean, duty: Duty): Duty {
+  return async (signal) => {
+    while (!signal.aborted) {
+      if (isOn()) await duty(signal);
+      await systemClock.sleep(GLANCE_MS, signal).catch(() => undefined);
+    }
+  };
+}
+
+/** Runs an agent's duties under its lease, in the foreground or through faults in the background. */
+export class Supervisor {
+  /** Why the background run last stopped, until it runs again. */
+  fault: Problem | undefined;
+  readonly #seat: RunnerSeat;
+  readonly #inbox: Inbox;
+  #started: { stop: AbortController; stopped: Promise<void> } | undefined;
+
+  constructor(seat: RunnerSeat, inbox: Inbox) {
+    this.#seat = seat;
+    this.#inbox = inbox;
+  }
+
+  /** A duty that throws stops the others, and its error is thrown once they have ended. */
+  run(duties: () => Promise<Duty[]>, signal: AbortSignal): Promise<void> {
+    return this.#seat.hold(async () => {
+      this.fault = undefined;
+      this.#inbox.clear(FAULT_NOTICE);
+      const failed = new AbortController();
+      const together = AbortSignal.any([signal, failed.signal]);
+      const running = (await duties()).map((duty) => duty(together));
+      try {
+        await Promise.all(running);
+      } finally {
+        failed.abort();
+        await Promise.allSettled(running);
+      }
+    });
+  }
+
+  start(duties: () => Promise<Duty[]>): void {
+    if (this.#started) return;
+    const stop = new AbortController();
+    this.#started = { stop, stopped: this.#keepRunning(duties, stop.signal) };
+  }
+
+  async stop(): Promise<void> {
+    const started = this.#started;
+    started?.stop.abort();
+    await started?.stopped;
+    if (this.#started === started) this.#started = undefined;
+  }
+
+  async #keepRunning(duties: () => Promise<Duty[]>, signal: AbortSignal): Promise<void> {
+    for (let faults = 0; !signal.aborted;) {
+      try {
+        if (this.#seat.holder() !== 'elsewhere')
+          await this.run(duties, signal).catch(unlessAlreadyRunning);
+        faults = 0;
+      } catch (error) {
+        faults += 1;
+        if (!signal.aborted) this.#report(error);
+      }
+      await systemClock
+        .sleep(faults > 0 ? backOffMs(faults) : GLANCE_MS, signal)
+        .catch(() => undefined);
+    }
+  }
+
+  #report(error: unknown): void {
+    this.fault = toProblem(error);
+    // This one has a notice of its own, with the way out.
+    if (this.fault.code === 'python_watcher') return;
+    try {
+      const body = `${messageOf(error)} It tries again by itself.`;
+      this.#inbox.raise({
+        key: FAULT_NOTICE,
+        kind: 'storage',
+        title: 'The agent stopped on a fault',
+        body,
+        needsOwner: true,
+      });
+    } catch {
+      // The fault may be the database itself; the summary carries it all the same.
+    }
+  }
+}
