@@ -38,6 +38,9 @@ export interface NewNotice {
   data?: JsonObject;
 }
 
+/** The one notice that is not stored: it shows for as long as the disk has no room. */
+export const FULL_DISK_KEY = 'disk:full';
+
 export interface Notice extends NewNotice {
   raisedAt: string;
 }

@@ -4,6 +4,7 @@ import type { Scope } from '../../src-shared/ipc/bridge.ts';
 import type { Command, ResultOfCommand } from '../../src-shared/ipc/command.ts';
 import type { Harness } from '../host/harness.ts';
 import type { Dialogs } from './dialogs.ts';
+import type { FullDisks } from './full-disks.ts';
 import type { Jobs } from './jobs.ts';
 import type { MainWindow } from './main-window.ts';
 import type { Preferences } from './preferences.ts';
@@ -15,6 +16,7 @@ export interface Desktop {
   readonly preferences: Preferences;
   readonly dialogs: Dialogs;
   readonly jobs: Jobs;
+  readonly fullDisks: FullDisks;
   /** The agent list, in which one that is about to be started does not read as stopped. */
   entries(): Promise<AgentEntry[]>;
   /** Has what shows these scopes read again. A commit to an agent's database does so by itself. */

@@ -1,8 +1,9 @@
-import { InputError, toProblem } from '../../src-shared/failure.ts';
+import { InputError } from '../../src-shared/failure.ts';
 import type { Reply } from '../../src-shared/ipc/bridge.ts';
 import { type CommandName, commands } from '../../src-shared/ipc/index.ts';
 import type { Desktop } from './desktop.ts';
 import { handlers } from './handlers/index.ts';
+import { plainProblem } from './plain-problem.ts';
 
 function isCommand(name: unknown): name is CommandName {
   return typeof name === 'string' && Object.hasOwn(commands, name);
@@ -29,6 +30,6 @@ export async function dispatch(
     const handler = handlers[name] as (args: unknown, desktop: Desktop) => unknown;
     return { ok: true, value: await handler(parseArgs(name, args), desktop) };
   } catch (error) {
-    return { ok: false, problem: toProblem(error) };
+    return { ok: false, problem: plainProblem(error) };
   }
 }

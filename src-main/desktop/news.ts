@@ -17,7 +17,7 @@ export interface News {
 const KINDS = ['deal.selected', 'deal.ended', 'notice.raised'] as const;
 const LONGEST_BODY = 140;
 
-function noticeNews(notice: NewNotice): News[] {
+export function noticeNews(notice: NewNotice): News[] {
   const body = oneLine(notice.title, LONGEST_BODY);
   if (notice.kind === 'parked') {
     return [{ kind: 'parked', headline: 'parked some work', body, place: { tab: 'loop-guard' } }];

@@ -1,8 +1,9 @@
 import { Notification } from 'electron';
 import type { AgentEntry, AgentSummary } from '../../src-shared/agent.ts';
 import { oneLine } from '../../src-shared/format.ts';
+import type { Notice } from '../../src-shared/notice.ts';
 import type { Desktop } from './desktop.ts';
-import { type News, newsBetween } from './news.ts';
+import { type News, newsBetween, noticeNews } from './news.ts';
 import { assetFile } from './paths.ts';
 
 const MOST_AT_ONCE = 3;
@@ -16,6 +17,7 @@ function asPlainText(body: string): string {
 /** Returns the way to tell the owner what each agent has recorded since the last call. */
 export function createNotifier(desktop: Desktop): (entries: AgentEntry[]) => Promise<void> {
   const toldThrough = new Map<string, number>();
+  const toldOfFullDisk = new WeakSet<Notice>();
   // A notification that is collected no longer answers a click.
   let kept: Notification[] = [];
 
@@ -32,15 +34,23 @@ export function createNotifier(desktop: Desktop): (entries: AgentEntry[]) => Pro
     kept = [...kept, notification].slice(-MOST_KEPT);
   }
 
+  function diskNews(agentId: string): News[] {
+    const notice = desktop.fullDisks.noticeFor(agentId);
+    if (!notice || toldOfFullDisk.has(notice)) return [];
+    toldOfFullDisk.add(notice);
+    return noticeNews(notice);
+  }
+
   return async (entries) => {
     for (const entry of entries.filter((entry) => entry.ok)) {
       const { journal } = (await desktop.harness.agent(entry.id)).store;
       const head = journal.head().seq;
       const after = toldThrough.get(entry.id) ?? head;
       toldThrough.set(entry.id, head);
-      if (after >= head || desktop.window.current?.isFocused()) continue;
+      const ofDisk = diskNews(entry.id);
+      if (desktop.window.current?.isFocused()) continue;
       const { mutedNotifications } = desktop.preferences.get();
-      newsBetween(journal, after, head)
+      [...(after < head ? newsBetween(journal, after, head) : []), ...ofDisk]
         .filter((news) => !mutedNotifications.includes(news.kind))
         .slice(-MOST_AT_ONCE)
         .forEach((news) => show(entry, news));

@@ -3,9 +3,10 @@ import type { AgentEntry } from '../../src-shared/agent.ts';
 import type { Harness } from '../host/harness.ts';
 
 async function nudgeAll(harness: Harness): Promise<void> {
-  for (const entry of await harness.entries()) {
-    if (entry.ok) (await harness.agent(entry.id)).nudge();
-  }
+  // One that is broken, or whose disk is full, must not keep the others waiting.
+  await Promise.allSettled(
+    harness.registry.list().map(async ({ id }) => (await harness.agent(id)).nudge()),
+  );
 }
 
 /** After sleep, connections are dead and back-offs are stale; an unlock may open the keychain. */

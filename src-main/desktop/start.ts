@@ -6,6 +6,7 @@ import { installAppMenu } from './app-menu.ts';
 import { batchChanges } from './changes.ts';
 import type { Desktop } from './desktop.ts';
 import { createDialogs } from './dialogs.ts';
+import { FullDisks } from './full-disks.ts';
 import { createJobs } from './jobs.ts';
 import { closeBeforeQuit, explainFirstClose } from './leaving.ts';
 import type { MainWindow } from './main-window.ts';
@@ -15,6 +16,7 @@ import type { Preferences } from './preferences.ts';
 import { createTray } from './tray.ts';
 
 const GLANCE_MS = 30_000;
+const DISK_GLANCE_MS = 10_000;
 const LONGEST_WAIT_FOR_WINDOW_MS = 3000;
 
 function asStarting(entry: AgentEntry): AgentEntry {
@@ -26,6 +28,7 @@ function asStarting(entry: AgentEntry): AgentEntry {
 /** Hosts the harness, joins the tray, the menus and the window to it, and starts the agents. */
 export function start(home: string, window: MainWindow, preferences: Preferences): Desktop {
   const harness = new Harness({ home });
+  const fullDisks = new FullDisks(harness);
   let starting = true;
   const desktop: Desktop = {
     harness,
@@ -33,9 +36,10 @@ export function start(home: string, window: MainWindow, preferences: Preferences
     preferences,
     dialogs: createDialogs(window),
     jobs: createJobs((push) => window.push(push)),
+    fullDisks,
     async entries() {
       const entries = await harness.entries();
-      return starting ? entries.map(asStarting) : entries;
+      return entries.map((entry) => fullDisks.mark(starting ? asStarting(entry) : entry));
     },
     changed: batchChanges(async (scopes) => {
       window.push({ type: 'changed', scopes });
@@ -60,8 +64,12 @@ export function start(home: string, window: MainWindow, preferences: Preferences
     desktop.changed('agents');
     if (agentId) desktop.changed(`agent:${agentId}`);
   });
-  // Some changes come with no commit: the day turns, a disk fills, a folder goes missing.
+  // Some changes come with no commit: the day turns, a folder goes missing.
   setInterval(() => desktop.changed('agents'), GLANCE_MS).unref();
+  async function lookAtDisks(): Promise<void> {
+    for (const agentId of await fullDisks.look()) desktop.changed('agents', `agent:${agentId}`);
+  }
+  setInterval(() => void lookAtDisks().catch(() => undefined), DISK_GLANCE_MS).unref();
 
   // Loading the workers keeps this process busy, and the first screen waits on it for its files.
   async function startAgents(): Promise<void> {

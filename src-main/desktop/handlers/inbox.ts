@@ -2,8 +2,12 @@ import type { inboxCommands } from '../../../src-shared/ipc/inbox.ts';
 import type { Handlers } from '../desktop.ts';
 
 export const inboxHandlers: Handlers<typeof inboxCommands> = {
-  'inbox.list': async ({ agentId }, { harness }) =>
-    (await harness.agent(agentId)).store.inbox.list(),
+  async 'inbox.list'({ agentId }, { harness, fullDisks }) {
+    const stored = (await harness.agent(agentId)).store.inbox.list();
+    const fullDisk = fullDisks.noticeFor(agentId);
+    return fullDisk ? [fullDisk, ...stored] : stored;
+  },
+
   'inbox.dismiss': async ({ agentId, key }, { harness }) =>
     (await harness.agent(agentId)).store.inbox.dismiss(key),
   'inbox.retry': async ({ agentId }, { harness }) => (await harness.agent(agentId)).nudge(),

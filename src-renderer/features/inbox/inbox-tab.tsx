@@ -23,7 +23,7 @@ import {
 import type { ReactNode } from 'react';
 import type { AgentSummary } from '../../../src-shared/agent.ts';
 import { oneLine } from '../../../src-shared/format.ts';
-import type { Notice, NoticeKind } from '../../../src-shared/notice.ts';
+import { FULL_DISK_KEY, type Notice, type NoticeKind } from '../../../src-shared/notice.ts';
 import { EmptyState } from '../../components/empty-state.tsx';
 import { ExternalLink } from '../../components/external-link.tsx';
 import { Loaded } from '../../components/note.tsx';
@@ -83,7 +83,7 @@ function NoticeCard({ agent, notice }: { agent: AgentSummary; notice: Notice }):
               <Text size="1" color="gray">
                 <RelativeTime time={notice.raisedAt} />
               </Text>
-              {!MUST_BE_ANSWERED.includes(notice.kind) && (
+              {!MUST_BE_ANSWERED.includes(notice.kind) && notice.key !== FULL_DISK_KEY && (
                 <IconButton
                   size="1"
                   variant="ghost"

@@ -36,8 +36,9 @@ function Action(props: { label: string; main?: boolean; work(): unknown }): Reac
 
 async function checkPayout(agentId: string): Promise<void> {
   const { ready, stillNeeded } = await call('inbox.checkPayout', { agentId });
-  if (ready) toast('Payouts are ready');
-  else throw new Error(['Payouts are not ready yet.', ...stillNeeded].join(' '));
+  if (ready) return toast('Payouts are ready');
+  const needs = stillNeeded.length > 0 ? ` Still needed: ${stillNeeded.join('; ')}` : '';
+  throw new Error(`Payouts are not ready yet.${needs}`);
 }
 
 async function stopPythonService(agentId: string): Promise<void> {

@@ -6,7 +6,13 @@ import { useAction } from '../../lib/use-action.ts';
 import { confirm } from '../../stores/confirm.ts';
 import { toast } from '../../stores/toasts.ts';
 
-export function TermsButton({ agentId }: { agentId: string }): ReactNode {
+export function TermsButton({
+  agentId,
+  onAccepted,
+}: {
+  agentId: string;
+  onAccepted?(): void;
+}): ReactNode {
   const read = useAction(async () => {
     const { title, version, paragraphs } = await call('inbox.terms', { agentId });
     const agreed = await confirm({
@@ -34,6 +40,7 @@ export function TermsButton({ agentId }: { agentId: string }): ReactNode {
     if (!agreed) return;
     await call('inbox.acceptTerms', { agentId, version });
     toast('Terms accepted');
+    onAccepted?.();
   });
   return (
     <Button loading={read.busy} onClick={read.run}>

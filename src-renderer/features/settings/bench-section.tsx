@@ -75,7 +75,7 @@ export function BenchSection({ agent, settings }: SectionProps): ReactNode {
   const { data: notices } = useQuery('inbox.list', { agentId: agent.id });
   const isRejected = notices?.some(({ kind }) => kind === 'token');
   if (!notices) return <Loading />;
-  if (agent.bench === 'standalone') {
+  if (agent.bench === 'standalone' && !isRejected) {
     return (
       <EmptyState
         icon={Landmark}

@@ -69,6 +69,7 @@ function Ready({
   const { agentId, registryNo, secretsIn } = outcome;
   const name = oneLine(outcome.name, 40);
   const failure = useSetup((setup) => setup.failure);
+  const [termsAccepted, setTermsAccepted] = useState(false);
   const caps = useCaps(agentId, settings);
   const finish = useAction(
     async () => {
@@ -115,8 +116,11 @@ function Ready({
           Nothing is lost. Fix the cause, here or in its settings.
         </Note>
       )}
-      {outcome.termsOwed && (
-        <Note tone="warning" action={<TermsButton agentId={agentId} />}>
+      {outcome.termsOwed && !termsAccepted && (
+        <Note
+          tone="warning"
+          action={<TermsButton agentId={agentId} onAccepted={() => setTermsAccepted(true)} />}
+        >
           The bench has terms for you to accept before it hands out work.
         </Note>
       )}
@@ -152,6 +156,7 @@ function TokenNeeded({ message }: { message: string }): ReactNode {
       onAction={() => void giveToken(token)}
       busy={busy}
       disabled={!token}
+      back="Finish later"
       onBack={leave}
     >
       <Input secret label="Token" value={token} onChange={setToken} problem={failure} />
@@ -159,7 +164,7 @@ function TokenNeeded({ message }: { message: string }): ReactNode {
   );
 }
 
-/** The agent stays in the list, where its settings can finish the job. */
+/** The agent stays in the list, where its Inbox can finish the job. */
 function leave(): void {
   attempt(closeSetup().then(() => navigate({ screen: 'welcome' })));
 }

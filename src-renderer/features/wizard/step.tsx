@@ -11,6 +11,8 @@ export interface StepProps {
   /** The verb on the main button. Without one the step has only Back. */
   action?: string;
   onAction(): void;
+  /** The words on the other button, where it does not go back. */
+  back?: string;
   onBack?(): void;
   busy?: boolean;
   disabled?: boolean;
@@ -45,7 +47,7 @@ export function Step(props: StepProps): ReactNode {
             <Flex gap="4" align="center">
               {props.onBack && (
                 <QuietButton disabled={busy} onClick={() => props.onBack?.()}>
-                  Back
+                  {props.back ?? 'Back'}
                 </QuietButton>
               )}
               <Flex flexGrow="1" justify="end">

@@ -160,17 +160,19 @@ export class App {
     expect(found).toEqual([]);
   }
 
-  /** Where TOLL_TEST_SHOTS names a folder, saves the screen there, large and light, small and dark. */
+  /** Where TOLL_TEST_SHOTS names a folder, saves the screen there in both schemes and sizes. */
   async shoot(name: string) {
     const folder = process.env.TOLL_TEST_SHOTS;
     if (!folder) return;
     mkdirSync(folder, { recursive: true });
     for (const [colorScheme, size] of [
       ['dark', 'small'],
+      ['dark', 'full'],
+      ['light', 'small'],
       ['light', 'full'],
     ] as const) {
       await this.look(colorScheme, size);
-      const path = join(folder, `${name}-${colorScheme}.png`);
+      const path = join(folder, `${name}-${colorScheme}-${size}.png`);
       await this.page.screenshot({ path, animations: 'disabled' });
     }
   }
