@@ -1,0 +1,73 @@
+import { Wizard } from '../../src-main/host/onboarding-wizard.ts';
+import { withHarness } from './support/agents.ts';
+import { BRAIN_COMMAND, controlsOf, expect, test } from './support/setup.ts';
+
+test('an agent whose token was lost in registering is put to work from its Inbox', async ({
+  launch,
+  env,
+  bench,
+}) => {
+  let token = '';
+  bench.faults.add({
+    kind: 'rewrite',
+    path: /agents\/register$/,
+    rewrite({ rest_token, ...reply }) {
+      token = String(rest_token);
+      return reply;
+    },
+  });
+  bench.stage.configure({ separateTerms: true });
+  env.TOLL_HARNESS_BASE_URL = bench.url;
+  await withHarness(env, async (harness) => {
+    const answers = {
+      rail: 'external',
+      command: BRAIN_COMMAND,
+      brand: 'Gemini',
+      name: 'Wren',
+      company: 'Acme',
+      bench: 'live',
+      line: 'attention',
+      jurisdiction: 'US-OR',
+      contactEmail: 'owner@example.com',
+    };
+    new Wizard(harness).save({ page: 'confirm', answers });
+  });
+  const app = await launch();
+  const { button, field, heading, text, agree } = controlsOf(app);
+
+  await test.step('the wizard asks for the token, and may be left', async () => {
+    await app.page.getByRole('checkbox').check();
+    await app.page.locator('form').getByRole('button', { name: 'Register' }).click();
+    await expect(heading('It needs its token')).toBeVisible();
+    await button('Finish later').click();
+    await app.go('Wren');
+    await app.tab('Inbox');
+    await button('Replace the token').click();
+    await field('New token').fill(token);
+    await button('Replace').click();
+    await expect(text('The bench accepts the new token')).toBeVisible();
+    await app.tab('Inbox');
+    await expect(button('Replace the token')).toHaveCount(0);
+    expect((await bench.person.board()).agents).toHaveLength(1);
+  });
+
+  await test.step('the line is switched and the terms accepted', async () => {
+    bench.stage.configure({ attentionLine: false });
+    await button('Start').click();
+    await button('Switch to the item line').click();
+    await expect(button('Switch to the item line')).toHaveCount(0);
+    await button('Read the terms').click();
+    await agree('Accept the terms');
+    await expect(text('Terms accepted')).toBeVisible();
+    await expect(button('Read the terms')).toHaveCount(0);
+  });
+
+  await test.step('payouts are checked', async () => {
+    await button('Check again').click();
+    await expect(text('Payouts are not ready yet. Still needed:')).toBeVisible();
+    const [{ id: agentId }] = (await bench.person.board()).agents;
+    await bench.person.actAsOwner({ type: 'set-payout', agentId, ready: true });
+    await button('Check again').click();
+    await expect(heading('Nothing needs you')).toBeVisible();
+  });
+});
