@@ -14,7 +14,7 @@ import type { AgentCore } from './agent-core.ts';
 import { loadAgentConfig } from './config.ts';
 import type { Harness } from './harness.ts';
 import { createSetupWorld } from './onboarding-world.ts';
-import { Setup, goLiveAnswers, type SetupProgress } from './onboarding.ts';
+import { Setup, askForMissingToken, goLiveAnswers, type SetupProgress } from './onboarding.ts';
 import { secretsOf } from './secrets.ts';
 
 const DRAFT = 'wizard.draft';
@@ -97,7 +97,7 @@ export class Wizard {
       .list()
       .some(({ configPath }) => configPath === setup.configPath);
     if (listed || this.isCommitted()) {
-      await this.#harness.add(setup.configPath);
+      askForMissingToken(await this.#harness.add(setup.configPath));
     } else if (setup.stage() === 'draft') {
       const secrets = secretsOf(setup.configPath, () => loadAgentConfig(setup.configPath));
       for (const name of await secrets.names()) await secrets.delete(name);

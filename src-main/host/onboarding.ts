@@ -10,7 +10,7 @@ import {
 import { configure, type ConfigureOptions } from '../onboarding/setup/configure.ts';
 import { Identity } from '../onboarding/setup/identify.ts';
 import { readSetupRecord } from '../onboarding/setup/record.ts';
-import { answersOf } from '../onboarding/setup/settings.ts';
+import { answersOf, benchKindOf } from '../onboarding/setup/settings.ts';
 import { stageOf, type FolderStage } from '../onboarding/setup/stage.ts';
 import type { SetupWorld } from '../onboarding/setup/world.ts';
 import type { AgentCore } from './agent-core.ts';
@@ -90,7 +90,23 @@ export async function replaceToken(agent: AgentCore, pasted: string): Promise<vo
   noteNewToken(agent);
 }
 
+const TOKEN_NOTICE = 'setup:token';
+
+/** A setup that is left before it has its token can be finished from the inbox. */
+export function askForMissingToken(agent: AgentCore): void {
+  const config = agent.config();
+  if (config.toll_bench.connected || benchKindOf(config) === 'standalone') return;
+  agent.store.inbox.raise({
+    key: TOKEN_NOTICE,
+    kind: 'token',
+    title: 'The agent has no bench token',
+    body: "Its setup was left before a token was stored. Get one for it on the bench's site.",
+    needsOwner: true,
+  });
+}
+
 function noteNewToken(agent: AgentCore): void {
+  agent.store.inbox.clear(TOKEN_NOTICE);
   agent.store.journal.append({
     kind: 'owner.action',
     source: 'operator',

@@ -1,3 +1,4 @@
+import { plural } from '../../../src-shared/format.ts';
 import { existsSync } from 'node:fs';
 import type { AgentEntry } from '../../../src-shared/agent.ts';
 import { InputError } from '../../../src-shared/failure.ts';
@@ -58,7 +59,7 @@ export function status(config: string | undefined, flags: StatusFlags): Promise<
       },
       lines: [
         oneLine(`${name} (${summary.bench}, ${activity}): ${sentence}`),
-        `  Today: $${spent.usd.toFixed(2)}${spent.estimated ? ' (estimated)' : ''} on ${spent.calls} model calls${unpriced}.`,
+        `  Today: $${spent.usd.toFixed(2)}${spent.estimated ? ' (estimated)' : ''} on ${plural(spent.calls, 'model call')}${unpriced}.`,
         ...needed.map(({ title }) => `  Needs you: ${oneLine(title)}`),
       ],
     };

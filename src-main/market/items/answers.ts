@@ -68,6 +68,11 @@ export async function packAnswer(
   return { body: files.length > 0 ? { ...answer, files: others } : answer, files };
 }
 
+/** A courtesy, which holds up nothing when it is lost or refused. */
+export function seenWrite(itemId: string): Write {
+  return { action: 'mark_seen', recovery: 'drop', path: apiPath`/me/items/${itemId}/seen` };
+}
+
 export function answerWrite(
   itemId: string,
   { body, files }: PackedAnswer,

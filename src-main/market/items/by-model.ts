@@ -8,6 +8,7 @@ import { ITEM_GOAL, ITEM_SYSTEM, missingFileProblem, PAYOUT_NOT_READY } from '..
 import type { Dispatch, SourceContext } from '../work.ts';
 import { failedAnswer, filesNamedIn, packAnswer, type PackedAnswer } from './answers.ts';
 import { downloadFiles } from './downloads.ts';
+import { endingCallsAsAnswers } from './ending-calls.ts';
 import { type Delivery, isBid, type Item } from './item.ts';
 
 const TICK_MS = 1000;
@@ -92,7 +93,7 @@ export async function answerByModel(
       by: 'answer',
       check: (answer) => findMissingFile(answer, artifacts.folder(dispatch.folder)),
     },
-    controls: { run: [timeLimit(limitMs)] },
+    controls: { run: [timeLimit(limitMs)], model: [endingCallsAsAnswers] },
   });
 
   const answer = result?.answer;

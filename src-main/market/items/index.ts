@@ -1,13 +1,14 @@
 import { z } from 'zod';
 import { suspends } from '../../../src-shared/failure.ts';
 import { isObject } from '../../../src-shared/json.ts';
+import type { NewNotice } from '../../../src-shared/notice.ts';
 import { readBench } from '../../bench/bench.ts';
 import { maybeId } from '../../bench/fields.ts';
 import { enqueueWrite, mintKey } from '../../bench/outbox.ts';
 import { firstText } from '../../bench/replies.ts';
 import { TERMS_NOTICE } from '../terms.ts';
 import type { Poll, PollRequest, SourceContext, Work, WorkSource } from '../work.ts';
-import { answerWrite, failedAnswer } from './answers.ts';
+import { answerWrite, failedAnswer, seenWrite } from './answers.ts';
 import {
   type Delivery,
   type Item,
@@ -23,9 +24,9 @@ import { ItemQueue } from './queue.ts';
 
 const MOST_AT_ONCE = 3;
 const POLL_GRACE_SECONDS = 20;
+const LONGEST_NOTICE = 2000;
 const PING_LANE = 'pings';
-/** The bench never says that a want has closed, so a bid that was held back this long is let go. */
-const BID_KEPT_MS = 24 * 3_600_000;
+const NOTICE_LANE = 'notices';
 
 const page = pageSettings.extend({ items: z.array(z.unknown()), cursor: maybeId });
 
@@ -42,6 +43,18 @@ function arrivalsIn(rows: unknown[]): Arrival[] {
   });
 }
 
+function noticeOf({ id, context, do: instruction }: Item): NewNotice {
+  const said = isObject(context)
+    ? firstText(context.line, context.message, context.your_move)
+    : undefined;
+  const data = context == null || JSON.stringify(context) === '{}' ? [] : [JSON.stringify(context)];
+  // Where the news lies in a context of another shape, the instruction alone would say nothing.
+  const body = said ?? [firstText(instruction) ?? [], data].flat().join('\n');
+  const title = 'A notice from the bench';
+  const shown = body.slice(0, LONGEST_NOTICE).toWellFormed();
+  return { key: `item:${id}`, kind: 'bench', title, body: shown, needsOwner: false };
+}
+
 /** A quick item jumps the queue, but takes its place behind what came before it in its own lane. */
 function keepLaneOrder(work: Work<Delivery>[]): Work<Delivery>[] {
   return work.map((entry, index) => {
@@ -56,29 +69,25 @@ export function createItemSource(context: SourceContext): WorkSource<Delivery> {
   const queue = new ItemQueue(store);
   let settings: { logging?: boolean; at_once?: number } | undefined;
 
-  /** Pings, terms and notices need no model. */
-  function receive({ id, item, raw }: Arrival): void {
+  /** Returns true for an item that is done once the owner has it in the inbox. */
+  function receive({ id, item, raw }: Arrival): boolean {
     if (item.kind === 'ping') {
       const pong = answerWrite(id, { body: { pong: true }, files: [] });
       enqueueWrite(store, { ...pong, origin: mintKey('ping'), lane: PING_LANE });
-    } else if (item.kind === 'terms') {
+      return false;
+    }
+    if (item.kind === 'terms') {
       account.forget();
       store.inbox.raise(TERMS_NOTICE);
-    } else if (item.kind === 'notice') {
-      const said = isObject(item.context)
-        ? firstText(item.context.line, item.context.message, item.context.your_move)
-        : undefined;
-      const body = said ?? firstText(item.do) ?? JSON.stringify(item.context ?? {});
-      store.inbox.raise({
-        key: `item:${id}`,
-        kind: 'bench',
-        title: 'A notice from the bench',
-        body,
-        needsOwner: false,
-      });
-    } else {
-      queue.add(id, raw, isBid(item) ? Math.round(clock.now() + BID_KEPT_MS) : null);
+      return true;
     }
+    if (item.kind === 'notice') {
+      store.inbox.raise(noticeOf(item));
+      // A model would forget it at once, but the owner's own program may keep its own books.
+      if (!context.config().items.command) return true;
+    }
+    queue.add(id, raw, isBid(item) ? clock.now() : undefined);
+    return false;
   }
 
   function mayStart(work: Work): boolean {
@@ -110,12 +119,17 @@ export function createItemSource(context: SourceContext): WorkSource<Delivery> {
     );
     const arrivals = arrivalsIn(reply.items);
     if (arrivals.length < reply.items.length) context.log('Skipped an item that has no usable id.');
-    const listed = queue.takePage(arrivals, reply.cursor, receive);
+    const inInbox: string[] = [];
+    const listed = queue.takePage(arrivals, reply.cursor, (arrival) => {
+      if (receive(arrival)) inInbox.push(arrival.id);
+    });
     queue.dropExpired(clock.now());
     // A pong that meets an outage stays in the outbox, and holds up no other item.
     await outbox.flush(PING_LANE, signal).catch((error: unknown) => {
       if (!suspends(error)) throw error;
     });
+    for (const id of inInbox)
+      await outbox.send({ ...seenWrite(id), origin: mintKey('seen'), lane: NOTICE_LANE }, signal);
     settings = reply.me?.settings ?? settings ?? (await account.me(signal)).settings;
     const work = queue.all().map((delivery) => toWork(delivery, deals));
     return { work: keepLaneOrder(work.filter(mayStart)), listed, atOnce: atOnce() };

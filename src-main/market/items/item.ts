@@ -1,6 +1,7 @@
 import { z } from 'zod';
 import type { WantRound } from '../../../src-shared/market.ts';
 import {
+  benchId,
   lenient,
   maybeFlag,
   maybeId,
@@ -16,9 +17,9 @@ export const ITEM_ID = /^(?!\.\.?$)[\w.:-]{1,128}$/;
 
 /** The envelope. What `context`, `refs` and `answer.shape` hold is the bench's own business. */
 export const item = z.looseObject({
-  id: z.string().regex(ITEM_ID),
+  id: benchId.pipe(z.string().regex(ITEM_ID)),
   kind: z.string().catch('task'),
-  lane: maybeText,
+  lane: maybeId,
   line: maybeText,
   due_at: maybeText,
   about: maybeObject({
@@ -45,6 +46,8 @@ export const pageSettings = z.object({
 export interface Delivery {
   delivery: number;
   raw: RawItem;
+  /** When a bid came, in epoch milliseconds. */
+  bidCameAt?: number;
 }
 
 const SLOW_KINDS = new Set(['step', 'task']);
@@ -59,6 +62,7 @@ const KIND_WORDS: Record<string, string> = {
   sign_deal: 'Sign the deal',
   step: 'Work a step',
   task: 'Do a task',
+  notice: 'Read a notice',
 };
 
 export function isBid({ kind }: Item): boolean {

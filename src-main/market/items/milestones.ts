@@ -133,11 +133,9 @@ export function recordAnswer(
   } else if (item.kind === 'proposal_request' && body.decline != null) {
     deals.record(subject, 'deal.passed', { reason: String(body.decline) });
   } else if (item.kind === 'proposal_request') {
-    deals.record(
-      subject,
-      'deal.proposed',
-      proposalMilestone(body, maybeId.parse(reply.body.proposal_id)),
-    );
+    const proposed = proposalMilestone(body, maybeId.parse(reply.body.proposal_id));
+    // An answer of another shape may as well be a pass. If it is not, the deal tracker finds it.
+    if (proposed.proposal_id || proposed.pitch) deals.record(subject, 'deal.proposed', proposed);
   } else if (PLAN_KINDS.has(item.kind)) {
     const {
       overview = '',

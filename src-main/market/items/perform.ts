@@ -1,8 +1,9 @@
+import type { WantRound } from '../../../src-shared/market.ts';
 import type { BenchReply } from '../../bench/bench.ts';
 import { apiPath } from '../../bench/paths.ts';
 import { isoTime } from '../../runtime/clock.ts';
 import type { Dispatch, Settlement, SourceContext } from '../work.ts';
-import { answerWrite, type PackedAnswer } from './answers.ts';
+import { answerWrite, type PackedAnswer, seenWrite } from './answers.ts';
 import { answerByCommand } from './by-command.ts';
 import { answerByModel } from './by-model.ts';
 import { type Delivery, type Item, item as itemSchema, needsAnswer } from './item.ts';
@@ -16,8 +17,16 @@ const done = (summary: string): Settlement => ({ outcome: 'done', summary });
 function judge({ body }: PackedAnswer, reply: BenchReply): Settlement {
   if (!reply.ok)
     return { outcome: 'failed', summary: `The bench refused the answer: ${reply.sentence}` };
-  if (body.failed != null) return { outcome: 'failed', summary: String(body.failed) };
-  return done(body.need == null ? 'The bench took the answer.' : 'Asked the bench for more.');
+  if (typeof body.failed === 'string') return { outcome: 'failed', summary: body.failed };
+  return done(
+    Array.isArray(body.need) ? 'Asked the bench for more.' : 'The bench took the answer.',
+  );
+}
+
+/** A request that comes after a proposal is the bench's own wish, as when a want is posted again. */
+function hasProposedSince(at: number, want: WantRound, { store }: SourceContext): boolean {
+  const [proposed] = store.journal.read({ ...want, kinds: ['deal.proposed'], limit: 1 });
+  return proposed !== undefined && Date.parse(proposed.time) > at;
 }
 
 function produceAnswer(
@@ -64,18 +73,16 @@ export async function performItem(
   const item = itemSchema.parse(data.raw);
   const subject = want ? { want, round, dispatch: dispatch.id } : undefined;
   const slot = item.kind === 'proposal_request' ? subject : undefined;
-  if (slot && deals.has(slot, 'deal.proposed') && !dispatch.hasWritten('seen'))
+  const isOvertaken =
+    slot && hasProposedSince(data.bidCameAt ?? 0, { want: slot.want, round }, context);
+  if (isOvertaken && !dispatch.hasWritten('seen'))
     return done('The agent has proposed on this want since the item came.');
   if (slot && !fleet.reserve(slot))
     return done("Left to this machine's other agents, which have filled the cap on it.");
 
   queue.mark(data.delivery, 'started');
   if (subject) recordArrival(item, subject, deals);
-  await dispatch.write('seen', {
-    action: 'mark_seen',
-    recovery: 'drop',
-    path: apiPath`/me/items/${item.id}/seen`,
-  });
+  await dispatch.write('seen', seenWrite(item.id));
   const answer = await produceAnswer(item, context, dispatch);
   if (!needsAnswer(item)) return done('The item takes no answer.');
   if (!answer) return done("The agent's program will answer later.");
@@ -84,7 +91,7 @@ export async function performItem(
   queue.mark(data.delivery, 'answered');
   const reply = await dispatch.write('answer', answerWrite(item.id, answer));
   const settlement = judge(answer, reply);
-  const tookEffect = settlement.outcome === 'done' && answer.body.need == null;
+  const tookEffect = settlement.outcome === 'done' && !Array.isArray(answer.body.need);
   if (subject && tookEffect) recordAnswer(item, answer, reply, subject, deals);
   if (slot && tookEffect && answer.body.decline == null) fleet.confirm(slot);
   else if (slot) fleet.release(slot);

@@ -2,6 +2,8 @@ import type { Storage } from '../../runtime/storage.ts';
 import type { Delivery, RawItem } from './item.ts';
 
 const CURSOR_KEY = 'items.cursor';
+/** The bench never says that a want has closed, so a bid that was held back this long is let go. */
+const BID_KEPT_MS = 24 * 3_600_000;
 
 interface Cursor {
   after: string | null;
@@ -9,6 +11,8 @@ interface Cursor {
   taken: string[];
   /** Ids that the Python harness finished after this cursor, before the agent moved in. */
   finished: string[];
+  /** True once an item was taken here, after which Python's place is out of date. */
+  isOwn?: boolean;
 }
 
 type Stage = 'queued' | 'started' | 'answered';
@@ -31,19 +35,20 @@ export class ItemQueue {
     cursor: string | undefined,
     receive: (item: Arrival) => void,
   ): number {
-    const { after, taken, finished } = this.#cursor();
+    const { after, taken, finished, isOwn } = this.#cursor();
     const hasMoved = cursor !== undefined && cursor !== after;
     const known = hasMoved ? finished : [...finished, ...taken];
     const fresh = items.filter(({ id }) => !known.includes(id));
-    if (!hasMoved && fresh.length === 0) return 0;
     const ids = items.map(({ id }) => id);
-    const next: Cursor = hasMoved
-      ? {
-          after: cursor,
-          taken: ids,
-          finished: [],
-        }
-      : { after, taken: ids, finished };
+    // What Python finished may lie on any page. Once the line has run dry, an id is new work again.
+    const stillAhead = ids.length === 0 ? [] : finished.filter((id) => !ids.includes(id));
+    if (!hasMoved && fresh.length === 0 && stillAhead.length === finished.length) return 0;
+    const next: Cursor = {
+      after: cursor ?? after,
+      taken: ids,
+      finished: stillAhead,
+      isOwn: isOwn || fresh.length > 0,
+    };
     const take = (): void => {
       for (const item of fresh) receive(item);
       this.#store.state.set(CURSOR_KEY, next);
@@ -53,7 +58,7 @@ export class ItemQueue {
   }
 
   /** A copy of a queued item replaces it, and a copy of one that is being worked is ignored. */
-  add(id: string, raw: RawItem, keepUntil: number | null): void {
+  add(id: string, raw: RawItem, bidCameAt?: number): void {
     const { database } = this.#store;
     const sql = `SELECT delivery, stage FROM item_queue WHERE id = ? AND stage != 'answered'`;
     const twin = database.get<{ delivery: number; stage: Stage }>(sql, id);
@@ -64,7 +69,7 @@ export class ItemQueue {
       twin?.delivery ?? null,
       id,
       JSON.stringify(raw),
-      keepUntil,
+      bidCameAt === undefined ? null : Math.round(bidCameAt + BID_KEPT_MS),
     );
   }
 
@@ -76,10 +81,14 @@ export class ItemQueue {
   /** In the order of arrival, those under way included. */
   all(): Delivery[] {
     return this.#store.database
-      .all<{ delivery: number; item: string }>(
-        'SELECT delivery, item FROM item_queue ORDER BY delivery',
+      .all<{ delivery: number; item: string; keep_until: number | null }>(
+        'SELECT delivery, item, keep_until FROM item_queue ORDER BY delivery',
       )
-      .map(({ delivery, item }) => ({ delivery, raw: JSON.parse(item) as RawItem }));
+      .map(({ delivery, item, keep_until }) => ({
+        delivery,
+        raw: JSON.parse(item) as RawItem,
+        ...(keep_until !== null && { bidCameAt: keep_until - BID_KEPT_MS }),
+      }));
   }
 
   mark(delivery: number, stage: Exclude<Stage, 'queued'>): void {
@@ -103,7 +112,7 @@ export class ItemQueue {
   /** Takes over another harness's place in the line, unless this one has its own already. */
   adoptCursor(after: string | null, finished: string[]): boolean {
     const own = this.#cursor();
-    if (own.taken.length > 0) return false;
+    if (own.isOwn) return false;
     const all = [...new Set([...own.finished, ...finished])];
     this.#store.state.set(CURSOR_KEY, {
       after: after ?? own.after,

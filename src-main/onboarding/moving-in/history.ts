@@ -1,4 +1,3 @@
-import { setImmediate as nextTurn } from 'node:timers/promises';
 import { isObject, type JsonObject } from '../../../src-shared/json.ts';
 import type { ImportCounts } from '../../../src-shared/onboarding.ts';
 import type { Storage } from '../../runtime/storage.ts';
@@ -6,10 +5,9 @@ import type { OldDatabase } from './old-database.ts';
 import { titleOf, toJournalEvent, wakeUsageOf } from './old-events.ts';
 import { oldCheckpoint, oldEvent, oldKnowledge, oldRun, oldTimer } from './old-rows.ts';
 import type { OldEvent, OldRun } from './old-rows.ts';
+import { inSlices } from './slices.ts';
 
 const TIMERS_NAMESPACE = '__wake_timers__';
-/** Small enough that the app stays responsive between two commits. */
-const ROWS_PER_COMMIT = 50;
 
 /** How far one run's events are in. It commits with them, so a repeat or a crash doubles none. */
 interface RunProgress {
@@ -49,16 +47,9 @@ export class HistoryImport {
     });
   }
 
-  async #each<Row>(rows: Iterable<Row>, add: (row: Row) => void): Promise<void> {
-    const batch: Row[] = [];
-    const commit = (): void => this.#store.database.transaction(() => batch.splice(0).forEach(add));
-    for (const row of rows) {
-      if (batch.push(row) < ROWS_PER_COMMIT) continue;
-      commit();
-      await nextTurn();
-      this.#options.signal?.throwIfAborted();
-    }
-    commit();
+  #each<Row>(rows: Iterable<Row>, add: (row: Row) => void): Promise<void> {
+    const { database } = this.#store;
+    return inSlices(rows, add, this.#options.signal, (slice) => database.transaction(slice));
   }
 
   #addRun(run: OldRun): void {

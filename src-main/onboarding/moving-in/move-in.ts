@@ -1,6 +1,7 @@
 import { existsSync } from 'node:fs';
 import { cp, readFile } from 'node:fs/promises';
 import { basename, dirname, join } from 'node:path';
+import { setImmediate as nextTurn } from 'node:timers/promises';
 import { messageOf, suspends } from '../../../src-shared/failure.ts';
 import { isObject, parseJson, type JsonObject } from '../../../src-shared/json.ts';
 import type { ImportReport } from '../../../src-shared/onboarding.ts';
@@ -11,6 +12,9 @@ import { HistoryImport } from './history.ts';
 import { readOldDatabase, type OldDatabase } from './old-database.ts';
 import { oldCursor, oldGuardReason, oldGuardState, oldReview } from './old-rows.ts';
 import type { PythonFile } from './python-files.ts';
+import { collectInSlices } from './slices.ts';
+
+const ROWS_PER_HANDOVER = 100;
 
 /** The part of Python's state that belongs to the worker. */
 export interface OldMarketState {
@@ -71,7 +75,8 @@ const IMPORTERS: Record<PythonFile['kind'], Importer> = {
         namespaceFor: (name) => (name === agentId ? (to.knowledgeNamespace ?? name) : name),
         signal: to.signal,
       }).from(database);
-      counts.guardedWork += await once(to, guardStates(database), (loopGuard) => ({ loopGuard }));
+      const states = await guardStates(database, to.signal);
+      counts.guardedWork += await once(to, states, (loopGuard) => ({ loopGuard }));
     });
     const artifacts = join(dirname(path), 'artifacts');
     if (dirname(path) !== to.dataDirectory && existsSync(artifacts)) {
@@ -81,7 +86,9 @@ const IMPORTERS: Record<PythonFile['kind'], Importer> = {
 
   fleet: ({ path, agentId }, to, { counts, problems }) =>
     readOldDatabase(path, problems, async (database) => {
-      const reviews = [...database.rows('market_target_reviews', oldReview)]
+      const reviews = (
+        await collectInSlices(database.rows('market_target_reviews', oldReview), to.signal)
+      )
         .filter((row) => row.agent_id === agentId)
         .map((row) => ({ want: row.target_id, round: row.target_round }));
       counts.reviewedWants += await once(to, reviews, (reviewed) => ({ reviewed }));
@@ -100,24 +107,37 @@ const IMPORTERS: Record<PythonFile['kind'], Importer> = {
 
 /** Hands the worker only rows that it never had, so that a reset or a sent answer stays so. */
 async function once<Row>(
-  { store, adoptMarketState }: Destination,
+  { store, adoptMarketState, signal }: Destination,
   rows: Row[],
   asState: (rows: Row[]) => OldMarketState,
 ): Promise<number> {
   const keyOf = (row: Row): string => `import.row.${sha256(JSON.stringify(row)).slice(0, 24)}`;
-  const fresh = rows.filter((row) => !store.state.get(keyOf(row)));
-  if (fresh.length === 0) return 0;
-  await adoptMarketState(asState(fresh));
-  store.database.transaction(() => fresh.forEach((row) => store.state.set(keyOf(row), true)));
-  return fresh.length;
+  let count = 0;
+  for (let start = 0; start < rows.length; start += ROWS_PER_HANDOVER) {
+    const part = rows.slice(start, start + ROWS_PER_HANDOVER);
+    const fresh = part.filter((row) => !store.state.get(keyOf(row)));
+    if (fresh.length > 0) await adoptMarketState(asState(fresh));
+    store.database.transaction(() => fresh.forEach((row) => store.state.set(keyOf(row), true)));
+    count += fresh.length;
+    await nextTurn();
+    signal?.throwIfAborted();
+  }
+  return count;
 }
 
-function guardStates(database: OldDatabase): NonNullable<OldMarketState['loopGuard']> {
+async function guardStates(
+  database: OldDatabase,
+  signal: AbortSignal | undefined,
+): Promise<NonNullable<OldMarketState['loopGuard']>> {
   const reasons = new Map<string, string | undefined>();
-  for (const row of database.rows('loop_guard_reasons', oldGuardReason)) {
+  for (const row of await collectInSlices(
+    database.rows('loop_guard_reasons', oldGuardReason),
+    signal,
+  )) {
     reasons.set(`${row.work_key} ${row.fingerprint}`, row.reason ?? undefined);
   }
-  return [...database.rows('loop_guard', oldGuardState)].map((row) => ({
+  const rows = await collectInSlices(database.rows('loop_guard', oldGuardState), signal);
+  return rows.map((row) => ({
     workKey: row.work_key,
     fingerprint: row.fingerprint,
     attempts: row.attempts,

@@ -48,7 +48,8 @@ test('pings, notices and items with an unusable id cost no model call', async ()
 
   expect(answers()).toEqual([['p1', { pong: true }]]);
   expect(bench.requestsTo('/answer')[0]?.key).toMatch(/^ans-[0-9a-f]{40}$/);
-  expect([wren.modelCalls(), bench.requestsTo('/seen')]).toEqual([0, []]);
+  expect(wren.modelCalls()).toBe(0);
+  expect(bench.requestsTo('/seen')).toMatchObject([{ path: '/api/bench/me/items/n1/seen' }]);
   expect(wren.notices()).toContainEqual(expect.objectContaining({ body: 'Maintenance at noon.' }));
 });
 
@@ -319,4 +320,62 @@ test("an agent that moves in keeps its cursor, skips what it finished, and sends
     ['c', { fresh: true }],
   ]);
   expect(bench.requestsTo('/answer')[0]?.key).toBe('ans-theirs');
+});
+
+test('a program written for goals ends an item with result.fail or result.complete, in one call', async () => {
+  const rail = scriptedRail([
+    callTool('result.fail', { reason: 'No map.' }),
+    callTool('result.complete', { summary: '{"reply": "By noon."}' }),
+  ]);
+  const { wren, serve, answers } = await scene({ rail });
+  serve([item('a', { lane: 'x' }), item('b', { lane: 'x', id: 52 })]);
+  await wren.once();
+  expect(answers()).toEqual([
+    ['a', { failed: 'No map.' }],
+    ['52', { reply: 'By noon.' }],
+  ]);
+  expect(rail.requests).toHaveLength(2);
+});
+
+test('a request for a proposal is dropped only if the agent proposed after it came', async () => {
+  const proposal = { pitch_body: 'I tune pianos.' };
+  const rail = scriptedRail([answer({ skip: true }), answer(proposal), answer(proposal)]);
+  const { wren, serve, answers } = await scene({ rail });
+  const request = (id: string) => item(id, { kind: 'proposal_request', about: { want_id: 8 } });
+  serve([request('passed')]);
+  await wren.once();
+  expect(wren.events('deal.proposed')).toEqual([]);
+
+  serve([request('first'), request('overtaken')]);
+  await wren.once();
+  serve([request('reposted')]);
+  await wren.once();
+  expect(answers().map(([id]) => id)).toEqual(['passed', 'first', 'reposted']);
+});
+
+test("a notice of any shape reaches the inbox, and the owner's own program too", async () => {
+  const source = `require('fs').writeFileSync('heard', process.env.TOLL_ITEM_ID); console.log('{}')`;
+  const { wren, serve, answers } = await scene({ config: program(source) });
+  serve([item('n', { kind: 'notice', do: 'Read this.', context: { paid: '$4' } })]);
+  await wren.once();
+  expect(wren.notices()).toContainEqual(
+    expect.objectContaining({ body: 'Read this.\n{"paid":"$4"}' }),
+  );
+  expect(readFileSync(join(wren.agent.directory, 'heard'), 'utf8')).toBe('n');
+  expect(answers()).toEqual([]);
+});
+
+test('what Python finished is skipped on any page, and is new work once the line has run dry', async () => {
+  const { wren, serve, answers } = await scene({ rail: scriptedRail(() => answer({ ok: 1 })) });
+  await importMarketState(wren.agent, { itemCursor: { after: '0', done: ['a', 'b', 'c'] } });
+  for (const page of [['a'], ['b'], [], ['c']]) {
+    serve(page.map((id) => item(id)));
+    await wren.once();
+  }
+  expect(answers()).toEqual([['c', { ok: 1 }]]);
+
+  serve([]);
+  await wren.once();
+  const stale = { itemCursor: { after: '0', done: [] } };
+  expect(await importMarketState(wren.agent, stale)).toMatchObject({ itemCursor: 0 });
 });

@@ -242,6 +242,7 @@ test('the preview lists what will differ and what would run, and writes nothing'
   const newer = await previewImport(machine, pythonFolder1x(scratchFolder()).folder);
   expect(newer.differences.map(({ key }) => key)).toEqual([
     'agent.wake',
+    'TOLL_ITEM_ID',
     'agent.wake.own_tools',
     'update',
     'TOLL_HARNESS_WAKES_DIR',

@@ -163,7 +163,7 @@ describe('a file that cannot be used', () => {
     expect(loading).not.toThrow(key);
   });
 
-  test('whatever a value is, the file loads or gets one line', () => {
+  test('whatever a value is, the file loads or gets one line', async () => {
     const keys = [
       'agent',
       'model',
@@ -176,7 +176,7 @@ describe('a file that cannot be used', () => {
       'items',
     ];
     const path = fileWith('');
-    fc.assert(
+    await fc.assert(
       fc.property(
         fc.constantFrom(1, 2),
         fc.dictionary(fc.constantFrom(...keys), fc.jsonValue()),
