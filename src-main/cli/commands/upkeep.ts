@@ -42,6 +42,16 @@ export function register(program: Command): void {
       (await import('../actions/import.ts')).importFolder(config, flags),
     );
 
+  program
+    .command('set-aside')
+    .description("keep an agent's damaged journal under another name, and begin a new one")
+    .addArgument(configArgument())
+    .addHelpText(
+      'after',
+      examples(['set-aside wren', 'when its record is damaged, with no backup']),
+    )
+    .action(async (config: string) => (await import('../actions/set-aside.ts')).setAside(config));
+
   const secrets = program.command('secrets').description("list or store an agent's keys");
   secrets
     .command('list')

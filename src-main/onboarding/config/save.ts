@@ -3,8 +3,7 @@ import type { AgentConfig } from '../../../src-shared/config.ts';
 import { isObject, type JsonObject } from '../../../src-shared/json.ts';
 import { replaceFile } from '../write-file.ts';
 import { resolveConfigPath, settingsOf, versionOf } from './load.ts';
-import { ConfigSource, readConfigSource, type KeyPath } from './source.ts';
-import { version2Key } from './version-2.ts';
+import { ConfigSource, readConfigSource, version2Key, type KeyPath } from './source.ts';
 
 /** The settings to change, nested as in the file. Null removes a key; a list replaces the list. */
 export type ConfigChanges = Changes<AgentConfig>;

@@ -41,7 +41,9 @@ export class ConfigSource {
 
   /** The one line that the owner reads: file, line, key, and what to do. */
   problem(key: KeyPath, sentence: string): InputError {
-    return this.#problemAt(this.#offsetOf(key), `${keyName(key)} ${sentence}`);
+    const isRenamed = Number(this.values.version) === 2 && !this.document.hasIn(key);
+    const written = isRenamed ? version2Key(key) : key;
+    return this.#problemAt(this.#offsetOf(written), `${keyName(written)} ${sentence}`);
   }
 
   #problemAt(offset: number | undefined, sentence: string): InputError {
@@ -98,6 +100,14 @@ export class ConfigSource {
       'it holds no settings. Start it with "version: 1", or make one with `toll-harness init`.',
     );
   }
+}
+
+/** Where a version 2 file keeps a setting. Python 1.x would take `toll_bench` for a 0.x file. */
+export function version2Key(key: KeyPath): KeyPath {
+  const [section, name, ...rest] = key;
+  if (section === 'storage' && name === 'directory') return ['storage'];
+  if (section !== 'toll_bench' || name === undefined) return key;
+  return ['bench', name === 'base_url' ? 'url' : name, ...rest];
 }
 
 export function readConfigSource(path: string): ConfigSource {

@@ -5,7 +5,7 @@ import { z } from 'zod';
 import { isObject, type JsonObject } from '../../../src-shared/json.ts';
 import { NEW_AGENT_PROVIDERS } from '../../../src-shared/tools.ts';
 import { parseSettings } from './parse.ts';
-import type { ConfigSource, KeyPath } from './source.ts';
+import type { ConfigSource } from './source.ts';
 import { tidy } from './tidy.ts';
 import { BENCH_AGENT_TOOLS } from './tool-lists.ts';
 
@@ -87,14 +87,6 @@ export function fromVersion2(source: ConfigSource): JsonObject {
       ...section('items'),
     },
   };
-}
-
-/** Where a version 2 file keeps a setting. Python 1.x would take `toll_bench` for a 0.x file. */
-export function version2Key(key: KeyPath): KeyPath {
-  const [section, name, ...rest] = key;
-  if (section === 'storage' && name === 'directory') return ['storage'];
-  if (section !== 'toll_bench' || name === undefined) return key;
-  return ['bench', name === 'base_url' ? 'url' : name, ...rest];
 }
 
 function railOf(wake: z.output<typeof wakeSettings>, source: ConfigSource): JsonObject {

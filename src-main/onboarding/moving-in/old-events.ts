@@ -40,6 +40,8 @@ function completed(kind: string, payload: JsonObject, run: OldRun | undefined): 
         usage: usageOf(payload.usage),
         cost: UNKNOWN_COST,
       };
+    case 'tool.called':
+      return { call_id: '', name: 'a tool', arguments: {}, ...payload };
     case 'run.waiting':
     case 'run.finished':
       return { result: {}, ...payload, usage: wakeUsageOf(payload.usage) };

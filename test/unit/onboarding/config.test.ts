@@ -145,6 +145,8 @@ describe('a file that cannot be used', () => {
       ],
       ['version: 1\nmodel: {adapter: openai}', 'line 2: model.model_id is missing'],
       ['version: 2\nagent: {wake: {agent: hal}}', 'line 2: agent.wake.agent is "hal"'],
+      ['version: 2\nagent: {command: cat}\nbench: {url: nope}', 'line 3: bench.url is not a web'],
+      ['version: 2\nagent: {command: cat}\nstorage: [1]', 'line 3: storage is a list'],
       ['', 'it holds no settings'],
       [`${CLEAN}${bomb}`, 'aliases (*name) expand too far'],
       [`${CLEAN}loop: &a [*a]`, 'aliases (*name) expand too far'],
