@@ -43,7 +43,7 @@ export function storageFailure(error: unknown, path: string): unknown {
       `${path} is damaged, and has been left as it is. ${wayOutOfDamage(path)}`,
     );
   }
-  if (/^(SQLITE_(IOERR|READONLY|CANTOPEN|PERM)|EACCES|EROFS)/.test(code)) {
+  if (/^(SQLITE_(IOERR|READONLY|CANTOPEN|PERM)|EACCES|EROFS|ENOTDIR|EEXIST|EPERM)/.test(code)) {
     return failure(
       'needs-owner',
       'database_unwritable',
