@@ -4,9 +4,9 @@ import { policyFor } from '../../src-shared/controls.ts';
 import { Failure, InputError } from '../../src-shared/failure.ts';
 import type { ModelRequest } from '../../src-shared/model.ts';
 import { familyOf, TOOL_CATALOGUE } from '../../src-shared/tools.ts';
+import type { CappedCall } from '../controls/spend-caps.ts';
 import { CHARACTERS_PER_TOKEN } from '../runtime/context-budget.ts';
 import type { ModelReply, Rail } from '../runtime/rail.ts';
-import type { RunHandle } from '../runtime/run-handle.ts';
 import type { AgentCore } from './agent-core.ts';
 import { nameOf } from './agent-summary.ts';
 import type { ConfigChanges } from './config.ts';
@@ -61,15 +61,14 @@ export function standInSettings(config: AgentConfig, fresh: AgentConfig): Config
 }
 
 /** What the spend caps ask of a call's run. A borrowed call has none in the agent's own store. */
-function runOfBorrowedCall({ clock }: AgentCore): RunHandle {
-  const run: Pick<RunHandle, 'clock' | 'subject' | 'record' | 'offTheClock' | 'afterCommit'> = {
+function runOfBorrowedCall({ clock }: AgentCore): CappedCall['run'] {
+  return {
     clock,
     subject: {},
     record: () => undefined,
     offTheClock: (wait) => wait(),
     afterCommit: (action) => action(),
   };
-  return run as RunHandle;
 }
 
 function recordCost(

@@ -1,4 +1,3 @@
-import { suspends } from '../../../src-shared/failure.ts';
 import type { JsonObject } from '../../../src-shared/json.ts';
 import type { ToolControl } from '../../runtime/control.ts';
 import type { RunHandle } from '../../runtime/run-handle.ts';
@@ -26,19 +25,13 @@ export function livePolicies(policies: readonly Policy[] = defaultPolicies()): T
   const observers = new WeakMap<RunHandle, Observer>();
   return {
     name: 'policies',
-    async wrap(call, next) {
-      const observe = observers.get(call.run) ?? observerOf(call.run, policies);
-      observers.set(call.run, observe);
-      const about = { name: call.tool.name, call_id: call.callId };
+    wrap: (call, next) => next(call),
+    onResult(run, call, { output, isError }) {
+      const observe = observers.get(run) ?? observerOf(run, policies);
+      observers.set(run, observe);
+      const about = { name: call.name, call_id: call.id };
       observe('tool.call', { ...about, arguments: call.arguments });
-      const outcome = await next(call).catch((error: unknown) => {
-        const isResult = !suspends(error) && !call.signal.aborted;
-        if (isResult) observe('tool.result', { ...about, status: 'error' });
-        throw error;
-      });
-      const failed = outcome.isError === true || outcome.output.ok === false;
-      observe('tool.result', { ...about, status: failed ? 'error' : 'ok', result: outcome.output });
-      return outcome;
+      observe('tool.result', { ...about, status: isError ? 'error' : 'ok', result: output });
     },
   };
 }

@@ -46,7 +46,7 @@ function findHeader(input: Input, lines: Line[]): { index: number; delimiter: st
     });
     if (delimiter) return { index, delimiter };
   }
-  const message = `${input.name} has no header with the columns ${NEEDED.join(' and ')}. Name a deals.csv or a receipts.jsonl.`;
+  const message = `${input.name} has no header with the columns ${NEEDED.join(' and ')}. Name the bench’s deals.csv or receipts.jsonl.`;
   throw new InputError('not_a_record', message);
 }
 
@@ -166,7 +166,7 @@ export async function readRows(input: Input, warn: Warn): Promise<JsonObject[]> 
       throw damaged(
         input,
         number,
-        'it is not a row of the public record. Name a deals.csv or a receipts.jsonl.',
+        'it is not a row of the public record. Name the bench’s deals.csv or receipts.jsonl.',
       );
     rows.push(value);
   }

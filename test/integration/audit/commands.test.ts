@@ -66,6 +66,18 @@ test('a loop is flagged live without a word to the model, and again in its expor
   expect(replay.json().events).toHaveLength(summary.json().event_count);
 });
 
+test.each([
+  ['an unknown name', callTool('files.shred', { path: 'a.txt' })],
+  ['bad arguments', callTool('files.read', { path: 7 })],
+])('a loop of calls refused for %s is flagged live too', async (_why, refused) => {
+  const rail = scriptedRail([refused, refused, refused, complete('Gave up')]);
+  const { agent } = await testAgent({ rail });
+  await agent.goals.run('Read the file');
+  const flags = agent.store.journal.read({ kinds: ['policy.decision'] });
+  expect(flags.map(({ payload }) => payload.policy)).toEqual(['repeated_call', 'error_streak']);
+  expect(JSON.stringify(rail.requests)).not.toContain('in a row');
+});
+
 test('replay shows the context and checkpoint as they were, and evaluate sums the run up', async () => {
   const { agent, configPath, rail, runId, run } = await loopingRun();
   const [first, second] = agent.store.journal.read({ run: runId, kinds: ['model.request'] });

@@ -196,6 +196,13 @@ describe('reading rows', () => {
     );
   });
 
+  test('a table copied with its code fence reads as the table', async () => {
+    const table = 'outcome,p_frozen\n1,0.5\n';
+    expect(await rowsOf(`\`\`\`csv\n${table}\`\`\`\n`)).toEqual([
+      { outcome: '1', p_frozen: '0.5' },
+    ]);
+  });
+
   test.each([
     ['Title\noutcome,p_frozen\n\n1,0.5\n1,0,5\n', 'line 5: it has 3 cells where the header has 2'],
     ['outcome,p_frozen\n1,0.5\n1,"0.5\n', 'line 3: a quoted cell'],

@@ -98,6 +98,12 @@ describe('reading a trace', () => {
     }
   });
 
+  test('Python’s NaN and Infinity read as null, and stay as they are inside text', async () => {
+    const line = String.raw`{"event_type":"tool.result","runtime":"py","sequence":0,"payload":{"mean":NaN,"range":[-Infinity,Infinity],"note":"a \"NaN\" \\"}}`;
+    const { value } = await readTrace(inputOf(line)).next();
+    expect(value.payload).toEqual({ mean: null, range: [null, null], note: 'a "NaN" \\' });
+  });
+
   test('a changed byte gives a result or a plain error, never a crash', async () => {
     const property = fc.asyncProperty(fc.nat(SAMPLE.length - 1), fc.nat(255), async (at, byte) => {
       const bytes = Buffer.from(SAMPLE);
