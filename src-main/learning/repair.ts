@@ -19,6 +19,8 @@ import { withToolset } from './run-tools.ts';
 import type { Screen } from './screening.ts';
 
 export const REPAIR_LIMITS = { rounds: 6, outputTokens: 4096, seconds: 60, tries: 2 } as const;
+/** No tool call fits in less, and a vendor may refuse a cap so small. */
+const SHORTEST_REPLY_TOKENS = 64;
 const RETRY_MS = 10 * 60_000;
 /** A mistake that this many repairs in a week have not mended gets no more of them. */
 const FRUITLESS = { repairs: 3, withinMs: 7 * 86_400_000 };
@@ -41,13 +43,14 @@ function limits(world: RepairWorld): ModelControl {
     async wrap(call, next) {
       if (!world.mayRepair())
         throw new Failure('outage', STOOD_ASIDE, 'The repair waits until the agent is free.');
-      if (call.run.tally(control, 0) >= REPAIR_LIMITS.outputTokens)
+      const left = REPAIR_LIMITS.outputTokens - call.run.tally(control, 0);
+      if (left < SHORTEST_REPLY_TOKENS)
         throw new Failure(
           'attempt',
           'repair_too_long',
           `The repair used its ${REPAIR_LIMITS.outputTokens} output tokens.`,
         );
-      const reply = await next(call);
+      const reply = await next({ ...call, request: { ...call.request, maxOutputTokens: left } });
       call.run.tally(control, reply.usage.output_tokens);
       return reply;
     },

@@ -389,12 +389,13 @@ describe('a repair', () => {
   });
 
   test('stops at its token limit, and is tried once more at most', async () => {
-    const { agent, work, mind, repairs, clock } = await learner();
+    const { agent, work, mind, rail, repairs, clock } = await learner();
     mind.repair = () => ({ ...callTool('harness_rules_list'), usage: { output_tokens: 2100 } });
     await work('A hard one');
     for (let rounds = 0; rounds < 3; rounds++)
       await clock.jump(3_600_000).then(() => agent.learn());
     expect(repairs()).toMatchObject(Array(2).fill({ status: 'failed', iterations: 2 }));
+    expect(rail.requests.slice(-2).map((each) => each.maxOutputTokens)).toEqual([4096, 1996]);
     expect(learningOverview(agent).pending_notices).toBe(0);
   });
 
