@@ -28,6 +28,8 @@ interface GoalParts {
 export class Goals {
   readonly #parts: GoalParts;
   readonly #working = new Map<string, { result: Promise<RunResult>; stop: AbortController }>();
+  /** Stopped for good, so the watch must not take them up again meanwhile. */
+  readonly #cancelling = new Set<string>();
   readonly #outages = new Map<string, number>();
 
   constructor(parts: GoalParts) {
@@ -132,6 +134,7 @@ export class Goals {
       statuses: ['running', 'waiting', 'limit_reached'],
     });
     for (const run of open.reverse()) {
+      if (this.#cancelling.has(run.id)) continue;
       if (this.#working.has(run.id) || this.#working.size >= GOALS_AT_ONCE) continue;
       const dueAt = this.#dueAt(run, nudged);
       if (dueAt <= core.clock.now()) started.push(this.#work(run, signal));
@@ -276,10 +279,12 @@ export class Goals {
 
   async #cancel(runId: string): Promise<void> {
     const { core, runtime } = this.#parts;
+    this.#cancelling.add(runId);
     for (let working; (working = this.#working.get(runId)); await systemClock.sleep(1)) {
       working.stop.abort();
       await working.result.catch(() => undefined);
     }
+    this.#cancelling.delete(runId);
     core.store.database.transaction(() => {
       runtime.abandon(runId, 'Cancelled by the owner');
       for (const { key, runId: about } of core.store.inbox.list())

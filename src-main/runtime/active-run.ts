@@ -79,7 +79,8 @@ export class ActiveRun implements RunHandle {
     this.#record = record;
     this.#marks = world.rail.scripted ? ['scripted'] : [];
     this.#tallies = world.storage.runs.tallies(record.id);
-    for (const control of Object.values(world.controls).flat()) this.#tallyName(control);
+    for (const control of Object.values(world.controls).flat())
+      this.#tallyName(control, this.parent && `${record.title}/`);
     for (const entry of world.storage.runs.wakeEntries(record.id))
       this.wake.apply(entry as WakeEntry);
   }
@@ -258,12 +259,13 @@ export class ActiveRun implements RunHandle {
     return this.#waitsOffTheClock > 0;
   }
 
-  /** Named by position, which a restart with the same controls reproduces. */
-  #tallyName(owner: { name: string }): string {
+  /** Named by its agent and its position there, which a restart with the same controls reproduces. */
+  #tallyName(owner: { name: string }, agent = ''): string {
+    if (this.parent) return this.parent.#tallyName(owner, agent);
     let name = this.#tallyNames.get(owner);
     if (name === undefined) {
-      const namesakes = [...this.#tallyNames.keys()].filter((other) => other.name === owner.name);
-      name = `${owner.name}#${namesakes.length}`;
+      const stem = `${agent}${owner.name}#`;
+      name = stem + [...this.#tallyNames.values()].filter((other) => other.startsWith(stem)).length;
       this.#tallyNames.set(owner, name);
     }
     return name;

@@ -1,3 +1,4 @@
+import { once } from 'node:events';
 import { rmSync, writeFileSync } from 'node:fs';
 import { dirname } from 'node:path';
 import { describe, expect, test, vi } from 'vitest';
@@ -114,6 +115,20 @@ test('pausing holds a run before its next call, and resuming carries it on', asy
   agent.resume();
   await reaches(agent, runId, 'completed');
   expect(rail.requests).toHaveLength(2);
+});
+
+test('a cancelled goal is not taken up again while it stops', async () => {
+  const rail = scriptedRail(async (_request, { signal }) => {
+    await once(signal, 'abort');
+    agent.nudge();
+    return new Error('Stopped.');
+  });
+  const { agent } = await testAgent({ rail });
+  agent.start();
+  const runId = await agent.goals.start('Work');
+  await vi.waitFor(() => expect(rail.requests).toHaveLength(1), 20_000);
+  await agent.goals.cancel(runId);
+  expect([agent.store.runs.get(runId)?.status, rail.requests.length]).toEqual(['failed', 1]);
 });
 
 describe('operator messages', () => {

@@ -6,6 +6,7 @@ import {
   defineAgent,
   defineTool,
   escapeBraces,
+  Failure,
   lock,
   maxCalls,
   say,
@@ -146,4 +147,29 @@ test.for([
   [{ tools: [add], toolPolicies: { add: 'ask' } }, "set mode to 'supported'"],
 ] as const)('a wrong definition is refused at once: %#', ([options, message]) => {
   expect(() => defineAgent({ name: 'agent', rail: scriptedRail([]), ...options })).toThrow(message);
+});
+
+test("each sub-agent's own budget is still its own after a restart", async () => {
+  const directory = scratchFolder();
+  const spin = callTool('add', { a: 1, b: 1 });
+  const firstRail = scriptedRail([spin, spin, say('Done.')]);
+  const secondRail = scriptedRail([new Failure('outage', 'busy', 'Busy.'), say('Done.')]);
+  const rail = scriptedRail([
+    callTool('first', { task: 'Go' }),
+    callTool('second', { task: 'Go' }),
+    say('All done.'),
+  ]);
+  const lead = () => {
+    const tools = Object.entries({ first: firstRail, second: secondRail }).map(([name, rail]) =>
+      agentOf({ name, rail, tools: [add], controls: { model: [maxCalls(3)] } }).asTool({
+        description: name,
+      }),
+    );
+    return agentOf({ rail, directory, tools });
+  };
+  const before = lead();
+  const { run_id } = await before.run('Go');
+  await before.close();
+  await lead().resume(run_id);
+  expect(secondRail.requests).toHaveLength(2);
 });
