@@ -36,6 +36,7 @@ test('an agent whose token was lost in registering is put to work from its Inbox
   const { button, field, heading, text, agree } = controlsOf(app);
 
   await test.step('the wizard asks for the token, and may be left', async () => {
+    await app.page.getByRole('button', { name: 'Set up an agent' }).click();
     await app.page.getByRole('checkbox').check();
     await app.page.locator('form').getByRole('button', { name: 'Register' }).click();
     await expect(heading('It needs its token')).toBeVisible();
