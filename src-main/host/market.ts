@@ -202,7 +202,7 @@ export class Market {
     if (this.#agent.config().toll_bench.connected) return;
     throw new InputError(
       'not_connected',
-      `${this.#agent.configPath}: toll_bench.connected is false, so this agent has no bench. Run \`toll-harness init --resume\` in its folder to register it.`,
+      `${this.#agent.configPath}: toll_bench.connected is false, so this agent has no bench. If its setup was cut short, run \`toll-harness init --resume\` in its folder; to register a standalone one, \`init --force\`.`,
     );
   }
 
