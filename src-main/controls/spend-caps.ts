@@ -49,6 +49,7 @@ export class SpendCaps implements ModelControl {
   #recent: CallSize[] = [];
   // The caps are measured before and after every call, so what is done already is remembered.
   #reported = { day: 0, usd: 0 };
+  #wasPriced = false;
   readonly #clearedCaps = new Set<string>();
 
   constructor(options: SpendCapsOptions) {
@@ -191,6 +192,9 @@ export class SpendCaps implements ModelControl {
   #learnFrom({ usage, cost }: ModelReply, call: CappedCall): void {
     const tokens = usage.input_tokens + usage.output_tokens || promptTokens(call);
     this.#recent = [{ usd: cost.usd ?? 0, tokens }, ...this.#recent].slice(0, RECENT_CALLS);
+    const isNothingNew = cost.usd !== null && this.#wasPriced;
+    this.#wasPriced = cost.usd !== null;
+    if (isNothingNew) return;
     const { day_usd, deal_usd, day_tokens } = this.#options.limits();
     const { inbox } = this.#options.storage;
     if (cost.usd !== null || day_tokens !== undefined || (day_usd ?? deal_usd) === undefined)

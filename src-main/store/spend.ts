@@ -29,10 +29,12 @@ export function addModelCall(
   );
 }
 
+const NEWEST_CALL = 'SELECT coalesce(max(seq), 0) AS seq FROM model_calls';
+
 const TOTALS = `SELECT count(*) AS calls, count(*) - count(usd) AS unpricedCalls, total(usd) AS usd,
   total(estimated) AS estimated, total(input_tokens) AS inputTokens,
   total(cached_input_tokens) AS cachedInputTokens, total(output_tokens) AS outputTokens,
-  (SELECT coalesce(max(seq), 0) FROM model_calls) AS through`;
+  (${NEWEST_CALL}) AS through`;
 
 const MOST_SUMS_KEPT = 64;
 
@@ -60,6 +62,7 @@ function readSum(database: Database, table: string, query: SpendQuery): Sum {
 }
 
 function withNewCalls(database: Database, { total, through }: Sum, query: SpendQuery): Sum {
+  if (database.get<{ seq: number }>(NEWEST_CALL)?.seq === through) return { total, through };
   const afterSeq = Math.max(through, query.afterSeq ?? 0);
   const added = readSum(database, 'model_calls NOT INDEXED', { ...query, afterSeq });
   return {
