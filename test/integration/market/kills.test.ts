@@ -60,6 +60,10 @@ test.each(['attention', 'items'] as const)(
     start();
     const wants = await Promise.all(posted.map(({ id }) => bench.untilDelivered(id)));
     await eventually(() => wren.events('deal.receipt').length === posted.length);
+    // A last hand-in whose reply was dropped is recorded when it is sent again, after the receipt.
+    await eventually(
+      () => wren.events('dispatch.settled').length === wren.events('dispatch.started').length,
+    );
 
     for (const { id, deal, script } of wants) {
       const count = (kind: string) =>
