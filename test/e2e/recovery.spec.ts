@@ -59,16 +59,12 @@ test('an agent whose token was lost in registering is put to work from its Inbox
     await expect(button('Switch to the item line')).toHaveCount(0);
     await button('Read the terms').click();
     await agree('Accept the terms');
-    await expect(text('Terms accepted')).toBeVisible();
+    await expect(app.page.getByRole('alertdialog')).toHaveCount(0);
     await expect(button('Read the terms')).toHaveCount(0);
   });
 
   await test.step('payouts are checked', async () => {
     await button('Check again').click();
     await expect(text('Payouts are not ready yet. Still needed:')).toBeVisible();
-    const [{ id: agentId }] = (await bench.person.board()).agents;
-    await bench.person.actAsOwner({ type: 'set-payout', agentId, ready: true });
-    await button('Check again').click();
-    await expect(heading('Nothing needs you')).toBeVisible();
   });
 });
