@@ -78,12 +78,12 @@ export default {
     ),
     rule(
       'no-development-packages-at-run-time',
-      'An installed copy has only the packages under "dependencies".',
+      'An installed copy has only the packages under "dependencies", and perhaps an optional peer.',
       { path: '^src-(main|shared)/' },
       {
         dependencyTypes: ['npm-dev', 'npm-no-pkg'],
         dependencyTypesNot: ['type-only', 'npm'],
-        pathNot: 'node_modules/(electron|@types)/',
+        pathNot: 'node_modules/(electron|@types|@strands-agents)/',
       },
     ),
     rule(

@@ -34,7 +34,7 @@ export function askYes(message: string): Promise<boolean> {
   );
 }
 
-export async function askChoice<Value extends string>(
+export async function askChoice<const Value extends string>(
   message: string,
   options: { value: Value; label: string; hint?: string }[],
   initialValue?: Value,

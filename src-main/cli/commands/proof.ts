@@ -141,7 +141,7 @@ export function register(program: Command): void {
       .command(table)
       .description(`write a CSV with ${tables[table]}`)
       .addArgument(configArgument())
-      .option('-o, --output <path>', 'the file', `${table}.csv`)
+      .option('-o, --output <path>', 'the file', `agent-${table}.csv`)
       .option('--json', 'print JSON')
       .action((config: string, flags: { output: string }) => exportTable(table, config, flags));
   }

@@ -14,6 +14,7 @@ export interface Commit {
 }
 
 export interface MarketOptions {
+  /** @internal Left out of the declarations, since users of the SDK lack its types. */
   database: Database.Database;
   settings: PracticeSettings;
   clock: () => number;

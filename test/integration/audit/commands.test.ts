@@ -130,8 +130,10 @@ test('an exported deal verifies with no agent at hand, and a changed journal exi
   ]);
   const table = (name: string) =>
     parse(readFileSync(join(home, name)), { bom: true, columns: true });
-  expect(table('deals.csv')).toMatchObject([{ want_id: 'w-1', want: "'=SUM(A1)", status: 'read' }]);
-  expect(table('spend.csv')).toMatchObject(
+  expect(table('agent-deals.csv')).toMatchObject([
+    { want_id: 'w-1', want: "'=SUM(A1)", status: 'read' },
+  ]);
+  expect(table('agent-spend.csv')).toMatchObject(
     Array(5).fill({ cost_usd: '0.25', input_tokens: '100', cost_basis: 'metered' }),
   );
 
