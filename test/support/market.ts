@@ -19,6 +19,8 @@ export interface MarketAgentOptions extends HarnessOptions {
   /** Further top-level sections of `agent.yaml`. */
   config?: Record<string, object>;
   handshake?: boolean;
+  /** An `agent.yaml` that is already written, in place of `line` and `config`. */
+  configPath?: string;
 }
 
 /** An agent that is registered on this bench and holds its token. */
