@@ -71,18 +71,19 @@ test('a full disk holds the work and says so, and the deal goes on once there is
   expect(worker.child.exitCode, said()).toBeNull();
 });
 
-// Each write waits two seconds for the lock, so a whole cycle passes slowly.
 test('a locked database holds the work and says so, and the deal goes on once it is let go', async () => {
   const wren = await scene();
   const other = new Sqlite(wren.journal);
   onTestFinished(() => void other.close());
   const { worker, wantId, said } = await midDeal(wren, () => other.exec('BEGIN IMMEDIATE'));
 
-  await expect.poll(said, { timeout: 90_000 }).toContain('Another program has locked');
+  // The log says it first: each write waits for the lock, so the cycle's report comes late.
+  const log = () => readFileSync(join(wren.data, 'market.log'), 'utf8');
+  await expect.poll(log, { timeout: 30_000 }).toContain('Another program has locked');
   other.close();
   await Promise.race([wren.expectWholeDeal(wantId), worker.ended]);
   expect(worker.child.exitCode, said()).toBeNull();
-}, 120_000);
+});
 
 test('a damaged database is refused and kept, and the agent works again once it is set aside', async () => {
   const { bench, configPath, data, journal, run, watch, expectWholeDeal } = await scene();
