@@ -1,5 +1,6 @@
 import { expect, onTestFinished, test, vi } from 'vitest';
 import { readPublicText } from '../../../src-main/bench/bench.ts';
+import * as abort from '../../../src-main/runtime/abort.ts';
 import { createHttpBench } from '../../../src-main/bench/http-bench.ts';
 import { handshake } from '../../../src-main/bench/identity.ts';
 import { apiPath } from '../../../src-main/bench/paths.ts';
@@ -37,7 +38,7 @@ test('the token goes to API paths under our own name, and never with a public do
 
 test('the largest file has time to cross a line of one megabit a second, either way', async () => {
   const { bench } = await connect();
-  const timeout = vi.spyOn(AbortSignal, 'timeout');
+  const timeout = vi.spyOn(abort, 'timeLimit');
   onTestFinished(() => timeout.mockRestore());
   const bytes = new Uint8Array(50 * 1024 * 1024);
   const upload = { filename: 'a.mp4', mediaType: 'video/mp4', bytes, fields: {} };
