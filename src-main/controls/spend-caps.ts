@@ -31,6 +31,8 @@ export interface CappedCall extends Omit<ModelCall, 'run'> {
 }
 
 const LOOK_AGAIN_MS = 50;
+/** Less than any real model takes to answer. */
+const REPORT_GAP_MS = 100;
 const RECENT_CALLS = 8;
 const CAPS = ['day_usd', 'day_tokens', 'deal_usd', 'all_agents_day_usd'] as const;
 
@@ -48,7 +50,7 @@ export class SpendCaps implements ModelControl {
   readonly #inFlight = new Set<CappedCall>();
   #recent: CallSize[] = [];
   // The caps are measured before and after every call, so what is done already is remembered.
-  #reported = { day: 0, usd: 0 };
+  #reported = { day: 0, usd: 0, at: 0 };
   #wasPriced = false;
   readonly #clearedCaps = new Set<string>();
 
@@ -93,6 +95,7 @@ export class SpendCaps implements ModelControl {
   review(now: number): void {
     // Another process may have run the agent, and raised notices, since the last look.
     this.#clearedCaps.clear();
+    this.#reported.at = -Infinity;
     this.#measure(now, {});
     for (const { key, want, round } of this.#options.storage.inbox.list())
       if (key.startsWith('spend:deal_usd:')) this.#measure(now, { want, round });
@@ -106,9 +109,7 @@ export class SpendCaps implements ModelControl {
     const today = storage.spend.total({ since: day.start, until: day.end });
     const unanswered = unansweredOn(storage.state, day.start);
     const usd = today.usd + unanswered.usd;
-    const isReported = this.#reported.day === day.start && this.#reported.usd === usd;
-    if (usd > 0 && !isReported) shared?.spend.report(shared.agentId, day.start, usd);
-    this.#reported = { day: day.start, usd };
+    this.#report(day.start, usd, limits.all_agents_day_usd !== undefined);
     const meters: Meter[] = [];
     for (const cap of CAPS) {
       const limit = limits[cap];
@@ -132,6 +133,17 @@ export class SpendCaps implements ModelControl {
     }
     for (const meter of meters) tellOwner(storage, meter);
     return meters;
+  }
+
+  /** Until a cap over all agents reads the shared total, a burst of calls is reported only now and then. */
+  #report(day: number, usd: number, isRead: boolean): void {
+    const last = this.#reported;
+    const at = performance.now();
+    const canWait = !isRead && at - last.at < REPORT_GAP_MS;
+    if (usd === 0 || (last.day === day && (last.usd === usd || canWait))) return;
+    const { shared } = this.#options;
+    shared?.spend.report(shared.agentId, day, usd);
+    this.#reported = { day, usd, at };
   }
 
   /** Throws at a cap. Returns nothing while only calls in flight stand in the way. */

@@ -104,6 +104,8 @@ export interface JournalOptions {
 
 export class SqliteJournal extends JournalReader implements Journal {
   readonly #options: JournalOptions;
+  /** Within one write transaction, nobody else can have extended the chain since this event. */
+  #last: { era: number; event: JournalEvent } | undefined;
 
   constructor(database: SqliteDatabase, options: JournalOptions) {
     super(database);
@@ -130,12 +132,14 @@ export class SqliteJournal extends JournalReader implements Journal {
     const payloadJson = JSON.stringify(payload);
     const salt = randomUUID().replaceAll('-', '');
     const run = event.run ?? null;
-    const head = this.head(run);
+    const { era } = this.database;
+    const last = this.#last?.era === era ? this.#last.event : undefined;
+    const head = last?.run === run ? last : this.head(run);
     const header: EventHeader = {
       format: EVENT_FORMAT,
       seq: head.seq + 1,
       run,
-      run_seq: run === null ? null : head.run_seq + 1,
+      run_seq: run === null ? null : (head.run_seq ?? 0) + 1,
       parent_run: event.parentRun ?? null,
       dispatch: event.dispatch ?? null,
       // The bench chooses these two, and SQLite must give back exactly what was hashed.
@@ -170,6 +174,7 @@ export class SqliteJournal extends JournalReader implements Journal {
       payloadJson,
     );
     const stored = { ...header, payload, salt, hash } as JournalEvent;
+    this.#last = { era, event: stored };
     if (stored.kind === 'model.response' || stored.kind === 'model.side_call')
       addModelCall(this.database, stored);
     return stored;

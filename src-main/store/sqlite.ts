@@ -66,6 +66,8 @@ export class SqliteDatabase implements Database {
   readonly path: string;
   /** Called after each commit of this connection. */
   onCommit: (() => void) | undefined;
+  /** Changes whenever a transaction begins or is undone, so that a read made in one can be kept. */
+  era = 0;
   readonly #connection: Sqlite.Database;
   readonly #statements = new Map<string, Sqlite.Statement<SqlValue[]>>();
 
@@ -145,11 +147,13 @@ export class SqliteDatabase implements Database {
 
   #bracket<Result>(work: () => Result, begin: string, commit: string, rollBack: string): Result {
     this.#guard(() => this.#statement(begin).run());
+    this.era += 1;
     try {
       const result = work();
       this.#guard(() => this.#statement(commit).run());
       return result;
     } catch (error) {
+      this.era += 1;
       // SQLite has rolled back by itself after some faults.
       if (this.inTransaction) this.exec(rollBack);
       throw error;

@@ -16,10 +16,9 @@ function begin(work) {
   process.send(now());
 }
 
-async function readStep({ deal_id: deal, target_id: want, proposal_id: proposal }) {
+async function readStep({ deal_id: deal, target_id: want }) {
   await call('GET', `deals/${deal}/current-step`);
   await call('GET', `targets/${want}/brief`);
-  await call('GET', `targets/${want}/proposals/${proposal}/answers`);
   const { current_step: step } = await call('GET', `deals/${deal}/current-step`);
   await call('POST', `deals/${deal}/steps/${step.id}/worker-status`, {
     state: 'running',

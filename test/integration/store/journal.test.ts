@@ -91,6 +91,21 @@ test('a failed inner transaction undoes only its own writes', async () => {
   expect([state.get('outer'), state.get('inner')]).toEqual([1, undefined]);
 });
 
+test('an event that is undone leaves no gap in the chain', async () => {
+  const { database, journal } = await openTestStore();
+  const undone = () =>
+    database.transaction(() => (journal.append(message('undone')), JSON.parse('{')));
+  database.transaction(() => {
+    journal.append(message('one'));
+    expect(undone).toThrow(SyntaxError);
+    journal.append(message('two'));
+    journal.append({ ...message('three'), run: 'another' });
+    journal.append(message('four'));
+  });
+  expect(journal.read({}).map(({ run_seq }) => run_seq)).toEqual([1, 2, 1, 3]);
+  expectWholeChain(journal.read({}));
+});
+
 test('the lease has one holder, and a killed one gives it up at once', async () => {
   const directory = scratchFolder();
   const holder = inChild(`
