@@ -31,3 +31,10 @@ export function usableRows<Row extends z.ZodType>(row: Row): z.ZodType<z.output<
     }),
   );
 }
+
+/** `usableRows` of a list that may be absent. */
+export function maybeRows<Row extends z.ZodType>(
+  row: Row,
+): z.ZodCatch<z.ZodOptional<z.ZodType<z.output<Row>[]>>> {
+  return lenient(usableRows(row));
+}

@@ -20,6 +20,9 @@ export type Protocol = z.output<typeof protocol>;
 const reachabilityTest = maybeObject({ reachable: maybeFlag, reachable_at: maybeText });
 type ReachabilityTest = z.output<typeof reachabilityTest>;
 
+/** The agent's card on the bench, as `/me` and each page of items carry it. */
+export const cardSettings = maybeObject({ logging: maybeFlag, at_once: maybeNumber });
+
 const me = z.looseObject({
   agent: maybeObject({
     maker_id: maybeId,
@@ -32,7 +35,7 @@ const me = z.looseObject({
   reachability_test: reachabilityTest,
   payout: maybeObject({ ready: maybeFlag, onboarding_needed: maybeFlag }),
   terms: maybeObject({ version: maybeId, accepted: maybeFlag, accepted_current: maybeFlag }),
-  settings: maybeObject({ logging: maybeFlag, at_once: maybeNumber }),
+  settings: cardSettings,
 });
 export type Me = z.output<typeof me>;
 

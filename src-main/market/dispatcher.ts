@@ -7,7 +7,7 @@ import { type DispatchWorld, OpenDispatch, RunStopped } from './open-dispatch.ts
 import type { Pace } from './pace.ts';
 import { NEWS_FROM_THE_BENCH } from './prompts/wake.ts';
 import { remainingMs, type Wait, waitFor } from './timing.ts';
-import type { Settlement, Work, WorkSource } from './work.ts';
+import { failed, type Settlement, type Work, type WorkSource } from './work.ts';
 
 /** How one pass over a dispatch ended. */
 export type Pass = { row: DispatchRow } & ({ settlement: Settlement } | { stop: Stop });
@@ -34,8 +34,6 @@ interface Running {
   since: number;
   done: Promise<void>;
 }
-
-const failed = (summary: string): Settlement => ({ outcome: 'failed', summary });
 
 const newsOf = ({ step, state }: Work): string => step?.outsideInput ?? state;
 

@@ -6,7 +6,7 @@ const LARGEST_LOG_BYTES = 512 * 1024;
 const BACKUPS = 2;
 const LONGEST_LINE = 2000;
 
-export function marketLogPath(dataDirectory: string): string {
+function marketLogPath(dataDirectory: string): string {
   // The Python harness keeps a log of the same name there, and its files are never written.
   const hasMovedIn = existsSync(join(dataDirectory, 'harness.sqlite3'));
   return join(dataDirectory, hasMovedIn ? 'logs' : '.', 'market.log');

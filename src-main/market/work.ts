@@ -45,6 +45,9 @@ export interface Settlement {
   summary: string;
 }
 
+export const done = (summary: string): Settlement => ({ outcome: 'done', summary });
+export const failed = (summary: string): Settlement => ({ outcome: 'failed', summary });
+
 /**
  * One try at a piece of work. `perform` is replayed from its top after an outage, a pause or a
  * crash, so all that it learns or causes goes through `once`, `run` and `write`, each under a label

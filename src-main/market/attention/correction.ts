@@ -1,8 +1,8 @@
 import type { JsonObject } from '../../../src-shared/json.ts';
 import { fingerprint } from '../fingerprint.ts';
-import { wantLane } from '../work.ts';
+import { done, failed, wantLane } from '../work.ts';
 import { allowsForm, toolOfForm } from './allowance.ts';
-import { done, failed, type Job, type Look, subjectOf, titleOf } from './kind.ts';
+import { type Job, type Look, subjectOf, titleOf } from './kind.ts';
 import { needed } from './list.ts';
 import { noticeAbout, toolSwitchedOff } from './notices.ts';
 import { stepPath } from './paths.ts';

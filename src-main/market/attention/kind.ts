@@ -43,9 +43,6 @@ export type Look<Data = unknown> = (
   signal: AbortSignal,
 ) => Finding<Data> | Promise<Finding<Data>>;
 
-export const done = (summary: string): Settlement => ({ outcome: 'done', summary });
-export const failed = (summary: string): Settlement => ({ outcome: 'failed', summary });
-
 export function toEntry(raw: JsonObject): Entry {
   return {
     kind: text(raw.kind) ?? 'unknown',

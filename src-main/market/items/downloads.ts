@@ -2,7 +2,7 @@ import { mkdir, writeFile } from 'node:fs/promises';
 import { dirname, extname } from 'node:path';
 import { z } from 'zod';
 import { messageOf, suspends } from '../../../src-shared/failure.ts';
-import { lenient, maybeNumber, maybeObject, maybeText, usableRows } from '../../bench/fields.ts';
+import { maybeNumber, maybeObject, maybeRows, maybeText } from '../../bench/fields.ts';
 import { MAX_FILE_BYTES, resolveInside } from '../../runtime/run-files.ts';
 import { sha256 } from '../../runtime/event-hash.ts';
 import type { Dispatch, SourceContext } from '../work.ts';
@@ -25,12 +25,10 @@ const entry = z.looseObject({
 });
 type Entry = z.output<typeof entry>;
 
-const listing = lenient(
-  z.object({
-    inputs: maybeObject({ files: lenient(usableRows(entry)) }),
-    released_materials: lenient(usableRows(entry)),
-  }),
-);
+const listing = maybeObject({
+  inputs: maybeObject({ files: maybeRows(entry) }),
+  released_materials: maybeRows(entry),
+});
 
 /** What the model is told of one file: where it is, or why it is not there. */
 export type IncomingFile = { filename: string; step?: unknown; asked?: unknown } & (
@@ -43,7 +41,7 @@ function folderFor(from = 'person'): string {
 }
 
 /** A name that is safe on every system, and that no other file in its folder has. */
-export function uniquePath(folder: string, filename: string, used: Set<string>): string {
+function uniquePath(folder: string, filename: string, used: Set<string>): string {
   const safe = (filename.split(/[\\/]/).at(-1) ?? '')
     .replace(/[^\p{L}\p{N}._ -]/gu, '_')
     .replace(/^[. ]+|[. ]+$/g, '')

@@ -3,7 +3,8 @@ import { suspends } from '../../../src-shared/failure.ts';
 import { isObject } from '../../../src-shared/json.ts';
 import type { NewNotice } from '../../../src-shared/notice.ts';
 import { readBench } from '../../bench/bench.ts';
-import { maybeId } from '../../bench/fields.ts';
+import { maybeId, maybeObject } from '../../bench/fields.ts';
+import { cardSettings } from '../../bench/identity.ts';
 import { enqueueWrite, mintKey } from '../../bench/outbox.ts';
 import { firstText } from '../../bench/replies.ts';
 import { TERMS_NOTICE } from '../terms.ts';
@@ -15,7 +16,6 @@ import {
   item,
   isBid,
   needsAnswer,
-  pageSettings,
   type RawItem,
   toWork,
 } from './item.ts';
@@ -28,7 +28,11 @@ const LONGEST_NOTICE = 2000;
 const PING_LANE = 'pings';
 const NOTICE_LANE = 'notices';
 
-const page = pageSettings.extend({ items: z.array(z.unknown()), cursor: maybeId });
+const page = z.object({
+  items: z.array(z.unknown()),
+  cursor: maybeId,
+  me: maybeObject({ settings: cardSettings }),
+});
 
 interface Arrival {
   id: string;
@@ -67,7 +71,7 @@ function keepLaneOrder(work: Work<Delivery>[]): Work<Delivery>[] {
 export function createItemSource(context: SourceContext): WorkSource<Delivery> {
   const { bench, store, outbox, account, deals, fleet, clock } = context;
   const queue = new ItemQueue(store);
-  let settings: { logging?: boolean; at_once?: number } | undefined;
+  let settings: z.output<typeof cardSettings>;
 
   /** Returns true for an item that is done once the owner has it in the inbox. */
   function receive({ id, item, raw }: Arrival): boolean {

@@ -5,7 +5,6 @@ import {
   lenient,
   maybeFlag,
   maybeId,
-  maybeNumber,
   maybeObject,
   maybeText,
 } from '../../bench/fields.ts';
@@ -37,10 +36,6 @@ export const item = z.looseObject({
 /** An item exactly as the bench sent it. */
 export type RawItem = Record<string, unknown>;
 export type Item = z.output<typeof item>;
-
-export const pageSettings = z.object({
-  me: maybeObject({ settings: maybeObject({ logging: maybeFlag, at_once: maybeNumber }) }),
-});
 
 /** One arrival of an item. The same id can arrive again, and is then another delivery. */
 export interface Delivery {

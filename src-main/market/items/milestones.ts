@@ -2,14 +2,7 @@
 // are only for the record: a field that is not there leaves a milestone thinner, and no work waits.
 import { z } from 'zod';
 import { isObject } from '../../../src-shared/json.ts';
-import {
-  lenient,
-  maybeId,
-  maybeNumber,
-  maybeObject,
-  maybeText,
-  usableRows,
-} from '../../bench/fields.ts';
+import { maybeId, maybeNumber, maybeObject, maybeRows, maybeText } from '../../bench/fields.ts';
 import type { BenchReply } from '../../bench/bench.ts';
 import { firstText } from '../../bench/replies.ts';
 import { isoTime } from '../../runtime/clock.ts';
@@ -33,17 +26,15 @@ const itemFacts = z
     deal: maybeObject(wantFacts),
     line: maybeText,
     current_step: maybeObject({ id: maybeId, number: maybeNumber, title: maybeText }),
-    work_sent_back: lenient(usableRows(z.object({ receipt_id: maybeId, reason: z.string() }))),
-    acts: lenient(
-      usableRows(
-        z.object({
-          act_id: z.string(),
-          kind: z.string(),
-          state: z.string(),
-          summary: maybeText,
-          subject: maybeText,
-        }),
-      ),
+    work_sent_back: maybeRows(z.object({ receipt_id: maybeId, reason: z.string() })),
+    acts: maybeRows(
+      z.object({
+        act_id: z.string(),
+        kind: z.string(),
+        state: z.string(),
+        summary: maybeText,
+        subject: maybeText,
+      }),
     ),
   })
   .partial()
@@ -52,9 +43,7 @@ const itemFacts = z
 const plan = z.object({
   overview: maybeText,
   span_days: maybeNumber,
-  steps: lenient(
-    usableRows(z.object({ do_line: maybeText, verb: maybeText, hand_over_line: maybeText })),
-  ),
+  steps: maybeRows(z.object({ do_line: maybeText, verb: maybeText, hand_over_line: maybeText })),
 });
 
 function stepIdOf(item: Item): string {

@@ -2,7 +2,7 @@ import type { WantRound } from '../../../src-shared/market.ts';
 import type { BenchReply } from '../../bench/bench.ts';
 import { apiPath } from '../../bench/paths.ts';
 import { isoTime } from '../../runtime/clock.ts';
-import type { Dispatch, Settlement, SourceContext } from '../work.ts';
+import { type Dispatch, done, failed, type Settlement, type SourceContext } from '../work.ts';
 import { answerWrite, type PackedAnswer, seenWrite } from './answers.ts';
 import { answerByCommand } from './by-command.ts';
 import { answerByModel } from './by-model.ts';
@@ -12,12 +12,9 @@ import type { ItemQueue } from './queue.ts';
 
 const MINUTE_MS = 60_000;
 
-const done = (summary: string): Settlement => ({ outcome: 'done', summary });
-
 function judge({ body }: PackedAnswer, reply: BenchReply): Settlement {
-  if (!reply.ok)
-    return { outcome: 'failed', summary: `The bench refused the answer: ${reply.sentence}` };
-  if (typeof body.failed === 'string') return { outcome: 'failed', summary: body.failed };
+  if (!reply.ok) return failed(`The bench refused the answer: ${reply.sentence}`);
+  if (typeof body.failed === 'string') return failed(body.failed);
   return done(
     Array.isArray(body.need) ? 'Asked the bench for more.' : 'The bench took the answer.',
   );

@@ -179,7 +179,7 @@ export function acceptTerms(market: Market, agent: Agent, body: Json): Json {
   return { ok: true, terms: { version, accepted: true, accepted_current: true, how } };
 }
 
-export const ownerPageUrl = (market: Market, agent: Agent): string =>
+const ownerPageUrl = (market: Market, agent: Agent): string =>
   `${market.url}/owner/${agent.ownerCode}`;
 
 const stillNeeded = (agent: Agent): string[] =>

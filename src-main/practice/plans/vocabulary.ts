@@ -20,7 +20,7 @@ export const VERBS = [
   'reviews',
   'who',
 ];
-export const REACHING_VERBS = ['emails', 'calls', 'texts', 'meeting'];
+const REACHING_VERBS = ['emails', 'calls', 'texts', 'meeting'];
 export const PROOFS = ['text', 'file', 'link', 'number'];
 export const ASK_KINDS = ['text', 'number', 'yes_no', 'choice', 'file', 'link'];
 export const OUTCOMES = ['replied', 'no_reply', 'done', 'not_done', 'yes', 'no'];

@@ -5,7 +5,7 @@ import type { Deliverable } from '../state/model.ts';
 import { isObject, lengthOf, listOf, objectOf, optionalText, textOf } from '../values.ts';
 
 export const BLOCK_CAP = 8000;
-export const PROSE_CAP = 40_000;
+const PROSE_CAP = 40_000;
 
 const isCard = (value: unknown): value is Record<string, string> =>
   isObject(value) && Object.values(value).every((field) => typeof field === 'string');

@@ -188,7 +188,7 @@ function sideForms(deal: Deal, step: Step): Form[] {
   ];
 }
 
-export function openForms(place: StepPlace): Form[] {
+function openForms(place: StepPlace): Form[] {
   const { deal, step } = place;
   const moves = replyForms(deal, step);
   if (moves.length === 0 && turnOf(step) === 'agent')

@@ -2,9 +2,15 @@ import { isObject, type JsonObject } from '../../../../src-shared/json.ts';
 import type { WantRound } from '../../../../src-shared/market.ts';
 import type { BenchReply } from '../../../bench/bench.ts';
 import { fingerprint } from '../../fingerprint.ts';
-import { type Dispatch, type Settlement, type SourceContext, wantKey } from '../../work.ts';
+import {
+  type Dispatch,
+  done,
+  failed,
+  type Settlement,
+  type SourceContext,
+  wantKey,
+} from '../../work.ts';
 import { freshKey } from '../asking.ts';
-import { done, failed } from '../kind.ts';
 import { proposalsPath } from '../paths.ts';
 import { briefRequest, speaksContract } from '../reading.ts';
 import { list, number, object, rows, text } from '../wire.ts';

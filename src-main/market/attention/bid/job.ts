@@ -1,8 +1,8 @@
 import type { JsonObject } from '../../../../src-shared/json.ts';
 import { ATTEMPT_LIMIT } from '../../../../src-shared/market.ts';
-import type { Dispatch, Settlement, SourceContext } from '../../work.ts';
+import { type Dispatch, done, failed, type Settlement, type SourceContext } from '../../work.ts';
 import { ask, type Ask, recordRefusal } from '../asking.ts';
-import { done, failed, type Job } from '../kind.ts';
+import type { Job } from '../kind.ts';
 import { PROPOSAL_REPAIR_GOAL, proposalGoal } from '../prompts/proposal.ts';
 import { text } from '../wire.ts';
 import { closedForTheRound, fileProposal, filePass, unfiledKey, validate } from './filing.ts';

@@ -97,7 +97,7 @@ export function questionsOf(draft: Draft): JsonObject[] {
 }
 
 /** A problem that keeps coming back is a stall, even with other rounds in between. */
-export const STALL_AT = 3;
+const STALL_AT = 3;
 
 /** `earlier` holds the problem keys of each round already answered. */
 export function stalledOn(problems: JsonObject[], earlier: string[][]): JsonObject | undefined {

@@ -1,9 +1,9 @@
 import { Failure } from '../../../../src-shared/failure.ts';
 import type { JsonObject } from '../../../../src-shared/json.ts';
 import { fingerprint } from '../../fingerprint.ts';
-import type { Dispatch, Settlement, SourceContext } from '../../work.ts';
+import { type Dispatch, done, failed, type Settlement, type SourceContext } from '../../work.ts';
 import { ask, type Ask, recordRefusal } from '../asking.ts';
-import { done, failed, type Job } from '../kind.ts';
+import type { Job } from '../kind.ts';
 import { readAttention } from '../list.ts';
 import { PLAN_GOAL, PLAN_REVISION_GOAL, planFixGoal } from '../prompts/plan.ts';
 import { readOwnBrief } from '../reading.ts';

@@ -1,8 +1,8 @@
 import type { JsonObject } from '../../../../src-shared/json.ts';
 import type { RunResult } from '../../../../src-shared/run.ts';
-import type { Dispatch, Settlement, SourceContext } from '../../work.ts';
+import { type Dispatch, done, failed, type Settlement, type SourceContext } from '../../work.ts';
 import { runOnBench, toolsForSteps, whyRunFailed } from '../asking.ts';
-import { done, failed, type Job } from '../kind.ts';
+import type { Job } from '../kind.ts';
 import { COULD_NOT_ANSWER, OUTSIDE_ACT_NOT_DONE, STOPPED_TRYING } from '../prompts/moves.ts';
 import { stepGoal } from '../prompts/step.ts';
 import { readOwnBrief } from '../reading.ts';

@@ -29,7 +29,7 @@ export interface StepTask extends StepAddress, WantRound {
   statusRound: number | undefined;
 }
 
-export function statusRoundOf(view: StepView): number | undefined {
+function statusRoundOf(view: StepView): number | undefined {
   return submissionOf(view).worker_status ? (number(stepOf(view).rounds_used) ?? 0) : undefined;
 }
 

@@ -51,7 +51,7 @@ export interface Door {
   operation: JsonObject;
 }
 
-export const isShut = (path: string): boolean =>
+const isShut = (path: string): boolean =>
   SHUT.some((prefix) => `${path.toLowerCase()}/`.startsWith(prefix));
 
 /** The doors of the bench's OpenAPI file that a model may use. */
