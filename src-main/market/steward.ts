@@ -1,14 +1,14 @@
 import { messageOf } from '../../src-shared/failure.ts';
-import { plural } from '../../src-shared/format.ts';
 import { owesTerms } from '../bench/identity.ts';
 import { systemClock } from '../runtime/clock.ts';
 import { DEADLINE_PREFIX, deadlineNotice, dealsAtRisk } from './deadlines.ts';
 import { DealTracker } from './deal-tracker.ts';
 import type { DispatchRow } from './dispatch-rows.ts';
+import { stopIfFinished } from './finishing.ts';
 import { syncNotices } from './notices.ts';
 import type { Pace } from './pace.ts';
 import { readPayout, tellAboutPayout } from './payout.ts';
-import { changeSwitches, countPromises, lastKnownPayout, readSwitches } from './market-state.ts';
+import { lastKnownPayout } from './market-state.ts';
 import { TERMS_NOTICE } from './terms.ts';
 import { Alarm, quietPauseMs } from './timing.ts';
 import { ownerNotice } from './trouble.ts';
@@ -75,7 +75,7 @@ export class Steward {
       () => inTouch && this.#mindAccount(signal),
       async () => {
         if (paused || inTouch) await this.#tracker.track(this.#worker.openWork, signal);
-        if (inTouch) this.#stopIfFinished();
+        if (inTouch) await stopIfFinished(this.#parts, () => this.#isBusy(), signal);
       },
       () => this.#tellOfHeldWork(),
       () => this.#warnOfDeadlines(),
@@ -126,24 +126,11 @@ export class Steward {
     syncNotices(store.inbox, DEADLINE_PREFIX, notices);
   }
 
-  #stopIfFinished(): void {
-    const { store, deals, pause } = this.#parts;
-    const isBusy =
-      this.#worker.hasObligations() || this.#worker.openWork().some(({ running }) => running);
-    if (!readSwitches(store.state).finishing || isBusy || countPromises(deals) > 0) return;
-    pause();
-    changeSwitches(store.state, { finishing: false });
-    const standing = deals.open().length;
-    store.inbox.clear('finished');
-    store.inbox.raise({
-      key: 'finished',
-      kind: 'bench',
-      title: 'The agent has finished its deals and stopped',
-      body:
-        standing === 0
-          ? 'Nothing is open. Resume it whenever you like.'
-          : `It still has ${plural(standing, 'proposal')} that a person could choose. Withdraw what you no longer offer, or resume the agent.`,
-      needsOwner: standing > 0,
-    });
+  /** A bid that an outage cut short may have been filed. One that waits for the owner was not. */
+  #isBusy(): boolean {
+    return (
+      this.#worker.hasObligations() ||
+      this.#worker.openWork().some(({ running, stop }) => running || stop?.kind !== 'needs-owner')
+    );
   }
 }

@@ -66,6 +66,39 @@ describe.each(['attention', 'items'] as const)('on the %s line', (line) => {
     expect(wren.agent.market.overview().switches.finishing).toBe(false);
   });
 
+  async function finishingWithAProposal() {
+    const bench = await startTestBench();
+    const wren = await marketAgent(bench, { line });
+    const { id: wantId } = await bench.postWant();
+    await wren.once();
+    wren.agent.market.setSwitches({ finishing: true });
+    await wren.once();
+    const told = () => wren.notices().filter(({ key }) => key.startsWith('finish'));
+    expect(wren.agent.isPaused()).toBe(false);
+    expect(told()).toMatchObject([
+      { body: expect.stringContaining('1 proposal that a person could choose') },
+    ]);
+    return { bench, wren, wantId, told };
+  }
+
+  test('a proposal that is chosen while the agent is finishing is delivered before it stops', async () => {
+    const { bench, wren, wantId, told } = await finishingWithAProposal();
+    wren.watch();
+    await bench.person.act({ type: 'set-script', wantId, script: {} });
+
+    await eventually(() => wren.agent.isPaused());
+    expect(wren.events('deal.ended')).toMatchObject([{ payload: { resolution: 'delivered' } }]);
+    expect(told()).toMatchObject([{ key: 'finished' }]);
+  });
+
+  test('withdrawing the last proposal lets a finishing agent stop', async () => {
+    const { wren, wantId, told } = await finishingWithAProposal();
+    await wren.agent.market.withdraw({ proposal: wantId, reason: 'I am closing down.' });
+    await wren.once();
+    expect(wren.agent.isPaused()).toBe(true);
+    expect(told()).toMatchObject([{ key: 'finished' }]);
+  });
+
   test('a withdrawn proposal carries its reason and is not made again', async () => {
     const bench = await startTestBench();
     const wren = await marketAgent(bench, { line });
@@ -202,19 +235,31 @@ test("the owner is warned in a deal's last day, even after dismissing an earlier
   ]);
 });
 
-test('a proposal that nobody has chosen does not hold up the stop, and the owner is told of it', async () => {
+test('a bid whose filing got no reply holds up the stop', async () => {
+  const bench = await startTestBench();
+  const wren = await marketAgent(bench);
+  await bench.postWant();
+  bench.faults.add({ kind: 'drop-request', path: /proposals$/ });
+  await wren.once();
+  wren.agent.market.setSwitches({ finishing: true });
+  await wren.once();
+  expect(wren.agent.isPaused()).toBe(false);
+});
+
+test('a proposal that the bench no longer lists does not hold up the stop', async () => {
   const bench = await startTestBench();
   const wren = await marketAgent(bench);
   await bench.postWant();
   await wren.once();
+  bench.faults.add({
+    kind: 'reply',
+    status: 200,
+    body: { proposals: [] },
+    path: '/proposals/mine',
+  });
   wren.agent.market.setSwitches({ finishing: true });
   await wren.once();
-
   expect(wren.agent.isPaused()).toBe(true);
-  expect(wren.notices().find(({ key }) => key === 'finished')).toMatchObject({
-    needsOwner: true,
-    body: expect.stringContaining('1 proposal that a person could choose'),
-  });
 });
 
 test.each([

@@ -1,0 +1,61 @@
+import { plural } from '../../src-shared/format.ts';
+import { BenchRefusal } from '../bench/bench.ts';
+import { hasEnded } from './account.ts';
+import { changeSwitches, countPromises, readSwitches } from './market-state.ts';
+import type { SourceContext } from './work.ts';
+
+const WAITING_KEY = 'finishing';
+const FINISHED_KEY = 'finished';
+
+/** The bench is asked, because the journal may never have heard that a proposal was filed or dropped. */
+async function countUnchosen(
+  { account, deals }: SourceContext,
+  signal: AbortSignal,
+): Promise<number> {
+  try {
+    return (await account.proposals(signal)).filter(
+      (proposal) =>
+        !hasEnded(proposal) && (deals.find(proposal.id)?.stage ?? 'proposed') === 'proposed',
+    ).length;
+  } catch (error) {
+    if (error instanceof BenchRefusal) return deals.open().length;
+    throw error;
+  }
+}
+
+/**
+ * "Finish my deals, then stop". A proposal that stands holds up the stop too: a person who chose
+ * it afterwards would wait on an agent that has gone.
+ */
+export async function stopIfFinished(
+  context: SourceContext & { pause(): void },
+  isBusy: () => boolean,
+  signal: AbortSignal,
+): Promise<void> {
+  const { store, deals } = context;
+  const mayStop = (): boolean =>
+    readSwitches(store.state).finishing && !isBusy() && countPromises(deals) === 0;
+  const unchosen = mayStop() ? await countUnchosen(context, signal) : undefined;
+  // Work may have begun, or the owner changed their mind, while the bench was asked.
+  if (unchosen === undefined || !mayStop()) return store.inbox.clear(WAITING_KEY);
+  if (unchosen > 0) {
+    store.inbox.raise({
+      key: WAITING_KEY,
+      kind: 'bench',
+      title: 'The agent is waiting to stop',
+      body: `It still has ${plural(unchosen, 'proposal')} that a person could choose, so it keeps watching, which calls no model. To stop sooner, withdraw what you no longer offer.`,
+      needsOwner: false,
+    });
+    return;
+  }
+  context.pause();
+  changeSwitches(store.state, { finishing: false });
+  for (const key of [WAITING_KEY, FINISHED_KEY]) store.inbox.clear(key);
+  store.inbox.raise({
+    key: FINISHED_KEY,
+    kind: 'bench',
+    title: 'The agent has finished its deals and stopped',
+    body: 'Nothing is open. Resume it whenever you like.',
+    needsOwner: false,
+  });
+}
