@@ -301,6 +301,27 @@ describe('the person is never left waiting', () => {
     expect(await scene.filed()).toMatchObject([{ status: 'passed' }]);
   });
 
+  test.each([
+    ['refuses the filing', { kind: 'reply', status: 403, body: { error: 'held' }, path: FILING }],
+    ['sends a verdict that is too large', { kind: 'oversized', path: '/validate' }],
+  ] as const)('a bench that %s on every try gets a pass on the last', async (_what, fault) => {
+    const scene = await withWant();
+    scene.bench.faults.add({ ...fault, times: 3 });
+    await scene.cycles(4);
+    expect(scene.tries()).toEqual([3]);
+    expect(scene.bench.effectsOf('want.passed')).toHaveLength(1);
+    expect(scene.milestones()).toEqual(['deal.want_read', 'deal.passed']);
+    expect(scene.notices()).toEqual([]);
+  });
+
+  test('a last filing that landed unheard stands as a proposal, not as a pass', async () => {
+    const scene = await withWant();
+    scene.bench.faults.add({ kind: 'reply', status: 403, body: {}, path: FILING, times: 2 });
+    scene.bench.faults.add({ kind: 'oversized', path: FILING, times: 1 });
+    await scene.cycles(4);
+    expect(scene.milestones()).toEqual(['deal.want_read', 'deal.proposed']);
+  });
+
   test('a pass that an older bench refuses stands in the own record', async () => {
     const scene = await withWant();
     scene.bench.faults.add({ kind: 'reply', path: FILING, status: 422, body: { rej: 'REJ-21' } });

@@ -148,7 +148,7 @@ export async function filePass(
 ): Promise<Settlement> {
   const { want, dryRun } = dispatch.work.data;
   if (dryRun) return done(`Dry run: would pass. ${pass.decline}`);
-  await dispatch.write('pass', {
+  const reply = await dispatch.write('pass', {
     action: 'pass',
     recovery: 'resend',
     path: proposalsPath(want.want),
@@ -156,6 +156,8 @@ export async function filePass(
     key: `decline-${fingerprint([want.want, want.round, pass]).slice(0, 32)}`,
   });
   context.reviewed.add(want);
+  // A filing whose reply could not be used may have landed, and its deal must not start as closed.
+  if (reply.code === 'already_participated') return done(reply.sentence);
   context.deals.record({ ...want, dispatch: dispatch.id }, 'deal.passed', { reason: pass.decline });
   return done(`Passed: ${pass.decline}`);
 }

@@ -1,3 +1,4 @@
+import { messageOf, suspends } from '../../../../src-shared/failure.ts';
 import type { JsonObject } from '../../../../src-shared/json.ts';
 import { ATTEMPT_LIMIT } from '../../../../src-shared/market.ts';
 import { type Dispatch, done, failed, type Settlement, type SourceContext } from '../../work.ts';
@@ -36,9 +37,7 @@ async function decide(
     check: (answer) =>
       readDecision(answer, tools) ? undefined : 'it is neither a proposal nor a pass',
   });
-  if ('failure' in asked && !asked.unusable && dispatch.attempt < ATTEMPT_LIMIT)
-    return { undecided: asked.failure };
-  // The person can see that the agent is deciding, so giving up ends in a pass.
+  if ('failure' in asked && !asked.unusable) return { undecided: asked.failure };
   return ('answer' in asked && readDecision(asked.answer, tools)) || { pass: toPass(fallback) };
 }
 
@@ -72,7 +71,7 @@ function firstSentence([first = {}]: JsonObject[]): string {
   return text(first.detail) ?? text(first.message) ?? text(first.fix) ?? 'It gave no reason.';
 }
 
-async function perform(context: SourceContext, dispatch: Dispatch<BidTask>): Promise<Settlement> {
+async function bid(context: SourceContext, dispatch: Dispatch<BidTask>): Promise<Settlement> {
   const { want, brief, dryRun } = dispatch.work.data;
   if (!dryRun) {
     context.deals.record(
@@ -117,6 +116,17 @@ async function perform(context: SourceContext, dispatch: Dispatch<BidTask>): Pro
   if ('pass' in second) return filePass(context, dispatch, second.pass);
   const left = await offer(context, dispatch, 'repair', second.proposal);
   return Array.isArray(left) ? filePass(context, dispatch, toPass(refused(left))) : left;
+}
+
+/** The person can see that the agent is deciding, so the last try ends in a pass however it fails. */
+async function perform(context: SourceContext, dispatch: Dispatch<BidTask>): Promise<Settlement> {
+  const settlement = await bid(context, dispatch).catch((error: unknown) => {
+    if (dispatch.signal.aborted || suspends(error)) throw error;
+    return failed(messageOf(error));
+  });
+  if (settlement.outcome !== 'failed' || dispatch.attempt < ATTEMPT_LIMIT) return settlement;
+  context.log(`Gave up the bid on want ${dispatch.work.data.want.want}: ${settlement.summary}`);
+  return filePass(context, dispatch, toPass(NO_PROPOSAL));
 }
 
 export const bidJob: Job<BidTask> = {
