@@ -24,7 +24,11 @@ export class CycleReporter {
     this.current = this.#emptyReport(1);
   }
 
-  addSighting(line: Line, { reachability, listed, notices = [], parked }: Sighting): void {
+  addSighting(
+    line: Line,
+    { reachability, listed, notices = [], stalls = [], parked }: Sighting,
+  ): void {
+    for (const stall of stalls) this.addTrouble(stall);
     Object.assign(this.current, {
       line,
       reachability,

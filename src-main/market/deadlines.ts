@@ -4,6 +4,7 @@ import type { DealAtRisk } from '../../src-shared/market.ts';
 import type { NewNotice } from '../../src-shared/notice.ts';
 import type { Storage } from '../runtime/storage.ts';
 import type { DealBook } from './deal-book.ts';
+import { longStalls } from './stalls.ts';
 
 const HOUR_MS = 3_600_000;
 const LAST_DAY_MS = 24 * HOUR_MS;
@@ -24,11 +25,12 @@ export function dealsAtRisk(
   const obstacles = store.inbox
     .list()
     .filter(({ needsOwner, kind }) => needsOwner && kind !== 'deadline');
+  const stalls = longStalls(store.state, now);
   return signed.flatMap(({ deadline, ...deal }) => {
     const obstacle = obstacles.find(({ want }) => want === deal.want);
     const heldBy = paused
       ? 'The agent is paused.'
-      : (held ?? (obstacle ? `${obstacle.title}.` : null));
+      : (held ?? stalls.get(deal.want) ?? (obstacle ? `${obstacle.title}.` : null));
     const isAtRisk =
       deadline !== null && (heldBy !== null || Date.parse(deadline) - now < LAST_DAY_MS);
     return isAtRisk ? [{ ...deal, deadline, heldBy }] : [];

@@ -7,7 +7,7 @@ import { type DispatchWorld, OpenDispatch, RunStopped } from './open-dispatch.ts
 import type { Pace } from './pace.ts';
 import { NEWS_FROM_THE_BENCH } from './prompts/wake.ts';
 import { remainingMs, type Wait, waitFor } from './timing.ts';
-import { failed, type Settlement, type Work, type WorkSource } from './work.ts';
+import { failed, type Settlement, type Stall, type Work, type WorkSource } from './work.ts';
 
 /** How one pass over a dispatch ended. */
 export type Pass = { row: DispatchRow } & ({ settlement: Settlement } | { stop: Stop });
@@ -70,13 +70,18 @@ export class Dispatcher {
   hold(): string | undefined {
     for (const { id, stop } of this.#rows) {
       if (stop?.kind !== 'needs-owner' || stop.scope !== 'agent') continue;
-      const after = this.#running.get(id)?.since;
-      const kinds = ['model.response', 'bench.reply'] as const;
-      const answers =
-        after === undefined ? [] : this.#parts.store.journal.read({ after, kinds, limit: 1 });
-      if (answers.length === 0) return stop.message;
+      if (!this.#isAnsweredAgain(id)) return stop.message;
     }
     return undefined;
+  }
+
+  /** What waits out an outage. Each stands until a retry gets an answer on its want. */
+  stalls(): Stall[] {
+    return this.#rows.flatMap(({ id, stop, work: { want } }) =>
+      stop?.kind === 'outage' && !this.#isAnsweredAgain(id, want)
+        ? [{ want, code: stop.code, message: stop.message }]
+        : [],
+    );
   }
 
   hasSlotFor(work: Work, { slots, replySlots }: Capacity): boolean {
@@ -156,6 +161,13 @@ export class Dispatcher {
   async drained(): Promise<void> {
     while (this.#running.size > 0)
       await Promise.all([...this.#running.values()].map(({ done }) => done));
+  }
+
+  #isAnsweredAgain(id: string, want?: string): boolean {
+    const after = this.#running.get(id)?.since;
+    if (after === undefined) return false;
+    const kinds = ['model.response', 'bench.reply'] as const;
+    return this.#parts.store.journal.read({ after, want, kinds, limit: 1 }).length > 0;
   }
 
   #wake(row: DispatchRow, heard: string[]): void {

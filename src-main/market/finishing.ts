@@ -1,7 +1,7 @@
 import { plural } from '../../src-shared/format.ts';
 import { BenchRefusal } from '../bench/bench.ts';
 import { hasEnded } from './account.ts';
-import { changeSwitches, countPromises, readSwitches } from './market-state.ts';
+import { changeSwitches, promises, readSwitches } from './market-state.ts';
 import type { SourceContext } from './work.ts';
 
 const WAITING_KEY = 'finishing';
@@ -34,7 +34,7 @@ export async function stopIfFinished(
 ): Promise<void> {
   const { store, deals } = context;
   const mayStop = (): boolean =>
-    readSwitches(store.state).finishing && !isBusy() && countPromises(deals) === 0;
+    readSwitches(store.state).finishing && !isBusy() && promises(deals).length === 0;
   const unchosen = mayStop() ? await countUnchosen(context, signal) : undefined;
   // Work may have begun, or the owner changed their mind, while the bench was asked.
   if (unchosen === undefined || !mayStop()) return store.inbox.clear(WAITING_KEY);

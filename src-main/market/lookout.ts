@@ -5,7 +5,15 @@ import { syncNotices } from './notices.ts';
 import type { DispatchWorld } from './open-dispatch.ts';
 import { park, PARKED_PREFIX, parkedNoticeKeys } from './parking.ts';
 import { explainPollRefusal } from './trouble.ts';
-import type { Poll, PollRequest, SourceContext, Work, WorkSource } from './work.ts';
+import {
+  type Poll,
+  type PollRequest,
+  type SourceContext,
+  type Stall,
+  wantOfLane,
+  type Work,
+  type WorkSource,
+} from './work.ts';
 
 const LISTED_PREFIX = 'listed:';
 
@@ -52,8 +60,8 @@ export class Lookout {
     const { signal } = request;
     const { me, ...reachability } = await account.handshake(signal);
     const owing = await this.#sendLeftBehind(signal);
-    const busyLanes = new Set([...request.busyLanes, ...owing]);
-    const waitSeconds = owing.length > 0 ? 0 : request.waitSeconds;
+    const busyLanes = new Set([...request.busyLanes, ...owing.keys()]);
+    const waitSeconds = owing.size > 0 ? 0 : request.waitSeconds;
     const poll = await source
       .poll({ waitSeconds, busyLanes, signal })
       .catch(async (error: unknown) => {
@@ -68,7 +76,7 @@ export class Lookout {
     const parked: Work[] = [];
     for (const entry of poll.work) {
       const isBusy = busyLanes.has(entry.lane);
-      if (owing.includes(entry.lane) || (isBusy && !source.keepsQueue)) continue;
+      if (owing.has(entry.lane) || (isBusy && !source.keepsQueue)) continue;
       const reason = openKeys.has(entry.key) ? undefined : this.#world.guard.whyParked(entry);
       (reason ? parked : work).push(entry);
       if (reason) await park(entry, reason, source, this.#world, signal);
@@ -80,17 +88,18 @@ export class Lookout {
         parked.map(({ key }) => parkedNoticeKeys(key)[0]),
       );
     signal.throwIfAborted();
-    return { ...poll, work, parked, reachability };
+    const stalls = [...(poll.stalls ?? []), ...owing.values()];
+    return { ...poll, work, parked, stalls, reachability };
   }
 
   /** Returns the lanes that still owe a write. One that the bench keeps failing holds up no other. */
-  async #sendLeftBehind(signal: AbortSignal): Promise<string[]> {
+  async #sendLeftBehind(signal: AbortSignal): Promise<Map<string, Stall>> {
     const { outbox } = this.#context;
-    const owing: string[] = [];
+    const owing = new Map<string, Stall>();
     for (const lane of outbox.lanesLeftBehind()) {
       await outbox.flush(lane, signal).catch((error: unknown) => {
         if (!suspends(error) || error.kind !== 'outage') throw error;
-        owing.push(lane);
+        owing.set(lane, { want: wantOfLane(lane), code: error.code, message: error.message });
       });
     }
     return owing;

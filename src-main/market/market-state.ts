@@ -1,7 +1,12 @@
 // The market's few stored values. Reading them loads nothing that talks to the bench.
 import type { AgentConfig } from '../../src-shared/config.ts';
 import { plural } from '../../src-shared/format.ts';
-import type { Line, MarketSwitches, PayoutReadiness } from '../../src-shared/market.ts';
+import type {
+  DealStanding,
+  Line,
+  MarketSwitches,
+  PayoutReadiness,
+} from '../../src-shared/market.ts';
 import type { State } from '../runtime/storage.ts';
 import type { DealBook } from './deal-book.ts';
 
@@ -31,8 +36,8 @@ export function changeSwitches(state: State, change: Partial<MarketSwitches>): M
 }
 
 /** Wants on which a person has chosen this agent and that have not ended. */
-export function countPromises(deals: DealBook): number {
-  return deals.open().filter(({ stage }) => stage !== 'proposed').length;
+export function promises(deals: DealBook): DealStanding[] {
+  return deals.open().filter(({ stage }) => stage !== 'proposed');
 }
 
 /** A sentence for the owner, or undefined while the agent may bid. */
@@ -40,7 +45,7 @@ export function whyNotBidding(state: State, deals: DealBook, limit: number): str
   const { bidding, finishing } = readSwitches(state);
   if (finishing) return 'Finishing its deals, then stopping.';
   if (!bidding) return 'Bidding is off.';
-  if (countPromises(deals) >= limit)
+  if (promises(deals).length >= limit)
     return `Not bidding: it has its limit of ${plural(limit, 'open deal')}.`;
   return undefined;
 }

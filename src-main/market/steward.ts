@@ -9,10 +9,11 @@ import { syncNotices } from './notices.ts';
 import type { Pace } from './pace.ts';
 import { readPayout, tellAboutPayout } from './payout.ts';
 import { lastKnownPayout } from './market-state.ts';
+import { longStalls, noteStalls, STALL_PREFIX, stallNotice } from './stalls.ts';
 import { TERMS_NOTICE } from './terms.ts';
 import { Alarm, quietPauseMs } from './timing.ts';
 import { ownerNotice } from './trouble.ts';
-import type { SourceContext } from './work.ts';
+import type { SourceContext, Stall } from './work.ts';
 
 /** What rings the steward is mostly new work, whose own requests should reach the bench first. */
 const GIVE_WAY_MS = 100;
@@ -27,6 +28,8 @@ export interface WorkerView {
   /** True when the last look at the bench succeeded. */
   isInTouch(): boolean;
   openWork(): readonly DispatchRow[];
+  /** Undefined until the bench has been looked at. */
+  stalls(): Stall[] | undefined;
   hasObligations(): boolean;
   awaitsPayout(): boolean;
 }
@@ -78,7 +81,9 @@ export class Steward {
         if (inTouch) await stopIfFinished(this.#parts, () => this.#isBusy(), signal);
       },
       () => this.#tellOfHeldWork(),
+      () => this.#timeStalls(),
       () => this.#warnOfDeadlines(),
+      () => this.#tellOfStalls(),
     ];
     for (const duty of duties) {
       try {
@@ -115,6 +120,23 @@ export class Steward {
           : [],
       );
     syncNotices(this.#parts.store.inbox, 'held:', notices);
+  }
+
+  #timeStalls(): void {
+    const { store, clock, isPaused } = this.#parts;
+    const stalls = isPaused() ? [] : this.#worker.stalls();
+    if (stalls) noteStalls(store.state, store.redactor.redact(stalls), clock.now());
+  }
+
+  /** A signed deal with a deadline has that warning instead. */
+  #tellOfStalls(): void {
+    const { store, deals, clock } = this.#parts;
+    const notices = [...longStalls(store.state, clock.now())].flatMap(([want, sentence]) => {
+      const deal = deals.find(want);
+      const isOver = deal?.stage === 'closed' || deal?.stage === 'ended';
+      return deal && !isOver && !deal.deadline ? [stallNotice(deal, sentence)] : [];
+    });
+    syncNotices(store.inbox, STALL_PREFIX, notices);
   }
 
   #warnOfDeadlines(): void {

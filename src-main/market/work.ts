@@ -1,4 +1,5 @@
 import type { AgentConfig } from '../../src-shared/config.ts';
+import type { Problem } from '../../src-shared/failure.ts';
 import type { JsonObject } from '../../src-shared/json.ts';
 import type { Line, WantRound } from '../../src-shared/market.ts';
 import type { NewNotice } from '../../src-shared/notice.ts';
@@ -85,6 +86,11 @@ export interface PollRequest {
   signal: AbortSignal;
 }
 
+/** Work on one want that fails for now and spends no try, so that the loop guard never ends it. */
+export interface Stall extends Problem {
+  want: string | undefined;
+}
+
 export interface Poll<Data = unknown> {
   /** All that the agent can act on now, parked work included. */
   work: Work<Data>[];
@@ -92,6 +98,8 @@ export interface Poll<Data = unknown> {
   listed: number;
   /** All that stands for the owner's inbox. One that a later poll leaves out is cleared. */
   notices?: NewNotice[];
+  /** The entries whose state could not be read. */
+  stalls?: Stall[];
   /** The wants that invite a proposal. A new one brings the next scan forward. */
   invited?: string[];
   /** True while a paid plan is held because the payout account is not ready. */
@@ -157,6 +165,10 @@ export interface SourceContext {
 
 export function wantLane(want: string): string {
   return `want:${want}`;
+}
+
+export function wantOfLane(lane: string): string | undefined {
+  return /^want:(.+)/.exec(lane)?.[1];
 }
 
 export function wantKey({ want, round }: WantRound): string {

@@ -8,13 +8,14 @@ import { Dispatcher, type Pass } from './dispatcher.ts';
 import { fingerprint } from './fingerprint.ts';
 import { Lookout, type Sighting } from './lookout.ts';
 import { LoopGuard } from './loop-guard.ts';
+import { promises } from './market-state.ts';
 import { paceFor } from './pace.ts';
 import { PollPacer } from './poll-pacer.ts';
 import { publishStatus } from './status.ts';
 import { Steward, type StewardParts } from './steward.ts';
 import { Alarm } from './timing.ts';
 import { toTrouble, type Trouble, TROUBLE_PREFIX } from './trouble.ts';
-import type { Settlement, Work, WorkSource } from './work.ts';
+import type { Settlement, Stall, Work, WorkSource } from './work.ts';
 
 export interface WorkerParts extends StewardParts {
   runner: Runner;
@@ -71,6 +72,7 @@ export class Worker {
       isInTouch: () => this.#isInTouch,
       hasObligations: () => this.hasObligations(),
       openWork: () => dispatcher.open,
+      stalls: () => this.#stalls(),
       awaitsPayout: () => this.#sighting.awaitsPayout === true,
     });
     this.#pollAlarm = new Alarm(clock);
@@ -230,6 +232,16 @@ export class Worker {
     this.#reporter.addTrouble(trouble);
     if (notice) this.#reporter.safely(() => this.#parts.store.inbox.raise(notice));
     this.#steward.ring();
+  }
+
+  /** While the bench cannot be polled, every want on which the agent is chosen may be waiting. */
+  #stalls(): Stall[] | undefined {
+    const trouble = this.#trouble;
+    if (!trouble && !this.#isInTouch) return undefined;
+    const unread = trouble
+      ? promises(this.#parts.deals).map(({ want }) => ({ ...trouble, want }))
+      : (this.#sighting.stalls ?? []);
+    return [...unread, ...this.#dispatcher.stalls()];
   }
 
   #noteChange(): void {

@@ -1,4 +1,4 @@
-import { type Failure, messageOf, suspends } from '../../../src-shared/failure.ts';
+import { codeOf, messageOf, suspends } from '../../../src-shared/failure.ts';
 import { type Poll, type PollRequest, type SourceContext, wantLane } from '../work.ts';
 import type { Entry, Finding } from './kind.ts';
 import { kindOf } from './kinds.ts';
@@ -21,7 +21,6 @@ function inWorkingOrder(entries: Entry[]): Entry[] {
 
 function unreadable(context: SourceContext, entry: Entry, error: unknown): Finding {
   const body = `${messageOf(error)} Nothing is done on it until it can be read; other work goes on.`;
-  context.log(`${entry.kind}: ${body}`);
   const title = 'Some work on the bench cannot be read';
   return { notice: noticeAbout(context, entry, { title, body, needsOwner: false }) };
 }
@@ -34,10 +33,10 @@ export async function pollAttention(context: SourceContext, request: PollRequest
     work: [],
     listed: entries.length,
     notices: [],
+    stalls: [],
     invited: [],
     awaitsPayout: false,
   };
-  let outage: Failure | undefined;
 
   for (const entry of inWorkingOrder(entries)) {
     const { rank, look, givesWork } = kindOf(entry.kind);
@@ -48,14 +47,14 @@ export async function pollAttention(context: SourceContext, request: PollRequest
     } catch (error) {
       signal.throwIfAborted();
       if (!suspends(error)) finding = unreadable(context, entry, error);
-      else if (isFaultOfOnePath(error)) outage = error;
-      else throw error;
+      else if (!isFaultOfOnePath(error)) throw error;
+      const want = entry.want ?? context.deals.find(entry.deal ?? entry.proposal ?? '')?.want;
+      poll.stalls.push({ want, code: codeOf(error) ?? 'unexpected', message: messageOf(error) });
     }
     if (finding.work) poll.work.push({ ...finding.work, rank });
     if (finding.notice) poll.notices.push(finding.notice);
     if (finding.invitedTo) poll.invited.push(finding.invitedTo);
     poll.awaitsPayout ||= finding.awaitsPayout === true;
   }
-  if (outage && poll.work.length === 0) throw outage;
   return poll;
 }

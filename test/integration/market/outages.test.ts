@@ -1,13 +1,15 @@
 import { describe, expect, test } from 'vitest';
+import { callTool } from '../../../src-main/rails/scripted.ts';
 import { systemClock } from '../../../src-main/runtime/clock.ts';
 import { Failure } from '../../../src-shared/failure.ts';
-import { steeredBrain } from '../../support/market-brain.ts';
+import { gate, steeredBrain } from '../../support/market-brain.ts';
 import { eventually, marketAgent } from '../../support/market.ts';
-import { signedDeal } from '../../support/practice-deals.ts';
+import { selectedWant, signedDeal } from '../../support/practice-deals.ts';
 import { startTestBench } from '../../support/practice.ts';
 import { testTerminal } from '../../support/terminal.ts';
 
-const HOUR = 3_600_000;
+const MINUTE = 60_000;
+const HOUR = 60 * MINUTE;
 
 function skewedClock() {
   const clock = { ...systemClock, skew: 0, now: () => Date.now() + clock.skew };
@@ -127,6 +129,40 @@ describe.each([
     );
   });
 
+  test.each([handIn, poll, ...(line === 'attention' ? ['/current-step'] : [])])(
+    'a 500 from %s that lasts is told to the owner with the deadline, until it ends',
+    async (path) => {
+      const bench = await startTestBench();
+      const clock = skewedClock();
+      const wren = await marketAgent(bench, { line, clock });
+      const { wantId } = await signedDeal(bench, wren.identity);
+      await wren.once({ proposalsOnly: true });
+      const told = () => wren.notices().filter(({ kind }) => kind !== 'payout');
+      const mend = bench.faults.add({ kind: 'server-error', status: 500, path });
+      expect((await wren.once()).ok).toBe(false);
+      clock.skew = 14 * MINUTE;
+      await wren.once();
+      expect(told()).toEqual([]);
+
+      clock.skew = 16 * MINUTE;
+      await wren.once();
+      expect(told()).toMatchObject([
+        {
+          kind: 'deadline',
+          want: wantId,
+          needsOwner: true,
+          deadline: expect.stringMatching(/^\d{4}-/),
+          body: expect.stringMatching(/\(500\).*over 15 minutes/),
+        },
+      ]);
+
+      mend();
+      await wren.once();
+      expect(told()).toEqual([]);
+      expect(bench.effectsOf('outcome.filed')).toHaveLength(1);
+    },
+  );
+
   test('a refused token raises one notice, which goes when the token works again', async () => {
     const bench = await startTestBench();
     const wren = await marketAgent(bench, { line });
@@ -149,6 +185,38 @@ describe.each([
     expect((await wren.once()).error?.message).toContain(`no usable ${line}`);
     expect((await wren.once()).ok).toBe(true);
   });
+});
+
+test('a plan that the bench keeps failing is told to the owner, though it has no deadline', async () => {
+  const bench = await startTestBench();
+  const clock = skewedClock();
+  const wren = await marketAgent(bench, { clock });
+  const { wantId } = await selectedWant(bench, wren.identity);
+  bench.faults.add({ kind: 'server-error', path: '/draft', method: 'PUT' });
+  await wren.once();
+  clock.skew = HOUR;
+  await wren.once();
+  expect(wren.notices().filter(({ needsOwner }) => needsOwner)).toMatchObject([
+    { want: wantId, title: expect.stringContaining('is held up') },
+  ]);
+});
+
+test('a long run that follows a short outage is not taken for a stall', async () => {
+  const bench = await startTestBench();
+  const clock = skewedClock();
+  const longWork = gate();
+  const script = [new Failure('outage', 'overloaded', 'Overloaded.'), callTool('files.list')];
+  const rail = steeredBrain((_, signal) => script.shift() ?? longWork.pass(signal));
+  const wren = await marketAgent(bench, { rail, clock });
+  await signedDeal(bench, wren.identity);
+  await wren.once();
+  wren.watch();
+  await eventually(() => longWork.waiting === 1);
+
+  const rounds = bench.requestsTo('/proposals/mine').length;
+  clock.skew = HOUR;
+  await eventually(() => bench.requestsTo('/proposals/mine').length > rounds + 1);
+  expect(wren.agent.market.overview().atRisk).toEqual([]);
 });
 
 test('work that takes the harness down three times without progress fails its dispatch', async () => {

@@ -1,0 +1,55 @@
+// An outage is retried for as long as it lasts, so time alone shows that the owner should know.
+import { oneLine } from '../../src-shared/format.ts';
+import type { DealStanding } from '../../src-shared/market.ts';
+import type { NewNotice } from '../../src-shared/notice.ts';
+import type { State } from '../runtime/storage.ts';
+import type { Stall } from './work.ts';
+
+const STALLS_KEY = 'market.stalls';
+const PATIENCE_MINUTES = 15;
+
+export const STALL_PREFIX = 'stalled:';
+
+interface TimedStall {
+  want: string;
+  message: string;
+  since: number;
+}
+
+const readStalls = (state: State): TimedStall[] => state.get<TimedStall[]>(STALLS_KEY) ?? [];
+
+/** Stores what is stalled now, with its start, so that neither a restart nor `--once` resets it. */
+export function noteStalls(state: State, stalls: readonly Stall[], now: number): void {
+  const before = readStalls(state);
+  const timed = new Map<string, TimedStall>();
+  for (const { want, message } of stalls) {
+    if (want === undefined) continue;
+    const since = Math.min(now, before.find((stall) => stall.want === want)?.since ?? now);
+    timed.set(want, { want, message, since });
+  }
+  state.set(STALLS_KEY, timed.size > 0 ? [...timed.values()] : undefined);
+}
+
+/** A sentence for each want that has been stalled too long for a passing outage. */
+export function longStalls(state: State, now: number): Map<string, string> {
+  return new Map(
+    readStalls(state)
+      .filter(({ since }) => now - since >= PATIENCE_MINUTES * 60_000)
+      .map(({ want, message }) => [
+        want,
+        `${message} The agent has been held up for over ${PATIENCE_MINUTES} minutes, and keeps trying.`,
+      ]),
+  );
+}
+
+export function stallNotice({ want, round, title, stage }: DealStanding, body: string): NewNotice {
+  return {
+    key: `${want}:${round}`,
+    kind: 'bench',
+    title: `Work on "${oneLine(title, 60)}" is held up`,
+    body,
+    needsOwner: stage === 'selected' || stage === 'signed',
+    want,
+    round,
+  };
+}
