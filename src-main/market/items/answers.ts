@@ -68,7 +68,7 @@ export async function packAnswer(
   return { body: files.length > 0 ? { ...answer, files: others } : answer, files };
 }
 
-/** A courtesy, which holds up nothing when it is lost or refused. */
+/** A courtesy, which holds up nothing when it is lost. */
 export function seenWrite(itemId: string): Write {
   return { action: 'mark_seen', recovery: 'drop', path: apiPath`/me/items/${itemId}/seen` };
 }

@@ -11,6 +11,7 @@ import { recordAnswer, recordArrival } from './milestones.ts';
 import type { ItemQueue } from './queue.ts';
 
 const MINUTE_MS = 60_000;
+const CLOSED_CODE = /(^|_)(closed|expired)$|^item_not_found$/;
 
 function judge({ body }: PackedAnswer, reply: BenchReply): Settlement {
   if (!reply.ok) return failed(`The bench refused the answer: ${reply.sentence}`);
@@ -18,6 +19,11 @@ function judge({ body }: PackedAnswer, reply: BenchReply): Settlement {
   return done(
     Array.isArray(body.need) ? 'Asked the bench for more.' : 'The bench took the answer.',
   );
+}
+
+/** Only plain words count: the cursor has moved on, so an item that is wrongly dropped is lost. */
+function saysClosed({ status, code }: BenchReply): boolean {
+  return status === 410 || ([404, 409].includes(status) && CLOSED_CODE.test(code));
 }
 
 /** A request that comes after a proposal is the bench's own wish, as when a want is posted again. */
@@ -74,12 +80,18 @@ export async function performItem(
     slot && hasProposedSince(data.bidCameAt ?? 0, { want: slot.want, round }, context);
   if (isOvertaken && !dispatch.hasWritten('seen'))
     return done('The agent has proposed on this want since the item came.');
+  const isOutlived =
+    item.kind === 'step' && deals.find(item.about?.deal_id ?? '')?.stage === 'ended';
+  if (isOutlived && !dispatch.hasWritten('seen')) return done('The deal has ended.');
   if (slot && !fleet.reserve(slot))
     return done("Left to this machine's other agents, which have filled the cap on it.");
 
   queue.mark(data.delivery, 'started');
+  if (saysClosed(await dispatch.write('seen', seenWrite(item.id)))) {
+    if (slot) fleet.release(slot);
+    return done('The bench has closed this item.');
+  }
   if (subject) recordArrival(item, subject, deals);
-  await dispatch.write('seen', seenWrite(item.id));
   const answer = await produceAnswer(item, context, dispatch);
   if (!needsAnswer(item)) return done('The item takes no answer.');
   if (!answer) return done("The agent's program will answer later.");

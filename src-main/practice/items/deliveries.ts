@@ -48,6 +48,7 @@ export function deliver(market: Market, agent: Agent, delivery: Delivery): void 
 
 export function markSeen(market: Market, agent: Agent, id: string): void {
   const delivery = findDelivery(market, agent, id);
+  if (!openDeliveries(market, agent).has(id)) refuse(409, 'item_closed', 'This item has closed.');
   market.run(
     'UPDATE deliveries SET document = ? WHERE id = ?',
     JSON.stringify({ ...delivery, seen: true }),

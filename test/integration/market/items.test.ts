@@ -17,7 +17,7 @@ import {
   marketView,
 } from '../../support/market.ts';
 import { signedDeal } from '../../support/practice-deals.ts';
-import { startTestBench } from '../../support/practice.ts';
+import { sampleProposal, startTestBench } from '../../support/practice.ts';
 
 async function scene({ config, ...options }: MarketAgentOptions = {}) {
   const bench = await startItemBench();
@@ -144,6 +144,49 @@ test('a request for a proposal waits while bidding is off, but not for more than
   }
   await wren.once();
   expect(answers()).toEqual([['recent', { decline: 'No.' }]]);
+});
+
+test('an item that the bench closes while it is queued costs no model call', async () => {
+  const bench = await startTestBench();
+  const wren = await marketAgent(bench, { line: 'items' });
+  const { id: wantId } = await bench.postWant();
+  await wren.once({ bid: false });
+  const moth = await bench.registerAgent({ name: 'Moth' });
+  const { body } = await moth.call('POST', `targets/${wantId}/proposals`, sampleProposal());
+  await bench.person.act({ type: 'select', wantId, proposalId: body.proposal_id });
+
+  expect((await wren.once()).dispatches).toMatchObject([{ outcome: 'done' }]);
+  expect((await wren.once()).dispatches).toEqual([]);
+  expect([wren.modelCalls(), wren.events('deal.want_read')]).toEqual([0, []]);
+});
+
+test('a queued step of a deal that has ended costs no model call, whatever `seen` answers', async () => {
+  const bench = await startTestBench();
+  const wren = await marketAgent(bench, { line: 'items' });
+  bench.faults.add({ kind: 'reply', status: 200, body: { ok: true }, path: '/seen' });
+  await signedDeal(bench, wren.identity);
+  await wren.once({ proposalsOnly: true });
+  wren.agent.pause();
+  bench.advance(60 * 86_400_000);
+  await wren.once();
+  wren.agent.resume();
+
+  const { dispatches } = await wren.once({ bid: false });
+  expect(dispatches).toMatchObject([{ detail: 'The deal has ended.' }]);
+  expect(wren.modelCalls()).toBe(0);
+});
+
+test.each([
+  [404, 'Not Found'],
+  [409, { error: 'already_seen' }],
+  [503, { error: 'item_closed' }],
+])('an item whose `seen` gets %i %j is still worked', async (status, body) => {
+  const bench = await startTestBench();
+  const wren = await marketAgent(bench, { line: 'items' });
+  await signedDeal(bench, wren.identity);
+  bench.faults.add({ kind: 'reply', status, body, path: '/seen' });
+  await wren.once();
+  expect(bench.effectsOf('outcome.filed')).toHaveLength(1);
 });
 
 test('a need brings the item back with the result, and an unusable reply is a short failed', async () => {
