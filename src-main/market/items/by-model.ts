@@ -9,7 +9,7 @@ import type { Dispatch, SourceContext } from '../work.ts';
 import { failedAnswer, filesNamedIn, packAnswer, type PackedAnswer } from './answers.ts';
 import { downloadFiles } from './downloads.ts';
 import { endingCallsAsAnswers } from './ending-calls.ts';
-import { type Delivery, isBid, type Item } from './item.ts';
+import { type Delivery, isBid, type Item, untracedId } from './item.ts';
 
 const TICK_MS = 1000;
 
@@ -71,9 +71,12 @@ export async function answerByModel(
         async () => (await context.account.me(dispatch.signal)).payout?.ready,
       )
     : undefined;
+  const untraced = dispatch.work.want ? undefined : untracedId(item, context.deals);
   const { status, result } = await dispatch.run('answer', {
     purpose: 'item',
     title: dispatch.work.summary,
+    // The cap for one deal counts by want, so a deal whose want is unknown stands in for it.
+    subject: untraced ? { want: untraced, round: 1 } : undefined,
     goal: ITEM_GOAL,
     system: ITEM_SYSTEM,
     input: {

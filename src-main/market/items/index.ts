@@ -7,6 +7,7 @@ import { maybeId, maybeObject } from '../../bench/fields.ts';
 import { cardSettings } from '../../bench/identity.ts';
 import { enqueueWrite, mintKey } from '../../bench/outbox.ts';
 import { firstText } from '../../bench/replies.ts';
+import type { OwnProposal } from '../account.ts';
 import { TERMS_NOTICE } from '../terms.ts';
 import type { Poll, PollRequest, SourceContext, Work, WorkSource } from '../work.ts';
 import { answerWrite, failedAnswer, seenWrite } from './answers.ts';
@@ -18,6 +19,7 @@ import {
   needsAnswer,
   type RawItem,
   toWork,
+  untracedId,
 } from './item.ts';
 import { logToBench, performItem } from './perform.ts';
 import { ItemQueue } from './queue.ts';
@@ -107,6 +109,18 @@ export function createItemSource(context: SourceContext): WorkSource<Delivery> {
     }
   }
 
+  /** A list that cannot be had holds up no item. */
+  async function proposalsToTrace(
+    deliveries: Delivery[],
+    signal: AbortSignal,
+  ): Promise<OwnProposal[]> {
+    if (!deliveries.some(({ raw }) => untracedId(item.parse(raw), deals))) return [];
+    return account.proposals(signal).catch(() => {
+      signal.throwIfAborted();
+      return [];
+    });
+  }
+
   function atOnce(): number {
     const { items, worker } = context.config();
     const own = items.at_once ?? (items.command ? 1 : worker.lanes);
@@ -135,7 +149,9 @@ export function createItemSource(context: SourceContext): WorkSource<Delivery> {
     for (const id of inInbox)
       await outbox.send({ ...seenWrite(id), origin: mintKey('seen'), lane: NOTICE_LANE }, signal);
     settings = reply.me?.settings ?? settings ?? (await account.me(signal)).settings;
-    const work = queue.all().map((delivery) => toWork(delivery, deals));
+    const deliveries = queue.all();
+    const proposals = await proposalsToTrace(deliveries, signal);
+    const work = deliveries.map((delivery) => toWork(delivery, deals, proposals));
     return { work: keepLaneOrder(work.filter(mayStart)), listed, atOnce: atOnce() };
   }
 

@@ -8,6 +8,7 @@ import {
   maybeObject,
   maybeText,
 } from '../../bench/fields.ts';
+import type { OwnProposal } from '../account.ts';
 import type { DealBook } from '../deal-book.ts';
 import { fingerprint } from '../fingerprint.ts';
 import { wantLane, type Work } from '../work.ts';
@@ -68,11 +69,29 @@ export function needsAnswer({ kind, answer }: Item): boolean {
   return kind !== 'notice' && answer?.needed !== false;
 }
 
-function wantOf({ about }: Item, deals: DealBook): WantRound | undefined {
-  const ofDeal = about?.deal_id ? deals.find(about.deal_id) : undefined;
-  const want = about?.want_id ?? about?.target_id ?? about?.goal_id ?? ofDeal?.want;
+/** An item that names only its deal or proposal is traced through the journal, then `proposals`. */
+function wantOf(
+  { about }: Item,
+  deals: DealBook,
+  proposals: readonly OwnProposal[],
+): WantRound | undefined {
+  const ids = [about?.deal_id, about?.proposal_id].filter((id) => id !== undefined);
+  const known = ids.map((id) => deals.find(id)).find(Boolean);
+  const listed = proposals.find(({ id, deal }) =>
+    ids.some((own) => own === id || own === deal?.deal_id),
+  );
+  const want =
+    about?.want_id ?? about?.target_id ?? about?.goal_id ?? known?.want ?? listed?.target_goal_id;
   if (!want) return undefined;
-  return { want, round: about?.round ?? (ofDeal ?? deals.find(want))?.round ?? 1 };
+  const round = about?.round ?? known?.round ?? listed?.round ?? deals.find(want)?.round ?? 1;
+  return { want, round };
+}
+
+/** The id of the deal or proposal that an item is about, if nothing leads from it to a want. */
+export function untracedId(parsed: Item, deals: DealBook): string | undefined {
+  return wantOf(parsed, deals, [])
+    ? undefined
+    : (parsed.about?.deal_id ?? parsed.about?.proposal_id);
 }
 
 function laneOf({ id, lane, about }: Item): string {
@@ -84,10 +103,14 @@ function isQuick({ line, kind }: Item): boolean {
   return line ? line === 'quick' : !SLOW_KINDS.has(kind);
 }
 
-export function toWork(delivery: Delivery, deals: DealBook): Work<Delivery> {
+export function toWork(
+  delivery: Delivery,
+  deals: DealBook,
+  proposals: readonly OwnProposal[],
+): Work<Delivery> {
   const parsed = item.parse(delivery.raw);
   const { id, kind, about, context, refs, answer } = parsed;
-  const subject = wantOf(parsed, deals);
+  const subject = wantOf(parsed, deals, proposals);
   const title = subject && deals.standing(subject)?.title;
   const words = Object.hasOwn(KIND_WORDS, kind) ? KIND_WORDS[kind] : undefined;
   const lane = laneOf(parsed);

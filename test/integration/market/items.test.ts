@@ -189,6 +189,30 @@ test.each([
   expect(bench.effectsOf('outcome.filed')).toHaveLength(1);
 });
 
+test.each([
+  ['the want that the bench lists for it', true],
+  ["the deal's own id when no want can be found", false],
+])('an item that names only an unknown deal is capped under %s', async (_what, isListed) => {
+  const bench = await startTestBench();
+  const cost = { usd: 1, basis: 'metered' } as const;
+  const rail = scriptedRail(() => ({ ...answer({ need: ['guide'] }), cost }));
+  const config = { controls: { spend: { deal_usd: 1 } } };
+  const wren = await marketAgent(bench, { line: 'items', rail, config });
+  const { dealId, wantId } = await signedDeal(bench, wren.identity);
+  const onlyDeal = (row: JsonObject) => ({ ...row, about: { deal_id: dealId } });
+  bench.faults.add({
+    kind: 'rewrite',
+    path: /items$/,
+    rewrite: (page) => ({ ...page, items: (page.items as JsonObject[]).map(onlyDeal) }),
+  });
+  if (!isListed) bench.faults.add({ kind: 'server-error', path: '/proposals/mine' });
+  await wren.once();
+
+  expect((await wren.once()).error?.code).toBe('spend_cap_deal_usd');
+  expect(rail.requests).toHaveLength(1);
+  expect(wren.agent.store.spend.total({ want: isListed ? wantId : dealId }).usd).toBe(1);
+});
+
 test('a need brings the item back with the result, and an unusable reply is a short failed', async () => {
   const bench = await startTestBench();
   const script = [answer({ need: ['guide'] })];
