@@ -21,7 +21,7 @@ import {
   toWork,
   untracedId,
 } from './item.ts';
-import { logToBench, performItem } from './perform.ts';
+import { logToBench, performItem, rehearseItem } from './perform.ts';
 import { ItemQueue } from './queue.ts';
 
 const MOST_AT_ONCE = 3;
@@ -73,6 +73,8 @@ function keepLaneOrder(work: Work<Delivery>[]): Work<Delivery>[] {
 export function createItemSource(context: SourceContext): WorkSource<Delivery> {
   const { bench, store, outbox, account, deals, fleet, clock } = context;
   const queue = new ItemQueue(store);
+  /** A dry run leaves its bids in the queue, so it remembers for itself. */
+  const rehearsed = new Set<number>();
   let settings: z.output<typeof cardSettings>;
 
   /** Returns true for an item that is done once the owner has it in the inbox. */
@@ -96,11 +98,17 @@ export function createItemSource(context: SourceContext): WorkSource<Delivery> {
     return false;
   }
 
-  function mayStart(work: Work): boolean {
+  function markDryRun(delivery: Delivery): Delivery {
+    const isDry = context.dryRun && isBid(item.parse(delivery.raw));
+    return isDry ? { ...delivery, dryRun: true } : delivery;
+  }
+
+  function mayStart(work: Work<Delivery>): boolean {
     const { want, round = 1 } = work;
     if (!work.isBid) return true;
-    // The bench files whatever is answered, so a dry run leaves bids in the queue.
-    if (context.dryRun) return false;
+    // The owner's program could send its answer itself, so only a model's bid is rehearsed.
+    if (work.data.dryRun)
+      return !context.config().items.command && !rehearsed.has(work.data.delivery);
     try {
       return !want || fleet.hasRoom({ want, round });
     } catch {
@@ -149,7 +157,7 @@ export function createItemSource(context: SourceContext): WorkSource<Delivery> {
     for (const id of inInbox)
       await outbox.send({ ...seenWrite(id), origin: mintKey('seen'), lane: NOTICE_LANE }, signal);
     settings = reply.me?.settings ?? settings ?? (await account.me(signal)).settings;
-    const deliveries = queue.all();
+    const deliveries = queue.all().map(markDryRun);
     const proposals = await proposalsToTrace(deliveries, signal);
     const work = deliveries.map((delivery) => toWork(delivery, deals, proposals));
     return { work: keepLaneOrder(work.filter(mayStart)), listed, atOnce: atOnce() };
@@ -163,16 +171,20 @@ export function createItemSource(context: SourceContext): WorkSource<Delivery> {
     poll,
 
     async perform(dispatch) {
+      if (dispatch.work.data.dryRun) return rehearseItem(context, dispatch);
       const settlement = await performItem(queue, context, dispatch);
       if (settings?.logging) await logToBench(settlement, context, dispatch);
       return settlement;
     },
 
-    settled: ({ data }, { outcome }) => queue.finish(data.delivery, outcome === 'done'),
+    settled({ data }, { outcome }) {
+      if (data.dryRun) rehearsed.add(data.delivery);
+      else queue.finish(data.delivery, outcome === 'done');
+    },
 
     async parked({ data }, _reason, write) {
       const parked = item.parse(data.raw);
-      if (needsAnswer(parked))
+      if (needsAnswer(parked) && !data.dryRun)
         await write(
           'failed',
           answerWrite(parked.id, failedAnswer('The agent has stopped trying this item.')),

@@ -44,6 +44,8 @@ export interface Delivery {
   raw: RawItem;
   /** When a bid came, in epoch milliseconds. */
   bidCameAt?: number;
+  /** Set on a bid that is written and not sent. */
+  dryRun?: true;
 }
 
 const SLOW_KINDS = new Set(['step', 'task']);
@@ -115,9 +117,11 @@ export function toWork(
   const words = Object.hasOwn(KIND_WORDS, kind) ? KIND_WORDS[kind] : undefined;
   const lane = laneOf(parsed);
   const state = fingerprint({ kind, do: parsed.do, about, context, refs, answer });
+  // A dry run must not use up the tries of the real bid.
+  const prefix = delivery.dryRun ? 'dry-run-' : '';
   return {
     ...subject,
-    key: `item:${id}`,
+    key: `${prefix}item:${id}`,
     state,
     lane,
     rank: isQuick(parsed) ? 0 : 1,
@@ -127,7 +131,7 @@ export function toWork(
       .filter(Boolean)
       .join(': '),
     // This also bounds the same content when it keeps coming under new ids.
-    step: { id: [lane, kind, about?.step_id].join(':'), outsideInput: state },
+    step: { id: prefix + [lane, kind, about?.step_id].join(':'), outsideInput: state },
     data: delivery,
   };
 }

@@ -1,3 +1,4 @@
+import { oneLine } from '../../../src-shared/format.ts';
 import type { WantRound } from '../../../src-shared/market.ts';
 import type { BenchReply } from '../../bench/bench.ts';
 import { apiPath } from '../../bench/paths.ts';
@@ -11,6 +12,7 @@ import { recordAnswer, recordArrival } from './milestones.ts';
 import type { ItemQueue } from './queue.ts';
 
 const MINUTE_MS = 60_000;
+const LONGEST_PREVIEW = 200;
 const CLOSED_CODE = /(^|_)(closed|expired)$|^item_not_found$/;
 
 function judge({ body }: PackedAnswer, reply: BenchReply): Settlement {
@@ -32,19 +34,22 @@ function hasProposedSince(at: number, want: WantRound, { store }: SourceContext)
   return proposed !== undefined && Date.parse(proposed.time) > at;
 }
 
+function timeLimitMs({ kind }: Item, { config }: SourceContext): number {
+  const { time_limit_minutes, time_limit_minutes_by_kind } = config().items;
+  const byKind = new Map(Object.entries(time_limit_minutes_by_kind));
+  return (byKind.get(kind) ?? time_limit_minutes) * MINUTE_MS;
+}
+
 function produceAnswer(
   item: Item,
   context: SourceContext,
   dispatch: Dispatch<Delivery>,
 ): Promise<PackedAnswer | null> {
-  const { command, time_limit_minutes, time_limit_minutes_by_kind } = context.config().items;
-  const minutes =
-    new Map(Object.entries(time_limit_minutes_by_kind)).get(item.kind) ?? time_limit_minutes;
+  const { command } = context.config().items;
+  const limitMs = timeLimitMs(item, context);
   return command
-    ? dispatch.once('command', () =>
-        answerByCommand(command, item, minutes * MINUTE_MS, context, dispatch),
-      )
-    : answerByModel(item, minutes * MINUTE_MS, context, dispatch);
+    ? dispatch.once('command', () => answerByCommand(command, item, limitMs, context, dispatch))
+    : answerByModel(item, limitMs, context, dispatch);
 }
 
 /** The bench's own log of this agent, which is told what happened and never what was said. */
@@ -64,6 +69,17 @@ export async function logToBench(
     path: apiPath`/me/log`,
     body: { lines },
   });
+}
+
+/** The bench files whatever is answered and shows what is seen, so a dry run sends neither. */
+export async function rehearseItem(
+  context: SourceContext,
+  dispatch: Dispatch<Delivery>,
+): Promise<Settlement> {
+  const item = itemSchema.parse(dispatch.work.data.raw);
+  const { body } = await answerByModel(item, timeLimitMs(item, context), context, dispatch);
+  if (typeof body.failed === 'string') return failed(body.failed);
+  return done(`Dry run: would answer ${oneLine(JSON.stringify(body), LONGEST_PREVIEW)}`);
 }
 
 export async function performItem(

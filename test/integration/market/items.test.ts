@@ -213,6 +213,32 @@ test.each([
   expect(wren.agent.store.spend.total({ want: isListed ? wantId : dealId }).usd).toBe(1);
 });
 
+test('a dry run writes each bid once, tells the bench nothing, and leaves it for a real run', async () => {
+  const bench = await startTestBench({ settings: { logging: true } });
+  const wren = await marketAgent(bench, { line: 'items' });
+  await bench.postWant();
+  const stop = wren.watch({ dryRun: true, waitSeconds: 0 });
+  await eventually(() => wren.events('dispatch.settled').length);
+  const polls = bench.requestsTo('/me/items').length;
+  await eventually(() => bench.requestsTo('/me/items').length > polls + 5);
+  await stop();
+  expect(wren.events('dispatch.settled')).toMatchObject([
+    { payload: { summary: expect.stringContaining('Dry run: would answer {') } },
+  ]);
+
+  // Enough to park the rehearsal, which the bench must not hear of either.
+  for (let again = 0; again < 3; again += 1) await wren.once({ dryRun: true });
+  expect(wren.events('bench.write', 'deal.want_read')).toEqual([]);
+  expect(await wren.once()).toMatchObject({ proposal_filed: true, dispatch: { attempt: 1 } });
+});
+
+test('a dry run gives agent.command no bid, since it could send the answer itself', async () => {
+  const { wren, serve } = await scene({ config: program('') });
+  serve([item('a', { kind: 'proposal_request' })]);
+  expect((await wren.once({ dryRun: true })).dispatches).toEqual([]);
+  expect((await wren.once()).dispatches).toHaveLength(1);
+});
+
 test('a need brings the item back with the result, and an unusable reply is a short failed', async () => {
   const bench = await startTestBench();
   const script = [answer({ need: ['guide'] })];
