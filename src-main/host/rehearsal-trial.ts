@@ -4,6 +4,7 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import type { RehearsedOutcome } from '../../src-shared/audit-evaluation.ts';
 import type { JournalEvent } from '../../src-shared/events/index.ts';
+import type { WatchOptions } from '../../src-shared/market.ts';
 import type { SpendTotal } from '../../src-shared/model.ts';
 import type { NewWant, PracticePerson } from '../../src-shared/practice.ts';
 import { knownLine } from '../market/market-state.ts';
@@ -14,10 +15,11 @@ import type { Agent } from './agent.ts';
 import { saveAgentConfig } from './config.ts';
 import { Harness } from './harness.ts';
 import { createPracticeAgent } from './onboarding.ts';
+import { limitTrial } from './rehearsal-limits.ts';
 import { borrowRail, standInSettings } from './rehearsal-stand-in.ts';
 
-const LONGEST_TRIAL_MS = 30 * 60_000;
-const POLL_SECONDS = 0.05;
+/** The bench is in this process, so it is asked often, and holds no poll that work could wait behind. */
+const BRISK: WatchOptions = { waitSeconds: 0, intervalSeconds: 0.05, scanIntervalSeconds: 1 };
 
 export interface Trial {
   outcome: RehearsedOutcome;
@@ -104,12 +106,12 @@ async function work(
     }
     if (outcome) over.abort();
   });
-  const limit = setTimeout(() => over.abort(), LONGEST_TRIAL_MS);
+  const liftLimits = limitTrial(standIn, () => over.abort());
   try {
     const stop = AbortSignal.any([over.signal, ...(signal ? [signal] : [])]);
-    await standIn.watch({ intervalSeconds: POLL_SECONDS, scanIntervalSeconds: 1 }, stop);
+    await standIn.watch(BRISK, stop);
   } finally {
-    clearTimeout(limit);
+    liftLimits();
     stopListening();
   }
   signal?.throwIfAborted();

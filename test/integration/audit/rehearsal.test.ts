@@ -110,6 +110,23 @@ test('a cap stops one agent, and the next is compared with its refusals and fix 
   ]);
 });
 
+test.each([
+  { fault: 'repeats a refused answer', answer: () => '{"note": 1}', refusals: 4 },
+  { fault: 'gives no answer until the bench stops asking', answer: () => 'Hello', refusals: 0 },
+  {
+    fault: 'talks and never hands in',
+    answer: (call: number) => `{"action": "post_step_message", "reply": "Is ${call} enough?"}`,
+    refusals: 0,
+  },
+])('on the item line, a model that $fault is soon found stuck', async ({ answer, refusals }) => {
+  const { rail } = paidBrain((reply, call) =>
+    call > 2 ? { ...reply, text: answer(call), toolCalls: [] } : reply,
+  );
+  const { agent } = await testAgent({ rail, config: { toll_bench: { line: 'items' } } });
+  const { agents } = await rehearse([agent], { wants: 1, signal: AbortSignal.timeout(25_000) });
+  expect(agents).toMatchObject([{ outcomes: ['stuck'], refusals, stopped: null }]);
+});
+
 test('a model that never answers is reported as that, and not as a pass', async () => {
   const { rail } = paidBrain(() => {
     throw new Error('No such model');
