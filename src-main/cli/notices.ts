@@ -1,11 +1,9 @@
-import { setTimeout as delay } from 'node:timers/promises';
+import { spawn } from 'node:child_process';
+import { resolve } from 'node:path';
 import type { Agent } from '../host/agent.ts';
 import { takeImportNews } from '../host/import.ts';
-import { checkUpdatesIfDue, onUpdateNews } from '../host/updates.ts';
+import { checkUpdatesIfDue, onUpdateNews, takeUntoldNews, updatesAreDue } from '../host/updates.ts';
 import { oneLine, printNote } from './output.ts';
-
-/** A check that has not answered this long after the command is done is dropped. */
-const GRACE_MS = 150;
 
 /** Prints on stderr, beside a command's work, what an import or an update check has to say. */
 export async function withNotices<Result>(
@@ -15,18 +13,37 @@ export async function withNotices<Result>(
   const show = (lines: string[] = []): void => lines.forEach((line) => printNote(oneLine(line)));
   show(takeImportNews(agent)?.lines);
   onUpdateNews(agent, show);
-  const done = new AbortController();
-  const { signal } = done;
+  const untold = takeUntoldNews(agent);
+  show(untold);
   // A process that already runs the agent has time for the checks, so they are left to it.
-  const checking =
-    agent.summary().runner === 'none'
-      ? checkUpdatesIfDue(agent, { signal, suggestService: true }).then(show)
-      : Promise.resolve();
+  if (untold.length > 0 || !updatesAreDue(agent) || agent.summary().runner !== 'none')
+    return work();
+
+  const done = new AbortController();
+  let hasAnswered = false;
+  const checking = checkUpdatesIfDue(agent, { signal: done.signal, suggestService: true }).then(
+    (news) => {
+      hasAnswered = !done.signal.aborted;
+      show(news);
+    },
+  );
   try {
     return await work();
   } finally {
-    await Promise.race([checking, delay(GRACE_MS, undefined, { signal }).catch(() => undefined)]);
     done.abort();
     await checking;
+    if (!hasAnswered) checkAfterExit(agent);
   }
+}
+
+/** Leaves the check to a process that outlives this one, and its news to the next command. */
+function checkAfterExit({ configPath }: Agent): void {
+  const script = resolve(process.argv[1] ?? '');
+  // The installed command borrows the app's runtime.
+  const env = { ...process.env, ...(process.versions.electron && { ELECTRON_RUN_AS_NODE: '1' }) };
+  const args = [script, 'update-check', '--config', configPath, '--unattended'];
+  spawn(process.execPath, args, { env, detached: true, stdio: 'ignore', windowsHide: true })
+    // The next check comes by itself.
+    .on('error', () => {})
+    .unref();
 }

@@ -50,3 +50,14 @@ export function withAgent<Result>(
     return withNotices(agent, () => work(agent, harness));
   });
 }
+
+/** For a command that sets the agent to work: a module that does not fit stops it at the start. */
+export function withAgentAtWork<Result>(
+  config: string,
+  work: (agent: Agent) => Promise<Result>,
+): Promise<Result> {
+  return withAgent(config, async (agent) => {
+    await (await import('../host/module-check.ts')).requireModulesFit(agent);
+    return work(agent);
+  });
+}

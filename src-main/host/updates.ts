@@ -11,6 +11,8 @@ export type { UpdateReport };
 
 const SHORTEST_PAUSE_MS = 1000;
 const LONGEST_PAUSE_MS = 5 * 60_000;
+// What an older version left untold is out of date.
+const UNTOLD = `updates.untold.${VERSION}`;
 
 export interface CheckOptions {
   signal?: AbortSignal;
@@ -39,8 +41,13 @@ export async function checkUpdates(
   const state = agent?.store.state ?? machine.state;
   noteCheck(state, machine.clock.now());
   const { checkForUpdates } = await import('../onboarding/updates/check.ts');
+  options.signal?.throwIfAborted();
   const subject = { env: machine.env, state, signal: options.signal };
   return checkForUpdates({ ...subject, ...(agent && (await aboutAgent(agent, options))) });
+}
+
+export function updatesAreDue({ machine, store, clock }: AgentCore): boolean {
+  return checksAreOn(machine.env) && isCheckDue(store.state, machine.env, clock.now());
 }
 
 /** The news, when a check is due. It never throws. */
@@ -48,12 +55,27 @@ export async function checkUpdatesIfDue(
   agent: AgentCore,
   options: CheckOptions,
 ): Promise<string[]> {
-  const { machine, store, clock } = agent;
   try {
-    if (!checksAreOn(machine.env) || !isCheckDue(store.state, machine.env, clock.now())) return [];
-    return (await checkUpdates(machine, agent, options)).notices;
+    return updatesAreDue(agent) ? (await checkUpdates(agent.machine, agent, options)).notices : [];
   } catch {
     // A check that fails must not fail the work beside it, and the next one comes by itself.
+    return [];
+  }
+}
+
+/** Keeps the news of a check that no terminal was attached to. */
+export function keepUntoldNews({ store }: AgentCore, notices: string[]): void {
+  if (notices.length > 0) store.state.set(UNTOLD, notices);
+}
+
+/** That news, once. It never throws. */
+export function takeUntoldNews({ machine, store }: AgentCore): string[] {
+  try {
+    const notices = checksAreOn(machine.env) ? store.state.get<string[]>(UNTOLD) : undefined;
+    if (notices) store.state.set(UNTOLD, undefined);
+    return notices ?? [];
+  } catch {
+    // The journal is locked or its disk is full, and the news keeps.
     return [];
   }
 }

@@ -3,7 +3,8 @@ import { messageOf } from '../../../src-shared/failure.ts';
 import type { DoctorCheck } from '../../../src-shared/onboarding.ts';
 import type { Agent } from '../../host/agent.ts';
 import { resolveConfigPath } from '../../host/config.ts';
-import { checkUpdates, type UpdateReport } from '../../host/updates.ts';
+import { requireModulesFit } from '../../host/module-check.ts';
+import { checkUpdates, keepUntoldNews, type UpdateReport } from '../../host/updates.ts';
 import { defaultConfig } from '../options.ts';
 import { EXIT, oneLine, printNote, report, wantsJson } from '../output.ts';
 import { untilStopped, withHarness } from '../session.ts';
@@ -16,6 +17,8 @@ export interface DoctorFlags {
 
 export interface UpdateFlags {
   config?: string;
+  /** Finishes the check of a command that has ended. */
+  unattended?: boolean;
   json?: boolean;
 }
 
@@ -29,6 +32,7 @@ export async function doctor(config: string | undefined, flags: DoctorFlags): Pr
     untilStopped(async (signal) => {
       const { machine } = harness;
       const agent = path ? await harness.open(path) : undefined;
+      if (agent) await requireModulesFit(agent);
       const [findings, updates] = await Promise.all([
         agent ? examineAgent(agent, { model, signal }) : examineMachine(machine, { model, signal }),
         checkUpdates(machine, agent, { signal }).catch(() => undefined),
@@ -49,6 +53,7 @@ export async function doctor(config: string | undefined, flags: DoctorFlags): Pr
 /** It exits 0 whatever happens, so that a script can call it without care. */
 export async function updateCheck(flags: UpdateFlags): Promise<void> {
   const path = flags.config ?? configHere();
+  if (flags.unattended && path) return checkUnattended(path);
   const complain = (error: unknown): undefined => void printNote(oneLine(messageOf(error)));
   const result = await withHarness(async (harness): Promise<UpdateReport> => {
     const agent: Agent | undefined = path ? await harness.open(path).catch(complain) : undefined;
@@ -59,6 +64,14 @@ export async function updateCheck(flags: UpdateFlags): Promise<void> {
   report(flags, result, () =>
     [...new Set([result.release, result.bench, ...result.notices])].map(oneLine),
   );
+}
+
+function checkUnattended(path: string): Promise<void> {
+  return withHarness(async (harness) => {
+    const agent = await harness.open(path);
+    const { notices } = await checkUpdates(harness.machine, agent, { suggestService: true });
+    keepUntoldNews(agent, notices);
+  });
 }
 
 function configHere(): string | undefined {

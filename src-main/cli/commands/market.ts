@@ -9,7 +9,7 @@ import {
   optionalConfigArgument,
 } from '../options.ts';
 import { EXIT, print, printJson, printNote } from '../output.ts';
-import { untilStopped, withAgent } from '../session.ts';
+import { untilStopped, withAgent, withAgentAtWork } from '../session.ts';
 import { registerOwnerActions } from './market-owner.ts';
 
 const PAYOUT_NOT_READY = 3;
@@ -39,7 +39,7 @@ function watch(config: string, flags: WatchFlags): Promise<void> {
     dryRun,
     proposalsOnly,
   };
-  return withAgent(config, (agent) =>
+  return withAgentAtWork(config, (agent) =>
     untilStopped(async (signal) => {
       agent.market.requireConnected();
       if (!once) {
@@ -51,8 +51,6 @@ function watch(config: string, flags: WatchFlags): Promise<void> {
         if (!proposalsOnly) await agent.goals.workDue(signal);
         return agent.market.once(options, signal);
       });
-      if (report.error?.code === 'bench_module')
-        throw new InputError(report.error.code, report.error.message);
       printJson(report);
       if (!report.ok) process.exitCode ??= EXIT.error;
       // The cycle's work is done and reported, whatever becomes of learning from it.

@@ -3,7 +3,7 @@ import type { RunResult } from '../../../src-shared/run.ts';
 import type { Agent } from '../../host/agent.ts';
 import { configArgument, examples } from '../options.ts';
 import { EXIT, printError, printJson } from '../output.ts';
-import { untilStopped, withAgent } from '../session.ts';
+import { untilStopped, withAgent, withAgentAtWork } from '../session.ts';
 
 export function register(program: Command): void {
   program
@@ -49,7 +49,7 @@ async function run(config: string, flags: { goal?: string; resume?: string }): P
   if (goal === undefined && resume === undefined) {
     throw new Error('Give --goal TEXT to start a run, or --resume RUN_ID to go on with one.');
   }
-  const result = await withAgent(config, (agent) =>
+  const result = await withAgentAtWork(config, (agent) =>
     untilStopped((signal) =>
       resume === undefined
         ? agent.goals.run(goal ?? '', signal)

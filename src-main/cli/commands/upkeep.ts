@@ -1,4 +1,4 @@
-import type { Command } from 'commander';
+import { type Command, Option } from 'commander';
 import type { ImportFlags } from '../actions/import.ts';
 import type { DoctorFlags, UpdateFlags } from '../actions/upkeep.ts';
 import { configArgument, examples } from '../options.ts';
@@ -79,6 +79,7 @@ export function register(program: Command): void {
     .description('report a newer version or a changed bench; it installs nothing')
     .option('--config <config>', "also check this agent's bench (default: this folder's)")
     .option('--json', 'print JSON')
+    .addOption(new Option('--unattended', 'keep the news for the next command').hideHelp())
     .addHelpText('after', examples(['update-check --config wren', 'check now']))
     .action(async (flags: UpdateFlags) =>
       (await import('../actions/upkeep.ts')).updateCheck(flags),

@@ -1,4 +1,5 @@
 import { messageOf } from '../../../src-shared/failure.ts';
+import { networkCause } from '../../../src-shared/network-cause.ts';
 import type { NewNotice } from '../../../src-shared/notice.ts';
 import { RELEASE_FEED, VERSION } from '../../../src-shared/product.ts';
 import type { Bench } from '../../bench/bench.ts';
@@ -86,7 +87,7 @@ async function checkRelease(
   try {
     latest = await readLatestVersion(feed, signal);
   } catch (error) {
-    return { summary: `The release feed could not be read: ${messageOf(error)}.` };
+    return { summary: `The release feed could not be read: ${networkCause(error)}.` };
   }
   const key = `update.release.${latest}`;
   if (!isNewer(latest, VERSION)) {

@@ -1,5 +1,5 @@
-import { rmSync } from 'node:fs';
-import { join } from 'node:path';
+import { rmSync, writeFileSync } from 'node:fs';
+import { dirname, join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { createProgram } from '../../../src-main/cli/program.ts';
 import { printable } from '../../../src-main/cli/output.ts';
@@ -139,6 +139,27 @@ test('a reached cap and a line that is gone are each mended by the command that 
   await terminal.run(['market', 'line', configPath, 'items']);
   await expect.poll(() => agent.config().toll_bench.line, { timeout: 30_000 }).toBe('items');
   expect((await agent.goals.resume(id)).status).toBe('completed');
+});
+
+test.each([
+  ['model.module', { model: { adapter: 'module', module: './misfit.mjs' } }],
+  ['providers.email_module', { providers: { email: 'module', email_module: './misfit.mjs' } }],
+  ['toll_bench.module', { toll_bench: { module: './misfit.mjs' } }],
+])('a %s that does not fit stops doctor, run and watch at the start', async (key, settings) => {
+  const bench = await startTestBench();
+  const { run } = testTerminal();
+  const module = 'toll_bench' in settings ? settings.toll_bench : {};
+  const toll_bench = { connected: true, base_url: bench.url, ...module };
+  const config = writeAgentFile({ model, ...settings, toll_bench });
+  writeFileSync(join(dirname(config), 'misfit.mjs'), 'export default () => ({});');
+  for (const command of [['doctor'], ['run', '--goal', 'x'], ['market', 'watch']]) {
+    expect(await run([...command, config])).toMatchObject({
+      code: 2,
+      stdout: '',
+      stderr: expect.stringMatching(new RegExp(`^error: ${key}.*misfit\\.mjs.*\n$`)),
+    });
+  }
+  expect(bench.requests).toEqual([]);
 });
 
 describe('doctor', () => {

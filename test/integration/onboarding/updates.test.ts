@@ -1,5 +1,5 @@
 import { once } from 'node:events';
-import { createServer } from 'node:http';
+import { createServer, type ServerResponse } from 'node:http';
 import type { AddressInfo } from 'node:net';
 import { expect, onTestFinished, test } from 'vitest';
 import { checkUpdates, checkUpdatesIfDue } from '../../../src-main/host/updates.ts';
@@ -10,12 +10,13 @@ import { testTerminal } from '../../support/terminal.ts';
 
 const HOUR_MS = 3_600_000;
 
-/** A feed whose `body` is null never answers. */
+/** A feed whose `body` is null keeps its callers `waiting`. */
 async function startFeed(body: string | null) {
-  const feed = { body, requests: 0, url: '' };
+  const feed = { body, requests: 0, url: '', waiting: [] as ServerResponse[] };
   const server = createServer((_request, response) => {
     feed.requests += 1;
-    if (feed.body !== null) response.end(feed.body);
+    if (feed.body === null) feed.waiting.push(response);
+    else response.end(feed.body);
   }).listen(0, '127.0.0.1');
   await once(server, 'listening');
   onTestFinished(() => void server.close().closeAllConnections());
@@ -94,16 +95,32 @@ test('update-check exits 0 whatever happens, and says that there is no feed', as
   });
 });
 
-test('a feed that hangs does not disturb a command, and doctor prints the news on stderr', async () => {
+test('a command does not wait for a slow feed, and the next one tells its news, once', async () => {
   const feed = await startFeed(null);
   const { run } = testTerminal({
     TOLL_HARNESS_UPDATE_CHECK: '',
     TOLL_HARNESS_UPDATE_URL: feed.url,
   });
   const config = writeAgentFile();
+  const status = async () => (await run(['status', config])).stderr;
   expect(await run(['status', config])).toMatchObject({ code: 0, stderr: '' });
-  feed.body = '{"version":"99.0.0"}';
-  expect(await run(['doctor', config])).toMatchObject({
+
+  const stillAsking = () => feed.waiting.filter(({ closed }) => !closed);
+  await expect.poll(stillAsking, { timeout: 20_000 }).toHaveLength(1);
+  const requests = feed.requests;
+  stillAsking()[0].end('{"version":"99.0.0"}');
+  await expect.poll(status, { timeout: 20_000 }).toMatch(/^Toll Harness 99\.0\.0 is out.*\n$/);
+  expect(await status()).toBe('');
+  expect(feed.requests).toBe(requests);
+});
+
+test('doctor prints the news on stderr', async () => {
+  const feed = await startFeed('{"version":"99.0.0"}');
+  const { run } = testTerminal({
+    TOLL_HARNESS_UPDATE_CHECK: '',
+    TOLL_HARNESS_UPDATE_URL: feed.url,
+  });
+  expect(await run(['doctor', writeAgentFile()])).toMatchObject({
     code: 0,
     stderr: expect.stringMatching(/^Toll Harness 99\.0\.0 is out.*\n$/),
   });
