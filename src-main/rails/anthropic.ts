@@ -3,17 +3,7 @@ import type { Failure } from '../../src-shared/failure.ts';
 import type { Block, ModelRequest, ToolCall } from '../../src-shared/model.ts';
 import { RAIL_CARDS } from '../../src-shared/rails.ts';
 import type { ModelReply, Rail, SearchResult } from '../runtime/rail.ts';
-import {
-  CUT_OFF_REASONS,
-  distrustLastCall,
-  lastStableMessage,
-  outputCap,
-  readToolCall,
-  tidyHistory,
-  wireName,
-  wireTool,
-  worthCachingSystem,
-} from './api/conversation.ts';
+import { endingOf, lastStableMessage, outputCap, readToolCall, tidyHistory, wireName, wireTool, worthCachingSystem } from './api/conversation.ts';
 import { callVendor } from './api/deadline.ts';
 import { sortRefusal, unreachable, unusableReply } from './api/failures.ts';
 import { keyStatus, requiredKey } from './api/key.ts';
@@ -145,13 +135,9 @@ export function createAnthropicRail(context: RailContext): Rail {
       searches: counts.server_tool_use?.web_search_requests,
       now: clock.now(),
     });
-    const stopReason = message.stop_reason ?? 'end_turn';
-    const cutOff = CUT_OFF_REASONS.includes(stopReason);
     return {
       text: message.content.map((block) => (block.type === 'text' ? block.text : '')).join(''),
-      toolCalls: cutOff ? distrustLastCall(calls) : calls,
-      stopReason,
-      cutOff,
+      ...endingOf(message.stop_reason ?? 'end_turn', calls),
       usage,
       cost: { usd, basis: 'metered' },
     };

@@ -8,6 +8,7 @@ import type {
   ToolCall,
   ToolDefinition,
 } from '../../../src-shared/model.ts';
+import type { ModelReply } from '../../runtime/rail.ts';
 
 /** Thinking counts against the cap, so a small one leaves no room for the reply. */
 export const DEFAULT_MAX_TOKENS = 16_000;
@@ -17,7 +18,7 @@ export function outputCap(ofRail = DEFAULT_MAX_TOKENS, ofRequest = Infinity): nu
   return Math.min(ofRail, ofRequest);
 }
 
-export const CUT_OFF_REASONS = [
+const CUT_OFF_REASONS = [
   'length',
   'max_tokens',
   'max_output_tokens',
@@ -100,9 +101,18 @@ export function lastStableMessage(history: readonly Message[]): number {
 }
 
 /** The last call of a cut-off reply may look whole and still lack half of its arguments. */
-export function distrustLastCall(calls: ToolCall[]): ToolCall[] {
+function distrustLastCall(calls: ToolCall[]): ToolCall[] {
   const last = calls.at(-1);
   if (!last) return calls;
   const malformed = 'The reply reached its output limit inside this call. Send a shorter one.';
   return calls.with(-1, { ...last, malformed });
+}
+
+/** The part of a reply that follows from why the vendor stopped. */
+export function endingOf(
+  stopReason: string,
+  calls: ToolCall[],
+): Pick<ModelReply, 'stopReason' | 'cutOff' | 'toolCalls'> {
+  const cutOff = CUT_OFF_REASONS.includes(stopReason);
+  return { stopReason, cutOff, toolCalls: cutOff ? distrustLastCall(calls) : calls };
 }

@@ -1,4 +1,5 @@
 import { Agent, fetch as undiciFetch } from 'undici';
+import { isWebAddress } from '../../../src-shared/config.ts';
 import { Failure } from '../../../src-shared/failure.ts';
 import type { RailContext } from '../rail-context.ts';
 
@@ -23,7 +24,7 @@ export function clientOptions({ settings }: RailContext): {
 }
 
 export function checkedAddress(address: string): string {
-  if (/^https?:\/\//i.test(address) && URL.canParse(address)) return address;
+  if (isWebAddress(address)) return address;
   const message = `"${address}" is not a server address. In the model settings, give one like http://localhost:11434/v1.`;
   throw new Failure('needs-owner', 'bad_address', message);
 }

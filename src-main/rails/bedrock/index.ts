@@ -9,18 +9,7 @@ import {
 import type { JsonObject } from '../../../src-shared/json.ts';
 import type { Block, Message, ModelRequest } from '../../../src-shared/model.ts';
 import type { ModelReply, Rail } from '../../runtime/rail.ts';
-import {
-  CUT_OFF_REASONS,
-  DEFAULT_MAX_TOKENS,
-  distrustLastCall,
-  lastStableMessage,
-  outputCap,
-  readToolCall,
-  tidyHistory,
-  wireName,
-  wireTool,
-  worthCachingSystem,
-} from '../api/conversation.ts';
+import { DEFAULT_MAX_TOKENS, endingOf, lastStableMessage, outputCap, readToolCall, tidyHistory, wireName, wireTool, worthCachingSystem } from '../api/conversation.ts';
 import { modelMissing, unusableReply } from '../api/failures.ts';
 import { BETWEEN_RESULTS_AND_TEXT } from '../prompts/history.ts';
 import type { RailContext } from '../rail-context.ts';
@@ -149,13 +138,9 @@ export function createBedrockRail(context: RailContext): Rail {
     const calls = content
       .flatMap(({ toolUse }) => toolUse ?? [])
       .map(({ toolUseId, name, input: args }) => readToolCall(request, toolUseId, name, args));
-    const stopReason = response.stopReason ?? 'end_turn';
-    const cutOff = CUT_OFF_REASONS.includes(stopReason);
     return {
       text: content.map(({ text }) => text ?? '').join(''),
-      toolCalls: cutOff ? distrustLastCall(calls) : calls,
-      stopReason,
-      cutOff,
+      ...endingOf(response.stopReason ?? 'end_turn', calls),
       usage,
       cost: { usd, basis: 'metered' },
     };

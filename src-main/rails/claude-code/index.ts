@@ -8,16 +8,8 @@ import { withCallFolder } from '../command/run.ts';
 import { SEARCH_SYSTEM, searchPrompt } from '../prompts/search.ts';
 import type { RailContext } from '../rail-context.ts';
 import { distinctResults } from '../search-results.ts';
-import {
-  askCli,
-  callCli,
-  CLAUDE,
-  cliStatus,
-  defuse,
-  findCli,
-  outdated,
-  signedOut,
-} from '../subscription/vendor-cli.ts';
+import { outdated, signedOut } from '../subscription/failures.ts';
+import { askCli, callCli, CLAUDE, cliStatus, defuse, findCli } from '../subscription/vendor-cli.ts';
 import { accountsOf, rotateAccounts } from './accounts.ts';
 import { armedBeyond, modelsOf, readCall, searchResultsOf } from './output.ts';
 

@@ -4,18 +4,11 @@ import { Failure } from '../../../src-shared/failure.ts';
 import type { JsonObject } from '../../../src-shared/json.ts';
 import type { ProgramResult } from '../../runtime/child-process.ts';
 import type { SearchResult } from '../../runtime/rail.ts';
-import { sortRefusal } from '../api/failures.ts';
 import type { Completion } from '../command/converse.ts';
 import { exitFailure } from '../command/run.ts';
 import type { RailContext } from '../rail-context.ts';
-import { usageLimit } from '../subscription/usage-limit.ts';
-import {
-  CLAUDE,
-  jsonLines,
-  notDisarmed,
-  signedOut,
-  unknownFlag,
-} from '../subscription/vendor-cli.ts';
+import { type CallError, notDisarmed, sortCallError, unknownFlag } from '../subscription/failures.ts';
+import { CLAUDE, jsonLines } from '../subscription/vendor-cli.ts';
 import { usageAddingCache } from '../usage.ts';
 
 const count = z.number().nullish();
@@ -95,24 +88,19 @@ export function armedBeyond(allowed: string[], line: JsonObject): Failure | unde
 }
 
 /** Only for a call that failed: a model's own words about limits mean nothing. */
-function sortError(
-  context: RailContext,
-  end: ResultLine,
-  lines: JsonObject[],
-): Failure | undefined {
-  const now = context.clock.now();
+function errorOf(end: ResultLine, lines: JsonObject[]): CallError {
+  const { api_error: code, api_error_status: status } = end;
   const message = end.result ?? '';
-  const status = end.api_error_status;
-  if (end.api_error === 'no_credential' || status === 401 || SIGNED_OUT.test(message))
-    return signedOut(CLAUDE);
-  if (!THROTTLE.test(message) && (end.api_error === 'usage_limit_reached' || LIMIT.test(message))) {
-    const resetsAt = matching(lines, limitLine).at(-1)?.rate_limit_info.resetsAt;
-    return usageLimit('Claude', message, now, resetsAt ? resetsAt * 1000 : undefined);
-  }
-  const model = context.settings.model_id ?? 'its default model';
-  if (status) return sortRefusal({ status, message }, { vendor: 'Claude', model, now });
-  if (!NO_CONNECTION.test(message) && !THROTTLE.test(message)) return undefined;
-  return new Failure('outage', 'unreachable', `Claude could not be reached. It said: ${message}`);
+  const isThrottled = THROTTLE.test(message);
+  const resetsAt = matching(lines, limitLine).at(-1)?.rate_limit_info.resetsAt;
+  return {
+    message,
+    status,
+    isSignedOut: code === 'no_credential' || status === 401 || SIGNED_OUT.test(message),
+    isAtLimit: !isThrottled && (code === 'usage_limit_reached' || LIMIT.test(message)),
+    resetsAt: resetsAt ? resetsAt * 1000 : undefined,
+    isUnreachable: isThrottled || NO_CONNECTION.test(message),
+  };
 }
 
 /** `usage` leaves out the calls made on the side, such as the one behind a search. */
@@ -151,7 +139,7 @@ export function readCall(context: RailContext, result: ProgramResult): Completio
   }
   const usage = tokensOf(end);
   if (end.is_error && usage.input_tokens + usage.output_tokens === 0)
-    throw sortError(context, end, lines) ?? exitFailure(CLAUDE.title, result, end.result ?? '');
+    throw sortCallError(context, CLAUDE, errorOf(end, lines)) ?? exitFailure(CLAUDE.title, result, end.result ?? '');
   const [init] = matching(lines, initLine);
   // Signed in to the Console rather than to a plan, it bills every call.
   const basis = init && init.apiKeySource !== 'none' ? 'metered' : 'subscription_estimate';

@@ -4,7 +4,8 @@ import { z } from 'zod';
 import { parseJson } from '../../../src-shared/json.ts';
 import type { Program } from '../../runtime/child-process.ts';
 import type { RailContext } from '../rail-context.ts';
-import { askCli, CODEX, outdated } from '../subscription/vendor-cli.ts';
+import { outdated } from '../subscription/failures.ts';
+import { askCli, CODEX } from '../subscription/vendor-cli.ts';
 
 const FLAGS = [
   '--json',

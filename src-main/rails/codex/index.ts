@@ -10,15 +10,8 @@ import { withCallFolder } from '../command/run.ts';
 import { SEARCH_SYSTEM, searchPrompt } from '../prompts/search.ts';
 import type { RailContext } from '../rail-context.ts';
 import { distinctResults, linksInText } from '../search-results.ts';
-import {
-  askCli,
-  callCli,
-  cliStatus,
-  CODEX,
-  defuse,
-  findCli,
-  signedOut,
-} from '../subscription/vendor-cli.ts';
+import { signedOut } from '../subscription/failures.ts';
+import { askCli, callCli, cliStatus, CODEX, defuse, findCli } from '../subscription/vendor-cli.ts';
 import { listPrice } from '../usage.ts';
 import { buildOf, disarmedCatalog, disarmingArgs, listedModels } from './disarm.ts';
 import { faultIn, sortFailure, tokensOf } from './output.ts';

@@ -3,7 +3,7 @@ import { Failure } from '../../../src-shared/failure.ts';
 import { isObject } from '../../../src-shared/json.ts';
 import type { ModelRequest, Usage } from '../../../src-shared/model.ts';
 import type { ModelReply, Rail } from '../../runtime/rail.ts';
-import { CUT_OFF_REASONS, distrustLastCall, outputCap } from '../api/conversation.ts';
+import { endingOf, outputCap } from '../api/conversation.ts';
 import { modelMissing, sortRefusal, unusableReply } from '../api/failures.ts';
 import { keyStatus } from '../api/key.ts';
 import type { RailContext } from '../rail-context.ts';
@@ -113,14 +113,10 @@ export function createOpenAiRail(context: RailContext): Rail {
       cacheWrite: completion.usage?.prompt_tokens_details?.cache_write_tokens,
       output: completion.usage?.completion_tokens,
     });
-    const stopReason = choice.finish_reason ?? 'stop';
-    const cutOff = CUT_OFF_REASONS.includes(stopReason);
     const calls = toolCallsOf(choice.message, request);
     return {
       text: textOf(choice.message),
-      toolCalls: cutOff ? distrustLastCall(calls) : calls,
-      stopReason,
-      cutOff,
+      ...endingOf(choice.finish_reason ?? 'stop', calls),
       usage,
       cost: { usd: await priceOf(completion, usage), basis: 'metered' },
     };

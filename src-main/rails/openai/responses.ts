@@ -2,14 +2,7 @@
 import type OpenAI from 'openai';
 import type { Message, ModelRequest } from '../../../src-shared/model.ts';
 import type { ModelReply } from '../../runtime/rail.ts';
-import {
-  CUT_OFF_REASONS,
-  distrustLastCall,
-  outputCap,
-  readToolCall,
-  tidyHistory,
-  wireName,
-} from '../api/conversation.ts';
+import { endingOf, outputCap, readToolCall, tidyHistory, wireName } from '../api/conversation.ts';
 import { modelMissing, unusableReply } from '../api/failures.ts';
 import type { RailContext } from '../rail-context.ts';
 import { listPrice, usageOf } from '../usage.ts';
@@ -56,9 +49,8 @@ export async function respond(
     .map((part) => (part.type === 'refusal' ? part.refusal : part.text))
     .join('');
   const stopReason = response.incomplete_details?.reason ?? response.status ?? 'completed';
-  const cutOff = CUT_OFF_REASONS.includes(stopReason);
   const cost = { usd, basis: 'metered' } as const;
-  return { reply: { text, toolCalls: [], stopReason, cutOff, usage, cost }, output };
+  return { reply: { text, ...endingOf(stopReason, []), usage, cost }, output };
 }
 
 // A call goes back without its item id, which would tie it to reasoning that is not replayed.
@@ -106,5 +98,5 @@ export async function invokeWithResponses(
   const calls = output
     .filter((item) => item.type === 'function_call')
     .map((call) => readToolCall(request, call.call_id, call.name, parseArguments(call.arguments)));
-  return { ...reply, toolCalls: reply.cutOff ? distrustLastCall(calls) : calls };
+  return { ...reply, ...endingOf(reply.stopReason, calls) };
 }

@@ -16,7 +16,7 @@ function wallClock(now: number, timeZone: string | undefined): number {
 }
 
 /** The moment that words like "resets 6:18am (UTC)" or "again at Dec 27th, 2026 6:20 AM" name. */
-export function statedReset(text: string, now: number): number | undefined {
+function statedReset(text: string, now: number): number | undefined {
   const stated = STATED_TIME.exec(text)?.groups;
   if (!stated) return undefined;
   const hour = (Number(stated.hour) % 12) + (stated.half?.toLowerCase() === 'pm' ? 12 : 0);

@@ -13,6 +13,8 @@ import type { RailContext } from '../rail-context.ts';
 
 export interface VendorCli {
   title: string;
+  /** The subscription that it signs in to. */
+  plan: string;
   program: string;
   signInArgs: string[];
   /** The vendor's install scripts, less `.sh` or `.ps1`. */
@@ -25,6 +27,7 @@ export interface VendorCli {
 
 export const CLAUDE: VendorCli = {
   title: 'Claude Code',
+  plan: 'Claude',
   program: 'claude',
   signInArgs: ['auth', 'login'],
   installer: 'https://claude.ai/install',
@@ -34,6 +37,7 @@ export const CLAUDE: VendorCli = {
 
 export const CODEX: VendorCli = {
   title: 'Codex',
+  plan: 'ChatGPT',
   program: 'codex',
   signInArgs: ['login'],
   installer: 'https://chatgpt.com/codex/install',
@@ -46,30 +50,6 @@ export function installCommand(cli: VendorCli): string {
   return process.platform === 'win32'
     ? `irm ${cli.installer}.ps1 | iex`
     : `curl -fsSL ${cli.installer}.sh | bash`;
-}
-
-export function signedOut(cli: VendorCli): Failure {
-  const command = [cli.program, ...cli.signInArgs].join(' ');
-  const message = `${cli.title} is not signed in, or its sign-in has expired. Choose Sign in in the app, or run: ${command}`;
-  return new Failure('needs-owner', 'signed_out', message);
-}
-
-export function outdated(cli: VendorCli, lacking: string): Failure {
-  const message = `This version of ${cli.title} lacks ${lacking}, which is needed to run it safely. Please update it in the app, or run: ${installCommand(cli)}`;
-  return new Failure('needs-owner', 'cli_outdated', message);
-}
-
-/** A flag that it does not know is either one of the owner's or newer than the program. */
-export function unknownFlag(context: RailContext, cli: VendorCli, flag: string): Failure {
-  if (!context.settings.extra_args.some((word) => word.split('=')[0] === flag.split('=')[0]))
-    return outdated(cli, flag);
-  const message = `${cli.title} does not know ${flag}. Remove it from model.extra_args.`;
-  return new Failure('needs-owner', 'bad_extra_args', message);
-}
-
-export function notDisarmed(cli: VendorCli, tools: string): Failure {
-  const message = `${cli.title} kept tools of its own (${tools}), so it was stopped. Check model.extra_args and any policy that your administrator has set.`;
-  return new Failure('needs-owner', 'not_disarmed', message);
 }
 
 export async function findCli(context: RailContext, cli: VendorCli): Promise<Program> {
