@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { decodeText } from '../../src-shared/decode-text.ts';
 import { InputError } from '../../src-shared/failure.ts';
 import { isObject, type JsonObject } from '../../src-shared/json.ts';
 import { type Capability, defineCapability, type ToolContext } from '../runtime/capability.ts';
@@ -11,7 +12,6 @@ import {
 } from './network/address-guard.ts';
 import { sendGuarded, type WebReply, type WebRequest } from './network/guarded-request.ts';
 import { replacePlaceholders, resolvePlaceholders, type SecretAccess } from './secret-access.ts';
-import { decodeText } from './text/decode.ts';
 import { isPdf } from './text/extract.ts';
 import { saveReceived, withOverflowSaved } from './text/overflow.ts';
 

@@ -1,9 +1,9 @@
 import { z } from 'zod';
+import { decodeText } from '../../src-shared/decode-text.ts';
 import { InputError } from '../../src-shared/failure.ts';
 import { type Capability, defineCapability } from '../runtime/capability.ts';
 import { type AddressGuard, createAddressGuard, parseWebUrl } from './network/address-guard.ts';
 import { sendGuarded, type WebReply } from './network/guarded-request.ts';
-import { decodeText } from './text/decode.ts';
 import { type Extracted, extractText, isPdf } from './text/extract.ts';
 import { pageOf } from './text/page-of.ts';
 

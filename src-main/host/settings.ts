@@ -1,6 +1,7 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { type AgentConfig, DEFAULT_TOOLS } from '../../src-shared/config.ts';
+import { decodeText } from '../../src-shared/decode-text.ts';
 import { codeOf, InputError } from '../../src-shared/failure.ts';
 import { cardOf, cleanPasted } from '../../src-shared/onboarding.ts';
 import {
@@ -38,9 +39,7 @@ const focusFile = (core: AgentCore): string => join(core.dataDirectory, 'focus.m
 
 function readFocus(core: AgentCore): string {
   try {
-    const bytes = readFileSync(focusFile(core));
-    const marks: Record<string, string> = { fffe: 'utf-16le', feff: 'utf-16be' };
-    return new TextDecoder(marks[bytes.toString('hex', 0, 2)]).decode(bytes).trim();
+    return decodeText(readFileSync(focusFile(core)))?.trim() ?? '';
   } catch (error) {
     if (codeOf(error) === 'ENOENT') return '';
     throw error;

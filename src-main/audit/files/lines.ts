@@ -1,5 +1,6 @@
 import { isUtf8 } from 'node:buffer';
 import { createReadStream } from 'node:fs';
+import { decodeWindows1252 } from '../../../src-shared/decode-text.ts';
 import { codeOf, InputError, messageOf } from '../../../src-shared/failure.ts';
 
 const MIB = 1024 * 1024;
@@ -72,7 +73,7 @@ async function* narrowed({ bytes }: Input): AsyncGenerator<Buffer> {
 function decoded(pieces: Buffer[]): string {
   const bytes = pieces.length === 1 && pieces[0] ? pieces[0] : Buffer.concat(pieces);
   // What is not UTF-8 was most likely saved by a Windows program in its own code page.
-  const text = isUtf8(bytes) ? bytes.toString() : new TextDecoder('windows-1252').decode(bytes);
+  const text = isUtf8(bytes) ? bytes.toString() : decodeWindows1252(bytes);
   return text.startsWith('\ufeff') ? text.slice(1) : text;
 }
 

@@ -1,7 +1,7 @@
 import { readFile, stat } from 'node:fs/promises';
+import { decodeText } from '../../../src-shared/decode-text.ts';
 import { InputError } from '../../../src-shared/failure.ts';
 import { MAX_FILE_BYTES } from '../../runtime/run-files.ts';
-import { decodeText } from '../text/decode.ts';
 import { extractText, isPdf } from '../text/extract.ts';
 
 export interface Passage {

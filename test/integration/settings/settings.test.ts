@@ -1,4 +1,5 @@
-import { appendFileSync, readFileSync } from 'node:fs';
+import { appendFileSync, readFileSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import {
   removeGrant,
@@ -114,4 +115,14 @@ test('a grant cannot overwrite the token or a key, and needs a real site', async
   ]);
   await removeGrant(agent, 'WEATHER');
   expect(await agent.secrets.names()).toEqual([]);
+});
+
+test.each([
+  ['UTF-8 with a mark', Buffer.from('\ufeffCafés, up to €5\n')],
+  ['UTF-16', Buffer.from('\ufeffCafés, up to €5\r\n', 'utf16le')],
+  ['the Windows code page', Buffer.from('Caf\xe9s, up to \x805\r\n', 'latin1')],
+])('a focus that an editor saved as %s is shown as it was written', async (_encoding, bytes) => {
+  const { agent } = await testAgent();
+  writeFileSync(join(agent.dataDirectory, 'focus.md'), bytes);
+  expect(readSettings(agent).focus).toBe('Cafés, up to €5');
 });
