@@ -21,8 +21,8 @@ import { nameOf } from './agent-summary.ts';
 import type { Agent } from './agent.ts';
 import { saveAgentConfig } from './config.ts';
 import type { Harness } from './harness.ts';
+import { recordOwnerAction } from './owner-action.ts';
 import { hasKeychain, secretsOf } from './secrets.ts';
-import { recordOwnerAction } from './settings.ts';
 
 const SHORTEST_PASSPHRASE = 10;
 const RESTORED_DATA = '.toll-harness';

@@ -17,6 +17,7 @@ import { dataDirectoryOf, loadAgentConfig, resolveConfigPath } from './config.ts
 import { importOnFirstUse } from './import.ts';
 import { defaultHome, type Machine } from './machine.ts';
 import type { WatchOptions } from './market.ts';
+import { recordOwnerAction } from './owner-action.ts';
 import { PracticeHost } from './practice.ts';
 import { type ListedAgent, Registry } from './registry.ts';
 
@@ -118,11 +119,7 @@ export class Harness {
     );
     const agent = await this.open(configPath);
     const summary = 'Set a damaged record aside and began a new one';
-    agent.store.journal.append({
-      kind: 'owner.action',
-      source: 'operator',
-      payload: { action: 'journal_set_aside', summary, detail: { kept } },
-    });
+    recordOwnerAction(agent, 'journal_set_aside', summary, { kept });
     this.#tell(null);
     return agent;
   }
@@ -153,15 +150,12 @@ export class Harness {
     const from = this.allAgentsCap();
     if (from === usd) return;
     this.machine.state.set(ALL_AGENTS_CAP_KEY, usd);
-    const payload = {
-      action: 'setting_changed',
-      summary: 'Changed the daily cap over all agents',
-      detail: { from: from ?? null, to: usd ?? null },
-    };
+    const summary = 'Changed the daily cap over all agents';
+    const detail = { from: from ?? null, to: usd ?? null };
     await Promise.allSettled(
       this.registry.list().map(async ({ id }) => {
         const agent = await this.agent(id);
-        agent.store.journal.append({ kind: 'owner.action', source: 'operator', payload });
+        recordOwnerAction(agent, 'setting_changed', summary, detail);
         agent.nudge();
       }),
     );

@@ -2,6 +2,7 @@ import { Failure } from '../../src-shared/failure.ts';
 import { hasKeychain } from '../store/secrets/index.ts';
 import type { AgentCore } from './agent-core.ts';
 import { saveAgentConfig } from './config.ts';
+import { recordOwnerAction } from './owner-action.ts';
 import { secretsOf } from './secrets.ts';
 
 export { hasKeychain };
@@ -32,11 +33,7 @@ export async function moveSecretsToKeychain(core: AgentCore): Promise<string[]> 
     if ((await keychain.get(name)) !== value) throw unusable;
   }
   saveAgentConfig(core.configPath, { secrets: { provider: 'keychain' } });
-  core.store.journal.append({
-    kind: 'owner.action',
-    source: 'operator',
-    payload: { action: 'secrets_moved', summary: 'Moved the secrets into the keychain' },
-  });
+  recordOwnerAction(core, 'secrets_moved', 'Moved the secrets into the keychain');
   for (const name of names) await files.delete(name);
   return names;
 }

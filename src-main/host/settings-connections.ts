@@ -7,8 +7,9 @@ import type { McpServerTest } from '../../src-shared/tools.ts';
 import { sha256 } from '../runtime/event-hash.ts';
 import { AGENT_SECRET_PREFIX, SECRET_NAME } from '../runtime/secret-names.ts';
 import type { AgentCore } from './agent-core.ts';
+import { recordOwnerAction } from './owner-action.ts';
 import { commandWords } from './settings-rail.ts';
-import { applyChanges, recordOwnerAction } from './settings.ts';
+import { applyChanges } from './settings.ts';
 import { testMcpServer } from './tools.ts';
 
 /** A name of this shape appears in its tools' names unchanged, so a policy can refer to it. */

@@ -5,7 +5,8 @@ import type { RailChoice } from '../../src-shared/settings.ts';
 import { sha256 } from '../runtime/event-hash.ts';
 import type { AgentCore } from './agent-core.ts';
 import { splitCommandLine } from './config.ts';
-import { applyChanges, pastedKey, recordOwnerAction } from './settings.ts';
+import { recordOwnerAction } from './owner-action.ts';
+import { applyChanges, pastedKey } from './settings.ts';
 
 export function commandWords(line: string): string[] {
   try {

@@ -15,11 +15,7 @@ import { answersOf } from '../onboarding/setup/settings.ts';
 import { writeAtomically } from '../runtime/atomic-write.ts';
 import type { AgentCore } from './agent-core.ts';
 import { type ConfigChanges, joinCommandLine, saveAgentConfig } from './config.ts';
-
-export function recordOwnerAction(core: AgentCore, action: string, summary: string): void {
-  const payload = { action, summary };
-  core.store.journal.append({ kind: 'owner.action', source: 'operator', payload });
-}
+import { recordOwnerAction } from './owner-action.ts';
 
 /** Saves into `agent.yaml`, puts the change on the record at once, and lets held work go on. */
 export function applyChanges(core: AgentCore, changes: ConfigChanges): void {

@@ -23,12 +23,12 @@ const libraries = new WeakMap<AgentCore['store'], DocumentLibrary>();
 
 function libraryOf(core: AgentCore): DocumentLibrary {
   const library =
-    libraries.get(core.store) ?? new DocumentLibrary(documentsFolder(core), core.store.database);
+    libraries.get(core.store) ?? new DocumentLibrary(join(core.dataDirectory, 'documents'), core.store.database);
   libraries.set(core.store, library);
   return library;
 }
 
-function secretsOf(core: AgentCore): SecretAccess {
+function secretAccessOf(core: AgentCore): SecretAccess {
   const { secrets, model, toll_bench: bench } = core.config();
   return secretAccess({
     secrets: core.secrets,
@@ -57,7 +57,7 @@ export function createToolbox(
         ...lasting,
         config: core.config(),
         secretStore: core.secrets,
-        secrets: secretsOf(core),
+        secrets: secretAccessOf(core),
         rail: () => core.rail(),
       }),
     async close() {
@@ -73,11 +73,7 @@ export function testMcpServer(
   server: McpServer,
 ): Promise<McpServerTest> {
   const { directory, machine } = core;
-  return testMcp(name, server, { secrets: secretsOf(core), directory, env: machine.env });
-}
-
-export function documentsFolder(core: AgentCore): string {
-  return join(core.dataDirectory, 'documents');
+  return testMcp(name, server, { secrets: secretAccessOf(core), directory, env: machine.env });
 }
 
 export function listDocuments(core: AgentCore): Promise<DocumentEntry[]> {
