@@ -1,4 +1,5 @@
 import { codeOf, InputError } from '../../../src-shared/failure.ts';
+import { timeLimit } from '../../runtime/abort.ts';
 import { untilAborted } from '../until-aborted.ts';
 import { type AddressGuard, endpointOf, parseWebUrl, pinnedLookup } from './address-guard.ts';
 
@@ -103,17 +104,19 @@ async function follow(first: WebRequest, rules: RequestRules): Promise<WebReply>
 
 /** Connects only to addresses that the guard passed, on every hop, and uses no proxy. */
 export async function sendGuarded(request: WebRequest, rules: RequestRules): Promise<WebReply> {
-  const deadline = AbortSignal.timeout(rules.timeoutMs);
+  const deadline = timeLimit(rules.timeoutMs, rules.signal);
   try {
-    return await follow(request, { ...rules, signal: AbortSignal.any([rules.signal, deadline]) });
+    return await follow(request, { ...rules, signal: deadline.signal });
   } catch (error) {
     rules.signal.throwIfAborted();
     if (error instanceof InputError) throw error;
     const { hostname } = request.url;
-    if (deadline.aborted)
+    if (deadline.isUp())
       throw new InputError('timeout', `${hostname} took longer than ${rules.timeoutMs / 1000} s.`);
     // Only the code is told: the text of a network error can quote a header or the URL.
     const code = codeOf(error instanceof Error ? error.cause : undefined) ?? 'invalid request';
     throw new InputError('request-failed', `The request to ${hostname} failed (${code}).`);
+  } finally {
+    deadline.lift();
   }
 }

@@ -2,6 +2,7 @@ import { once } from 'node:events';
 import { extname } from 'node:path';
 import { Worker } from 'node:worker_threads';
 import { InputError } from '../../../src-shared/failure.ts';
+import { timeLimit } from '../../runtime/abort.ts';
 
 export type ExtractJob =
   /** With a `url` its links are kept. */
@@ -34,16 +35,16 @@ export async function extractText(job: ExtractJob, signal: AbortSignal): Promise
     execArgv: [],
     resourceLimits: { maxOldGenerationSizeMb: 1024 },
   });
-  const deadline = AbortSignal.timeout(TIME_LIMIT_MS);
+  const deadline = timeLimit(TIME_LIMIT_MS, signal);
   let reply: ExtractReply;
   try {
-    const options = { signal: AbortSignal.any([signal, deadline]) };
-    [reply] = (await once(thread, 'message', options)) as [ExtractReply];
+    [reply] = (await once(thread, 'message', { signal: deadline.signal })) as [ExtractReply];
   } catch (error) {
     signal.throwIfAborted();
-    if (!deadline.aborted) throw error;
+    if (!deadline.isUp()) throw error;
     reply = { problem: 'It took more than a minute to read.' };
   } finally {
+    deadline.lift();
     await thread.on('error', () => undefined).terminate();
   }
   if ('problem' in reply) throw new InputError('unreadable', reply.problem);
