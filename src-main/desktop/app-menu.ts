@@ -2,7 +2,8 @@ import { app, Menu, type MenuItemConstructorOptions } from 'electron';
 import { humanize } from '../../src-shared/format.ts';
 import { AGENT_TABS, type Route } from '../../src-shared/ipc/route.ts';
 import type { Desktop } from './desktop.ts';
-import { askToQuit, pauseAll, resumeAll, showingProblems } from './leaving.ts';
+import { askToQuit, pauseAll, resumeAll } from './leaving.ts';
+import { showingProblems } from './showing-problems.ts';
 
 type Item = MenuItemConstructorOptions;
 

@@ -1,28 +1,16 @@
 // The ways of stepping away from running agents. Each says first what it puts at risk.
 import { app, type BrowserWindow, powerMonitor } from 'electron';
 import type { AgentSummary } from '../../src-shared/agent.ts';
-import { messageOf } from '../../src-shared/failure.ts';
 import { formatRelative, oneLine } from '../../src-shared/format.ts';
 import { dealsInFlight } from '../host/deals-in-flight.ts';
 import type { Desktop } from './desktop.ts';
+import { showingProblems } from './showing-problems.ts';
 
 const MOST_DEALS_NAMED = 8;
 const LONGEST_CLOSE_MS = 10_000;
 const DEADLINES_RUN = 'The bench’s deadlines keep running, and a missed one fails the deal.';
 
 let quitAgreed = false;
-
-/** A menu's click handler, whose failure is shown to the owner. */
-export function showingProblems(desktop: Desktop, work: (desktop: Desktop) => unknown): () => void {
-  async function run(): Promise<void> {
-    try {
-      await work(desktop);
-    } catch (error) {
-      await desktop.dialogs.ask({ type: 'error', message: messageOf(error) });
-    }
-  }
-  return () => void run();
-}
 
 async function openAgents({ harness }: Desktop): Promise<AgentSummary[]> {
   return (await harness.entries()).filter((entry) => entry.ok);

@@ -3,9 +3,10 @@ import { ACTIVITIES, type Activity, type AgentEntry } from '../../src-shared/age
 import { oneLine } from '../../src-shared/format.ts';
 import { ACTIVITY_WORDS } from '../../src-shared/sentences/activity.ts';
 import type { Desktop } from './desktop.ts';
-import { askToQuit, pauseAll, resumeAll, showingProblems } from './leaving.ts';
+import { askToQuit, pauseAll, resumeAll } from './leaving.ts';
 import { launchesAtLogin, setLaunchAtLogin } from './login-item.ts';
 import { assetFile } from './paths.ts';
+import { showingProblems } from './showing-problems.ts';
 
 const MOST_MENUS_KEPT = 64;
 

@@ -1,11 +1,5 @@
 import { z } from 'zod';
-import {
-  type Evaluation,
-  MOST_REHEARSAL_WANTS,
-  type Rehearsal,
-  type RehearsalEstimate,
-} from '../audit-evaluation.ts';
-import type { ReceiptCheck, RecordSource, RecordView } from '../audit-record.ts';
+import type { Evaluation } from '../audit-evaluation.ts';
 import type { TraceReport } from '../audit-trace.ts';
 import type { DealExport, DealReport, Verification } from '../audit.ts';
 import { type EventDetail, type TimelinePage, timelineQuery } from '../timeline.ts';
@@ -21,10 +15,6 @@ const disclosure = z.strictObject({
   contacts: z.boolean(),
   files: z.boolean(),
 });
-const rehearsal = {
-  agentIds: z.array(agentId).min(1, 'Choose at least one agent.').max(50),
-  wants: z.int().min(1).max(MOST_REHEARSAL_WANTS),
-};
 
 // A command that asks for a file returns null when the owner closes the dialog.
 export const auditCommands = {
@@ -54,12 +44,4 @@ export const auditCommands = {
   'trace.open': command({ jobId }).returns<TraceFile | null>(),
   'trace.page': command({ traceId: identifier, query: timelineQuery }).returns<TimelinePage>(),
   'trace.detail': command({ traceId: identifier, seq: z.int() }).returns<EventDetail>(),
-
-  'rehearsal.estimate': command(rehearsal).returns<RehearsalEstimate>(),
-  'rehearsal.run': command({ ...rehearsal, jobId }).returns<Rehearsal>(),
-
-  'record.sources': command({}).returns<RecordSource[]>(),
-  'record.view': command({ source: identifier, jobId }).returns<RecordView>(),
-  'record.openFile': command({ jobId }).returns<{ name: string; view: RecordView } | null>(),
-  'record.checkReceipt': command({ agentId, ...dealKey }).returns<ReceiptCheck | null>(),
 };

@@ -8,6 +8,9 @@ import { dealCommands } from './deals.ts';
 import { inboxCommands } from './inbox.ts';
 import { overviewCommands } from './overview.ts';
 import { practiceCommands } from './practice.ts';
+import { railCommands } from './rail.ts';
+import { recordCommands } from './record.ts';
+import { rehearsalCommands } from './rehearsal.ts';
 import { rulesCommands } from './rules.ts';
 import { settingsCommands } from './settings.ts';
 import { timelineCommands } from './timeline.ts';
@@ -24,6 +27,9 @@ export const commands = {
   ...wizardCommands,
   ...settingsCommands,
   ...auditCommands,
+  ...railCommands,
+  ...recordCommands,
+  ...rehearsalCommands,
   ...rulesCommands,
 };
 

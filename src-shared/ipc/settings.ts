@@ -1,30 +1,10 @@
 import { z } from 'zod';
 import type { DoctorReport, PythonWatcher } from '../onboarding.ts';
-import type { ModelList, RailDetection, RailTest } from '../rails.ts';
-import {
-  type AgentSettings,
-  mcpServerForm,
-  pastedSecret,
-  railChoice,
-  type SavedKeys,
-  settingsChange,
-} from '../settings.ts';
+import { type AgentSettings, mcpServerForm, pastedSecret, type SavedKeys, settingsChange } from '../settings.ts';
 import type { DocumentEntry, McpServerTest } from '../tools.ts';
 import { agentId, command, identifier, jobId } from './command.ts';
 
-/** With an agent, its saved key and its folder are used. */
-const rail = { agentId: agentId.optional(), choice: railChoice, key: pastedSecret.optional() };
-
 export const settingsCommands = {
-  'rail.detectAll': command({}).returns<RailDetection[]>(),
-  'rail.detect': command(rail).returns<RailDetection>(),
-  'rail.models': command(rail).returns<ModelList>(),
-  'rail.test': command({ ...rail, jobId }).returns<RailTest>(),
-  'rail.install': command({ ...rail, jobId }).returns(),
-  /** Reports the vendor's sign-in page as the label of its progress. */
-  'rail.signIn': command({ ...rail, jobId }).returns(),
-  'rail.save': command({ ...rail, agentId }).returns(),
-
   'settings.get': command({ agentId }).returns<AgentSettings>(),
   /** Apart from the rest, since a locked keychain may keep it waiting. */
   'settings.savedKeys': command({ agentId }).returns<SavedKeys>(),

@@ -7,6 +7,9 @@ import { dealHandlers } from './deals.ts';
 import { inboxHandlers } from './inbox.ts';
 import { overviewHandlers } from './overview.ts';
 import { practiceHandlers } from './practice.ts';
+import { railHandlers } from './rail.ts';
+import { recordHandlers } from './record.ts';
+import { rehearsalHandlers } from './rehearsal.ts';
 import { rulesHandlers } from './rules.ts';
 import { settingsHandlers } from './settings.ts';
 import { timelineHandlers } from './timeline.ts';
@@ -23,5 +26,8 @@ export const handlers: Handlers<Commands> = {
   ...wizardHandlers,
   ...settingsHandlers,
   ...auditHandlers,
+  ...railHandlers,
+  ...recordHandlers,
+  ...rehearsalHandlers,
   ...rulesHandlers,
 };

@@ -2,11 +2,7 @@ import { mkdtemp, rm, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { isoTime } from '../../runtime/clock.ts';
 import type { settingsCommands } from '../../../src-shared/ipc/settings.ts';
-import type { RailChoice } from '../../../src-shared/settings.ts';
-import type { RailDraft } from '../../../src-shared/rails.ts';
-import { cleanPasted } from '../../../src-shared/onboarding.ts';
-import type { RailSetup } from '../../host/rail-setup.ts';
-import type { Desktop, Handlers } from '../desktop.ts';
+import type { Handlers } from '../desktop.ts';
 import { safeFilename } from '../file-preview.ts';
 
 export const BACKUP_FILES = [{ name: 'Toll Harness backup', extensions: ['tollbackup'] }];
@@ -16,61 +12,12 @@ const DOCUMENT_FILES = [
 
 const load = {
   settings: () => import('../../host/settings.ts'),
-  rail: () => import('../../host/settings-rail.ts'),
-  railSetup: () => import('../../host/rail-setup.ts'),
   connections: () => import('../../host/settings-connections.ts'),
   tools: () => import('../../host/tools.ts'),
   service: () => import('../../host/service.ts'),
 };
 
-async function railOf(
-  { agentId, choice, key }: { agentId?: string; choice: RailChoice; key?: string },
-  { harness }: Desktop,
-): Promise<{ setup: RailSetup; draft: RailDraft; key: string | undefined }> {
-  const agent = agentId ? await harness.agent(agentId) : undefined;
-  const setup = (await load.railSetup()).createRailSetup(harness.machine, agent);
-  return { setup, draft: (await load.rail()).draftOf(choice, agent), key: cleanPasted(key) };
-}
-
 export const settingsHandlers: Handlers<typeof settingsCommands> = {
-  'rail.detectAll': async (_args, { harness }) =>
-    (await load.railSetup()).createRailSetup(harness.machine).detectAll(),
-
-  async 'rail.detect'(args, desktop) {
-    const { setup, draft, key } = await railOf(args, desktop);
-    return setup.detect(draft, { key });
-  },
-
-  async 'rail.models'(args, desktop) {
-    const { setup, draft, key } = await railOf(args, desktop);
-    return setup.listModels(draft, { key });
-  },
-
-  'rail.test': (args, desktop) =>
-    desktop.jobs.run(args.jobId, async ({ signal }) => {
-      const { setup, draft, key } = await railOf(args, desktop);
-      const outcome = await setup.test(draft, { key, signal });
-      signal.throwIfAborted();
-      return outcome;
-    }),
-
-  'rail.install': (args, desktop) =>
-    desktop.jobs.run(args.jobId, async (job) => {
-      const { setup, draft } = await railOf(args, desktop);
-      const onOutput = (text: string): void =>
-        job.report({ label: text.trim().split('\n').at(-1) || 'Installing…' });
-      await setup.install(draft, { signal: job.signal, onOutput });
-    }),
-
-  'rail.signIn': (args, desktop) =>
-    desktop.jobs.run(args.jobId, async (job) => {
-      const { setup, draft } = await railOf(args, desktop);
-      await setup.signIn(draft, { signal: job.signal, onLink: (label) => job.report({ label }) });
-    }),
-
-  'rail.save': async ({ agentId, choice, key }, { harness }) =>
-    (await load.rail()).saveRail(await harness.agent(agentId), choice, key),
-
   'settings.get': async ({ agentId }, { harness }) =>
     (await load.settings()).readSettings(await harness.agent(agentId)),
 

@@ -1,0 +1,19 @@
+import type { rehearsalCommands } from '../../../src-shared/ipc/rehearsal.ts';
+import type { Handlers } from '../desktop.ts';
+
+const rehearsals = (): Promise<typeof import('../../host/rehearsal.ts')> =>
+  import('../../host/rehearsal.ts');
+
+export const rehearsalHandlers: Handlers<typeof rehearsalCommands> = {
+  'rehearsal.estimate': async ({ agentIds, wants }, { harness }) =>
+    (await rehearsals()).estimateRehearsal(
+      await Promise.all(agentIds.map((id) => harness.agent(id))),
+      wants,
+    ),
+
+  'rehearsal.run': ({ agentIds, wants, jobId }, { harness, jobs }) =>
+    jobs.run(jobId, async ({ signal, report }) => {
+      const agents = await Promise.all(agentIds.map((id) => harness.agent(id)));
+      return (await rehearsals()).rehearse(agents, { wants, signal, onProgress: report });
+    }),
+};

@@ -1,0 +1,14 @@
+import type { Desktop } from './desktop.ts';
+import { plainProblem } from './plain-problem.ts';
+
+/** A menu's click handler, whose failure is shown to the owner. */
+export function showingProblems(desktop: Desktop, work: (desktop: Desktop) => unknown): () => void {
+  async function run(): Promise<void> {
+    try {
+      await work(desktop);
+    } catch (error) {
+      await desktop.dialogs.ask({ type: 'error', message: plainProblem(error).message });
+    }
+  }
+  return () => void run();
+}
