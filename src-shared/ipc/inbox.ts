@@ -22,6 +22,5 @@ export const inboxCommands = {
   'inbox.terms': command({ agentId }).returns<TermsView>(),
   'inbox.acceptTerms': command({ agentId, version: z.string() }).returns(),
   'inbox.checkPayout': command({ agentId }).returns<PayoutReadiness>(),
-  'inbox.stopPythonService': command({ agentId }).returns(),
   'inbox.useLine': command({ agentId, line: z.enum(['attention', 'items']) }).returns(),
 };

@@ -20,13 +20,6 @@ export const inboxHandlers: Handlers<typeof inboxCommands> = {
     await (await harness.agent(agentId)).decide(approvalId, approved, comment);
   },
 
-  async 'inbox.stopPythonService'({ agentId }, { harness }) {
-    const { stopPythonService } = await import('../../host/service.ts');
-    const agent = await harness.agent(agentId);
-    await stopPythonService(harness.machine, agent.configPath);
-    agent.nudge();
-  },
-
   'inbox.terms': async ({ agentId }, { harness }) => (await harness.agent(agentId)).market.terms(),
 
   async 'inbox.acceptTerms'({ agentId, version }, { harness }) {

@@ -44,7 +44,7 @@ async function checkPayout(agentId: string): Promise<void> {
 async function stopPythonService(agentId: string): Promise<void> {
   const body = 'It is stopped and no longer starts at login. A copy of its service file is kept.';
   if (await confirm({ title: 'Stop the Python service?', body, action: 'Stop it' })) {
-    await call('inbox.stopPythonService', { agentId });
+    await call('settings.stopPython', { agentId });
   }
 }
 
