@@ -23,6 +23,15 @@ export function Note(props: {
   );
 }
 
+/** A note's `action`. */
+export function NoteButton(props: { onClick(): void; busy?: boolean; children: ReactNode }): ReactNode {
+  return (
+    <Button type="button" size="1" variant="surface" color="gray" highContrast loading={props.busy} onClick={() => props.onClick()}>
+      {props.children}
+    </Button>
+  );
+}
+
 /** What went wrong, with the next step as a button. Shows nothing without a problem. */
 export function ProblemNote(props: {
   problem: Problem | undefined;
@@ -31,9 +40,9 @@ export function ProblemNote(props: {
   const { problem, action } = props;
   if (!problem) return null;
   const button = action && (
-    <Button size="1" variant="surface" color="gray" highContrast onClick={() => action.run()}>
+    <NoteButton onClick={() => action.run()}>
       {action.label}
-    </Button>
+    </NoteButton>
   );
   return (
     <Note tone="problem" action={button}>

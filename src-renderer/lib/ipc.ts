@@ -1,5 +1,5 @@
 import { InputError } from '../../src-shared/failure.ts';
-import type { Bridge, Push, Scope } from '../../src-shared/ipc/bridge.ts';
+import type { Bridge, Progress, Push, Scope } from '../../src-shared/ipc/bridge.ts';
 import type { ArgsOf, CommandName, ResultOf } from '../../src-shared/ipc/index.ts';
 
 declare global {
@@ -30,5 +30,11 @@ export function onPush(listener: (push: Push) => void): () => void {
 export function onChange(scopes: readonly Scope[], listener: () => void): () => void {
   return onPush((push) => {
     if (push.type === 'changed' && push.scopes.some((scope) => scopes.includes(scope))) listener();
+  });
+}
+
+export function onProgress(jobId: string, listener: (progress: Progress) => void): () => void {
+  return onPush((push) => {
+    if (push.type === 'progress' && push.jobId === jobId) listener(push.progress);
   });
 }

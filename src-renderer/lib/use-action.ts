@@ -2,7 +2,7 @@ import { useRef, useState } from 'react';
 import { type Problem, toProblem } from '../../src-shared/failure.ts';
 import type { Progress } from '../../src-shared/ipc/bridge.ts';
 import { toastProblem } from '../stores/toasts.ts';
-import { call, onPush } from './ipc.ts';
+import { call, onProgress } from './ipc.ts';
 
 export interface Action<Args extends unknown[]> {
   /** Safe as an event handler: it never throws, and a second click while busy does nothing. */
@@ -58,9 +58,7 @@ export function useJob<Args extends unknown[]>(
   const [jobId] = useState(() => crypto.randomUUID());
   const [progress, setProgress] = useState<Progress>();
   const action = useAction(async (...args: Args) => {
-    const stop = onPush((push) => {
-      if (push.type === 'progress' && push.jobId === jobId) setProgress(push.progress);
-    });
+    const stop = onProgress(jobId, setProgress);
     try {
       await work(jobId, ...args);
     } finally {
@@ -68,7 +66,11 @@ export function useJob<Args extends unknown[]>(
       setProgress(undefined);
     }
   }, options);
-  return { ...action, progress, cancel: () => attempt(call('app.cancelJob', { jobId })) };
+  return { ...action, progress, cancel: () => cancelJob(jobId) };
+}
+
+export function cancelJob(jobId: string): void {
+  attempt(call('app.cancelJob', { jobId }));
 }
 
 /** For a call that needs no busy state: a failure becomes a toast. */

@@ -1,4 +1,4 @@
-import { Badge, Button } from '@radix-ui/themes';
+import { Badge } from '@radix-ui/themes';
 import { FolderX } from 'lucide-react';
 import type { ReactNode } from 'react';
 import type { AgentEntry } from '../../src-shared/agent.ts';
@@ -7,19 +7,12 @@ import { EmptyState } from '../components/empty-state.tsx';
 import { ProblemNote } from '../components/note.tsx';
 import { Page, Screen } from '../components/page.tsx';
 import { StrangerText } from '../components/stranger-text.tsx';
+import { QuietButton } from '../features/settings/inputs.tsx';
 import { RemoveAgentButton } from '../features/settings/remove-agent-button.tsx';
 import { call } from '../lib/ipc.ts';
 import { attempt, useAction } from '../lib/use-action.ts';
 import { confirm } from '../stores/confirm.ts';
 import { navigate } from '../stores/route.ts';
-
-function WayOut({ label, onClick }: { label: string; onClick(): void }): ReactNode {
-  return (
-    <Button variant="soft" color="gray" onClick={onClick}>
-      {label}
-    </Button>
-  );
-}
 
 export function BrokenAgent({ entry }: { entry: Extract<AgentEntry, { ok: false }> }): ReactNode {
   const agentId = entry.id;
@@ -45,26 +38,23 @@ export function BrokenAgent({ entry }: { entry: Extract<AgentEntry, { ok: false 
               title="Carry on without its history"
               description="The damaged record is set aside, not deleted."
             >
-              <WayOut label="Begin a new record" onClick={setAside.run} />
+              <QuietButton onClick={setAside.run} >Begin a new record</QuietButton>
             </Row>
           )}
           <Row title="Look at its folder" description={<StrangerText text={entry.configPath} />}>
-            <WayOut
-              label="Show folder"
+            <QuietButton
               onClick={() => attempt(call('agent.showFolder', { agentId }))}
-            />
+            >Show folder</QuietButton>
           </Row>
           <Row title="The folder has moved" description="Import it from where it is now.">
-            <WayOut
-              label="Import folder"
+            <QuietButton
               onClick={() => navigate({ screen: 'wizard', path: 'import' })}
-            />
+            >Import folder</QuietButton>
           </Row>
           <Row title="You have a backup" description="It brings back the history and the token.">
-            <WayOut
-              label="Restore backup"
+            <QuietButton
               onClick={() => navigate({ screen: 'wizard', path: 'restore' })}
-            />
+            >Restore backup</QuietButton>
           </Row>
           <Row title="You no longer need it" description="Take it off the list of agents.">
             <RemoveAgentButton agent={entry} />

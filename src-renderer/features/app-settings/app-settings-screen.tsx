@@ -12,6 +12,7 @@ import { attempt, useAction } from '../../lib/use-action.ts';
 import { useQuery } from '../../lib/use-query.ts';
 import { useAgents } from '../../stores/agents.ts';
 import { toast } from '../../stores/toasts.ts';
+import { Form, QuietButton, SwitchRow } from '../settings/inputs.tsx';
 
 const NOTIFICATIONS: [kind: NotificationKind, title: string, description: string][] = [
   ['selected', 'Selected', 'A person chose an agent’s proposal.'],
@@ -35,13 +36,7 @@ function DayCap({ saved }: { saved: number | null }): ReactNode {
     { inline: true },
   );
   return (
-    <form
-      className="stack"
-      onSubmit={(event) => {
-        event.preventDefault();
-        save.run();
-      }}
-    >
+    <Form className="stack" onSubmit={() => save.run()}>
       <Card title="Spending" flush>
         <Row
           title="Daily cap over all agents"
@@ -63,7 +58,7 @@ function DayCap({ saved }: { saved: number | null }): ReactNode {
         </Row>
       </Card>
       <ProblemNote problem={save.problem} />
-    </form>
+    </Form>
   );
 }
 
@@ -75,16 +70,8 @@ export function AppSettingsScreen(): ReactNode {
         {(settings) => (
           <Page narrow>
             <Card title="Start-up" flush>
-              <Row
-                title="Launch at login"
-                description="Starts hidden in the tray, and each agent picks up where it was."
-              >
-                <Switch
-                  aria-label="Launch at login"
-                  checked={settings.launchAtLogin}
-                  onCheckedChange={(on) => attempt(call('app.setLaunchAtLogin', { on }))}
-                />
-              </Row>
+              <SwitchRow title="Launch at login"
+                description="Starts hidden in the tray, and each agent picks up where it was." on={settings.launchAtLogin} onChange={(on) => attempt(call('app.setLaunchAtLogin', { on }))} />
             </Card>
             <DayCap key={settings.dayCapUsd} saved={settings.dayCapUsd} />
             <Card title="Notifications" flush>
@@ -107,13 +94,11 @@ export function AppSettingsScreen(): ReactNode {
                 title="Where your data is kept"
                 description={<StrangerText text={settings.home} />}
               >
-                <Button
-                  variant="soft"
-                  color="gray"
+                <QuietButton
                   onClick={() => attempt(call('app.showHome', {}))}
                 >
                   Show folder
-                </Button>
+                </QuietButton>
               </Row>
             </Card>
           </Page>

@@ -2,8 +2,8 @@ import { create } from 'zustand';
 import { DEFAULT_REHEARSAL_WANTS, type Rehearsal } from '../../../src-shared/audit-evaluation.ts';
 import { type Problem, toProblem } from '../../../src-shared/failure.ts';
 import type { Progress } from '../../../src-shared/ipc/bridge.ts';
-import { call, onPush } from '../../lib/ipc.ts';
-import { attempt } from '../../lib/use-action.ts';
+import { call, onProgress } from '../../lib/ipc.ts';
+import { cancelJob } from '../../lib/use-action.ts';
 
 interface RehearsalState {
   /** Undefined until the owner chooses. */
@@ -28,10 +28,7 @@ export async function startRehearsal(agentIds: string[]): Promise<void> {
   if (running) return;
   const jobId = crypto.randomUUID();
   useRehearsal.setState({ jobId, problem: undefined, result: undefined });
-  const stopListening = onPush((push) => {
-    if (push.type === 'progress' && push.jobId === jobId)
-      useRehearsal.setState({ progress: push.progress });
-  });
+  const stopListening = onProgress(jobId, (progress) => useRehearsal.setState({ progress }));
   try {
     useRehearsal.setState({ result: await call('rehearsal.run', { agentIds, wants, jobId }) });
   } catch (error) {
@@ -45,5 +42,5 @@ export async function startRehearsal(agentIds: string[]): Promise<void> {
 
 export function cancelRehearsal(): void {
   const { jobId } = useRehearsal.getState();
-  if (jobId) attempt(call('app.cancelJob', { jobId }));
+  if (jobId) cancelJob(jobId);
 }

@@ -3,7 +3,7 @@ import { type ReactNode, useState } from 'react';
 import type { OwnerAction, PracticeAgent } from '../../../src-shared/practice.ts';
 import { Card, Row } from '../../components/card.tsx';
 import { Field } from '../../components/field.tsx';
-import { Note, ProblemNote } from '../../components/note.tsx';
+import { Note, NoteButton, ProblemNote } from '../../components/note.tsx';
 import { Page } from '../../components/page.tsx';
 import { StrangerText } from '../../components/stranger-text.tsx';
 import { call } from '../../lib/ipc.ts';
@@ -28,9 +28,9 @@ export function NobodyListening(): ReactNode {
     <Note
       tone="warning"
       action={
-        <Button size="1" variant="surface" color="gray" highContrast onClick={fix}>
+        <NoteButton onClick={fix}>
           {stopped ? 'Start one' : 'Add an agent'}
-        </Button>
+        </NoteButton>
       }
     >
       No agent is working on the Practice Bench, so nobody will answer yet.

@@ -1,11 +1,11 @@
-import { Button, Spinner } from '@radix-ui/themes';
+import { Spinner } from '@radix-ui/themes';
 import type { ReactNode } from 'react';
 import type { ArgsOf } from '../../../src-shared/ipc/index.ts';
 import type { RailDetection } from '../../../src-shared/rails.ts';
 import { CodeBlock } from '../../components/code-block.tsx';
 import { ExternalLink, openLink } from '../../components/external-link.tsx';
 import { JobProgress } from '../../components/job-progress.tsx';
-import { Note, ProblemNote } from '../../components/note.tsx';
+import { Note, NoteButton, ProblemNote } from '../../components/note.tsx';
 import { StrangerText } from '../../components/stranger-text.tsx';
 import { call } from '../../lib/ipc.ts';
 import { type Job, useJob } from '../../lib/use-action.ts';
@@ -89,9 +89,9 @@ export function RailStatus({
       <Note
         tone={detection.next === 'test' ? 'good' : 'info'}
         action={
-          <Button type="button" size="1" variant="surface" color="gray" highContrast onClick={act}>
+          <NoteButton onClick={act}>
             {label}
-          </Button>
+          </NoteButton>
         }
       >
         <StrangerText text={inOwnersWords(detection)} />

@@ -1,9 +1,9 @@
-import { Button, Text } from '@radix-ui/themes';
+import { Text } from '@radix-ui/themes';
 import { type ReactNode, useState } from 'react';
 import { humanize, plural } from '../../../src-shared/format.ts';
 import type { DoctorReport } from '../../../src-shared/onboarding.ts';
 import { Card, Row } from '../../components/card.tsx';
-import { Loaded, Note } from '../../components/note.tsx';
+import { Loaded, Note, NoteButton } from '../../components/note.tsx';
 import { Page } from '../../components/page.tsx';
 import { StrangerText } from '../../components/stranger-text.tsx';
 import { call } from '../../lib/ipc.ts';
@@ -20,16 +20,12 @@ function PythonService({ agentId, onStopped }: { agentId: string; onStopped(): v
   const stop = useAction(() => call('settings.stopPython', { agentId }).then(onStopped));
   if (!watcher?.units.length) return null;
   const button = (
-    <Button
-      size="1"
-      variant="surface"
-      color="gray"
-      highContrast
-      loading={stop.busy}
+    <NoteButton
+      busy={stop.busy}
       onClick={() => stop.run()}
     >
       Stop and disable it
-    </Button>
+    </NoteButton>
   );
   return (
     <Note tone="warning" action={button}>

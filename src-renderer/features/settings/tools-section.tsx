@@ -1,4 +1,4 @@
-import { Button, Switch } from '@radix-ui/themes';
+import { Switch } from '@radix-ui/themes';
 import type { ReactNode } from 'react';
 import { policyFor } from '../../../src-shared/controls.ts';
 import {
@@ -10,7 +10,7 @@ import {
 } from '../../../src-shared/tools.ts';
 import { Card, Row } from '../../components/card.tsx';
 import { Disclosure } from '../../components/code-block.tsx';
-import { Note } from '../../components/note.tsx';
+import { Note, NoteButton } from '../../components/note.tsx';
 import { Page } from '../../components/page.tsx';
 import { POLICY_WORDS, PolicyMenu } from './policy-menu.tsx';
 import { changeNow, type SectionProps } from './section.tsx';
@@ -40,9 +40,9 @@ function BenchWarning({ agent, settings }: SectionProps): ReactNode {
     <Note
       tone="warning"
       action={
-        <Button size="1" variant="surface" color="gray" highContrast onClick={allow}>
+        <NoteButton onClick={allow}>
           Allow hand-ins
-        </Button>
+        </NoteButton>
       }
     >
       {handIn === 'deny'
