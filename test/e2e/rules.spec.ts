@@ -1,7 +1,7 @@
 import { switchLearning } from '../../src-main/host/learning.ts';
 import { forgetfulModel } from '../support/learning.ts';
 import { addAgent, withHarness } from './support/agents.ts';
-import { expect, test } from './support/app.ts';
+import { BRAIN, expect, test } from './support/setup.ts';
 
 const USELESS = 'Always keep a cheerful tone, whatever the goal.';
 const HELPFUL = 'Split a big goal into small parts, and finish each before you start the next.';
@@ -22,7 +22,7 @@ test('the owner turns learning on, weighs the evidence for a rule, and switches 
     env,
     async (harness) => {
       await addAgent(harness, 'Moth');
-      const agent = await addAgent(harness, 'Wren');
+      const agent = await addAgent(harness, 'Wren', { config: { model: { adapter: 'external', command: BRAIN } } });
       switchLearning(agent, true);
       for (const [rule, scope, goals] of [
         [UNREAD, 'research', 1],
@@ -46,16 +46,21 @@ test('the owner turns learning on, weighs the evidence for a rule, and switches 
   await app.go('Moth');
   await app.tab('Rules');
   await expect(page.getByRole('heading', { name: 'Learning is off' })).toBeVisible();
+  const demoNote = page.locator('.note', { hasText: 'The demo brain is a script' });
+  await expect(demoNote).toBeVisible();
   await app.review('rules-off');
   await page.getByRole('button', { name: 'Turn learning on' }).click();
   await expect(page.getByRole('heading', { name: 'No rules yet' })).toBeVisible();
   await app.review('rules-empty');
+  await demoNote.getByRole('button', { name: 'Choose a model' }).click();
+  await expect(page.getByRole('heading', { name: 'Model', exact: true })).toBeVisible();
 
   await app.go('Wren');
   await app.tab('Rules');
   const row = (rule: string) => page.locator('.row', { hasText: rule });
   await expect(row(UNREAD)).toContainText('Provisional');
   await expect(row(HELPFUL)).toContainText('Active');
+  await expect(demoNote).toHaveCount(0);
   await page.getByRole('button', { name: 'Retired (1)' }).click();
   await expect(row(USELESS)).toContainText('It did not help');
   await row(HELPFUL).getByRole('button', { name: 'Evidence' }).click();

@@ -12,11 +12,12 @@ import {
 import { Card, Stats } from '../../components/card.tsx';
 import { Disclosure } from '../../components/code-block.tsx';
 import { EmptyState } from '../../components/empty-state.tsx';
-import { Loaded, Note } from '../../components/note.tsx';
+import { Loaded, Note, NoteButton } from '../../components/note.tsx';
 import { Page } from '../../components/page.tsx';
 import { call } from '../../lib/ipc.ts';
 import { useAction } from '../../lib/use-action.ts';
 import { useQuery } from '../../lib/use-query.ts';
+import { openAgent } from '../../stores/route.ts';
 import { RuleRow } from './rule-row.tsx';
 
 function Figures({ overview: { rules, tasks, cost } }: { overview: LearningOverview }): ReactNode {
@@ -68,6 +69,10 @@ function Rules({
       Turn learning {enabled ? 'off' : 'on'}
     </Button>
   );
+  const isDemo = rail === 'demo';
+  const chooseModel = (
+    <NoteButton onClick={() => openAgent(agentId, 'settings', { section: 'rail' })}>Choose a model</NoteButton>
+  );
   const isUnused = !enabled && rules.length === 0;
   const retired = rules.filter(({ status }) => status === 'retired').reverse();
   const kept = rules
@@ -84,9 +89,9 @@ function Rules({
       {!enabled && !isUnused && (
         <Note>Learning is off. These rules are kept, and no run reads them.</Note>
       )}
-      {enabled && rail === 'demo' && <Note>{DEMO_CANNOT_LEARN}</Note>}
+      {isDemo && <Note action={chooseModel}>{DEMO_CANNOT_LEARN}</Note>}
       {(rules.length > 0 || cost.total.calls > 0) && <Figures overview={overview} />}
-      {enabled && pending_notices > 0 && (
+      {enabled && !isDemo && pending_notices > 0 && (
         <Note>
           {plural(pending_notices, 'mistake')} to learn from. Your agent does that while it is
           running, has no work to do and is well inside its spend caps.
@@ -107,8 +112,7 @@ function Rules({
             icon={GraduationCap}
             title={retired.length > 0 ? 'No rules in use' : 'No rules yet'}
           >
-            When the bench refuses something, a person sends work back or a run gets stuck, a
-            provisional rule may appear here with its evidence.
+            {isDemo ? 'On a real model, when' : 'When'} the bench refuses something, a person sends work back or a run gets stuck, a provisional rule may appear here with its evidence.
           </EmptyState>
         </Card>
       )}
