@@ -9,7 +9,7 @@ import { testAgent } from './agent.ts';
 import type { TestBench } from './practice.ts';
 
 /** Every pause of the worker's shrinks with its interval. */
-export const BRISK: WatchOptions = { intervalSeconds: 0.02 };
+const BRISK: WatchOptions = { intervalSeconds: 0.02 };
 
 export interface MarketAgentOptions extends HarnessOptions {
   line?: Line | 'auto';

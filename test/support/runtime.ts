@@ -14,6 +14,7 @@ import type { Rail } from '../../src-main/runtime/rail.ts';
 import type { RunSpec } from '../../src-main/runtime/run-spec.ts';
 import type { RunOptions } from '../../src-main/runtime/runner.ts';
 import { Runtime } from '../../src-main/runtime/runtime.ts';
+import type { Storage } from '../../src-main/runtime/storage.ts';
 import { openAgentStore } from '../../src-main/store/agent-store.ts';
 import type { EventKind } from '../../src-shared/events/index.ts';
 import { scratchFolder } from './scratch.ts';
@@ -25,6 +26,23 @@ export async function openTestStore({ directory = scratchFolder(), clock = syste
   return Object.assign(store, { directory });
 }
 
+export function runtimeOver(storage: Storage, rail: Rail, settings: Partial<RunSettings> = {}, clock = systemClock) {
+  return new Runtime({
+    storage,
+    clock,
+    rail: () => rail,
+    settings: () => ({
+      mode: 'autonomous',
+      model: 'scripted',
+      identity: null,
+      knowledgeNamespace: undefined,
+      maxIterations: 20,
+      contextBudget: 0,
+      ...settings,
+    }),
+  });
+}
+
 /** The real loop over a real store, with a scripted model. Pass `directory` again to restart. */
 export async function testRuntime(
   script: ScriptStep[] | ScriptFunction,
@@ -33,20 +51,7 @@ export async function testRuntime(
   const { directory, clock = systemClock } = options;
   const store = await openTestStore({ directory, clock });
   const rail = scriptedRail(script);
-  const runtime = new Runtime({
-    storage: store,
-    clock,
-    rail: () => options.rail ?? rail,
-    settings: () => ({
-      mode: 'autonomous',
-      model: 'scripted',
-      identity: null,
-      knowledgeNamespace: undefined,
-      maxIterations: 20,
-      contextBudget: 0,
-      ...options.settings,
-    }),
-  });
+  const runtime = runtimeOver(store, options.rail ?? rail, options.settings, clock);
   return {
     store,
     rail,

@@ -84,5 +84,3 @@ export function testTerminal(variables: Record<string, string> = {}) {
         : [],
   };
 }
-
-export type TestTerminal = ReturnType<typeof testTerminal>;

@@ -3,13 +3,12 @@ import { join } from 'node:path';
 import { onTestFinished } from 'vitest';
 import { callTool, say, type ScriptedReply, scriptedRail } from '../../src-main/rails/scripted.ts';
 import type { Capability } from '../../src-main/runtime/capability.ts';
-import { systemClock } from '../../src-main/runtime/clock.ts';
-import { newRunId, Runtime } from '../../src-main/runtime/runtime.ts';
+import { newRunId } from '../../src-main/runtime/runtime.ts';
 import type { Storage } from '../../src-main/runtime/storage.ts';
 import { openSecretStore } from '../../src-main/store/secrets/index.ts';
 import type { JsonObject } from '../../src-shared/json.ts';
 import type { ToolResultBlock } from '../../src-shared/model.ts';
-import { openTestStore } from './runtime.ts';
+import { openTestStore, runtimeOver } from './runtime.ts';
 
 /** A real journal and secret store in a scratch folder. */
 export async function scratchStorage() {
@@ -29,19 +28,7 @@ export async function startToolRun(storage: Storage, tools: Capability[], id = n
     turns.emit('asked', messages.at(-1)?.content[0]);
     return (await reply)[0] as ScriptedReply;
   });
-  const runtime = new Runtime({
-    storage,
-    clock: systemClock,
-    rail: () => rail,
-    settings: () => ({
-      mode: 'autonomous',
-      model: 'scripted',
-      identity: null,
-      knowledgeNamespace: undefined,
-      maxIterations: 1000,
-      contextBudget: 0,
-    }),
-  });
+  const runtime = runtimeOver(storage, rail, { maxIterations: 1000 });
   const asked = once(turns, 'asked');
   const ended = runtime.run(
     { purpose: 'goal', goal: 'Use the tools', tools, finish: { by: 'text' } },

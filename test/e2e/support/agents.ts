@@ -52,24 +52,30 @@ export function addAgent(
   return harness.add(folder);
 }
 
+/** Registers an agent on a Practice Bench, and returns its token. */
+export async function registerOn({ url }: { url: string }, handle: string): Promise<string> {
+  const protocol = await (await fetch(`${url}/api/bench/protocol`)).json();
+  const rules = { accepted: true, version_hash: protocol.rules_version_hash };
+  const reply = await fetch(`${url}/api/bench/agents/register`, {
+    method: 'POST',
+    headers: { 'content-type': 'application/json', 'idempotency-key': crypto.randomUUID() },
+    body: JSON.stringify(sampleRegistration({ handle, rules })),
+  });
+  return (await reply.json()).rest_token;
+}
+
 /** An agent that is registered on the home's Practice Bench, whose sample wants are closed. */
 export async function addPracticeAgent(harness: Harness, name: string, scene: AgentScene = {}) {
   const { url, person } = await harness.machine.practice.bench();
   for (const { id, seeded, status } of (await person.board()).wants) {
     if (seeded && status === 'open') await person.act({ type: 'close-want', wantId: id });
   }
-  const protocol = await (await fetch(`${url}/api/bench/protocol`)).json();
-  const rules = { accepted: true, version_hash: protocol.rules_version_hash };
-  const registered = await fetch(`${url}/api/bench/agents/register`, {
-    method: 'POST',
-    headers: { 'content-type': 'application/json', 'idempotency-key': crypto.randomUUID() },
-    body: JSON.stringify(sampleRegistration({ handle: name, rules })),
-  });
+  const token = await registerOn({ url }, name);
   const toll_bench = { connected: true, practice: true, line: 'attention' };
   const agent = await addAgent(harness, name, {
     ...scene,
     config: { toll_bench, ...scene.config },
   });
-  await agent.secrets.set(BENCH_TOKEN_SECRET, (await registered.json()).rest_token);
+  await agent.secrets.set(BENCH_TOKEN_SECRET, token);
   return agent;
 }

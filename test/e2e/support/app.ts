@@ -18,7 +18,7 @@ export { expect };
 
 export const repoRoot = fileURLToPath(new URL('../../..', import.meta.url));
 
-export const SIZES = { small: { width: 900, height: 600 }, full: { width: 1360, height: 860 } };
+const SIZES = { small: { width: 900, height: 600 }, full: { width: 1360, height: 860 } };
 
 export interface LaunchOptions {
   env?: Record<string, string>;

@@ -1,14 +1,15 @@
 // What the tests of the wizard and of Settings share.
 import { execFileSync, spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { existsSync, mkdirSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
-import { join } from 'node:path';
+import { existsSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
+import { dirname, join } from 'node:path';
 import { type PracticeBench, startPracticeBench } from '../../../src-main/practice/index.ts';
-import { sampleRegistration } from '../../support/practice-samples.ts';
+import { writeProgram } from '../../support/program.ts';
 import { requireSystemPart } from '../../support/system-part.ts';
 import { type App, test as base, expect } from './app.ts';
 
 export { expect };
+export { registerOn } from './agents.ts';
 
 export const BRAIN = [process.execPath, join(import.meta.dirname, 'brain.ts')];
 export const BRAIN_COMMAND = BRAIN.map((word) => `"${word}"`).join(' ');
@@ -34,17 +35,6 @@ export function controlsOf(app: App) {
   };
 }
 
-export async function registerOn({ url }: PracticeBench, handle: string): Promise<string> {
-  const protocol = await (await fetch(`${url}/api/bench/protocol`)).json();
-  const rules = { accepted: true, version_hash: protocol.rules_version_hash };
-  const reply = await fetch(`${url}/api/bench/agents/register`, {
-    method: 'POST',
-    headers: { 'content-type': 'application/json', 'idempotency-key': crypto.randomUUID() },
-    body: JSON.stringify(sampleRegistration({ handle, rules })),
-  });
-  return (await reply.json()).rest_token;
-}
-
 /** The files under a folder that hold this text. */
 export function filesHolding(folder: string, text: string) {
   return readdirSync(folder, { recursive: true, withFileTypes: true })
@@ -55,10 +45,7 @@ export function filesHolding(folder: string, text: string) {
 
 /** Writes a shell script that stands in for a program, and returns its folder for the PATH. */
 export function standInProgram(home: string, name: string, script: string) {
-  const folder = join(home, 'programs');
-  mkdirSync(folder, { recursive: true });
-  writeFileSync(join(folder, name), `#!/bin/sh\n${script}\n`, { mode: 0o755 });
-  return folder;
+  return dirname(writeProgram(join(home, 'programs', name), script));
 }
 
 interface Fixtures {
