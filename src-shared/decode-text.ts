@@ -6,7 +6,9 @@ function byteOrderMark(bytes: Uint8Array): string | undefined {
 }
 
 function declaredCharset(bytes: Uint8Array, contentType: string): string | undefined {
-  const head = contentType.includes('html') ? new TextDecoder().decode(bytes.subarray(0, 2048)) : '';
+  const head = contentType.includes('html')
+    ? new TextDecoder().decode(bytes.subarray(0, 2048))
+    : '';
   return (/charset=["']?([\w-]+)/i.exec(contentType) ??
     /<meta[^>]+charset=["']?([\w-]+)/i.exec(head))?.[1];
 }

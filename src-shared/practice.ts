@@ -6,7 +6,7 @@ const words = z.string().trim().min(1, 'Write a few words first.').max(4000);
 const count = z.number().int().min(0).max(10);
 
 /** How the scripted person plays one want. With `{}` they say yes to everything. */
-export const personScriptSchema = z.strictObject({
+const personScriptSchema = z.strictObject({
   /** The pause before each move. Defaults to the bench's `personDelayMs`. */
   delayMs: z.number().int().min(0).max(600_000).optional(),
   /** Choose only once this many agents have proposed or passed. */
@@ -42,7 +42,7 @@ export const newWantSchema = z.strictObject({
 });
 export type NewWant = z.infer<typeof newWantSchema>;
 
-export const personFileSchema = z.strictObject({
+const personFileSchema = z.strictObject({
   filename: z.string().trim().min(1).max(255),
   contentBase64: z.base64(),
 });

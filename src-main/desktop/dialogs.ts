@@ -1,6 +1,7 @@
 import {
   dialog,
-  type FileFilter, type MessageBoxOptions,
+  type FileFilter,
+  type MessageBoxOptions,
   type OpenDialogOptions,
   type SaveDialogOptions,
 } from 'electron';
@@ -21,10 +22,12 @@ export interface Dialogs {
 
 // Each dialog gets a window: on macOS one without a parent would block the agents until answered.
 export function createDialogs(window: MainWindow): Dialogs {
-  const open: Dialogs['open'] = async (options) => (await dialog.showOpenDialog(window.open(), options)).filePaths;
+  const open: Dialogs['open'] = async (options) =>
+    (await dialog.showOpenDialog(window.open(), options)).filePaths;
   return {
     open,
-    openOne: async (title, usual) => (await open({ title, properties: ['openFile'], filters: [usual, ANY_FILE] }))[0],
+    openOne: async (title, usual) =>
+      (await open({ title, properties: ['openFile'], filters: [usual, ANY_FILE] }))[0],
     save: async (options) => (await dialog.showSaveDialog(window.open(), options)).filePath || null,
     async ask(options) {
       const box = { title: 'Toll Harness', noLink: true, ...options };

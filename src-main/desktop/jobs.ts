@@ -11,7 +11,11 @@ export interface JobContext {
 export interface Jobs {
   run<Result>(jobId: string, work: (job: JobContext) => Promise<Result>): Promise<Result>;
   /** For work that counts its progress, and has one label from start to end. */
-  runAs<Result>(jobId: string, label: string, work: (job: JobOptions) => Promise<Result>): Promise<Result>;
+  runAs<Result>(
+    jobId: string,
+    label: string,
+    work: (job: JobOptions) => Promise<Result>,
+  ): Promise<Result>;
   cancel(jobId: string): void;
 }
 

@@ -23,7 +23,8 @@ const libraries = new WeakMap<AgentCore['store'], DocumentLibrary>();
 
 function libraryOf(core: AgentCore): DocumentLibrary {
   const library =
-    libraries.get(core.store) ?? new DocumentLibrary(join(core.dataDirectory, 'documents'), core.store.database);
+    libraries.get(core.store) ??
+    new DocumentLibrary(join(core.dataDirectory, 'documents'), core.store.database);
   libraries.set(core.store, library);
   return library;
 }

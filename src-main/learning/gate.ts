@@ -1,4 +1,4 @@
-export const GATE = { gain: 0.02, window: 5, target: 0.5, drop: 0.15 } as const;
+const GATE = { gain: 0.02, window: 5, target: 0.5, drop: 0.15 } as const;
 
 export interface Firing {
   condition: 'stall' | 'regression';

@@ -3,7 +3,16 @@ import type { Failure } from '../../src-shared/failure.ts';
 import type { Block, ModelRequest, ToolCall } from '../../src-shared/model.ts';
 import { RAIL_CARDS } from '../../src-shared/rails.ts';
 import type { ModelReply, Rail, SearchResult } from '../runtime/rail.ts';
-import { endingOf, lastStableMessage, outputCap, readToolCall, tidyHistory, wireName, wireTool, worthCachingSystem } from './api/conversation.ts';
+import {
+  endingOf,
+  lastStableMessage,
+  outputCap,
+  readToolCall,
+  tidyHistory,
+  wireName,
+  wireTool,
+  worthCachingSystem,
+} from './api/conversation.ts';
 import { callVendor } from './api/deadline.ts';
 import { sortRefusal, unreachable, unusableReply } from './api/failures.ts';
 import { keyStatus, requiredKey } from './api/key.ts';

@@ -19,7 +19,7 @@ export function Field(props: {
   const note = props.problem ?? props.hint;
   const noteId = note ? `${id}-note` : undefined;
   return (
-    <Flex direction="column" gap="1" minWidth="0" className="field">
+    <Flex direction="column" gap="1" minWidth="0">
       <Flex gap="2" align="baseline">
         <Text as="label" htmlFor={id} size="2" weight="medium" className="stranger">
           {props.label}

@@ -24,9 +24,21 @@ export function Note(props: {
 }
 
 /** A note's `action`. */
-export function NoteButton(props: { onClick(): void; busy?: boolean; children: ReactNode }): ReactNode {
+export function NoteButton(props: {
+  onClick(): void;
+  busy?: boolean;
+  children: ReactNode;
+}): ReactNode {
   return (
-    <Button type="button" size="1" variant="surface" color="gray" highContrast loading={props.busy} onClick={() => props.onClick()}>
+    <Button
+      type="button"
+      size="1"
+      variant="surface"
+      color="gray"
+      highContrast
+      loading={props.busy}
+      onClick={() => props.onClick()}
+    >
       {props.children}
     </Button>
   );
@@ -39,11 +51,7 @@ export function ProblemNote(props: {
 }): ReactNode {
   const { problem, action } = props;
   if (!problem) return null;
-  const button = action && (
-    <NoteButton onClick={() => action.run()}>
-      {action.label}
-    </NoteButton>
-  );
+  const button = action && <NoteButton onClick={() => action.run()}>{action.label}</NoteButton>;
   return (
     <Note tone="problem" action={button}>
       <StrangerText text={problem.message} />

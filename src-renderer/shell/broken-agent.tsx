@@ -38,23 +38,23 @@ export function BrokenAgent({ entry }: { entry: Extract<AgentEntry, { ok: false 
               title="Carry on without its history"
               description="The damaged record is set aside, not deleted."
             >
-              <QuietButton onClick={setAside.run} >Begin a new record</QuietButton>
+              <QuietButton onClick={setAside.run}>Begin a new record</QuietButton>
             </Row>
           )}
           <Row title="Look at its folder" description={<StrangerText text={entry.configPath} />}>
-            <QuietButton
-              onClick={() => attempt(call('agent.showFolder', { agentId }))}
-            >Show folder</QuietButton>
+            <QuietButton onClick={() => attempt(call('agent.showFolder', { agentId }))}>
+              Show folder
+            </QuietButton>
           </Row>
           <Row title="The folder has moved" description="Import it from where it is now.">
-            <QuietButton
-              onClick={() => navigate({ screen: 'wizard', path: 'import' })}
-            >Import folder</QuietButton>
+            <QuietButton onClick={() => navigate({ screen: 'wizard', path: 'import' })}>
+              Import folder
+            </QuietButton>
           </Row>
           <Row title="You have a backup" description="It brings back the history and the token.">
-            <QuietButton
-              onClick={() => navigate({ screen: 'wizard', path: 'restore' })}
-            >Restore backup</QuietButton>
+            <QuietButton onClick={() => navigate({ screen: 'wizard', path: 'restore' })}>
+              Restore backup
+            </QuietButton>
           </Row>
           <Row title="You no longer need it" description="Take it off the list of agents.">
             <RemoveAgentButton agent={entry} />

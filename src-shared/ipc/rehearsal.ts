@@ -1,5 +1,9 @@
 import { z } from 'zod';
-import { MOST_REHEARSAL_WANTS, type Rehearsal, type RehearsalEstimate } from '../audit-evaluation.ts';
+import {
+  MOST_REHEARSAL_WANTS,
+  type Rehearsal,
+  type RehearsalEstimate,
+} from '../audit-evaluation.ts';
 import { agentId, command, jobId } from './command.ts';
 
 const rehearsal = {

@@ -1,6 +1,12 @@
 import { z } from 'zod';
 import type { DoctorReport, PythonWatcher } from '../onboarding.ts';
-import { type AgentSettings, mcpServerForm, pastedSecret, type SavedKeys, settingsChange } from '../settings.ts';
+import {
+  type AgentSettings,
+  mcpServerForm,
+  pastedSecret,
+  type SavedKeys,
+  settingsChange,
+} from '../settings.ts';
 import type { DocumentEntry, McpServerTest } from '../tools.ts';
 import { agentId, command, identifier, jobId } from './command.ts';
 

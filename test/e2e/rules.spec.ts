@@ -22,7 +22,9 @@ test('the owner turns learning on, weighs the evidence for a rule, and switches 
     env,
     async (harness) => {
       await addAgent(harness, 'Moth');
-      const agent = await addAgent(harness, 'Wren', { config: { model: { adapter: 'external', command: BRAIN } } });
+      const agent = await addAgent(harness, 'Wren', {
+        config: { model: { adapter: 'external', command: BRAIN } },
+      });
       switchLearning(agent, true);
       for (const [rule, scope, goals] of [
         [UNREAD, 'research', 1],

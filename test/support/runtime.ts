@@ -26,7 +26,12 @@ export async function openTestStore({ directory = scratchFolder(), clock = syste
   return Object.assign(store, { directory });
 }
 
-export function runtimeOver(storage: Storage, rail: Rail, settings: Partial<RunSettings> = {}, clock = systemClock) {
+export function runtimeOver(
+  storage: Storage,
+  rail: Rail,
+  settings: Partial<RunSettings> = {},
+  clock = systemClock,
+) {
   return new Runtime({
     storage,
     clock,

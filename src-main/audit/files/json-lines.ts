@@ -1,7 +1,7 @@
 import { isObject, type JsonObject, parseJson } from '../../../src-shared/json.ts';
 import { damaged, type Input, type Line, readLines } from './lines.ts';
 
-export const DEEPEST_NESTING = 200;
+const DEEPEST_NESTING = 200;
 
 /** A comment, or the fence around text that was copied from a chat or an issue. */
 const REMARK = /^(#|\/\/|```)/;

@@ -1,5 +1,5 @@
 import { InputError, messageOf } from '../../../src-shared/failure.ts';
-import { VERSION } from '../../../src-shared/product.ts';
+import { USER_AGENT } from '../../../src-shared/product.ts';
 import type { Input } from '../files/lines.ts';
 
 const PATIENCE_MS = 30_000;
@@ -14,7 +14,7 @@ export function webInput(url: string): Input {
   async function* bytes(): AsyncGenerator<Uint8Array> {
     try {
       const response = await fetch(url, {
-        headers: { 'user-agent': `toll-harness-desktop/${VERSION}` },
+        headers: { 'user-agent': USER_AGENT },
         signal: AbortSignal.timeout(PATIENCE_MS),
       });
       if (!response.ok) throw new Error(`it answered ${response.status}`);

@@ -9,7 +9,17 @@ import {
 import type { JsonObject } from '../../../src-shared/json.ts';
 import type { Block, Message, ModelRequest } from '../../../src-shared/model.ts';
 import type { ModelReply, Rail } from '../../runtime/rail.ts';
-import { DEFAULT_MAX_TOKENS, endingOf, lastStableMessage, outputCap, readToolCall, tidyHistory, wireName, wireTool, worthCachingSystem } from '../api/conversation.ts';
+import {
+  DEFAULT_MAX_TOKENS,
+  endingOf,
+  lastStableMessage,
+  outputCap,
+  readToolCall,
+  tidyHistory,
+  wireName,
+  wireTool,
+  worthCachingSystem,
+} from '../api/conversation.ts';
 import { modelMissing, unusableReply } from '../api/failures.ts';
 import { BETWEEN_RESULTS_AND_TEXT } from '../prompts/history.ts';
 import type { RailContext } from '../rail-context.ts';

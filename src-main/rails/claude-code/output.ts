@@ -7,7 +7,12 @@ import type { SearchResult } from '../../runtime/rail.ts';
 import type { Completion } from '../command/converse.ts';
 import { exitFailure } from '../command/run.ts';
 import type { RailContext } from '../rail-context.ts';
-import { type CallError, notDisarmed, sortCallError, unknownFlag } from '../subscription/failures.ts';
+import {
+  type CallError,
+  notDisarmed,
+  sortCallError,
+  unknownFlag,
+} from '../subscription/failures.ts';
 import { CLAUDE, jsonLines } from '../subscription/vendor-cli.ts';
 import { usageAddingCache } from '../usage.ts';
 
@@ -139,7 +144,10 @@ export function readCall(context: RailContext, result: ProgramResult): Completio
   }
   const usage = tokensOf(end);
   if (end.is_error && usage.input_tokens + usage.output_tokens === 0)
-    throw sortCallError(context, CLAUDE, errorOf(end, lines)) ?? exitFailure(CLAUDE.title, result, end.result ?? '');
+    throw (
+      sortCallError(context, CLAUDE, errorOf(end, lines)) ??
+      exitFailure(CLAUDE.title, result, end.result ?? '')
+    );
   const [init] = matching(lines, initLine);
   // Signed in to the Console rather than to a plan, it bills every call.
   const basis = init && init.apiKeySource !== 'none' ? 'metered' : 'subscription_estimate';

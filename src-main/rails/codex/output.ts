@@ -6,7 +6,12 @@ import type { Usage } from '../../../src-shared/model.ts';
 import type { ProgramResult } from '../../runtime/child-process.ts';
 import { exitFailure } from '../command/run.ts';
 import type { RailContext } from '../rail-context.ts';
-import { notDisarmed, planUnreachable, sortCallError, unknownFlag } from '../subscription/failures.ts';
+import {
+  notDisarmed,
+  planUnreachable,
+  sortCallError,
+  unknownFlag,
+} from '../subscription/failures.ts';
 import { CODEX, jsonLines } from '../subscription/vendor-cli.ts';
 import { usageOf } from '../usage.ts';
 

@@ -30,7 +30,11 @@ export function notDisarmed(cli: VendorCli, tools: string): Failure {
 }
 
 export function planUnreachable({ plan, title }: VendorCli, said: string): Failure {
-  return new Failure('outage', 'unreachable', `${plan} could not be reached. ${title} said: ${said}`);
+  return new Failure(
+    'outage',
+    'unreachable',
+    `${plan} could not be reached. ${title} said: ${said}`,
+  );
 }
 
 /** What a rail read in its program's report of a failed call. Several of the signs may show. */

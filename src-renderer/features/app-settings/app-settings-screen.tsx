@@ -70,8 +70,12 @@ export function AppSettingsScreen(): ReactNode {
         {(settings) => (
           <Page narrow>
             <Card title="Start-up" flush>
-              <SwitchRow title="Launch at login"
-                description="Starts hidden in the tray, and each agent picks up where it was." on={settings.launchAtLogin} onChange={(on) => attempt(call('app.setLaunchAtLogin', { on }))} />
+              <SwitchRow
+                title="Launch at login"
+                description="Starts hidden in the tray, and each agent picks up where it was."
+                on={settings.launchAtLogin}
+                onChange={(on) => attempt(call('app.setLaunchAtLogin', { on }))}
+              />
             </Card>
             <DayCap key={settings.dayCapUsd} saved={settings.dayCapUsd} />
             <Card title="Notifications" flush>
@@ -94,9 +98,7 @@ export function AppSettingsScreen(): ReactNode {
                 title="Where your data is kept"
                 description={<StrangerText text={settings.home} />}
               >
-                <QuietButton
-                  onClick={() => attempt(call('app.showHome', {}))}
-                >
+                <QuietButton onClick={() => attempt(call('app.showHome', {}))}>
                   Show folder
                 </QuietButton>
               </Row>

@@ -27,11 +27,7 @@ export function NobodyListening(): ReactNode {
   return (
     <Note
       tone="warning"
-      action={
-        <NoteButton onClick={fix}>
-          {stopped ? 'Start one' : 'Add an agent'}
-        </NoteButton>
-      }
+      action={<NoteButton onClick={fix}>{stopped ? 'Start one' : 'Add an agent'}</NoteButton>}
     >
       No agent is working on the Practice Bench, so nobody will answer yet.
     </Note>

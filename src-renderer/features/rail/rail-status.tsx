@@ -88,11 +88,7 @@ export function RailStatus({
     <>
       <Note
         tone={detection.next === 'test' ? 'good' : 'info'}
-        action={
-          <NoteButton onClick={act}>
-            {label}
-          </NoteButton>
-        }
+        action={<NoteButton onClick={act}>{label}</NoteButton>}
       >
         <StrangerText text={inOwnersWords(detection)} />
       </Note>

@@ -71,7 +71,9 @@ function Rules({
   );
   const isDemo = rail === 'demo';
   const chooseModel = (
-    <NoteButton onClick={() => openAgent(agentId, 'settings', { section: 'rail' })}>Choose a model</NoteButton>
+    <NoteButton onClick={() => openAgent(agentId, 'settings', { section: 'rail' })}>
+      Choose a model
+    </NoteButton>
   );
   const isUnused = !enabled && rules.length === 0;
   const retired = rules.filter(({ status }) => status === 'retired').reverse();
@@ -112,7 +114,8 @@ function Rules({
             icon={GraduationCap}
             title={retired.length > 0 ? 'No rules in use' : 'No rules yet'}
           >
-            {isDemo ? 'On a real model, when' : 'When'} the bench refuses something, a person sends work back or a run gets stuck, a provisional rule may appear here with its evidence.
+            {isDemo ? 'On a real model, when' : 'When'} the bench refuses something, a person sends
+            work back or a run gets stuck, a provisional rule may appear here with its evidence.
           </EmptyState>
         </Card>
       )}

@@ -20,10 +20,7 @@ function PythonService({ agentId, onStopped }: { agentId: string; onStopped(): v
   const stop = useAction(() => call('settings.stopPython', { agentId }).then(onStopped));
   if (!watcher?.units.length) return null;
   const button = (
-    <NoteButton
-      busy={stop.busy}
-      onClick={() => stop.run()}
-    >
+    <NoteButton busy={stop.busy} onClick={() => stop.run()}>
       Stop and disable it
     </NoteButton>
   );

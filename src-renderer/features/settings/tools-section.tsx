@@ -37,14 +37,7 @@ function BenchWarning({ agent, settings }: SectionProps): ReactNode {
   if (agent.bench === 'standalone' || handIn === 'allow') return null;
   const allow = (): void => changeNow(agent, { policies: { [BENCH_TOOLS]: 'allow' } });
   return (
-    <Note
-      tone="warning"
-      action={
-        <NoteButton onClick={allow}>
-          Allow hand-ins
-        </NoteButton>
-      }
-    >
+    <Note tone="warning" action={<NoteButton onClick={allow}>Allow hand-ins</NoteButton>}>
       {handIn === 'deny'
         ? 'Denying outside effects also stops it from handing in work to the bench, so its deals would fail.'
         : 'Each hand-in to the bench will wait for you too, while its deadline runs.'}
