@@ -17,7 +17,6 @@ import {
 import type { AgentCore } from './agent-core.ts';
 import type { Machine } from './machine.ts';
 import { learnStoredSecrets } from './secrets.ts';
-import { pythonWatcherOf } from './service.ts';
 
 const STAMPS = 'import.stamps';
 const UNANNOUNCED = 'import.unannounced';
@@ -41,6 +40,7 @@ export async function previewImport(
   const configPath = resolveConfigPath(fileOrFolder);
   const source = readConfigSource(configPath);
   const config = settingsOf(source);
+  const { pythonWatcherOf } = await import('./service.ts');
   const fromPython = mayBePythonAgent(config);
   return {
     configPath,

@@ -2,7 +2,8 @@ import { z } from 'zod';
 import type { Evaluation } from '../audit-evaluation.ts';
 import type { TraceReport } from '../audit-trace.ts';
 import type { DealExport, DealReport, Verification } from '../audit.ts';
-import { type EventDetail, type TimelinePage, timelineQuery } from '../timeline.ts';
+import { timelineQuery } from '../timeline-query.ts';
+import type { EventDetail, TimelinePage } from '../timeline.ts';
 import { agentId, command, dealKey, identifier, jobId } from './command.ts';
 
 export interface TraceFile extends TraceReport {

@@ -1,6 +1,7 @@
 import { z } from 'zod';
 import type { Mode } from '../run.ts';
-import { type EventDetail, type TimelinePage, timelineQuery } from '../timeline.ts';
+import { timelineQuery } from '../timeline-query.ts';
+import type { EventDetail, TimelinePage } from '../timeline.ts';
 import { agentId, command, identifier } from './command.ts';
 
 export interface OperatorStatus {
