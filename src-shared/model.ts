@@ -85,3 +85,25 @@ export interface SpendTotal {
   cachedInputTokens: number;
   outputTokens: number;
 }
+
+export const NO_SPEND: SpendTotal = {
+  calls: 0,
+  unpricedCalls: 0,
+  usd: 0,
+  estimated: false,
+  inputTokens: 0,
+  cachedInputTokens: 0,
+  outputTokens: 0,
+};
+
+export function addSpend(a: SpendTotal, b: SpendTotal): SpendTotal {
+  return {
+    calls: a.calls + b.calls,
+    unpricedCalls: a.unpricedCalls + b.unpricedCalls,
+    usd: a.usd + b.usd,
+    estimated: a.estimated || b.estimated,
+    inputTokens: a.inputTokens + b.inputTokens,
+    cachedInputTokens: a.cachedInputTokens + b.cachedInputTokens,
+    outputTokens: a.outputTokens + b.outputTokens,
+  };
+}

@@ -14,7 +14,7 @@ export {
   type GuardOptions,
 } from './network/address-guard.ts';
 export { secretTools } from './secret.ts';
-export { type SecretAccess, secretAccess, type SecretAccessOptions } from './secret-access.ts';
+export { type SecretAccess, secretAccess } from './secret-access.ts';
 export { todoTools } from './todo.ts';
 export { type WebFetchOptions, webFetchTools } from './web-fetch.ts';
 export { braveSearch, railSearch, type SearchBackend, webSearchTools } from './web-search.ts';

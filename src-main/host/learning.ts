@@ -12,10 +12,10 @@ import {
   type RuleToolset,
   type ScoredTask,
 } from '../../src-shared/learning.ts';
+import { addSpend } from '../../src-shared/model.ts';
 import { personalData } from '../controls/personal-data.ts';
 import { tokensOf } from '../controls/spend-meters.ts';
 import { timeout } from '../controls/timeout.ts';
-import { addSpend } from '../learning/cost.ts';
 import { catchUp, keepLearning, recordFault, repairDue } from '../learning/learner.ts';
 import { Ledger } from '../learning/ledger.ts';
 import { RULES_LINE } from '../learning/prompts/task.ts';

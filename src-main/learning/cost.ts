@@ -1,27 +1,5 @@
 import type { JournalEvent } from '../../src-shared/events/index.ts';
-import type { SpendTotal } from '../../src-shared/model.ts';
-
-export const NO_SPEND: SpendTotal = {
-  calls: 0,
-  unpricedCalls: 0,
-  usd: 0,
-  estimated: false,
-  inputTokens: 0,
-  cachedInputTokens: 0,
-  outputTokens: 0,
-};
-
-export function addSpend(a: SpendTotal, b: SpendTotal): SpendTotal {
-  return {
-    calls: a.calls + b.calls,
-    unpricedCalls: a.unpricedCalls + b.unpricedCalls,
-    usd: a.usd + b.usd,
-    estimated: a.estimated || b.estimated,
-    inputTokens: a.inputTokens + b.inputTokens,
-    cachedInputTokens: a.cachedInputTokens + b.cachedInputTokens,
-    outputTokens: a.outputTokens + b.outputTokens,
-  };
-}
+import { addSpend, NO_SPEND, type SpendTotal } from '../../src-shared/model.ts';
 
 /** What the model calls among these events cost. */
 export function spendOf(events: readonly JournalEvent[]): SpendTotal {

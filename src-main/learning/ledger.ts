@@ -8,11 +8,11 @@ import type {
   Rule,
   ScoredTask,
 } from '../../src-shared/learning.ts';
-import type { SpendTotal } from '../../src-shared/model.ts';
+import { addSpend, NO_SPEND, type SpendTotal } from '../../src-shared/model.ts';
 import { type Clock, isoTime } from '../runtime/clock.ts';
 import type { SqlValue } from '../runtime/database.ts';
 import type { Storage } from '../runtime/storage.ts';
-import { addSpend, NO_SPEND, spendOf } from './cost.ts';
+import { spendOf } from './cost.ts';
 
 const COST_KEY = 'learning.cost';
 /** The journal sequence through which the repairs' calls are in the cost. */
