@@ -1,6 +1,9 @@
+import { existsSync, readFileSync } from 'node:fs';
+import { delimiter, join } from 'node:path';
 import { Wizard } from '../../src-main/host/onboarding-wizard.ts';
-import { withHarness } from './support/agents.ts';
-import { BRAIN_COMMAND, controlsOf, expect, test } from './support/setup.ts';
+import { pythonFolder0x, pythonUnit, writePrivate } from '../support/python-folder.ts';
+import { registerOn, withHarness } from './support/agents.ts';
+import { BRAIN_COMMAND, controlsOf, expect, standInProgram, test } from './support/setup.ts';
 
 test('an agent whose token was lost in registering is put to work from its Inbox', async ({
   launch,
@@ -67,4 +70,31 @@ test('an agent whose token was lost in registering is put to work from its Inbox
     await button('Check again').click();
     await expect(text('Payouts are not ready yet. Still needed:')).toBeVisible();
   });
+});
+
+test('an agent that a Python service still runs is taken over from its Inbox', async ({
+  launch,
+  home,
+  env,
+  bench,
+}) => {
+  const token = await registerOn(bench, 'Wren');
+  const { configPath } = pythonFolder0x(join(home, 'python'), { url: bench.url, token });
+  writePrivate(
+    configPath,
+    readFileSync(configPath, 'utf8').replace(/^model: .*/m, 'model: {adapter: demo}'),
+  );
+  const unit = join(home, '.config/systemd/user/toll-harness-wren.service');
+  writePrivate(unit, pythonUnit(configPath));
+  await withHarness(env, (harness) => harness.add(configPath));
+  const programs = standInProgram(home, 'systemctl', 'exit 0');
+  const app = await launch({ env: { PATH: programs + delimiter + env.PATH } });
+  const { button, heading, agree } = controlsOf(app);
+
+  await app.tab('Inbox');
+  await button('Stop the Python service').click();
+  await agree('Stop it');
+  await expect(heading('The Python harness still runs this agent')).toHaveCount(0);
+  await expect.poll(() => app.call('agents.list', {})).toMatchObject([{ runner: 'here' }]);
+  expect(existsSync(`${unit}.python-backup`)).toBe(true);
 });
