@@ -49,6 +49,8 @@ export interface ModelRequest {
   expects: 'tool-call' | 'object' | 'text';
   /** Lowers the rail's own cap on this reply, where it sets one. */
   maxOutputTokens?: number;
+  /** Joins the environment of the `external` rail's program. No model sees it. */
+  variables?: Record<string, string>;
 }
 
 export interface Usage {

@@ -1,7 +1,7 @@
 import { existsSync } from 'node:fs';
 import { resolve } from 'node:path';
 import { Failure } from '../../src-shared/failure.ts';
-import { NO_USAGE, UNKNOWN_COST } from '../../src-shared/model.ts';
+import { type ModelRequest, NO_USAGE, UNKNOWN_COST } from '../../src-shared/model.ts';
 import { childEnvironment, findProgram, type Program } from '../runtime/child-process.ts';
 import type { Rail } from '../runtime/rail.ts';
 import { type Completion, converse } from './command/converse.ts';
@@ -38,9 +38,15 @@ export function createExternalRail(context: RailContext): Rail {
       ? resolve(directory, word)
       : word;
 
-  async function complete(prompt: string, signal: AbortSignal): Promise<Completion> {
-    const program = await find();
-    if (!program) throw new Failure('needs-owner', 'command_missing', missing);
+  async function complete(
+    { system, variables }: ModelRequest,
+    body: string,
+    signal: AbortSignal,
+  ): Promise<Completion> {
+    const found = await find();
+    if (!found) throw new Failure('needs-owner', 'command_missing', missing);
+    const program = { ...found, env: { ...found.env, ...variables } };
+    const prompt = `${system}\n\n${body}`;
     const args = [...words, ...settings.extra_args].map(anchored);
     const result = await runCommand(context, label, program, { args, input: prompt, signal });
     if (result.exitCode !== 0) throw exitFailure(label, result);
@@ -50,8 +56,7 @@ export function createExternalRail(context: RailContext): Rail {
   return {
     name: 'external',
     model: settings.model_id ?? 'external/custom',
-    invoke: (request, signal) =>
-      converse(request, (body) => complete(`${request.system}\n\n${body}`, signal)),
+    invoke: (request, signal) => converse(request, (body) => complete(request, body, signal)),
     async status() {
       const program = await find();
       const detail = program ? `Found ${program.file}.` : missing;

@@ -4,7 +4,7 @@ import { isObject, parseJson } from '../../../src-shared/json.ts';
 import { childEnvironment, findProgram, runProgram } from '../../runtime/child-process.ts';
 import type { Dispatch, SourceContext } from '../work.ts';
 import { failedAnswer, packAnswer, type PackedAnswer } from './answers.ts';
-import type { Delivery, Item } from './item.ts';
+import { type Delivery, type Item, itemVariables } from './item.ts';
 
 const LARGEST_OUTPUT_BYTES = 140 * 1024 * 1024;
 const LOGGED_STDERR_CHARACTERS = 500;
@@ -26,11 +26,7 @@ export async function answerByCommand(
   { work, signal }: Dispatch<Delivery>,
 ): Promise<PackedAnswer | null> {
   const cwd = dirname(configPath);
-  const variables = {
-    TOLL_ITEM_ID: item.id,
-    TOLL_ITEM_KIND: item.kind.replaceAll('\0', ''),
-    TOLL_AGENT_CONFIG: configPath,
-  };
+  const variables = itemVariables(item, configPath);
   const program = await findProgram(name, { ...childEnvironment(env), ...variables }, cwd);
   if (!program) throw cannotStart(name);
   const input = JSON.stringify(work.data.raw);

@@ -2,14 +2,14 @@ import { statSync } from 'node:fs';
 import { resolve } from 'node:path';
 import { Failure, InputError } from '../../../src-shared/failure.ts';
 import { isObject, type JsonObject } from '../../../src-shared/json.ts';
-import type { RunControl } from '../../runtime/control.ts';
+import type { ModelControl, RunControl } from '../../runtime/control.ts';
 import { isInside } from '../../runtime/run-files.ts';
 import { ITEM_GOAL, ITEM_SYSTEM, missingFileProblem, PAYOUT_NOT_READY } from '../prompts/item.ts';
 import type { Dispatch, SourceContext } from '../work.ts';
 import { failedAnswer, filesNamedIn, packAnswer, type PackedAnswer } from './answers.ts';
 import { downloadFiles } from './downloads.ts';
 import { endingCallsAsAnswers } from './ending-calls.ts';
-import { type Delivery, isBid, type Item, untracedId } from './item.ts';
+import { type Delivery, isBid, type Item, itemVariables, untracedId } from './item.ts';
 
 const TICK_MS = 1000;
 
@@ -37,6 +37,13 @@ function timeLimit(limitMs: number): RunControl {
         clearInterval(timer);
       }
     },
+  };
+}
+
+function withVariables(variables: Record<string, string>): ModelControl {
+  return {
+    name: 'item-variables',
+    wrap: (call, next) => next({ ...call, request: { ...call.request, variables } }),
   };
 }
 
@@ -96,7 +103,10 @@ export async function answerByModel(
       by: 'answer',
       check: (answer) => findMissingFile(answer, artifacts.folder(dispatch.folder)),
     },
-    controls: { run: [timeLimit(limitMs)], model: [endingCallsAsAnswers] },
+    controls: {
+      run: [timeLimit(limitMs)],
+      model: [endingCallsAsAnswers, withVariables(itemVariables(item, context.configPath))],
+    },
   });
 
   const answer = result?.answer;

@@ -67,6 +67,15 @@ export function isBid({ kind }: Item): boolean {
   return BID_KINDS.has(kind);
 }
 
+/** What the owner's program finds in its environment while it works an item. */
+export function itemVariables({ id, kind }: Item, configPath: string): Record<string, string> {
+  return {
+    TOLL_ITEM_ID: id,
+    TOLL_ITEM_KIND: kind.replaceAll('\0', ''),
+    TOLL_AGENT_CONFIG: configPath,
+  };
+}
+
 export function needsAnswer({ kind, answer }: Item): boolean {
   return kind !== 'notice' && answer?.needed !== false;
 }

@@ -70,10 +70,10 @@ function* changes(source: ConfigSource, config: AgentConfig): Generator<[string,
       "The command is offered the harness's tools, and runs once for each turn. Any tools of its own cannot be switched off from here.",
     ];
   }
-  if (version === 2 && !items.command) {
+  if (version === 2 && !items.command && model.adapter !== 'external') {
     yield [
       'TOLL_ITEM_ID',
-      "It, TOLL_ITEM_KIND and TOLL_AGENT_CONFIG are set only for agent.command. A model reads the item's id and kind in its prompt.",
+      "It, TOLL_ITEM_KIND and TOLL_AGENT_CONFIG are set only for a command of your own. A model reads the item's id and kind in its prompt.",
     ];
   }
   if (providers.browser === 'agentcore') {

@@ -15,8 +15,12 @@ const ENDING_TOOLS = ['result.complete', 'result.fail'];
 
 function isEnvelope(value: JsonObject, { expects }: ModelRequest): boolean {
   if ('tool_calls' in value) return true;
-  // An answer may well have a field of its own named `text`.
-  return 'text' in value && (expects === 'tool-call' || Object.keys(value).length === 1);
+  if (!('text' in value)) return false;
+  if (expects === 'tool-call') return true;
+  // An answer may well have a field of its own named `text`, and even no other.
+  if (Object.keys(value).length > 1) return false;
+  const { text } = value;
+  return expects === 'text' || isObject(typeof text === 'string' ? findJsonObject(text) : text);
 }
 
 function readCall(call: unknown): ToolCall | string {

@@ -361,6 +361,18 @@ test.each([
   expect(answers()).toEqual([['a', { failed }]]);
 });
 
+test("the external rail's program has the item's variables, and may answer with a lone text", async () => {
+  const source = `require('fs').readFileSync(0);
+    const { TOLL_ITEM_ID, TOLL_ITEM_KIND, TOLL_AGENT_CONFIG } = process.env;
+    console.log(JSON.stringify({ text: [TOLL_ITEM_ID, TOLL_ITEM_KIND, TOLL_AGENT_CONFIG].join() }));`;
+  const model = { adapter: 'external', command: [process.execPath, '-e', source] };
+  const { wren, serve, answers } = await scene({ config: { model } });
+  serve([item('a', { answer: { shape: { text: 'string' } } })]);
+  await wren.once();
+  expect(answers()).toEqual([['a', { text: `a,riddle,${wren.agent.configPath}` }]]);
+  expect(wren.modelCalls()).toBe(1);
+});
+
 test('agent.command that is not installed waits for the owner and fails no item', async () => {
   const { wren, serve, answers } = await scene({
     config: { items: { command: ['./no-such-program'] } },

@@ -69,6 +69,7 @@ describe('a reply', () => {
     ['{"price": 1}', '{"price":1}'],
     ['{"text": {"price": 1}}', '{"price":1}'],
     ['{"text": "{\\"price\\":1}", "tool_calls": null}', '{"price":1}'],
+    ['{"text": "Hi"}', '{"text":"Hi"}'],
     ['{"text": "Hi", "price": 1}', '{"text":"Hi","price":1}'],
     [
       '{"tool_calls": [{"name": "result.complete", "arguments": {"result": {"price": 1}}}]}',
