@@ -2,6 +2,7 @@
 import type { DealEvents } from './events/deal.ts';
 import type { JournalEvent } from './events/index.ts';
 import { oneLine } from './format.ts';
+import type { WantRound } from './market.ts';
 
 export type DealEvent<Kind extends keyof DealEvents = keyof DealEvents> = JournalEvent<Kind>;
 
@@ -32,6 +33,7 @@ const GROUP_OF = {
   passed: 'no-deal',
   withdrawn: 'no-deal',
   lost: 'no-deal',
+  'bid-held': 'open',
   proposed: 'open',
   planning: 'open',
   'plan-review': 'open',
@@ -163,6 +165,15 @@ export function summaryAfter(event: DealEvent, before?: DealSummary): DealSummar
   // A milestone can be noticed late, and must not reopen a deal that has ended.
   const phase = deal.endedAt ? deal.phase : (PHASE_AFTER[event.kind] ?? deal.phase);
   return { ...deal, phase, updatedAt: event.time, ...changeBy(event, deal) };
+}
+
+/** No milestone says that a bid has stopped half way: only the worker's open work does. */
+export function withHeldBid<Deal extends DealSummary>(
+  deal: Deal,
+  heldBids: readonly WantRound[],
+): Deal {
+  const isHeld = heldBids.some(({ want, round }) => want === deal.want && round === deal.round);
+  return deal.phase === 'read' && isHeld ? { ...deal, phase: 'bid-held' } : deal;
 }
 
 function stepState(number: number, deal: DealSummary, events: DealEvent[]): DealStep['state'] {

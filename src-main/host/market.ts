@@ -11,6 +11,7 @@ import type {
   PayoutReadiness,
   SettledDispatch,
   TermsView,
+  WantRound,
   WatchOptions,
   Withdrawal,
   WithdrawRequest,
@@ -115,6 +116,15 @@ export class Market {
       rows.all().some((row) => !row.work.isBid && !rows.isDormant(row, clock.now())) ||
       this.#loaded?.hasUnstartedObligations() === true
     );
+  }
+
+  /** The wants whose bid is begun and waits: for a cap, a sign-in, a resume or an outage's end. */
+  heldBids(): WantRound[] {
+    return new DispatchRows(this.#agent.store, this.#guard)
+      .all()
+      .flatMap(({ running, work: { isBid, want, round = 1 } }) =>
+        isBid && want && !running ? [{ want, round }] : [],
+      );
   }
 
   /** Hears of each dispatch that this process settles. Returns the way to stop. */

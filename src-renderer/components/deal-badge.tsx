@@ -4,9 +4,10 @@ import { type DealSummary, groupOf } from '../../src-shared/deal-view.ts';
 import { formatCents } from '../../src-shared/format.ts';
 import { phaseWords } from '../../src-shared/sentences/deal-phase.ts';
 
-function colorOf({ phase }: DealSummary): 'green' | 'red' | 'iris' | 'gray' {
+function colorOf({ phase }: DealSummary): 'green' | 'red' | 'amber' | 'iris' | 'gray' {
   if (phase === 'delivered') return 'green';
   if (phase === 'failed') return 'red';
+  if (phase === 'bid-held') return 'amber';
   return groupOf(phase) === 'open' && phase !== 'proposed' ? 'iris' : 'gray';
 }
 

@@ -5,6 +5,8 @@ export function phaseWords({ phase, step, stepCount }: DealSummary): string {
   switch (phase) {
     case 'read':
       return 'Read';
+    case 'bid-held':
+      return 'Bid on hold';
     case 'passed':
       return 'Passed';
     case 'withdrawn':

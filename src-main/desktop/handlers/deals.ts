@@ -1,5 +1,5 @@
 import { readFile, writeFile } from 'node:fs/promises';
-import { type DealSummary, groupOf } from '../../../src-shared/deal-view.ts';
+import { type DealSummary, groupOf, withHeldBid } from '../../../src-shared/deal-view.ts';
 import type { dealCommands } from '../../../src-shared/ipc/deals.ts';
 import { dealSummaries, readDeal } from '../../host/deals.ts';
 import type { Handlers } from '../desktop.ts';
@@ -13,7 +13,9 @@ function openFirstThenNewest(a: DealSummary, b: DealSummary): number {
 export const dealHandlers: Handlers<typeof dealCommands> = {
   async 'deals.list'({ agentId, groups, limit }, { harness }) {
     const agent = await harness.agent(agentId);
-    const all = [...(await dealSummaries(agent.store.journal)).values()];
+    const summaries = await dealSummaries(agent.store.journal);
+    const heldBids = agent.market.heldBids();
+    const all = [...summaries.values()].map((deal) => withHeldBid(deal, heldBids));
     const counts = { open: 0, ended: 0, 'no-deal': 0 };
     for (const { phase } of all) counts[groupOf(phase)] += 1;
     const wanted = all.filter(({ phase }) => groups.includes(groupOf(phase)));
@@ -27,9 +29,11 @@ export const dealHandlers: Handlers<typeof dealCommands> = {
   },
 
   async 'deals.get'({ agentId, want, round }, { harness }) {
-    const { journal, spend } = (await harness.agent(agentId)).store;
-    const deal = readDeal(journal, want, round);
-    return deal ? { ...deal, cost: spend.total({ want, round: round ?? undefined }) } : null;
+    const { store, market } = await harness.agent(agentId);
+    const deal = readDeal(store.journal, want, round);
+    if (!deal) return null;
+    const cost = store.spend.total({ want, round: round ?? undefined });
+    return { ...withHeldBid(deal, market.heldBids()), cost };
   },
 
   async 'deals.withdraw'({ agentId, proposal, reason }, { harness }) {
