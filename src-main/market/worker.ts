@@ -144,6 +144,8 @@ export class Worker {
         await this.#pollAlarm.sleep(Infinity, turn);
       } else {
         const waitSeconds = isOutOfDate ? 0 : this.#waitSeconds();
+        // A rest may have ended during the pause, and its work must not wait behind a held poll.
+        if (waitSeconds > 0) this.#advance();
         const heldUntil = waitSeconds > 0 ? clock.now() + (waitSeconds * 1000) / 2 : Infinity;
         await this.#cycle(waitSeconds, turn);
         const report = this.#reporter.endCycle();

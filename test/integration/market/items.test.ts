@@ -484,3 +484,12 @@ test('what Python finished is skipped on any page, and is new work once the line
   const stale = { itemCursor: { after: '0', done: [] } };
   expect(await importMarketState(wren.agent, stale)).toMatchObject({ itemCursor: 0 });
 });
+
+test('an item whose rest has ended is tried again without waiting out a held poll', async () => {
+  const bench = await startTestBench();
+  const rail = scriptedRail(() => answer({ headline: 1 }));
+  const wren = await marketAgent(bench, { rail, config: { toll_bench: { line: 'items' } } });
+  await bench.postWant();
+  wren.watch({ waitSeconds: 55, intervalSeconds: 0.05 });
+  await expect.poll(() => wren.events('work.parked'), { timeout: 20_000 }).toHaveLength(1);
+});
