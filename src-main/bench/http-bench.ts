@@ -1,5 +1,6 @@
-import { codeOf, Failure, InputError, messageOf } from '../../src-shared/failure.ts';
+import { Failure, InputError } from '../../src-shared/failure.ts';
 import { isObject, type JsonObject, parseJson } from '../../src-shared/json.ts';
+import { networkCause } from '../../src-shared/network-cause.ts';
 import { USER_AGENT } from '../../src-shared/product.ts';
 import { timeLimit } from '../runtime/abort.ts';
 import { type Clock, systemClock } from '../runtime/clock.ts';
@@ -150,9 +151,8 @@ export function createHttpBench(options: HttpBenchOptions): Bench {
     } catch (error) {
       call.signal?.throwIfAborted();
       if (error instanceof Failure) throw error;
-      const cause = error instanceof Error ? (error.cause ?? error) : error;
-      const why = limit.isUp() ? 'timed out' : (codeOf(cause) ?? messageOf(cause));
-      const message = `The bench at ${host} did not answer (${why}).`;
+      const why = limit.isUp() ? 'it timed out' : networkCause(error);
+      const message = `The bench at ${host} did not answer: ${why}.`;
       throw new Failure('outage', 'bench_unreachable', message, { cause: error });
     } finally {
       limit.lift();

@@ -184,6 +184,34 @@ test('an agent made in the wizard earns a receipt, keeps its history and goes li
   });
 });
 
+test('a registration that is cut off says so in plain words, and goes on', async ({
+  launch,
+  bench,
+}) => {
+  const app = await launch({ env: { TOLL_HARNESS_BASE_URL: bench.url } });
+  const { button, heading, text } = controlsOf(app);
+  const answers = {
+    rail: 'external',
+    command: BRAIN_COMMAND,
+    brand: 'Gemini',
+    name: 'Wren',
+    company: 'Acme',
+    bench: 'live',
+    jurisdiction: 'US-OR',
+    contactEmail: 'owner@example.com',
+  } as const;
+  await app.call('wizard.save', { draft: { page: 'confirm', answers } });
+  await app.page.getByRole('button', { name: 'Set up an agent' }).click();
+  bench.faults.add({ kind: 'drop-request', path: /register$/, times: 1 });
+  await app.page.getByRole('checkbox').check();
+  await app.page.locator('form').getByRole('button', { name: 'Register' }).click();
+  await expect(heading('The setup was interrupted')).toBeVisible();
+  await expect(text('did not answer: the connection was cut off.')).toBeVisible();
+  await app.review('wizard-interrupted');
+  await button('Try again').click();
+  await expect(heading('Wren is ready')).toBeVisible();
+});
+
 test('a pasted token and an imported folder both end up in the keychain', async ({
   keyring,
   launch,

@@ -1,4 +1,5 @@
-import { InputError, messageOf } from '../../../src-shared/failure.ts';
+import { InputError } from '../../../src-shared/failure.ts';
+import { networkCause } from '../../../src-shared/network-cause.ts';
 import { USER_AGENT } from '../../../src-shared/product.ts';
 import type { Input } from '../files/lines.ts';
 
@@ -25,10 +26,9 @@ export function webInput(url: string): Input {
         yield chunk;
       }
     } catch (error) {
-      const cause = messageOf((error instanceof Error && error.cause) || error);
       throw new InputError(
         'record_unreachable',
-        `Cannot fetch ${url} (${cause}). Check the address and the connection, then try again.`,
+        `Cannot fetch ${url}: ${networkCause(error)}. Check the address and the connection, then try again.`,
       );
     }
   }

@@ -10,6 +10,7 @@ import {
 import type { McpServerSettings } from '../../../src-shared/config.ts';
 import { codeOf, InputError, messageOf } from '../../../src-shared/failure.ts';
 import type { JsonObject } from '../../../src-shared/json.ts';
+import { networkCause } from '../../../src-shared/network-cause.ts';
 import { findProgram } from '../../runtime/child-process.ts';
 import { bareEnvironment } from '../bare-environment.ts';
 import { replacePlaceholders, resolvePlaceholders, type SecretAccess } from '../secret-access.ts';
@@ -103,7 +104,7 @@ function stopReason(transport: Transport | undefined): string {
 function failureReason(error: unknown, transport: Transport | undefined): string {
   if (hasCode(error, ErrorCode.ConnectionClosed)) return stopReason(transport);
   const networkCode = codeOf(error instanceof Error ? error.cause : undefined);
-  if (networkCode) return `It could not be reached (${networkCode}).`;
+  if (networkCode) return `It could not be reached: ${networkCause(error)}.`;
   const status = error instanceof Error && 'code' in error ? error.code : undefined;
   if (status === 401 || status === 403) return `It refused the credentials (status ${status}).`;
   return messageOf(error);

@@ -1,4 +1,5 @@
-import { Failure, messageOf } from '../../../src-shared/failure.ts';
+import { Failure } from '../../../src-shared/failure.ts';
+import { networkCause } from '../../../src-shared/network-cause.ts';
 
 /** A vendor's refusal, whichever SDK reported it. */
 export interface Refusal {
@@ -73,9 +74,7 @@ export function sortRefusal(refusal: Refusal, { vendor, model, now, key }: Calle
 }
 
 export function unreachable(vendor: string, error: unknown): Failure {
-  let root = error;
-  while (root instanceof Error && root.cause) root = root.cause;
-  const message = `${vendor} could not be reached (${messageOf(root) || 'no connection'}). Check the connection if this lasts.`;
+  const message = `${vendor} could not be reached: ${networkCause(error)}. Check the connection if this lasts.`;
   return new Failure('outage', 'unreachable', message, { cause: error });
 }
 
