@@ -2,6 +2,7 @@ import { basename } from 'node:path';
 import Sqlite from 'better-sqlite3';
 import { codeOf, Failure } from '../../src-shared/failure.ts';
 import type { Database, SqlValue } from '../runtime/database.ts';
+import { LogFlusher } from './log-flusher.ts';
 
 // Writers hold the lock for well under a millisecond, and waiting for it blocks the whole process.
 const BUSY_TIMEOUT_MS = 2000;
@@ -70,6 +71,8 @@ export class SqliteDatabase implements Database {
   era = 0;
   readonly #connection: Sqlite.Database;
   readonly #statements = new Map<string, Sqlite.Statement<SqlValue[]>>();
+  #flusher: LogFlusher | undefined;
+  #openBrackets = 0;
 
   constructor(path: string, { readonly = false } = {}) {
     this.path = path;
@@ -95,6 +98,7 @@ export class SqliteDatabase implements Database {
       `PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL; PRAGMA secure_delete = FAST;
        PRAGMA cache_size = -${PAGE_CACHE_KIB}`,
     );
+    this.#flusher ??= new LogFlusher(this.path);
   }
 
   get<Row>(sql: string, ...values: SqlValue[]): Row | undefined {
@@ -107,7 +111,7 @@ export class SqliteDatabase implements Database {
 
   run(sql: string, ...values: SqlValue[]): number {
     const { changes } = this.#guard(() => this.#statement(sql).run(...values));
-    if (changes > 0 && !this.inTransaction) this.onCommit?.();
+    if (changes > 0 && this.#openBrackets === 0) this.#committed();
     return changes;
   }
 
@@ -129,7 +133,7 @@ export class SqliteDatabase implements Database {
     if (durable) this.exec('PRAGMA synchronous = FULL; PRAGMA fullfsync = ON');
     try {
       const result = this.#bracket(work, 'BEGIN IMMEDIATE', 'COMMIT', 'ROLLBACK');
-      this.onCommit?.();
+      this.#committed();
       return result;
     } finally {
       if (durable) this.exec('PRAGMA synchronous = NORMAL');
@@ -142,12 +146,19 @@ export class SqliteDatabase implements Database {
   }
 
   close(): void {
+    this.#flusher?.close();
     this.#connection.close();
+  }
+
+  #committed(): void {
+    this.#flusher?.countCommit();
+    this.onCommit?.();
   }
 
   #bracket<Result>(work: () => Result, begin: string, commit: string, rollBack: string): Result {
     this.#guard(() => this.#statement(begin).run());
     this.era += 1;
+    this.#openBrackets += 1;
     try {
       const result = work();
       this.#guard(() => this.#statement(commit).run());
@@ -157,6 +168,8 @@ export class SqliteDatabase implements Database {
       // SQLite has rolled back by itself after some faults.
       if (this.inTransaction) this.exec(rollBack);
       throw error;
+    } finally {
+      this.#openBrackets -= 1;
     }
   }
 
