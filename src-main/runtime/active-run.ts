@@ -15,7 +15,6 @@ import type { ModelReply, Rail } from './rail.ts';
 import type { KeptFile, RunHandle } from './run-handle.ts';
 import type { RunSpec } from './run-spec.ts';
 import type { Storage } from './storage.ts';
-import { INPUT_KINDS } from './wake-message.ts';
 import { Wake, type WakeEntry } from './wake.ts';
 
 export interface RunSettings {
@@ -273,8 +272,8 @@ export class ActiveRun implements RunHandle {
 
   /** The last event before the request that asked for the save, but never past an unread message. */
   #checkpointCursor(): number {
-    const query = { run: this.id, after: this.wake.readThrough, kinds: INPUT_KINDS, limit: 1 };
-    const firstUnread = this.world.storage.journal.read(query)[0]?.run_seq ?? Infinity;
+    const [unread] = this.world.storage.journal.messagesTo(this.id, this.wake.readThrough);
+    const firstUnread = unread?.run_seq ?? Infinity;
     return Math.min(this.wake.lastReply?.requestSeq ?? 1, firstUnread) - 1;
   }
 }

@@ -22,8 +22,13 @@ export const systemClock: Clock = {
   },
 };
 
+// The events of one commit mostly share their millisecond, and formatting it is slow.
+let formatted = { epochMs: NaN, text: '' };
+
 export function isoTime(epochMs: number): string {
-  return new Date(epochMs).toISOString().replace('Z', '+00:00');
+  if (epochMs !== formatted.epochMs)
+    formatted = { epochMs, text: new Date(epochMs).toISOString().replace('Z', '+00:00') };
+  return formatted.text;
 }
 
 /** The wait before try `failures + 1`: doubling up to `capMs`, jittered so that agents spread out. */

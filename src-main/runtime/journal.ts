@@ -33,12 +33,16 @@ export interface EventQuery<Kind extends EventKind> {
   limit?: number;
 }
 
+export type MessageToRun = JournalEvent<'human.message' | 'operator.message'>;
+
 /** The append-only, hash-chained record. Everything is redacted before it is written. */
 export interface Journal {
   /** Joins the open transaction, or commits by itself. */
   append(event: NewEvent): JournalEvent;
   /** Quick by run, by want, by a range of sequences, and for `deal.*` kinds. */
   read<Kind extends EventKind = EventKind>(query: EventQuery<Kind>): JournalEvent<Kind>[];
+  /** What people wrote to a run after that run sequence. Quick however long the run is. */
+  messagesTo(run: string, after?: number): MessageToRun[];
   get(seq: number): JournalEvent | undefined;
   head(): { seq: number; hash: string };
   /** Stores a prompt part once and returns its SHA-256. */

@@ -7,7 +7,7 @@ import { ModelTurns } from './model-turn.ts';
 import { CARRY_ON, CUT_OFF, NO_CALL, NO_OBJECT, unusableAnswer } from './prompts/loop.ts';
 import { performCall } from './tool-turn.ts';
 import { Toolset } from './toolset.ts';
-import { INPUT_KINDS, newInputMessage, WAKE_KINDS, wakeMessage } from './wake-message.ts';
+import { newInputMessage, WAKE_KINDS, wakeMessage } from './wake-message.ts';
 import type { ReplyEntry } from './wake.ts';
 
 const UNUSABLE_ANSWERS = 2;
@@ -69,11 +69,7 @@ function openWake(run: ActiveRun, goal: string): void {
 /** Adds what the harness has to say, and what people wrote since the model's last turn. */
 function prompt(run: ActiveRun, remark: string | undefined): void {
   const { wake } = run;
-  const events = run.world.storage.journal.read({
-    run: run.id,
-    after: wake.readThrough,
-    kinds: INPUT_KINDS,
-  });
+  const events = run.world.storage.journal.messagesTo(run.id, wake.readThrough);
   const texts = [remark, events.length > 0 ? newInputMessage(events) : undefined].filter(
     (text) => text !== undefined,
   );

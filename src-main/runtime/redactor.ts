@@ -41,16 +41,18 @@ function rewrite(value: unknown, clean: (text: string) => string, maskByKey: boo
     const items = value.map((item) => rewrite(item, clean, maskByKey));
     return items.some((item, index) => item !== value[index]) ? items : value;
   }
-  const entries = Object.entries(value);
-  let changed = false;
-  for (const entry of entries) {
-    const [key, inner] = entry;
+  let copy: [string, unknown][] | undefined;
+  let position = 0;
+  for (const key of Object.keys(value)) {
+    const inner = (value as Record<string, unknown>)[key];
     const masked = maskByKey && inner != null && typeof inner !== 'boolean' && isSensitiveKey(key);
-    entry[0] = clean(key);
-    entry[1] = masked ? MASK : rewrite(inner, clean, maskByKey);
-    changed ||= entry[0] !== key || entry[1] !== inner;
+    const cleanKey = clean(key);
+    const cleanInner = masked ? MASK : rewrite(inner, clean, maskByKey);
+    if (cleanKey !== key || cleanInner !== inner)
+      (copy ??= Object.entries(value))[position] = [cleanKey, cleanInner];
+    position += 1;
   }
-  return changed ? Object.fromEntries(entries) : value;
+  return copy ? Object.fromEntries(copy) : value;
 }
 
 export function createRedactor(): Redactor {

@@ -4,9 +4,8 @@ import { Wake } from './wake.ts';
 
 /** A run is reported Supported only if its operator spoke to it, or to one of its sub-agents. */
 export function observedMode(storage: Storage, runId: string): Mode {
-  const messages = storage.journal.read({ run: runId, kinds: ['operator.message'], limit: 1 });
   const helped =
-    messages.length > 0 ||
+    storage.journal.messagesTo(runId).some(({ kind }) => kind === 'operator.message') ||
     storage.runs
       .list({ parentRun: runId })
       .some(({ id }) => observedMode(storage, id) === 'supported');

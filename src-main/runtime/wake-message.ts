@@ -1,10 +1,9 @@
 import type { EventKind, JournalEvent } from '../../src-shared/events/index.ts';
 import { isObject, type JsonObject } from '../../src-shared/json.ts';
 
-export const INPUT_KINDS = ['human.message', 'operator.message'] as const satisfies EventKind[];
-
 export const WAKE_KINDS = [
-  ...INPUT_KINDS,
+  'human.message',
+  'operator.message',
   'tool.result',
   'model.error',
   'run.resumed',

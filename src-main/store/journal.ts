@@ -1,4 +1,4 @@
-import { randomUUID } from 'node:crypto';
+import { randomBytes } from 'node:crypto';
 import {
   EVENT_FORMAT,
   type EventHeader,
@@ -8,7 +8,7 @@ import {
 } from '../../src-shared/events/index.ts';
 import { type Clock, isoTime } from '../runtime/clock.ts';
 import { CHAIN_START, hashHeader, hashPayload, sha256 } from '../runtime/event-hash.ts';
-import type { EventQuery, Journal, NewEvent } from '../runtime/journal.ts';
+import type { EventQuery, Journal, MessageToRun, NewEvent } from '../runtime/journal.ts';
 import type { Redactor } from '../runtime/storage.ts';
 import { addModelCall } from './spend.ts';
 import { oneOf, type SqliteDatabase, whereAll } from './sqlite.ts';
@@ -21,7 +21,7 @@ export type EventRow = Omit<EventHeader, 'marks'> & {
   payload: string;
 };
 
-export function eventOf<Kind extends EventKind>(row: EventRow): JournalEvent<Kind> {
+function eventOf<Kind extends EventKind>(row: EventRow): JournalEvent<Kind> {
   const marks = row.marks ? row.marks.split(',') : [];
   return { ...row, marks, payload: JSON.parse(row.payload) as unknown } as JournalEvent<Kind>;
 }
@@ -36,6 +36,11 @@ const HEAD = `SELECT
   (SELECT seq FROM sqlite_sequence WHERE name = 'events') AS seq,
   (SELECT hash FROM events ORDER BY seq DESC LIMIT 1) AS hash,
   (SELECT max(run_seq) FROM events WHERE run = ?) AS run_seq`;
+
+// SQLite uses a partial index only for a query that repeats its condition.
+const MESSAGES = `SELECT seq FROM events INDEXED BY messages_by_run
+  WHERE (kind = 'human.message' OR kind = 'operator.message') AND run = ? AND run_seq > ?
+  ORDER BY run_seq`;
 
 const INSERT = `INSERT INTO events (seq, format, run, run_seq, parent_run, dispatch, want, round, kind,
   source, marks, time, salt, payload_hash, prev_hash, hash, payload)
@@ -68,6 +73,12 @@ export class JournalReader {
     return this.database.all<EventRow>(sql, ...where.values, limit).map(eventOf<Kind>);
   }
 
+  messagesTo(run: string, after = 0): MessageToRun[] {
+    return this.database
+      .all<{ seq: number }>(MESSAGES, run, after)
+      .map(({ seq }) => this.get(seq) as MessageToRun);
+  }
+
   gists(after: number, limit: number): EventGist[] {
     return this.database.all(
       'SELECT seq, kind, run, parent_run, want, round, payload FROM events WHERE seq > ? ORDER BY seq LIMIT ?',
@@ -93,6 +104,24 @@ export class JournalReader {
   part(hash: string): string | undefined {
     return this.database.get<{ text: string }>('SELECT text FROM parts WHERE hash = ?', hash)?.text;
   }
+}
+
+const SALT_CHARACTERS = 32;
+let unusedSalt = '';
+
+/** Random bytes are drawn for many events at once, which is far cheaper. */
+function newSalt(): string {
+  unusedSalt ||= randomBytes(4096).toString('hex');
+  const salt = unusedSalt.slice(0, SALT_CHARACTERS);
+  unusedSalt = unusedSalt.slice(SALT_CHARACTERS);
+  return salt;
+}
+
+function joinMarks(
+  some: readonly EventMark[] = [],
+  others: readonly EventMark[] = [],
+): EventMark[] {
+  return some.length + others.length === 0 ? [] : [...new Set([...some, ...others])].sort();
 }
 
 export interface JournalOptions {
@@ -130,7 +159,7 @@ export class SqliteJournal extends JournalReader implements Journal {
     const { clock, redactor, marks } = this.#options;
     const payload = redactor.redact(event.payload);
     const payloadJson = JSON.stringify(payload);
-    const salt = randomUUID().replaceAll('-', '');
+    const salt = newSalt();
     const run = event.run ?? null;
     const { era } = this.database;
     const last = this.#last?.era === era ? this.#last.event : undefined;
@@ -147,7 +176,7 @@ export class SqliteJournal extends JournalReader implements Journal {
       round: Number.isSafeInteger(event.round) ? (event.round ?? null) : null,
       kind: event.kind,
       source: event.source ?? 'harness',
-      marks: [...new Set([...(marks?.() ?? []), ...(event.marks ?? [])])].sort(),
+      marks: joinMarks(marks?.(), event.marks),
       time: event.time ?? isoTime(clock.now()),
       payload_hash: hashPayload(salt, payloadJson),
       prev_hash: head.hash,
@@ -173,7 +202,7 @@ export class SqliteJournal extends JournalReader implements Journal {
       hash,
       payloadJson,
     );
-    const stored = { ...header, payload, salt, hash } as JournalEvent;
+    const stored = Object.assign(header, { payload, salt, hash }) as JournalEvent;
     this.#last = { era, event: stored };
     if (stored.kind === 'model.response' || stored.kind === 'model.side_call')
       addModelCall(this.database, stored);

@@ -4,7 +4,7 @@ import Sqlite from 'better-sqlite3';
 import { codeOf } from '../../src-shared/failure.ts';
 import { storageFailure } from './sqlite.ts';
 
-export const LEASE_FILE = 'runner.lease';
+const LEASE_FILE = 'runner.lease';
 
 // A connection that is garbage-collected drops its lock.
 const held = new Set<Sqlite.Database>();

@@ -1,6 +1,6 @@
 import type { JournalEvent } from '../../src-shared/events/index.ts';
 import type { MeteredCall } from '../../src-shared/events/run.ts';
-import type { SpendTotal } from '../../src-shared/model.ts';
+import { addSpend, type SpendTotal } from '../../src-shared/model.ts';
 import type { Database } from '../runtime/database.ts';
 import type { Spend, SpendQuery } from '../runtime/storage.ts';
 import { type SqliteDatabase, whereAll } from './sqlite.ts';
@@ -29,12 +29,10 @@ export function addModelCall(
   );
 }
 
-const NEWEST_CALL = 'SELECT coalesce(max(seq), 0) AS seq FROM model_calls';
-
 const TOTALS = `SELECT count(*) AS calls, count(*) - count(usd) AS unpricedCalls, total(usd) AS usd,
   total(estimated) AS estimated, total(input_tokens) AS inputTokens,
   total(cached_input_tokens) AS cachedInputTokens, total(output_tokens) AS outputTokens,
-  (${NEWEST_CALL}) AS through`;
+  (SELECT coalesce(max(seq), 0) FROM model_calls) AS through`;
 
 const MOST_SUMS_KEPT = 64;
 
@@ -62,24 +60,12 @@ function readSum(database: Database, table: string, query: SpendQuery): Sum {
 }
 
 function withNewCalls(database: Database, { total, through }: Sum, query: SpendQuery): Sum {
-  if (database.get<{ seq: number }>(NEWEST_CALL)?.seq === through) return { total, through };
   const afterSeq = Math.max(through, query.afterSeq ?? 0);
   const added = readSum(database, 'model_calls NOT INDEXED', { ...query, afterSeq });
-  return {
-    through: added.through,
-    total: {
-      calls: total.calls + added.total.calls,
-      unpricedCalls: total.unpricedCalls + added.total.unpricedCalls,
-      usd: total.usd + added.total.usd,
-      estimated: total.estimated || added.total.estimated,
-      inputTokens: total.inputTokens + added.total.inputTokens,
-      cachedInputTokens: total.cachedInputTokens + added.total.cachedInputTokens,
-      outputTokens: total.outputTokens + added.total.outputTokens,
-    },
-  };
+  return { through: added.through, total: addSpend(total, added.total) };
 }
 
-/** The caps ask for the same total around every call, so a repeated question reads only new rows. */
+/** The caps ask for the same total before every call, so a repeated question reads only new rows. */
 export function createSpend(database: SqliteDatabase): Spend {
   const sums = new Map<string, Sum>();
   return {

@@ -4,9 +4,16 @@ import { journalAndRuns } from './001-journal.ts';
 import { market } from './002-market.ts';
 import { context } from './003-context.ts';
 import { learning } from './004-learning.ts';
+import { messages } from './005-messages.ts';
 
 /** Numbered by position from 1. Only ever add to the end: users' databases hold the others. */
-export const JOURNAL_MIGRATIONS: readonly string[] = [journalAndRuns, market, context, learning];
+export const JOURNAL_MIGRATIONS: readonly string[] = [
+  journalAndRuns,
+  market,
+  context,
+  learning,
+  messages,
+];
 
 /** True when migrations are due. A database from a newer release is refused, untouched. */
 export function needsMigration(database: SqliteDatabase, migrations: readonly string[]): boolean {

@@ -190,3 +190,23 @@ test('a notice is raised once, stays dismissed, and can come back after it is cl
   inbox.clear('k');
   expect(inbox.raise(notice)).toBe(true);
 });
+
+test("a run's messages are read apart from its other events and from other runs'", async () => {
+  const { journal } = await openTestStore();
+  journal.append(message('first'));
+  journal.append({ kind: 'checkpoint.saved', run: 'r', payload: { revision: 1, data: {} } });
+  journal.append({ ...message('elsewhere'), run: 'other' });
+  journal.append({ ...message('second'), kind: 'operator.message' });
+  const said = (after?: number) =>
+    journal.messagesTo('r', after).map(({ payload }) => payload.message);
+  expect([said(), said(1), said(3)]).toEqual([['first', 'second'], ['second'], []]);
+});
+
+test('every event has a salt of its own, through many commits', async () => {
+  const { journal } = await openTestStore();
+  for (let count = 0; count < 600; count++) journal.append(message('same'));
+  const events = journal.read({});
+  expectWholeChain(events);
+  expect(events.filter(({ salt }) => !/^[0-9a-f]{32}$/.test(salt))).toEqual([]);
+  expect(new Set(events.map(({ salt }) => salt)).size).toBe(600);
+});
