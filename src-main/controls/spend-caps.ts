@@ -10,6 +10,7 @@ import { recordDecision } from './decision.ts';
 import type { SharedSpend } from './shared-spend.ts';
 import {
   capReached,
+  isNear,
   isUsedUp,
   type Meter,
   ROUNDING,
@@ -27,7 +28,10 @@ export interface SpendCapsOptions {
 
 /** All that the caps ask of a call, so that one made outside any run can pass them too. */
 export interface CappedCall extends Omit<ModelCall, 'run'> {
-  run: Pick<RunHandle, 'clock' | 'subject' | 'record' | 'offTheClock' | 'afterCommit'>;
+  run: Pick<
+    RunHandle,
+    'clock' | 'subject' | 'record' | 'offTheClock' | 'afterCommit' | 'onWakeEnd'
+  >;
 }
 
 const LOOK_AGAIN_MS = 50;
@@ -49,10 +53,11 @@ export class SpendCaps implements ModelControl {
   readonly #options: SpendCapsOptions;
   readonly #inFlight = new Set<CappedCall>();
   #recent: CallSize[] = [];
-  // The caps are measured before and after every call, so what is done already is remembered.
+  // The caps are measured before every call, so what is done already is remembered.
   #reported = { day: 0, usd: 0, at: 0 };
   #wasPriced = false;
-  readonly #clearedCaps = new Set<string>();
+  /** The daily caps, and the caps that are off, of which the inbox is known to say nothing. */
+  readonly #silentCaps = new Set<string>();
 
   constructor(options: SpendCapsOptions) {
     this.#options = options;
@@ -94,7 +99,7 @@ export class SpendCaps implements ModelControl {
   /** Brings the inbox up to date with the totals, the caps and the deals that have ended. */
   review(now: number): void {
     // Another process may have run the agent, and raised notices, since the last look.
-    this.#clearedCaps.clear();
+    this.#silentCaps.clear();
     this.#reported.at = -Infinity;
     this.#measure(now, {});
     for (const { key, want, round } of this.#options.storage.inbox.list())
@@ -116,12 +121,8 @@ export class SpendCaps implements ModelControl {
       const guessed = unanswered[cap === 'day_tokens' ? 'tokens' : 'usd'] > 0;
       const meter = { cap, estimated: today.estimated, guessed };
       if (limit === undefined) {
-        if (!this.#clearedCaps.has(cap)) storage.inbox.clearAll(`spend:${cap}:`);
-        this.#clearedCaps.add(cap);
-        continue;
-      }
-      this.#clearedCaps.delete(cap);
-      if (cap === 'day_usd') meters.push({ ...meter, limit, used: usd });
+        this.#silence(cap);
+      } else if (cap === 'day_usd') meters.push({ ...meter, limit, used: usd });
       else if (cap === 'day_tokens')
         meters.push({ ...meter, limit, used: tokensOf(today) + unanswered.tokens });
       else if (cap === 'all_agents_day_usd')
@@ -131,8 +132,18 @@ export class SpendCaps implements ModelControl {
         meters.push({ cap, limit, used, estimated, subject: { want, round } });
       }
     }
-    for (const meter of meters) tellOwner(storage, meter);
+    for (const meter of meters) {
+      if (meter.subject || isNear(meter)) {
+        this.#silentCaps.delete(meter.cap);
+        tellOwner(storage, meter);
+      } else this.#silence(meter.cap);
+    }
     return meters;
+  }
+
+  #silence(cap: Meter['cap']): void {
+    if (!this.#silentCaps.has(cap)) this.#options.storage.inbox.clearAll(`spend:${cap}:`);
+    this.#silentCaps.add(cap);
   }
 
   /** Until a cap over all agents reads the shared total, a burst of calls is reported only now and then. */
@@ -176,11 +187,19 @@ export class SpendCaps implements ModelControl {
     return () => {
       this.#inFlight.delete(call);
       try {
-        this.#measure(clock.now(), subject);
+        // Other agents must find the call in the shared total once it is no longer in flight.
+        if (capUsd !== undefined) this.#settle(call);
+        // The owner hears of it before anything more is spent: at the next call, or at the end.
+        else call.run.onWakeEnd(this.name, () => this.#settle(call));
       } finally {
         releaseShared();
       }
     };
+  }
+
+  #settle({ run }: CappedCall): void {
+    this.#reported.at = -Infinity;
+    this.#measure(run.clock.now(), run.subject);
   }
 
   #claimedInFlight({ cap, subject }: Meter): number {

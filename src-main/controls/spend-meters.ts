@@ -38,6 +38,10 @@ export function isUsedUp({ used, limit }: Meter): boolean {
   return used >= limit - ROUNDING;
 }
 
+export function isNear({ used, limit }: Meter): boolean {
+  return used >= limit * WARN_AT_SHARE - ROUNDING;
+}
+
 function usage({ cap, used, limit, estimated, guessed }: Meter): string {
   const guess = guessed ? ' That includes a guess for calls that brought no reply.' : '';
   if (cap === 'day_tokens')
@@ -72,9 +76,9 @@ function dealOf(journal: Journal, subject: Meter['subject']): { name?: string; i
 
 /** Keeps the inbox true to one meter: silent, nearly there, or reached. */
 export function tellOwner({ inbox, journal }: Storage, meter: Meter): void {
-  const { cap, subject, used, limit } = meter;
+  const { cap, subject } = meter;
   const prefix = `spend:${cap}:${subject ? `${subject.want}:${subject.round}:` : ''}`;
-  if (used < limit * WARN_AT_SHARE - ROUNDING) return inbox.clearAll(prefix);
+  if (!isNear(meter)) return inbox.clearAll(prefix);
   const { name, isOver } = dealOf(journal, subject);
   if (isOver) return inbox.clearAll(prefix);
 

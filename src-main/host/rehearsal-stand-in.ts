@@ -68,6 +68,7 @@ function runOfBorrowedCall({ clock }: AgentCore): CappedCall['run'] {
     record: () => undefined,
     offTheClock: (wait) => wait(),
     afterCommit: (action) => action(),
+    onWakeEnd: (_key, action) => void action(),
   };
 }
 
