@@ -34,14 +34,15 @@ export class Alarm {
     this.#clock = clock;
   }
 
-  ring(): void {
-    this.#bell.abort();
-  }
+  readonly ring = (): void => this.#bell.abort();
 
   /** Starts a turn of the loop. The signal aborts at the next `ring`, or when `stop` does. */
   nextTurn(stop: AbortSignal): AbortSignal {
     this.#bell = new AbortController();
-    return AbortSignal.any([stop, this.#bell.signal]);
+    // Not `AbortSignal.any`: Node's clean-up of many signals made from one takes quadratic time.
+    if (stop.aborted) this.ring();
+    else stop.addEventListener('abort', this.ring);
+    return this.#bell.signal;
   }
 
   /** Returns early, without an error, when the turn is cut short. */

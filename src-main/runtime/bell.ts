@@ -1,10 +1,13 @@
 import type { Clock } from './clock.ts';
 
+// Left to itself, every abort makes an error with a stack trace.
+const RUNG = new Error('The bell rang.');
+
 /** Lets a loop sleep until something happens. A ring while nobody waits ends the next wait at once. */
 export class Bell {
   #rung = new AbortController();
 
-  readonly ring = (): void => this.#rung.abort();
+  readonly ring = (): void => this.#rung.abort(RUNG);
 
   /** Returns when the bell rings, the time is up or the signal aborts. It never throws. */
   async wait(clock: Clock, ms: number, signal: AbortSignal): Promise<void> {
