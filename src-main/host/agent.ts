@@ -25,6 +25,7 @@ import type { Machine } from './machine.ts';
 import { createMarket, type Market, type WatchOptions } from './market.ts';
 import { Nudges } from './nudges.ts';
 import { Operator } from './operator.ts';
+import { recordOwnerAction } from './owner-action.ts';
 import { runSettingsOf } from './run-settings.ts';
 import { RunnerSeat } from './runner-seat.ts';
 import { agentIdOf, learnEnvironmentSecrets, learnStoredSecrets, secretsOf } from './secrets.ts';
@@ -287,14 +288,12 @@ export class Agent implements AgentCore {
   }
 
   #setPaused(paused: boolean): void {
-    const { database, state, journal } = this.store;
+    const { database, state } = this.store;
     database.transaction(() => {
       if (this.isPaused() === paused) return;
       state.set(PAUSED_KEY, paused);
-      const payload = paused
-        ? { action: 'pause', summary: 'Paused the agent' }
-        : { action: 'resume', summary: 'Resumed the agent' };
-      journal.append({ kind: 'owner.action', source: 'operator', payload });
+      if (paused) recordOwnerAction(this, 'pause', 'Paused the agent');
+      else recordOwnerAction(this, 'resume', 'Resumed the agent');
       this.nudge();
     });
   }

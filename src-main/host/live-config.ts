@@ -3,6 +3,7 @@ import type { AgentConfig } from '../../src-shared/config.ts';
 import { messageOf } from '../../src-shared/failure.ts';
 import type { Storage } from '../runtime/storage.ts';
 import { loadAgentConfig } from './config.ts';
+import { recordOwnerAction } from './owner-action.ts';
 
 const RECORDED_KEY = 'config.recorded';
 const BROKEN_NOTICE = 'config:broken';
@@ -76,7 +77,8 @@ export class LiveConfig {
     queueMicrotask(this.#watcher.onChange);
   }
 
-  #record({ database, journal, state, inbox, redactor }: Storage): void {
+  #record(store: Storage): void {
+    const { database, state, inbox, redactor } = store;
     inbox.clear(BROKEN_NOTICE);
     const now = redactor.redact(onTheRecord(this.#config));
     if (JSON.stringify(state.get(RECORDED_KEY)) === JSON.stringify(now)) return;
@@ -86,12 +88,8 @@ export class LiveConfig {
       for (const [setting, to] of Object.entries(now)) {
         const from = before?.[setting];
         if (from === undefined || JSON.stringify(from) === JSON.stringify(to)) continue;
-        const payload = {
-          action: 'setting_changed',
-          summary: `Changed the ${setting}`,
-          detail: { setting, from, to },
-        };
-        journal.append({ kind: 'owner.action', source: 'operator', payload });
+        const detail = { setting, from, to };
+        recordOwnerAction({ store }, 'setting_changed', `Changed the ${setting}`, detail);
       }
     });
   }
