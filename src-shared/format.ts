@@ -59,10 +59,17 @@ export function formatDuration(ms: number): string {
 }
 
 // The bench's times are strangers' text too: one that is no time is shown as it came.
+// Making a format costs far more than using it.
+const momentFormats = new Map<string, Intl.DateTimeFormat>();
+
 function formatMoment(moment: Moment, options: Intl.DateTimeFormatOptions): string {
   const date = new Date(moment);
   if (Number.isNaN(date.getTime())) return oneLine(String(moment), 16);
-  return date.toLocaleString(undefined, options);
+  // A format keeps the time zone that it was made in, and a laptop may change zones.
+  const key = JSON.stringify([options, date.getTimezoneOffset()]);
+  const format = momentFormats.get(key) ?? new Intl.DateTimeFormat(undefined, options);
+  momentFormats.set(key, format);
+  return format.format(date);
 }
 
 export function formatTime(moment: Moment): string {

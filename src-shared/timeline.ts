@@ -31,6 +31,8 @@ export interface EventDetail {
   run: RunLabel | null;
   /** What the model saw in that turn, redacted. */
   context: ModelRequest | null;
+  /** In a brief detail, how many messages are left out of `context` after its first. */
+  messagesLeftOut?: number;
   /** The turn's events from its request on: reply, calls, decisions, results and files. */
   turn: JournalEvent[];
   checkpoint: { revision: number; data: JsonObject } | null;

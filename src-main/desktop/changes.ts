@@ -1,7 +1,9 @@
 import type { Scope } from '../../src-shared/ipc/bridge.ts';
 
-/** Quick enough to look live, and slow enough that a busy agent does not keep the window busy. */
-const BATCH_MS = 100;
+/** Quick enough to look live. */
+const FIRST_BATCH_MS = 100;
+/** While changes keep coming: slow enough that a busy agent does not keep the window busy. */
+const NEXT_BATCH_MS = 300;
 
 /** Gathers changed scopes and hands them over in batches, one batch at a time. */
 export function batchChanges(
@@ -9,18 +11,21 @@ export function batchChanges(
 ): (...scopes: Scope[]) => void {
   const pending = new Set<Scope>();
   let scheduled = false;
+  let lastBatchAt = -Infinity;
 
   function schedule(): void {
     if (scheduled || pending.size === 0) return;
     scheduled = true;
+    const waitMs = Math.max(FIRST_BATCH_MS, lastBatchAt + NEXT_BATCH_MS - performance.now());
     setTimeout(() => {
       const scopes = [...pending];
       pending.clear();
+      lastBatchAt = performance.now();
       void handle(scopes).finally(() => {
         scheduled = false;
         schedule();
       });
-    }, BATCH_MS);
+    }, waitMs);
   }
 
   return (...scopes) => {

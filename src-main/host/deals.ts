@@ -8,7 +8,7 @@ import {
 } from '../../src-shared/deal-view.ts';
 import type { Journal } from '../runtime/journal.ts';
 
-const BATCH = 400;
+const BATCH = 100;
 
 const folded = new WeakMap<Journal, { through: number; deals: Map<string, DealSummary> }>();
 

@@ -7,11 +7,15 @@ import type { Agent } from './agent.ts';
 import { dealSummaries } from './deals.ts';
 
 const DAYS_SHOWN = 14;
+const DAY_MS = 86_400_000;
 const GOALS_SHOWN = 5;
 const LONGEST_TEXT = 600;
 
 function recentDays(agent: Agent, ended: DealSummary[]): DayFigures[] {
-  const endings = ended.map(({ endedAt, phase }) => ({ phase, time: Date.parse(endedAt ?? '') }));
+  const longAgo = agent.clock.now() - (DAYS_SHOWN + 1) * DAY_MS;
+  const endings = ended
+    .map(({ endedAt, phase }) => ({ phase, time: Date.parse(endedAt ?? '') }))
+    .filter(({ time }) => time >= longAgo);
   const days: DayFigures[] = [];
   for (let moment = agent.clock.now(); days.length < DAYS_SHOWN;) {
     const { start, end } = localDay(moment);

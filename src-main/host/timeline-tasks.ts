@@ -1,6 +1,7 @@
 import type { JournalEvent } from '../../src-shared/events/index.ts';
-import { InputError } from '../../src-shared/failure.ts';
+import { codeOf, InputError } from '../../src-shared/failure.ts';
 import { isObject } from '../../src-shared/json.ts';
+import type { ModelRequest } from '../../src-shared/model.ts';
 import type {
   EventDetail,
   Progress,
@@ -12,7 +13,7 @@ import { systemClock } from '../runtime/clock.ts';
 import { contextAt } from '../runtime/context-at.ts';
 import type { JournalReader } from '../store/journal.ts';
 import { SqliteRunStore } from '../store/runs.ts';
-import { SearchIndex } from '../store/search-index.ts';
+import { discardSearchIndex, SearchIndex } from '../store/search-index.ts';
 import type { SqliteDatabase } from '../store/sqlite.ts';
 import { withJournal } from './journal-reader.ts';
 
@@ -21,6 +22,7 @@ const WANT_CHARACTERS = 300;
 const LISTED_CHARACTERS = 600;
 const LISTED_ITEMS = 20;
 const MOST_TURN_EVENTS = 300;
+const BRIEF_MESSAGES = 6;
 
 function shortened(value: unknown): unknown {
   if (typeof value === 'string') {
@@ -34,7 +36,7 @@ function shortened(value: unknown): unknown {
     : value;
 }
 
-function search(
+function searchOnce(
   dataDirectory: string,
   journal: JournalReader,
   query: TimelineQuery,
@@ -54,6 +56,17 @@ function search(
     return index.find(query, limit);
   } finally {
     index.close();
+  }
+}
+
+/** Damage deep in the index shows only when it is read. If it is the journal's, it shows again. */
+function search(...args: Parameters<typeof searchOnce>): number[] {
+  try {
+    return searchOnce(...args);
+  } catch (error) {
+    if (codeOf(error) !== 'database_damaged') throw error;
+    discardSearchIndex(args[0]);
+    return searchOnce(...args);
   }
 }
 
@@ -108,12 +121,22 @@ export function page(
   });
 }
 
+/** The task and the newest messages. Thousands would stall each thread on the way to the window. */
+function inBrief(context: ModelRequest): Pick<EventDetail, 'context' | 'messagesLeftOut'> {
+  const messagesLeftOut = context.messages.length - 1 - BRIEF_MESSAGES;
+  if (messagesLeftOut < BRIEF_MESSAGES) return { context };
+  const messages = context.messages.toSpliced(1, messagesLeftOut);
+  return { context: { ...context, messages }, messagesLeftOut };
+}
+
 export function detail({
   dataDirectory,
   seq,
+  brief,
 }: {
   dataDirectory: string;
   seq: number;
+  brief: boolean;
 }): Promise<EventDetail> {
   return withJournal(dataDirectory, ({ journal, database }) => {
     const event = journal.get(seq);
@@ -130,6 +153,7 @@ export function detail({
     const before =
       journal.read({ run, after, kinds: ['model.request'], limit: 1 })[0]?.run_seq ?? undefined;
     const turn = [request, ...journal.read({ run, after, before, limit: MOST_TURN_EVENTS })];
-    return { ...about, context: contextAt(journal, request), turn, checkpoint };
+    const context = contextAt(journal, request);
+    return { ...about, ...(brief ? inBrief(context) : { context }), turn, checkpoint };
   });
 }

@@ -18,7 +18,9 @@ export class Timeline {
     return this.#thread.run('timeline', 'page', args, onProgress);
   }
 
-  detail(seq: number): Promise<EventDetail> {
-    return this.#thread.run('timeline', 'detail', { dataDirectory: this.#dataDirectory, seq });
+  /** A brief one leaves out the middle of a long conversation. */
+  detail(seq: number, { brief = false } = {}): Promise<EventDetail> {
+    const args = { dataDirectory: this.#dataDirectory, seq, brief };
+    return this.#thread.run('timeline', 'detail', args);
   }
 }

@@ -10,12 +10,13 @@ import { SqliteDatabase } from './sqlite.ts';
 // The index is derived, so it has a file of its own: catching up never holds the journal's write
 // lock, and an index that is damaged, outdated or of another journal is simply built again.
 const SEARCH_FILE = 'search.sqlite3';
-const FORMAT = 1;
+const FORMAT = 2;
 
-// The filter fields are tokens in the index itself, since a join on events is far slower.
+// The filter fields are tokens in the index itself, since a join on events is far slower. First
+// letters are indexed too: without that, a one-letter prefix merges thousands of words.
 const SCHEMA = `
 CREATE VIRTUAL TABLE IF NOT EXISTS search USING fts5 (
-  words, content = '', columnsize = 0, detail = none,
+  words, content = '', columnsize = 0, detail = none, prefix = 1,
   tokenize = "unicode61 remove_diacritics 2 categories 'L* N* M* Co'"
 );
 CREATE TABLE IF NOT EXISTS cursor (id INTEGER PRIMARY KEY, seq INTEGER NOT NULL, hash TEXT NOT NULL);
@@ -33,8 +34,17 @@ const UNSPACED = /[\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}\p{sc=Thai}]/gu;
 /** A private-use character, which keeps tags apart from anything that a person writes. */
 const TAG = '\ue000';
 
+// Neighbouring events share their kinds, runs and deals.
+const recentHex = new Map<string | number, string>();
+const MOST_HEX_KEPT = 256;
+
 function tag(field: string, value: string | number): string {
-  return TAG + field + Buffer.from(String(value)).toString('hex');
+  let hex = recentHex.get(value);
+  if (hex === undefined) {
+    if (recentHex.size === MOST_HEX_KEPT) recentHex.clear();
+    recentHex.set(value, (hex = Buffer.from(String(value)).toString('hex')));
+  }
+  return TAG + field + hex;
 }
 
 function spaced(text: string): string {
@@ -79,6 +89,11 @@ function matchOf(query: TimelineQuery, lastIsPrefix: boolean): string {
   return terms.join(' AND ');
 }
 
+export function discardSearchIndex(dataDirectory: string): void {
+  for (const suffix of ['', '-wal', '-shm'])
+    rmSync(join(dataDirectory, SEARCH_FILE + suffix), { force: true });
+}
+
 /** Full-text search over a journal. It blocks while it works, so keep it off the main thread. */
 export class SearchIndex {
   readonly #journal: JournalReader;
@@ -90,7 +105,7 @@ export class SearchIndex {
     let database = new SqliteDatabase(path);
     if (!this.#isUsable(database)) {
       database.close();
-      for (const suffix of ['', '-wal', '-shm']) rmSync(path + suffix, { force: true });
+      discardSearchIndex(dataDirectory);
       database = new SqliteDatabase(path);
       database.useWriteAheadLog();
       database.exec(SCHEMA);

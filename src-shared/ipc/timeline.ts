@@ -13,7 +13,11 @@ export interface OperatorStatus {
 
 export const timelineCommands = {
   'timeline.page': command({ agentId, query: timelineQuery }).returns<TimelinePage>(),
-  'timeline.detail': command({ agentId, seq: z.int() }).returns<EventDetail>(),
+  'timeline.detail': command({
+    agentId,
+    seq: z.int(),
+    brief: z.boolean().optional(),
+  }).returns<EventDetail>(),
   'operator.status': command({
     agentId,
     /** Only this run, or only this want's runs, can be written to. */

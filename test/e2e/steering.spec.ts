@@ -124,6 +124,14 @@ test('a run of the command line shows live, and being Autonomous takes no messag
     await model.calls('state.save', { checkpoint: { number: 42 } });
     await expect(app.page.getByRole('option', { name: /Noted its progress/ })).toBeVisible();
 
+    for (let number = 1; number <= 7; number++)
+      await model.calls('state.save', { checkpoint: { number } });
+    const detail = app.page.getByRole('region', { name: 'Event detail' });
+    await expect(detail.getByText('Message 15', { exact: true })).toBeVisible();
+    await expect(detail.getByText('Message 2', { exact: true })).toBeHidden();
+    await detail.getByRole('button', { name: 'Show 8 more messages' }).click();
+    await expect(detail.getByText('Message 2', { exact: true })).toBeVisible();
+
     await expect(app.page.getByRole('textbox', { name: 'Message Moth' })).toBeDisabled();
     await expect(app.page.getByText('Autonomous runs take no messages')).toBeVisible();
     const { run } = await app.call('operator.status', { agentId: agent.id });

@@ -7,7 +7,7 @@ import { previewFile, safeFilename } from '../file-preview.ts';
 
 function openFirstThenNewest(a: DealSummary, b: DealSummary): number {
   const open = Number(groupOf(b.phase) === 'open') - Number(groupOf(a.phase) === 'open');
-  return open || b.updatedAt.localeCompare(a.updatedAt);
+  return open || Number(b.updatedAt > a.updatedAt) - Number(b.updatedAt < a.updatedAt);
 }
 
 export const dealHandlers: Handlers<typeof dealCommands> = {

@@ -20,8 +20,8 @@ function fateOf({ journal, runs }: Storage, messageSeq: number): OperatorStatus[
 export const timelineHandlers: Handlers<typeof timelineCommands> = {
   'timeline.page': async ({ agentId, query }, { harness }) =>
     (await harness.agent(agentId)).timeline.page(query),
-  'timeline.detail': async ({ agentId, seq }, { harness }) =>
-    (await harness.agent(agentId)).timeline.detail(seq),
+  'timeline.detail': async ({ agentId, seq, brief }, { harness }) =>
+    (await harness.agent(agentId)).timeline.detail(seq, { brief }),
 
   async 'operator.status'({ agentId, run, want, preferRun, messageSeq }, { harness }) {
     const { store } = await harness.agent(agentId);
@@ -35,8 +35,7 @@ export const timelineHandlers: Handlers<typeof timelineCommands> = {
     const message = messageSeq === undefined ? null : fateOf(store, messageSeq);
     if (!chosen) return { run: null, message };
     const { id, title, requestedMode: mode } = chosen;
-    const messaged =
-      store.journal.read({ run: id, kinds: ['operator.message'], limit: 1 }).length > 0;
+    const messaged = store.journal.messagesTo(id).some(({ kind }) => kind === 'operator.message');
     return { run: { id, title, mode, messaged }, message };
   },
 

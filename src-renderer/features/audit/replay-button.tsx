@@ -22,8 +22,8 @@ function asItWas(agentId: string): TimelineSource {
   return {
     ...journal,
     scopes: [],
-    async detail(seq) {
-      const detail = await journal.detail(seq);
+    async detail(seq, brief) {
+      const detail = await journal.detail(seq, brief);
       return { ...detail, turn: detail.turn.filter((event) => event.seq <= seq) };
     },
   };

@@ -8,8 +8,12 @@ function isAgentsMove(event: JournalEvent): boolean {
 }
 
 /** A deal's milestone belongs to no run, so it is shown with the deal's last model turn before it. */
-export async function detailWithCause(source: TimelineSource, seq: number): Promise<EventDetail> {
-  const detail = await source.detail(seq);
+export async function detailWithCause(
+  source: TimelineSource,
+  seq: number,
+  brief: boolean,
+): Promise<EventDetail> {
+  const detail = await source.detail(seq, brief);
   const { want, round, run } = detail.event;
   if (run !== null || want === null || !isAgentsMove(detail.event)) return detail;
   const query = {
@@ -20,5 +24,5 @@ export async function detailWithCause(source: TimelineSource, seq: number): Prom
     limit: 1,
   };
   const [reply] = (await source.page(query)).events;
-  return reply ? { ...(await source.detail(reply.seq)), event: detail.event } : detail;
+  return reply ? { ...(await source.detail(reply.seq, brief)), event: detail.event } : detail;
 }

@@ -1,5 +1,5 @@
 import { Flex, Heading, Text } from '@radix-ui/themes';
-import type { ReactNode } from 'react';
+import { type ReactNode, useState } from 'react';
 import type { EventPayloads, JournalEvent } from '../../../src-shared/events/index.ts';
 import {
   formatCount,
@@ -64,7 +64,12 @@ function Metering({ reply }: { reply: Partial<Reply> }): ReactNode {
   );
 }
 
-function Turn({ detail, source }: { detail: EventDetail; source: TimelineSource }): ReactNode {
+function Turn(props: {
+  detail: EventDetail;
+  source: TimelineSource;
+  onShowAll(): void;
+}): ReactNode {
+  const { detail, source, onShowAll } = props;
   const { event, context, turn } = detail;
   const reply = turn.find((other) => other.kind === 'model.response')?.payload;
   const screenshots = turn
@@ -79,7 +84,7 @@ function Turn({ detail, source }: { detail: EventDetail; source: TimelineSource 
     <>
       {context && (
         <Part title={event.run ? 'What the model saw' : 'What the model saw just before'}>
-          <ModelContext context={context} />
+          <ModelContext context={context} leftOut={detail.messagesLeftOut} onShowAll={onShowAll} />
         </Part>
       )}
       {reply?.text && (
@@ -130,7 +135,9 @@ export function DetailPane(props: {
   actions?(detail: EventDetail): ReactNode;
 }): ReactNode {
   const { source, seq } = props;
-  const query = useLoad(source.id, () => detailWithCause(source, seq), source.scopes, String(seq));
+  const [brief, setBrief] = useState(true);
+  const load = (): Promise<EventDetail> => detailWithCause(source, seq, brief);
+  const query = useLoad(source.id, load, source.scopes, `${seq} ${brief}`);
   return (
     <Loaded query={query}>
       {(detail) => {
@@ -155,7 +162,7 @@ export function DetailPane(props: {
             <div key={event.seq} className="detail-part">
               <EventBody event={event} source={source} />
             </div>
-            <Turn detail={detail} source={source} />
+            <Turn detail={detail} source={source} onShowAll={() => setBrief(false)} />
             <div className="detail-part">
               {checkpoint && (
                 <Disclosure title="Checkpoint" note={`Revision ${checkpoint.revision}`}>

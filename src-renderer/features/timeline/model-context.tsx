@@ -41,21 +41,37 @@ function speaker({ role, content }: Message): string {
   return content.some((block) => block.type === 'tool_result') ? 'Tool results' : 'The task';
 }
 
+function numbered(message: Message, number: number): ReactNode {
+  return (
+    <Disclosure key={number} title={speaker(message)} note={`Message ${number}`}>
+      {message.content.map((block, index) => (
+        <BlockView key={index} block={block} />
+      ))}
+    </Disclosure>
+  );
+}
+
 /** Exactly what a model was sent in one turn, but for redacted secrets. */
-export function ModelContext({ context }: { context: ModelRequest }): ReactNode {
-  const { system, messages, tools } = context;
+export function ModelContext(props: {
+  context: ModelRequest;
+  /** How many messages are missing after the first. */
+  leftOut?: number;
+  onShowAll(): void;
+}): ReactNode {
+  const { system, messages, tools } = props.context;
+  const { leftOut = 0 } = props;
   return (
     <div>
       <Disclosure title="Instructions" note={`${formatCount(system.length)} characters`}>
         <CodeBlock value={system} />
       </Disclosure>
-      {messages.map((message, index) => (
-        <Disclosure key={index} title={speaker(message)} note={`Message ${index + 1}`}>
-          {message.content.map((block, index) => (
-            <BlockView key={index} block={block} />
-          ))}
-        </Disclosure>
-      ))}
+      {messages.slice(0, 1).map((message) => numbered(message, 1))}
+      {leftOut > 0 && (
+        <button type="button" className="text-button detail-more" onClick={() => props.onShowAll()}>
+          Show {formatCount(leftOut)} more messages
+        </button>
+      )}
+      {messages.slice(1).map((message, index) => numbered(message, index + 2 + leftOut))}
       {tools.length > 0 && (
         <Disclosure title="Tools on offer" note={plural(tools.length, 'tool')}>
           <CodeBlock value={tools} />

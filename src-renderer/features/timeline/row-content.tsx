@@ -1,5 +1,6 @@
 import { ChevronDown, ChevronRight } from 'lucide-react';
-import type { ReactNode } from 'react';
+import { memo, type ReactNode } from 'react';
+import type { JournalEvent } from '../../../src-shared/events/index.ts';
 import { formatDate, formatTime, humanize, oneLine } from '../../../src-shared/format.ts';
 import type { RunPurpose, RunStatus } from '../../../src-shared/run.ts';
 import { sentenceFor } from '../../../src-shared/sentences/event.ts';
@@ -47,6 +48,20 @@ function runTitle(run: RunLabel | undefined): string {
   return oneLine(run?.title || humanize(run?.purpose ?? 'run'), 200);
 }
 
+/** An event never changes, so its row is drawn once. */
+const EventRow = memo(function EventRow({ event }: { event: JournalEvent }): ReactNode {
+  return (
+    <>
+      <time className="timeline-note">{formatTime(event.time)}</time>
+      <span className="timeline-icon" data-tone={toneOf(event)}>
+        <EventIcon event={event} />
+      </span>
+      <Words text={sentenceFor(event)} />
+      {event.marks.includes('imported') && <span className="timeline-note">Imported</span>}
+    </>
+  );
+});
+
 export function RowContent(props: {
   row: TimelineRow;
   feed: Feed;
@@ -56,18 +71,7 @@ export function RowContent(props: {
 }): ReactNode {
   const { row, feed, runStates } = props;
   const { event } = row;
-  if (row.type === 'event') {
-    return (
-      <>
-        <time className="timeline-note">{formatTime(event.time)}</time>
-        <span className="timeline-icon" data-tone={toneOf(event)}>
-          <EventIcon event={event} />
-        </span>
-        <Words text={sentenceFor(event)} />
-        {event.marks.includes('imported') && <span className="timeline-note">Imported</span>}
-      </>
-    );
-  }
+  if (row.type === 'event') return <EventRow event={event} />;
   if (row.type === 'run') {
     const run = feed.runs[event.run ?? ''];
     return (

@@ -10,7 +10,8 @@ export interface TimelineSource {
   /** New events are fetched when one of these changes. Empty for a record that is complete. */
   scopes: Scope[];
   page(query: TimelineQuery): Promise<TimelinePage>;
-  detail(seq: number): Promise<EventDetail>;
+  /** A brief one may leave out the middle of a long conversation. */
+  detail(seq: number, brief: boolean): Promise<EventDetail>;
   /** Absent where the files themselves are not at hand. */
   file?(sha256: string, name: string): FileSource;
 }
@@ -20,7 +21,7 @@ export function journalSource(agentId: string): TimelineSource {
     id: agentId,
     scopes: [`agent:${agentId}`],
     page: (query) => call('timeline.page', { agentId, query }),
-    detail: (seq) => call('timeline.detail', { agentId, seq }),
+    detail: (seq, brief) => call('timeline.detail', { agentId, seq, brief }),
     file: (sha256, name) => keptFile(agentId, sha256, name),
   };
 }

@@ -5,6 +5,8 @@ import { Harness } from '../../../dist/index.js';
 import { seasonedAgent } from '../support/seasoned-agent.js';
 
 const DEALS_PER_COMMIT = 50;
+/** Enough that the problems fill a page on the small record too, so that like is timed with like. */
+const SEND_BACKS = 2;
 const YEAR_MS = 365 * 86_400_000;
 const TRADES = ['tuner', 'plumber', 'florist', 'tutor', 'tailor', 'translator', 'gardener'];
 
@@ -20,7 +22,7 @@ function copyOf(template, ids, copy) {
   );
 }
 
-function append({ journal, runs }, deal, time, isSentBack) {
+function append({ journal, runs }, deal, time) {
   for (const run of deal.runs) runs.create(run);
   for (const { kind, payload, source, run, parent_run, dispatch, want, round } of deal.events)
     journal.append({
@@ -36,7 +38,8 @@ function append({ journal, runs }, deal, time, isSentBack) {
     });
   const { want, round } = deal.events[0];
   const payload = { reason: 'Too far away.' };
-  if (isSentBack) journal.append({ kind: 'deal.sent_back', payload, want, round, time });
+  for (let count = 0; count < SEND_BACKS; count++)
+    journal.append({ kind: 'deal.sent_back', payload, want, round, time });
 }
 
 /** Returns the copy in the middle of the record, for queries to look for. */
@@ -47,12 +50,12 @@ function fill(store, size) {
   );
   const idPattern = new RegExp([...ids].join('|'), 'g');
   const template = JSON.stringify({ events, runs: store.runs.list() });
-  const copies = Math.ceil(size / events.length);
+  const copies = Math.ceil(size / (events.length + SEND_BACKS));
   for (let copy = 0; copy < copies;) {
     store.database.transaction(() => {
       for (const end = Math.min(copy + DEALS_PER_COMMIT, copies); copy < end; copy++) {
         const time = new Date(Date.now() - YEAR_MS * (1 - copy / copies)).toISOString();
-        append(store, copyOf(template, idPattern, copy), time, copy % 3 === 0);
+        append(store, copyOf(template, idPattern, copy), time);
       }
     });
   }

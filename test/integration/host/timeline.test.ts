@@ -1,4 +1,4 @@
-import { writeFileSync } from 'node:fs';
+import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { callTool, complete, scriptedRail } from '../../../src-main/rails/scripted.ts';
@@ -35,6 +35,7 @@ test('search finds whole words, prefixes, accents and unspaced scripts, within f
   expect(await find({ text: 'piano' })).toEqual(['Piano tuner']);
   expect(await find({ text: 'pia' })).toEqual(['A pianola café', 'Piano tuner']);
   expect(await find({ text: 'piano*', want: 'b', round: 1 })).toEqual(['A pianola café']);
+  expect(await find({ text: 't*' })).toEqual(['Piano tuner']);
   expect(await find({ text: 'CAFE' })).toEqual(['A pianola café']);
   expect(await find({ text: '调音' })).toEqual(['钢琴调音师']);
   expect(await find({ text: 'piano', kinds: ['tool.result'] })).toEqual([]);
@@ -49,10 +50,15 @@ test.for(['"', 'a AND (', 'NEAR(x y)', 'words: -x ^', '*', '🎹', "'; DROP TABL
   },
 );
 
-test('a damaged search index is built again', async () => {
+// The words are on the file's second page, and the cursor that opening checks is further on.
+test.for([
+  ['throughout', (bytes: Buffer) => bytes.fill('damage')],
+  ['only among its words', (bytes: Buffer) => bytes.fill('damage', 4096, 8192)],
+] as const)('a search index that is damaged %s is built again', async ([, damage]) => {
   const { agent, find } = await agentWith([['piano']]);
   await find({ text: 'piano' });
-  writeFileSync(join(agent.dataDirectory, 'search.sqlite3'), 'damage'.repeat(1000));
+  const path = join(agent.dataDirectory, 'search.sqlite3');
+  writeFileSync(path, damage(readFileSync(path)));
   expect(await find({ text: 'piano' })).toEqual(['piano']);
 });
 
@@ -71,4 +77,21 @@ test("an event's detail has what the model saw and the checkpoint as it was", as
     'tool.called',
     'tool.result',
   ]);
+});
+
+test('a brief detail keeps the task and the newest messages, and counts the rest', async () => {
+  const saves = Array.from({ length: 10 }, (_, n) => callTool('state.save', { checkpoint: { n } }));
+  const rail = scriptedRail([...saves, complete('done')]);
+  const { agent } = await testAgent({ rail });
+  await agent.goals.run('Count');
+  const { events } = await agent.timeline.page({ kinds: ['model.request'] });
+  const { messages } = rail.requests[10]!;
+
+  const brief = await agent.timeline.detail(events[0]!.seq, { brief: true });
+  expect(brief.context!.messages).toEqual([messages[0], ...messages.slice(-6)]);
+  expect(brief.messagesLeftOut).toBe(14);
+  expect((await agent.timeline.detail(events[0]!.seq)).context!.messages).toEqual(messages);
+  const short = await agent.timeline.detail(events.at(-3)!.seq, { brief: true });
+  expect(short.context!.messages).toEqual(rail.requests[2]!.messages);
+  expect(short.messagesLeftOut).toBeUndefined();
 });
