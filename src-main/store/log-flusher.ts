@@ -1,7 +1,7 @@
 import { closeSync, fdatasync, openSync } from 'node:fs';
 
-/** About a third of the commits that fill the log. */
-const COMMITS_PER_FLUSH = 48;
+/** About a sixth of the commits that fill the log. */
+const COMMITS_PER_FLUSH = 24;
 
 /**
  * A checkpoint begins by syncing the whole write-ahead log, in the middle of some commit. Flushing
