@@ -5,7 +5,6 @@ import type { UpdateReport, UpdateSubject } from '../onboarding/updates/check.ts
 import { checksAreOn, gapMs, isCheckDue, noteCheck } from '../onboarding/updates/schedule.ts';
 import type { AgentCore } from './agent-core.ts';
 import type { Machine } from './machine.ts';
-import { agentService } from './service.ts';
 
 export type { UpdateReport };
 
@@ -114,6 +113,7 @@ async function aboutAgent(
   const { inbox } = agent.store;
   if (!bench.connected || bench.practice) return { inbox };
   const { readPythonSetup } = await import('../onboarding/moving-in/python-setup.ts');
+  const { agentService } = await import('./service.ts');
   const service = agentService(agent.machine, agent.configPath);
   if (service?.isInstalled()) inbox.clear('update.service');
   const lacksService = suggestService && worker.enabled && !service?.isInstalled();
