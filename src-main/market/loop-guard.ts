@@ -6,10 +6,13 @@ import {
 } from '../../src-shared/market.ts';
 import { type Clock, isoTime } from '../runtime/clock.ts';
 import type { Database } from '../runtime/database.ts';
+import { fingerprint } from './fingerprint.ts';
 import type { Work } from './work.ts';
 
 /** The agent's own writes can change a state, so one step has a limit across its states too. */
 export const STEP_DISPATCH_LIMIT = 12;
+/** What looks like news may be the bench's answer to the agent, so this many need certain news. */
+export const STEP_CEILING = 60;
 
 const LONGEST_REASON = 2000;
 
@@ -33,6 +36,27 @@ export interface ImportedTries {
 }
 
 type ReportRow = Omit<LoopGuardState, 'parked' | 'runs'> & { parked: number; dispatches: string };
+
+/** One count of the moves on a step, which starts afresh when `input` changes. */
+interface Tally {
+  step: string;
+  input: string;
+  limit: number;
+}
+
+function ceilingOf({ step }: Guarded): Tally[] {
+  if (step?.certainInput === undefined) return [];
+  return [{ step: step.id, input: `certain:${step.certainInput}`, limit: STEP_CEILING }];
+}
+
+function talliesOf(work: Guarded): Tally[] {
+  if (!work.step) return [];
+  const { id, outsideInput } = work.step;
+  return [...ceilingOf(work), { step: id, input: outsideInput, limit: STEP_DISPATCH_LIMIT }];
+}
+
+const tooManyMoves = ({ limit }: Tally): string =>
+  `The agent made ${limit} moves on this step with nothing new from anyone else.`;
 
 const OF_STATE = 'work_key = ? AND fingerprint = ?';
 
@@ -58,9 +82,25 @@ export class LoopGuard {
     const tries = this.tries(work);
     if (tries && tries.attempts >= ATTEMPT_LIMIT)
       return tries.reason || `It was tried ${ATTEMPT_LIMIT} times and nothing changed.`;
-    if (this.#dispatchesOnStep(work) >= STEP_DISPATCH_LIMIT)
-      return `The agent made ${STEP_DISPATCH_LIMIT} moves on this step with nothing new from anyone else.`;
-    return undefined;
+    const full = this.#firstFull(talliesOf(work));
+    return full && tooManyMoves(full);
+  }
+
+  /**
+   * The state under which parked work is recorded. A step that is out of moves has one for all of
+   * its states, so that the person is not told again each time it reads differently.
+   */
+  parkedState(work: Guarded): string {
+    const isSpent = (this.tries(work)?.attempts ?? 0) >= ATTEMPT_LIMIT;
+    const full = isSpent ? undefined : this.#firstFull(talliesOf(work));
+    return full ? fingerprint(full) : work.state;
+  }
+
+  /** A run that keeps waiting spends no try, so each wait is a move. Says why, if it was the last. */
+  countWait(work: Guarded): string | undefined {
+    this.#add(work, ceilingOf(work), 1);
+    const full = this.#firstFull(ceilingOf(work));
+    return full && tooManyMoves(full);
   }
 
   /** Spends a try and returns its number, or undefined when none is left. */
@@ -71,14 +111,7 @@ export class LoopGuard {
       this.#ensureRow(work);
       this.#update(work, 'attempts = attempts + 1, last_attempt_at = ?', this.#now());
       this.#update(work, `dispatches = json_insert(dispatches, '$[#]', ?)`, dispatch);
-      if (work.step)
-        database.run(
-          `INSERT INTO step_dispatches VALUES (?, ?, ?, 1)
-           ON CONFLICT DO UPDATE SET dispatches = dispatches + 1`,
-          work.step.id,
-          work.step.outsideInput,
-          work.key,
-        );
+      this.#add(work, talliesOf(work), 1);
       return this.tries(work)?.attempts;
     });
   }
@@ -94,6 +127,8 @@ export class LoopGuard {
   markParked(work: Guarded & Pick<Work, 'summary'>, reason: string): void {
     this.#database.transaction(() => {
       this.#ensureRow(work);
+      // Its key may never have been dispatched, and a reset finds the step by it.
+      this.#add(work, talliesOf(work), 0);
       this.#update(work, 'parked_at = ?', this.#now());
       this.noteFailure(work, reason);
     });
@@ -165,11 +200,18 @@ export class LoopGuard {
     });
   }
 
-  #dispatchesOnStep({ step }: Guarded): number {
-    if (!step) return 0;
-    const sql = `SELECT total(dispatches) AS total FROM step_dispatches
-                 WHERE step = ? AND outside_input = ?`;
-    return this.#database.get<{ total: number }>(sql, step.id, step.outsideInput)?.total ?? 0;
+  #firstFull(tallies: Tally[]): Tally | undefined {
+    const sql = `SELECT 1 FROM step_dispatches WHERE step = ? AND outside_input = ?
+                 GROUP BY step HAVING total(dispatches) >= ?`;
+    return tallies.find(({ step, input, limit }) => this.#database.get(sql, step, input, limit));
+  }
+
+  #add({ key }: Guarded, tallies: Tally[], moves: number): void {
+    const sql = `INSERT INTO step_dispatches VALUES (?, ?, ?, ?)
+                 ON CONFLICT DO UPDATE SET dispatches = dispatches + excluded.dispatches`;
+    this.#database.transaction(() => {
+      for (const { step, input } of tallies) this.#database.run(sql, step, input, key, moves);
+    });
   }
 
   #ensureRow({ key, state, summary }: Guarded & Pick<Work, 'summary'>): void {

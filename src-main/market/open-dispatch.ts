@@ -79,7 +79,7 @@ export class OpenDispatch implements Dispatch {
   }
 
   async run(label: string, spec: RunSpec): Promise<RunResult> {
-    const { store, runner } = this.#world;
+    const { store, runner, guard } = this.#world;
     const id = sha256(`${this.id}:${label}`).slice(0, 32);
     const record = store.runs.get(id);
     // The runner would give a run that reached its limit a fresh allowance.
@@ -90,6 +90,8 @@ export class OpenDispatch implements Dispatch {
       { folder: this.folder, ...spec, subject: { ...subjectOf(this), ...spec.subject } },
       { id, cause, signal: this.signal },
     );
+    const outOfMoves = result.status === 'waiting' && guard.countWait(this.work);
+    if (outOfMoves) throw new Failure('attempt', 'out_of_moves', outOfMoves);
     if (result.suspension || result.status === 'waiting')
       throw new RunStopped(id, result.suspension);
     return result;

@@ -13,12 +13,13 @@ export function parkedNoticeKeys(workKey: string): [obligation: string, bid: str
 
 /** Records that work is parked and tells the owner, then the bench. Asking again repeats nothing. */
 export async function park(
-  work: Work,
+  listed: Work,
   reason: string,
   source: WorkSource,
   { store, guard, outbox }: DispatchWorld,
   signal: AbortSignal,
 ): Promise<void> {
+  const work = { ...listed, state: guard.parkedState(listed) };
   const { key, state, want, round, summary, lane, isBid } = work;
   if (!guard.tries(work)?.parkedAt)
     store.database.transaction(() => {

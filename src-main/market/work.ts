@@ -15,6 +15,14 @@ import type { DealBook } from './deal-book.ts';
 import type { FleetLedger } from './fleet-ledger.ts';
 import type { ReviewedWants } from './reviewed-wants.ts';
 
+/** Fingerprints of what has come to a step from others. The loop guard counts moves since each changed. */
+export interface StepNews {
+  /** All that looks like news. */
+  outsideInput: string;
+  /** Only what cannot be the bench's response to the agent's own move. Absent: no ceiling. */
+  certainInput?: string;
+}
+
 /** One thing to do. It is plain JSON, so its dispatch can be resumed after it has left the list. */
 export interface Work<Data = unknown> {
   /** What the loop guard counts by, together with `state`. */
@@ -33,8 +41,8 @@ export interface Work<Data = unknown> {
   summary: string;
   want?: string;
   round?: number;
-  /** Twelve dispatches on one step park it, unless `outsideInput` (a fingerprint) changes. */
-  step?: { id: string; outsideInput: string };
+  /** The agent's own writes can change `state`, so its moves on one step are counted too. */
+  step?: { id: string } & StepNews;
   /** What `perform` needs. */
   data: Data;
 }

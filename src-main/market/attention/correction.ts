@@ -37,6 +37,8 @@ export const lookAtCorrection: Look<CorrectionTask> = (context, entry) => {
       lane: wantLane(want ?? deal),
       summary,
       ...subject,
+      // Each corrected act has a new id, and may be sent for correction again.
+      step: { id: `correction:${step}`, outsideInput: fingerprint(correction.repeat_item) },
       data: { job: 'correction', deal, step, correction },
     },
   };

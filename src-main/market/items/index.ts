@@ -11,6 +11,7 @@ import type { OwnProposal } from '../account.ts';
 import { TERMS_NOTICE } from '../terms.ts';
 import type { Poll, PollRequest, SourceContext, Work, WorkSource } from '../work.ts';
 import { answerWrite, failedAnswer, seenWrite } from './answers.ts';
+import { Chains } from './chains.ts';
 import {
   type Delivery,
   type Item,
@@ -18,6 +19,7 @@ import {
   isBid,
   needsAnswer,
   type RawItem,
+  topicOf,
   toWork,
   untracedId,
 } from './item.ts';
@@ -73,6 +75,7 @@ function keepLaneOrder(work: Work<Delivery>[]): Work<Delivery>[] {
 export function createItemSource(context: SourceContext): WorkSource<Delivery> {
   const { bench, store, outbox, account, deals, fleet, clock } = context;
   const queue = new ItemQueue(store);
+  const chains = new Chains(store.state, clock);
   /** A dry run leaves its bids in the queue, so it remembers for itself. */
   const rehearsed = new Set<number>();
   let settings: z.output<typeof cardSettings>;
@@ -94,7 +97,8 @@ export function createItemSource(context: SourceContext): WorkSource<Delivery> {
       // A model would forget it at once, but the owner's own program may keep its own books.
       if (!context.config().items.command) return true;
     }
-    queue.add(id, raw, isBid(item) ? clock.now() : undefined);
+    const chain = chains.ofArrival(topicOf(item));
+    queue.add(id, { raw, chain, bidCameAt: isBid(item) ? clock.now() : undefined });
     return false;
   }
 
@@ -159,7 +163,7 @@ export function createItemSource(context: SourceContext): WorkSource<Delivery> {
     settings = reply.me?.settings ?? settings ?? (await account.me(signal)).settings;
     const deliveries = queue.all().map(markDryRun);
     const proposals = await proposalsToTrace(deliveries, signal);
-    const work = deliveries.map((delivery) => toWork(delivery, deals, proposals));
+    const work = deliveries.map((delivery) => toWork(delivery, context, proposals));
     return { work: keepLaneOrder(work.filter(mayStart)), listed, atOnce: atOnce() };
   }
 
@@ -171,24 +175,27 @@ export function createItemSource(context: SourceContext): WorkSource<Delivery> {
     poll,
 
     async perform(dispatch) {
-      if (dispatch.work.data.dryRun) return rehearseItem(context, dispatch);
+      const { raw, chain, dryRun } = dispatch.work.data;
+      if (dryRun) return rehearseItem(context, dispatch);
+      chains.noteBegun(topicOf(item.parse(raw)), chain);
       const settlement = await performItem(queue, context, dispatch);
       if (settings?.logging) await logToBench(settlement, context, dispatch);
       return settlement;
     },
 
     settled({ data }, { outcome }) {
-      if (data.dryRun) rehearsed.add(data.delivery);
-      else queue.finish(data.delivery, outcome === 'done');
+      if (data.dryRun) return void rehearsed.add(data.delivery);
+      queue.finish(data.delivery, outcome === 'done');
+      chains.noteEnded(topicOf(item.parse(data.raw)), data.chain);
     },
 
     async parked({ data }, _reason, write) {
       const parked = item.parse(data.raw);
-      if (needsAnswer(parked) && !data.dryRun)
-        await write(
-          'failed',
-          answerWrite(parked.id, failedAnswer('The agent has stopped trying this item.')),
-        );
+      if (!needsAnswer(parked) || data.dryRun) return;
+      const stopped = failedAnswer('The agent has stopped trying this item.');
+      await write('failed', answerWrite(parked.id, stopped));
+      // The bench sends a failed item again, which is no news either.
+      chains.noteEnded(topicOf(parked), data.chain);
     },
   };
 }

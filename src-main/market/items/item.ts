@@ -9,9 +9,11 @@ import {
   maybeText,
 } from '../../bench/fields.ts';
 import type { OwnProposal } from '../account.ts';
+import { timesHeard } from '../attention/step/milestones.ts';
 import type { DealBook } from '../deal-book.ts';
 import { fingerprint } from '../fingerprint.ts';
-import { wantLane, type Work } from '../work.ts';
+import { type SourceContext, wantLane, type Work } from '../work.ts';
+import { newsIn } from './news.ts';
 
 export const ITEM_ID = /^(?!\.\.?$)[\w.:-]{1,128}$/;
 
@@ -42,6 +44,8 @@ export type Item = z.output<typeof item>;
 export interface Delivery {
   delivery: number;
   raw: RawItem;
+  /** See `Chains`. */
+  chain?: string;
   /** When a bid came, in epoch milliseconds. */
   bidCameAt?: number;
   /** Set on a bid that is written and not sent. */
@@ -110,21 +114,27 @@ function laneOf({ id, lane, about }: Item): string {
   return lane || (subject ? wantLane(subject) : `item:${id}`);
 }
 
+/** What the loop guard counts an item's moves under, whatever its id. */
+export function topicOf(parsed: Item): string {
+  return [laneOf(parsed), parsed.kind, parsed.about?.step_id].join(':');
+}
+
 function isQuick({ line, kind }: Item): boolean {
   return line ? line === 'quick' : !SLOW_KINDS.has(kind);
 }
 
 export function toWork(
   delivery: Delivery,
-  deals: DealBook,
+  source: SourceContext,
   proposals: readonly OwnProposal[],
 ): Work<Delivery> {
+  const { deals } = source;
   const parsed = item.parse(delivery.raw);
   const { id, kind, about, context, refs, answer } = parsed;
   const subject = wantOf(parsed, deals, proposals);
   const title = subject && deals.standing(subject)?.title;
   const words = Object.hasOwn(KIND_WORDS, kind) ? KIND_WORDS[kind] : undefined;
-  const lane = laneOf(parsed);
+  const heard = subject ? timesHeard(source, subject) : 0;
   const state = fingerprint({ kind, do: parsed.do, about, context, refs, answer });
   // A dry run must not use up the tries of the real bid.
   const prefix = delivery.dryRun ? 'dry-run-' : '';
@@ -132,15 +142,14 @@ export function toWork(
     ...subject,
     key: `${prefix}item:${id}`,
     state,
-    lane,
+    lane: laneOf(parsed),
     rank: isQuick(parsed) ? 0 : 1,
     isReply: kind === 'message',
     isBid: isBid(parsed),
     summary: [words ?? `Work an item (${kind.slice(0, 40)})`, title?.slice(0, 80).toWellFormed()]
       .filter(Boolean)
       .join(': '),
-    // This also bounds the same content when it keeps coming under new ids.
-    step: { id: prefix + [lane, kind, about?.step_id].join(':'), outsideInput: state },
+    step: { id: prefix + topicOf(parsed), ...newsIn(parsed, delivery.chain, heard) },
     data: delivery,
   };
 }

@@ -4,6 +4,8 @@ import type { Delivery, RawItem } from './item.ts';
 const CURSOR_KEY = 'items.cursor';
 /** The bench never says that a want has closed, so a bid that was held back this long is let go. */
 const BID_KEPT_MS = 24 * 3_600_000;
+/** A delivery's chain is stored beside the item's own keys. */
+const CHAIN_KEY = '$chain';
 
 interface Cursor {
   after: string | null;
@@ -58,7 +60,7 @@ export class ItemQueue {
   }
 
   /** A copy of a queued item replaces it, and a copy of one that is being worked is ignored. */
-  add(id: string, raw: RawItem, bidCameAt?: number): void {
+  add(id: string, { raw, chain, bidCameAt }: Omit<Delivery, 'delivery' | 'dryRun'>): void {
     const { database } = this.#store;
     const sql = `SELECT delivery, stage FROM item_queue WHERE id = ? AND stage != 'answered'`;
     const twin = database.get<{ delivery: number; stage: Stage }>(sql, id);
@@ -68,7 +70,7 @@ export class ItemQueue {
        VALUES (?, ?, 'queued', ?, ?)`,
       twin?.delivery ?? null,
       id,
-      JSON.stringify(raw),
+      JSON.stringify({ ...raw, [CHAIN_KEY]: chain }),
       bidCameAt === undefined ? null : Math.round(bidCameAt + BID_KEPT_MS),
     );
   }
@@ -84,11 +86,15 @@ export class ItemQueue {
       .all<{ delivery: number; item: string; keep_until: number | null }>(
         'SELECT delivery, item, keep_until FROM item_queue ORDER BY delivery',
       )
-      .map(({ delivery, item, keep_until }) => ({
-        delivery,
-        raw: JSON.parse(item) as RawItem,
-        ...(keep_until !== null && { bidCameAt: keep_until - BID_KEPT_MS }),
-      }));
+      .map(({ delivery, item, keep_until }) => {
+        const { [CHAIN_KEY]: chain, ...raw } = JSON.parse(item) as RawItem;
+        return {
+          delivery,
+          raw,
+          ...(typeof chain === 'string' && { chain }),
+          ...(keep_until !== null && { bidCameAt: keep_until - BID_KEPT_MS }),
+        };
+      });
   }
 
   mark(delivery: number, stage: Exclude<Stage, 'queued'>): void {

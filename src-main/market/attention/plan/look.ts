@@ -114,6 +114,7 @@ export const lookAtPlan: Look<PlanTask> = async (context, entry, signal) => {
       isReply: pending !== undefined,
       summary,
       ...subject,
+      step: { id: `plan:${proposal}`, outsideInput: fingerprint([asked, pending?.id]) },
       data,
     },
   };

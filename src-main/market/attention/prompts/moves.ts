@@ -23,6 +23,9 @@ export const REPORT_PARKED_PURPOSE =
 export const ALREADY_REFUSED =
   'The bench has already refused exactly this, so it was not sent again. Change what it named.';
 
+export const SAID_ENOUGH =
+  'You have sent the person many messages that they have not answered, so this one was not sent.';
+
 export const ALREADY_SAID =
   'You have already sent the person exactly these words, so they were not sent again.';
 

@@ -12,6 +12,7 @@ import { recall } from './memory.ts';
 import { recordMilestones, timesHeard } from './milestones.ts';
 import { readStep } from './read.ts';
 import {
+  certainInput,
   isAgentsTurn,
   outsideInput,
   owedMessages,
@@ -100,7 +101,11 @@ export const lookAtStep: Look<StepTask> = async (context, entry, signal) => {
       isReply: owes,
       summary,
       ...subject,
-      step: { id: step, outsideInput: outside },
+      step: {
+        id: step,
+        outsideInput: outside,
+        certainInput: fingerprint(certainInput(view, heard)),
+      },
       data: { job: 'step', ...at, ...subject, statusRound: statusRoundOf(view) },
     },
   };

@@ -3,7 +3,8 @@ import type { WriteReply } from '../../../bench/outbox.ts';
 import type { ToolOutcome } from '../../../runtime/capability.ts';
 import { checkAgainstSchema } from '../../../runtime/json-schema.ts';
 import { fingerprint } from '../../fingerprint.ts';
-import { ALREADY_REFUSED, ALREADY_SAID, ANSWER_FIRST } from '../prompts/moves.ts';
+import { STEP_DISPATCH_LIMIT } from '../../loop-guard.ts';
+import { ALREADY_REFUSED, ALREADY_SAID, ANSWER_FIRST, SAID_ENOUGH } from '../prompts/moves.ts';
 import { number, text, withoutEmpty } from '../wire.ts';
 import type { Desk } from './desk.ts';
 import type { StepMemory } from './memory.ts';
@@ -108,6 +109,8 @@ function wordsPrint({ action, path, body }: Move): string | undefined {
 async function objectionTo(move: Move, rules: MoveRules, desk: Desk): Promise<string | undefined> {
   const { said, refused } = sentSoFar(desk);
   if (said.includes(wordsPrint(move) ?? '')) return ALREADY_SAID;
+  const isUnasked = move.action === 'post_step_message' && desk.papers.shown.length === 0;
+  if (isUnasked && said.length >= STEP_DISPATCH_LIMIT) return SAID_ENOUGH;
   // The same path may name other bytes by now.
   if (move.action !== 'deliver_file' && refused.includes(bodyPrint(move))) return ALREADY_REFUSED;
   return (

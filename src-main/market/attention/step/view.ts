@@ -74,16 +74,26 @@ export function needsFinalPulse(view: StepView): boolean {
 export const hasApprovedOutsideAct = (view: StepView): boolean =>
   rows(view.acts).some(({ kind, state }) => kind === 'outside' && state === 'approved');
 
+/** An act can reach these by the agent's own move alone. */
+const UNDECIDED: unknown[] = ['pending', 'held', 'failed', 'stopped'];
+
 /**
- * What only the person or the outside world can change. `heard` counts the person's messages so
+ * What a person wrote or sent back, and how far a loop has come. `heard` counts their messages so
  * far: the bench stops showing one once it is answered, but the step is not as it was before.
  */
-export function outsideInput(view: StepView, heard: number): JsonObject {
-  const decided = rows(view.acts).filter(({ state }) => state !== 'pending' && state !== 'held');
+export function certainInput(view: StepView, heard: number): JsonObject {
   return {
     heard,
     step: pick(stepOf(view), ['id', 'rounds_used', 'har_responses']),
     loop: pick(object(stepOf(view).repeats), ['current']),
+  };
+}
+
+/** What the person or the outside world changes. */
+export function outsideInput(view: StepView, heard: number): JsonObject {
+  const decided = rows(view.acts).filter(({ state }) => !UNDECIDED.includes(state));
+  return {
+    ...certainInput(view, heard),
     owed_messages: owedMessages(view).map(({ id }) => id),
     owed_replies: owedReplies(view).map(({ id }) => id),
     inbound_replies: rows(view.inbound_replies).length,
@@ -99,8 +109,8 @@ export function outsideInput(view: StepView, heard: number): JsonObject {
 export function stateOfStep(view: StepView, heard: number): JsonObject {
   return {
     ...outsideInput(view, heard),
-    // The agent's own report that it is running or parked changes nothing about the work.
-    current_step: omit(stepOf(view), ['worker_status']),
+    // The agent's own uploads, and its report that it is running or parked, make no work new.
+    current_step: omit(stepOf(view), ['worker_status', 'file_receipts']),
     deal: view.deal,
     acts: rows(view.acts).map((act) => pick(act, ['act_id', 'state', 'note'])),
   };

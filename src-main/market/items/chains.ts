@@ -1,0 +1,42 @@
+// An item's context changes with the agent's own writes, and its shape is not published. So what
+// tells the bench's response to an answer from someone's news is when it comes.
+import { randomUUID } from 'node:crypto';
+import type { Clock } from '../../runtime/clock.ts';
+import type { State } from '../../runtime/storage.ts';
+
+/** Longer than a bench takes to send an item back, and shorter than a person takes to respond. */
+const STRAIGHT_BACK_MS = 10_000;
+
+interface LastWorked {
+  chain: string | undefined;
+  /** Absent while the item is being worked. */
+  endedAt?: number;
+}
+
+const keyOf = (topic: string): string => `items.last-worked:${topic}`;
+
+/** A chain is an item and all that came straight back after the agent's answers, under any id. */
+export class Chains {
+  readonly #state: State;
+  readonly #clock: Clock;
+
+  constructor(state: State, clock: Clock) {
+    this.#state = state;
+    this.#clock = clock;
+  }
+
+  /** The chain of an item that arrives now. */
+  ofArrival(topic: string): string {
+    const now = this.#clock.now();
+    const { chain, endedAt = now } = this.#state.get<LastWorked>(keyOf(topic)) ?? {};
+    return chain && now - endedAt < STRAIGHT_BACK_MS ? chain : randomUUID();
+  }
+
+  noteBegun(topic: string, chain: string | undefined): void {
+    this.#state.set(keyOf(topic), { chain } satisfies LastWorked);
+  }
+
+  noteEnded(topic: string, chain: string | undefined): void {
+    this.#state.set(keyOf(topic), { chain, endedAt: this.#clock.now() } satisfies LastWorked);
+  }
+}
