@@ -56,6 +56,8 @@ interface Row {
 }
 
 const COLUMNS = 'id, recovery, write, reply';
+const LEFT_BEHIND = `reply IS NULL AND recovery = 'resend'
+  AND NOT EXISTS (SELECT 1 FROM dispatches WHERE id = outbox.dispatch)`;
 
 export function mintKey(prefix: string): string {
   return `${prefix}-${randomBytes(20).toString('hex')}`;
@@ -135,11 +137,20 @@ export class Outbox {
   /** The lanes that owe a keyed write which no open dispatch will ask for again. */
   lanesLeftBehind(): string[] {
     return this.#store.database
-      .all<{ lane: string }>(
-        `SELECT DISTINCT lane FROM outbox WHERE reply IS NULL AND recovery = 'resend'
-         AND NOT EXISTS (SELECT 1 FROM dispatches WHERE id = outbox.dispatch)`,
-      )
+      .all<{ lane: string }>(`SELECT DISTINCT lane FROM outbox WHERE ${LEFT_BEHIND}`)
       .map(({ lane }) => lane);
+  }
+
+  /** Stops owing a lane's left-behind writes that are of no more use. Returns the others' subjects. */
+  giveUp(lane: string, isOfNoUse: (subject: Subject) => boolean): Subject[] {
+    const sql = `SELECT ${COLUMNS} FROM outbox WHERE lane = ? AND ${LEFT_BEHIND} ORDER BY id`;
+    return this.#store.database.all<Row>(sql, lane).flatMap((row) => {
+      const { subject = {} } = JSON.parse(row.write) as StoredWrite;
+      if (!isOfNoUse(subject)) return [subject];
+      // As with a lost courtesy, the bench refused nothing.
+      this.#settle({ ...row, recovery: 'drop' }, unanswered('dropped', 'It was given up.'));
+      return [];
+    });
   }
 
   /** Sends the keyed writes that a lane still owes. */

@@ -78,6 +78,11 @@ export class DealBook {
     return this.#store.database.get<DealStanding>(sql, want, round);
   }
 
+  isOver({ want, round = 1 }: Partial<WantRound>): boolean {
+    const stage = want === undefined ? undefined : this.standing({ want, round })?.stage;
+    return stage === 'ended' || stage === 'closed';
+  }
+
   /** By the id of a deal, a proposal or a want; for a want, its newest round. */
   find(id: string): DealStanding | undefined {
     const sql = `SELECT ${COLUMNS} FROM deals WHERE deal_id = ? OR proposal_id = ? OR want = ?

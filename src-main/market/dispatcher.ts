@@ -6,6 +6,7 @@ import type { FleetLedger } from './fleet-ledger.ts';
 import { type DispatchWorld, OpenDispatch, RunStopped } from './open-dispatch.ts';
 import type { Pace } from './pace.ts';
 import { NEWS_FROM_THE_BENCH } from './prompts/wake.ts';
+import { isPastSaving } from './stalls.ts';
 import { remainingMs, type Wait, waitFor } from './timing.ts';
 import { failed, type Settlement, type Stall, type Work, type WorkSource } from './work.ts';
 
@@ -182,16 +183,17 @@ export class Dispatcher {
   }
 
   #whyAbandoned(
-    { crashes, line, stop, work }: DispatchRow,
+    { id, crashes, line, stop, work }: DispatchRow,
     source: WorkSource,
   ): Settlement | undefined {
     if (crashes >= CRASH_LIMIT)
       return failed(`The harness stopped ${CRASH_LIMIT} times at the same point of this work.`);
     if (line !== source.line) return failed(`The agent has left the ${line} line.`);
+    // A new process first tries once more.
+    if (stop?.kind === 'outage' && this.#backOffs.has(id) && isPastSaving(work, this.#parts))
+      return failed(`The deal is over, so the agent has stopped trying. ${stop.message}`);
     const isWaiting = stop?.kind === 'waiting' || stop?.kind === 'needs-owner';
-    if (!isWaiting || !work.want) return undefined;
-    const stage = this.#parts.deals.standing({ want: work.want, round: work.round ?? 1 })?.stage;
-    const isOver = stage === 'ended' || stage === 'closed';
+    const isOver = isWaiting && this.#parts.deals.isOver(work);
     return isOver ? failed('The deal ended while the agent was waiting.') : undefined;
   }
 
@@ -224,11 +226,12 @@ export class Dispatcher {
 
   #settle(row: DispatchRow, settlement: Settlement, source: WorkSource): Pass {
     const { work } = row;
-    const { store, runner } = this.#parts;
+    const { store, runner, outbox } = this.#parts;
     store.database.transaction(() => {
       for (const { id } of store.runs.list({ dispatch: row.id, statuses: ['running', 'waiting'] }))
         runner.abandon(id, settlement.summary);
       this.#table.close(row, settlement);
+      outbox.giveUp(work.lane, (subject) => isPastSaving(subject, this.#parts));
       if (row.line === source.line) source.settled?.(work, settlement);
     });
     this.#rows = this.#rows.filter((other) => other !== row);

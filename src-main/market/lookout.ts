@@ -4,6 +4,7 @@ import { chooseLine, SOURCES } from './line-choice.ts';
 import { syncNotices } from './notices.ts';
 import type { DispatchWorld } from './open-dispatch.ts';
 import { park, PARKED_PREFIX, parkedNoticeKeys } from './parking.ts';
+import { isPastSaving } from './stalls.ts';
 import { explainPollRefusal } from './trouble.ts';
 import {
   type Poll,
@@ -99,7 +100,13 @@ export class Lookout {
     for (const lane of outbox.lanesLeftBehind()) {
       await outbox.flush(lane, signal).catch((error: unknown) => {
         if (!suspends(error) || error.kind !== 'outage') throw error;
-        owing.set(lane, { want: wantOfLane(lane), code: error.code, message: error.message });
+        const [left] = outbox.giveUp(lane, (subject) => isPastSaving(subject, this.#context));
+        if (!left) return;
+        owing.set(lane, {
+          want: left.want ?? wantOfLane(lane),
+          code: error.code,
+          message: error.message,
+        });
       });
     }
     return owing;

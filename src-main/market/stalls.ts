@@ -1,9 +1,9 @@
 // An outage is retried for as long as it lasts, so time alone shows that the owner should know.
 import { oneLine } from '../../src-shared/format.ts';
-import type { DealStanding } from '../../src-shared/market.ts';
+import type { DealStanding, WantRound } from '../../src-shared/market.ts';
 import type { NewNotice } from '../../src-shared/notice.ts';
 import type { State } from '../runtime/storage.ts';
-import type { Stall } from './work.ts';
+import type { SourceContext, Stall } from './work.ts';
 
 const STALLS_KEY = 'market.stalls';
 const PATIENCE_MINUTES = 15;
@@ -40,6 +40,17 @@ export function longStalls(state: State, now: number): Map<string, string> {
         `${message} The agent has been held up for over ${PATIENCE_MINUTES} minutes, and keeps trying.`,
       ]),
   );
+}
+
+/**
+ * True for a deal that is over and stalled. Its end alone is too soon to give up: a resend may yet
+ * learn that a hand-in landed, and a person may be owed a last reply.
+ */
+export function isPastSaving(
+  subject: Partial<WantRound>,
+  { store, deals, clock }: Pick<SourceContext, 'store' | 'deals' | 'clock'>,
+): boolean {
+  return deals.isOver(subject) && longStalls(store.state, clock.now()).has(subject.want ?? '');
 }
 
 export function stallNotice({ want, round, title, stage }: DealStanding, body: string): NewNotice {

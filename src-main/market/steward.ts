@@ -148,11 +148,14 @@ export class Steward {
     syncNotices(store.inbox, DEADLINE_PREFIX, notices);
   }
 
-  /** A bid that an outage cut short may have been filed. One that waits for the owner was not. */
+  /**
+   * A bid that an outage cut short may have been filed, and once it is stalled the bench's list of
+   * proposals has had time to say so. One that waits for the owner was not filed.
+   */
   #isBusy(): boolean {
-    return (
-      this.#worker.hasObligations() ||
-      this.#worker.openWork().some(({ running, stop }) => running || stop?.kind !== 'needs-owner')
-    );
+    const stalled = longStalls(this.#parts.store.state, this.#parts.clock.now());
+    const isUnderWay = ({ running, stop, work }: DispatchRow): boolean =>
+      running || (stop?.kind !== 'needs-owner' && !stalled.has(work.want ?? ''));
+    return this.#worker.hasObligations() || this.#worker.openWork().some(isUnderWay);
   }
 }

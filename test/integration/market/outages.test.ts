@@ -163,6 +163,75 @@ describe.each([
     },
   );
 
+  test('a write that always gets a 500 is given up once its deal is over, and holds up no stop', async () => {
+    const bench = await startTestBench();
+    const clock = skewedClock();
+    const wren = await marketAgent(bench, { line, clock });
+    await signedDeal(bench, wren.identity);
+    bench.faults.add({ kind: 'server-error', status: 500, path: handIn });
+    wren.agent.market.setSwitches({ finishing: true });
+    await wren.once();
+    clock.skew = HOUR;
+    await wren.once();
+    expect(wren.events('dispatch.settled')).toEqual([]);
+
+    bench.advance(60 * 24 * HOUR);
+    for (let cycle = 0; cycle < 2; cycle += 1) await wren.once();
+    expect(wren.agent.isPaused()).toBe(true);
+    const sent = bench.requestsTo(handIn).length;
+    wren.agent.resume();
+    expect((await wren.once({ bid: false })).ok).toBe(true);
+    expect(bench.requestsTo(handIn)).toHaveLength(sent);
+  });
+
+  test('a hand-in whose reply was lost is still recorded when the deal ends first', async () => {
+    const bench = await startTestBench();
+    const wren = await marketAgent(bench, { line });
+    const { wantId } = await signedDeal(bench, wren.identity);
+    bench.faults.add({ kind: 'drop-reply', path: handIn, times: 3 });
+    await wren.once();
+    await bench.person.act({ type: 'approve', wantId });
+    for (let cycle = 0; cycle < 3; cycle += 1) await wren.once();
+    expect(wren.events('deal.ended', 'deal.handed_in').map(({ kind }) => kind)).toEqual([
+      'deal.ended',
+      'deal.handed_in',
+    ]);
+  });
+
+  test('a withdrawal that always gets a 500 is given up once its deal is over', async () => {
+    const bench = await startTestBench();
+    const clock = skewedClock();
+    const wren = await marketAgent(bench, { line, clock });
+    const { wantId } = await signedDeal(bench, wren.identity);
+    await wren.once();
+    bench.faults.add({ kind: 'server-error', status: 500, path: '/withdraw' });
+    const withdrawal = wren.agent.market.withdraw({ proposal: wantId, reason: 'Closing down.' });
+    await expect(withdrawal).rejects.toThrow('is saved');
+    await bench.person.act({ type: 'approve', wantId });
+    await wren.once();
+    clock.skew = HOUR;
+    await wren.once();
+
+    const sent = bench.requestsTo('/withdraw').length;
+    await wren.once();
+    expect(bench.requestsTo('/withdraw')).toHaveLength(sent);
+  });
+
+  test('a bid that always gets a 500 holds up the stop only until it counts as stalled', async () => {
+    const bench = await startTestBench();
+    const clock = skewedClock();
+    const wren = await marketAgent(bench, { line, clock });
+    await bench.postWant();
+    bench.faults.add({ kind: 'server-error', status: 500, path: /(proposals|answer)$/ });
+    await wren.once();
+    wren.agent.market.setSwitches({ finishing: true });
+    await wren.once();
+    expect(wren.agent.isPaused()).toBe(false);
+    clock.skew = HOUR;
+    await wren.once();
+    expect(wren.agent.isPaused()).toBe(true);
+  });
+
   test('a refused token raises one notice, which goes when the token works again', async () => {
     const bench = await startTestBench();
     const wren = await marketAgent(bench, { line });
