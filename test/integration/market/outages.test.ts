@@ -1,3 +1,5 @@
+import { writeFileSync } from 'node:fs';
+import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { callTool } from '../../../src-main/rails/scripted.ts';
 import { systemClock } from '../../../src-main/runtime/clock.ts';
@@ -6,6 +8,7 @@ import { gate, steeredBrain } from '../../support/market-brain.ts';
 import { eventually, marketAgent } from '../../support/market.ts';
 import { selectedWant, signedDeal } from '../../support/practice-deals.ts';
 import { startTestBench } from '../../support/practice.ts';
+import { scratchFolder } from '../../support/scratch.ts';
 import { testTerminal } from '../../support/terminal.ts';
 
 const MINUTE = 60_000;
@@ -301,4 +304,28 @@ test('work that takes the harness down three times without progress fails its di
   expect((await wren.once()).dispatches).toMatchObject([
     { attempt: 1, outcome: 'failed', detail: expect.stringContaining('stopped 3 times') },
   ]);
+});
+
+test('a bid whose last try takes the harness down still ends in a pass', async () => {
+  const bench = await startTestBench();
+  const killsThirdTry = `const fs = require('fs');
+    if (fs.existsSync(process.argv[1])) process.kill(process.ppid, 'SIGKILL');
+    process.exit(1)`;
+  const isThirdTry = join(scratchFolder(), 'third-try');
+  const command = [process.execPath, '-e', killsThirdTry, isThirdTry];
+  const wren = await marketAgent(bench, { config: { model: { adapter: 'external', command } } });
+  await bench.postWant();
+  for (const attempt of [1, 2])
+    expect((await wren.once()).dispatch).toMatchObject({ attempt, outcome: 'failed' });
+
+  writeFileSync(isThirdTry, '');
+  const terminal = testTerminal({ TOLL_HARNESS_HOME: wren.home });
+  for (let crash = 0; crash < 4; crash += 1)
+    expect((await terminal.run(['market', 'watch', wren.configPath, '--once'])).code).toBeNull();
+  await wren.once();
+  expect(wren.events('work.parked')).toHaveLength(1);
+  expect(bench.requestsTo('/proposals', 'POST')).toMatchObject([
+    { body: { decline: expect.any(String) } },
+  ]);
+  expect(wren.events('deal.passed')).toHaveLength(1);
 });

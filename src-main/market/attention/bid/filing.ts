@@ -143,7 +143,7 @@ export async function fileProposal(
 /** An older bench refuses a pass; it then stands in the agent's own record alone. */
 export async function filePass(
   context: SourceContext,
-  dispatch: Bid,
+  dispatch: Pick<Bid, 'work' | 'write'> & { id?: string },
   pass: Pass,
 ): Promise<Settlement> {
   const { want, dryRun } = dispatch.work.data;

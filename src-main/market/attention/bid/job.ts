@@ -137,4 +137,9 @@ export const bidJob: Job<BidTask> = {
     if (reviewed.has(data.want)) store.state.set(unfiledKey(data.want), undefined);
     if (outcome === 'done' && !data.dryRun) fleet.release(data.want);
   },
+  // A last try that was ended by crashes never reached its own pass.
+  async parked(context, work, _reason, write) {
+    if (!context.reviewed.has(work.data.want))
+      await filePass(context, { work, write }, toPass(NO_PROPOSAL));
+  },
 };
