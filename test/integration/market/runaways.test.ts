@@ -339,3 +339,17 @@ test.each([
   for (let cycle = 0; cycle < 4; cycle += 1) await scene.cycle();
   expect(scene.calls()).toBeGreaterThanOrEqual(STEP_DISPATCH_LIMIT + 4);
 });
+
+test('an act that the bench keeps asking to have corrected is parked', async () => {
+  const scene = await sceneOf(
+    'attention',
+    byForm('toll_bench.propose_act', (nth) => ({ act: act(nth) })),
+  );
+  await scene.cycle();
+  for (let cycle = 0; cycle <= STEP_DISPATCH_LIMIT; cycle += 1) {
+    scene.bench.stage.requestCorrection(scene.wantId);
+    await scene.cycle();
+  }
+  expect(scene.bench.effectsOf('act.filed')).toHaveLength(1 + STEP_DISPATCH_LIMIT);
+  expect(scene.isParked()).toBe(true);
+});
