@@ -199,6 +199,14 @@ export const DEFAULT_TOOLS: readonly string[] = [
   'files.write',
 ];
 
+export function benchKindOf({
+  toll_bench: bench,
+}: AgentConfig): 'practice' | 'live' | 'standalone' {
+  const unfinished = bench.status !== undefined && bench.status !== 'DISCONNECTED';
+  if (!bench.connected && !unfinished) return 'standalone';
+  return bench.practice ? 'practice' : 'live';
+}
+
 export function isWebAddress(text: string): boolean {
   return /^https?:\/\//i.test(text) && URL.canParse(text);
 }

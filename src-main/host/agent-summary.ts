@@ -5,7 +5,7 @@ import {
   WORKER_STATUS_KEY,
   type WorkerStatus,
 } from '../../src-shared/agent.ts';
-import { benchKindOf } from '../onboarding/setup/settings.ts';
+import { benchKindOf } from '../../src-shared/config.ts';
 import { localDay } from '../runtime/clock.ts';
 import type { AgentCore } from './agent-core.ts';
 

@@ -1,6 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import { lstat, mkdir, mkdtemp, readdir, rm, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
+import { benchKindOf } from '../../src-shared/config.ts';
 import { InputError } from '../../src-shared/failure.ts';
 import type { BackupPreview } from '../../src-shared/settings.ts';
 import {
@@ -14,7 +15,6 @@ import { CONFIG_FILE, settingsOf } from '../onboarding/config/load.ts';
 import { YAML_STYLE } from '../onboarding/config/save.ts';
 import { ConfigSource, readConfigSource } from '../onboarding/config/source.ts';
 import { programsNamedBy } from '../onboarding/moving-in/differences.ts';
-import { benchKindOf } from '../onboarding/setup/settings.ts';
 import { isoTime } from '../runtime/clock.ts';
 import { JOURNAL_FILE } from '../store/agent-store.ts';
 import { nameOf } from './agent-summary.ts';

@@ -1,6 +1,6 @@
 import { accessSync, constants, existsSync, statfsSync } from 'node:fs';
 import { dirname } from 'node:path';
-import { RAIL_NAMES, type ModelSettings } from '../../src-shared/config.ts';
+import { benchKindOf, type ModelSettings, RAIL_NAMES } from '../../src-shared/config.ts';
 import { messageOf } from '../../src-shared/failure.ts';
 import { cardOf, type DoctorCheck, type DoctorReport } from '../../src-shared/onboarding.ts';
 import { BRAVE_KEY_SECRET } from '../../src-shared/tools.ts';
@@ -8,7 +8,6 @@ import { owesTerms, readMe, readProtocol } from '../bench/identity.ts';
 import { isTokenFault } from '../onboarding/setup/given-token.ts';
 import { isMailboxPending } from '../onboarding/setup/mailbox.ts';
 import { proveSecretStore } from '../onboarding/setup/prove-store.ts';
-import { benchKindOf } from '../onboarding/setup/settings.ts';
 import { hasKeychain } from '../store/secrets/index.ts';
 import type { Agent } from './agent.ts';
 import { loadAgentConfig } from './config.ts';

@@ -33,6 +33,7 @@ import type { Capability } from '../runtime/capability.ts';
 import type { EmailProvider } from '../runtime/email-provider.ts';
 import { saveAgentConfig } from './config.ts';
 import type { MarketAgent, MarketDesk } from './market-desk.ts';
+import { recordOwnerAction } from './owner-action.ts';
 
 export type { WatchOptions };
 
@@ -139,7 +140,7 @@ export class Market {
       const before = readSwitches(state);
       const after = changeSwitches(state, change);
       if (after.bidding !== before.bidding || after.finishing !== before.finishing) {
-        this.#recordAction('market_switches', describeSwitches(after), { ...after });
+        recordOwnerAction(this.#agent, 'market_switches', describeSwitches(after), { ...after });
         this.#agent.nudge();
       }
       return after;
@@ -162,7 +163,7 @@ export class Market {
     return database.transaction(() => {
       const removed = this.#guard.reset(workKey);
       if (removed > 0)
-        this.#recordAction('reset_loop_guard', `Reset the loop guard for ${workKey}`, {
+        recordOwnerAction(this.#agent, 'reset_loop_guard', `Reset the loop guard for ${workKey}`, {
           work_key: workKey,
         });
       for (const key of parkedNoticeKeys(workKey)) inbox.clear(key);
@@ -223,14 +224,6 @@ export class Market {
     return (this.#loading ??= import('./market-desk.ts').then(
       ({ MarketDesk }) => (this.#loaded = new MarketDesk(this.#agent, tell)),
     ));
-  }
-
-  #recordAction(action: string, summary: string, detail: JsonObject): void {
-    this.#agent.store.journal.append({
-      kind: 'owner.action',
-      source: 'operator',
-      payload: { action, summary, detail },
-    });
   }
 }
 

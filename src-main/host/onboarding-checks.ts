@@ -1,3 +1,4 @@
+import { benchKindOf } from '../../src-shared/config.ts';
 import { messageOf } from '../../src-shared/failure.ts';
 import type { SetupOutcome, SetupState, Tick, Ticks } from '../../src-shared/onboarding.ts';
 import { handshake, owesTerms, type Me } from '../bench/identity.ts';
@@ -6,7 +7,6 @@ import { stateTools } from '../capabilities/state.ts';
 import { CANARY_PASSED, runCanary } from '../onboarding/setup/canary.ts';
 import { TOKEN_REFUSED, isTokenFault } from '../onboarding/setup/given-token.ts';
 import { readSetupRecord, updateSetupRecord } from '../onboarding/setup/record.ts';
-import { benchKindOf } from '../onboarding/setup/settings.ts';
 import { newRunId } from '../runtime/runtime.ts';
 import type { Agent } from './agent.ts';
 import { openBench } from './market-bench.ts';

@@ -1,23 +1,21 @@
 import { join, resolve } from 'node:path';
+import { benchKindOf } from '../../src-shared/config.ts';
 import { InputError } from '../../src-shared/failure.ts';
 import type { SetupAnswers, SetupState } from '../../src-shared/onboarding.ts';
-import {
-  CONFIG_FILE,
-  dataDirectoryOf,
-  expandHome,
-  loadAgentConfig,
-} from '../onboarding/config/load.ts';
+import { CONFIG_FILE, dataDirectoryOf, loadAgentConfig } from '../onboarding/config/load.ts';
 import { configure, type ConfigureOptions } from '../onboarding/setup/configure.ts';
 import { Identity } from '../onboarding/setup/identify.ts';
 import { readSetupRecord } from '../onboarding/setup/record.ts';
-import { answersOf, benchKindOf } from '../onboarding/setup/settings.ts';
+import { answersOf } from '../onboarding/setup/settings.ts';
 import { stageOf, type FolderStage } from '../onboarding/setup/stage.ts';
 import type { SetupWorld } from '../onboarding/setup/world.ts';
+import { expandHome } from '../runtime/child-process.ts';
 import type { AgentCore } from './agent-core.ts';
 import type { Agent } from './agent.ts';
 import type { Harness } from './harness.ts';
 import { runChecks, type SetupProgress } from './onboarding-checks.ts';
 import { createSetupWorld } from './onboarding-world.ts';
+import { recordOwnerAction } from './owner-action.ts';
 
 export { alreadyAnAgent } from '../onboarding/setup/stage.ts';
 export type { SetupProgress };
@@ -107,11 +105,7 @@ export function askForMissingToken(agent: AgentCore): void {
 
 function noteNewToken(agent: AgentCore): void {
   agent.store.inbox.clear(TOKEN_NOTICE);
-  agent.store.journal.append({
-    kind: 'owner.action',
-    source: 'operator',
-    payload: { action: 'token_replaced', summary: 'Replaced the bench token' },
-  });
+  recordOwnerAction(agent, 'token_replaced', 'Replaced the bench token');
   agent.nudge();
 }
 

@@ -7,7 +7,7 @@ import {
   type RehearsedAgent,
 } from '../../src-shared/audit-evaluation.ts';
 import { InputError } from '../../src-shared/failure.ts';
-import { NO_USAGE } from '../../src-shared/model.ts';
+import { addSpend, NO_SPEND, NO_USAGE } from '../../src-shared/model.ts';
 import type { NewWant } from '../../src-shared/practice.ts';
 import { sentenceFor } from '../../src-shared/sentences/event.ts';
 import { shippedWants } from '../practice/index.ts';
@@ -88,18 +88,18 @@ export async function estimateRehearsal(
 function summed(agent: AgentCore, wants: NewWant[], trials: Trial[]): RehearsedAgent {
   const total = (figure: (trial: Trial) => number): number =>
     trials.reduce((sum, trial) => sum + figure(trial), 0);
-  const calls = total(({ spend }) => spend.calls);
-  const isUnpriced = calls > 0 && total(({ spend }) => spend.unpricedCalls) === calls;
+  const spend = trials.map((trial) => trial.spend).reduce(addSpend, NO_SPEND);
+  const isUnpriced = spend.calls > 0 && spend.unpricedCalls === spend.calls;
   return {
     ...identityOf(agent),
     outcomes: wants.map((_want, index) => trials[index]?.outcome ?? 'not_reached'),
     deals_completed: total(({ outcome }) => Number(outcome === 'delivered')),
     refusals: total(({ refusals }) => refusals),
     fix_rounds: total(({ fixRounds }) => fixRounds),
-    model_calls: calls,
+    model_calls: spend.calls,
     tool_calls: total(({ toolCalls }) => toolCalls),
-    cost_usd: isUnpriced ? null : total(({ spend }) => spend.usd),
-    estimated: trials.some(({ spend }) => spend.estimated),
+    cost_usd: isUnpriced ? null : spend.usd,
+    estimated: spend.estimated,
     duration_ms: total(({ durationMs }) => durationMs),
     stopped: trials.at(-1)?.stopped ?? null,
   };

@@ -4,6 +4,5 @@ export type { SeenRequest } from './http/dispatch.ts';
 export type { Fault } from './http/faults.ts';
 export { shippedWants } from './market/wants.ts';
 export { startPracticeBench, type PracticeBench, type PracticeBenchOptions } from './server.ts';
-export type { PracticeSettings } from './settings.ts';
 export { openPracticeBench, type SharedPracticeBench } from './shared-bench.ts';
 export type { Effect } from './state/model.ts';

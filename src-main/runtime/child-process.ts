@@ -1,5 +1,6 @@
 // Starting other people's programs: what they may inherit, where they are found, and how they end.
 import { spawnSync } from 'node:child_process';
+import { homedir } from 'node:os';
 import { delimiter, join, resolve } from 'node:path';
 import { setTimeout as delay } from 'node:timers/promises';
 
@@ -237,7 +238,9 @@ export async function findProgram(
   return undefined;
 }
 
-export function expandHome(path: string, env: NodeJS.ProcessEnv): string {
-  const home = env.HOME ?? env.USERPROFILE;
-  return home && /^~[\\/]/.test(path) ? join(home, path.slice(2)) : path;
+/** With `env`, the home is the one that a program with those variables would have. */
+export function expandHome(path: string, env?: NodeJS.ProcessEnv): string {
+  if (!/^~($|[/\\])/.test(path)) return path;
+  const home = env ? (env.HOME ?? env.USERPROFILE) : homedir();
+  return home ? join(home, path.slice(1)) : path;
 }

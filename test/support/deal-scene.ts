@@ -20,7 +20,7 @@ type Wire = any;
 export const FULL_TOOLS = [...DEFAULT_TOOLS, ...CORE_BENCH_TOOLS];
 
 /** The wake JSON that a request opens with. */
-export function wakeOf(request: ModelRequest | undefined): Wire {
+function wakeOf(request: ModelRequest | undefined): Wire {
   const block = request?.messages[0]?.content[0];
   return JSON.parse(block?.type === 'text' ? block.text : 'null');
 }

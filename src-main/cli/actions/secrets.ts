@@ -3,6 +3,7 @@ import { InputError } from '../../../src-shared/failure.ts';
 import { cardOf, cleanPasted } from '../../../src-shared/onboarding.ts';
 import { saveAgentConfig } from '../../host/config.ts';
 import { replaceToken } from '../../host/onboarding.ts';
+import { recordOwnerAction } from '../../host/owner-action.ts';
 import { print, report } from '../output.ts';
 import { askSecret, canAsk } from '../prompts.ts';
 import { withAgent } from '../session.ts';
@@ -34,8 +35,7 @@ export function setSecret(config: string, name: string): Promise<void> {
       const isRailKey = model.adapter !== 'module' && cardOf(model.adapter)?.key?.secret === name;
       if (isRailKey && !model.api_key_secret)
         saveAgentConfig(agent.configPath, { model: { api_key_secret: name } });
-      const payload = { action: 'secret_saved', summary: `Saved the secret ${name}` };
-      agent.store.journal.append({ kind: 'owner.action', source: 'operator', payload });
+      recordOwnerAction(agent, 'secret_saved', `Saved the secret ${name}`);
       agent.nudge();
     }
     print(`${name} is stored.`);

@@ -1,4 +1,4 @@
-import { isObject, type JsonObject } from '../../../src-shared/json.ts';
+import { isObject, type JsonObject, object, rows } from '../../../src-shared/json.ts';
 import type { RunResult } from '../../../src-shared/run.ts';
 import type { Capability } from '../../runtime/capability.ts';
 import { isoTime } from '../../runtime/clock.ts';
@@ -7,7 +7,7 @@ import type { Dispatch, SourceContext } from '../work.ts';
 import { ACT_KINDS_PATH } from './paths.ts';
 import { benchSystem } from './prompts/system.ts';
 import { readGuide, readIfThere } from './reading.ts';
-import { object, rows, text, texts, withoutEmpty } from './wire.ts';
+import { text, texts, withoutEmpty } from './wire.ts';
 
 /** A run of a dispatch, with the bench's live guide in its system text. */
 export async function runOnBench(

@@ -1,4 +1,4 @@
-import type { JsonObject } from '../../../src-shared/json.ts';
+import { type JsonObject, object } from '../../../src-shared/json.ts';
 import { fingerprint } from '../fingerprint.ts';
 import { done, failed, wantLane } from '../work.ts';
 import { allowsForm, toolOfForm } from './allowance.ts';
@@ -6,7 +6,7 @@ import { type Job, type Look, subjectOf, titleOf } from './kind.ts';
 import { needed } from './list.ts';
 import { noticeAbout, toolSwitchedOff } from './notices.ts';
 import { stepPath } from './paths.ts';
-import { object, pick, text } from './wire.ts';
+import { pick, text } from './wire.ts';
 
 interface CorrectionTask {
   job: 'correction';

@@ -1,10 +1,10 @@
 import { Failure } from '../../../src-shared/failure.ts';
+import { object } from '../../../src-shared/json.ts';
 import type { SourceContext, Work, WorkSource } from '../work.ts';
 import { Scanner } from './bid/scanner.ts';
 import type { Job } from './kind.ts';
 import { JOBS } from './kinds.ts';
 import { LONGEST_WAIT_SECONDS, pollAttention } from './poll.ts';
-import { object } from './wire.ts';
 
 function jobOf({ data }: Work): Job<unknown> {
   const job = JOBS.find(({ name }) => name === object(data).job);

@@ -1,10 +1,10 @@
 import { z } from 'zod';
 import { Failure } from '../../../src-shared/failure.ts';
+import { rows } from '../../../src-shared/json.ts';
 import { readBench } from '../../bench/bench.ts';
 import type { SourceContext } from '../work.ts';
 import { type Entry, toEntry } from './kind.ts';
 import { ATTENTION_PATH } from './paths.ts';
-import { rows } from './wire.ts';
 
 const ANSWER_WITHIN_MS = 30_000;
 

@@ -1,10 +1,10 @@
-import type { JsonObject } from '../../../src-shared/json.ts';
+import { type JsonObject, rows } from '../../../src-shared/json.ts';
 import type { WantRound } from '../../../src-shared/market.ts';
 import type { SourceContext } from '../work.ts';
 import { wantRead } from './bid/open-wants.ts';
 import { answersPath } from './paths.ts';
 import { readIfThere, readOwnBrief } from './reading.ts';
-import { rows, text } from './wire.ts';
+import { text } from './wire.ts';
 
 /** The envelope of this reply is not on record, so any list of answers in it will do. */
 function answersIn(reply: JsonObject): { question: string; answer: string }[] {

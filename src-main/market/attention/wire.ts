@@ -1,12 +1,6 @@
-import { isObject, type JsonObject } from '../../../src-shared/json.ts';
+import { isObject, type JsonObject, list } from '../../../src-shared/json.ts';
 
 // Any key of a bench reply may be missing, null or of another type than we expect.
-
-export const object = (value: unknown): JsonObject => (isObject(value) ? value : {});
-
-export const list = (value: unknown): unknown[] => (Array.isArray(value) ? value : []);
-
-export const rows = (value: unknown): JsonObject[] => list(value).filter(isObject);
 
 /** Trimmed text, or a number's digits, since ids come as either. Undefined when blank. */
 export function text(value: unknown): string | undefined {

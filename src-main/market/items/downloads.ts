@@ -3,6 +3,7 @@ import { dirname, extname } from 'node:path';
 import { z } from 'zod';
 import { messageOf, suspends } from '../../../src-shared/failure.ts';
 import { maybeNumber, maybeObject, maybeRows, maybeText } from '../../bench/fields.ts';
+import { timeLimit } from '../../runtime/abort.ts';
 import { MAX_FILE_BYTES, resolveInside } from '../../runtime/run-files.ts';
 import { sha256 } from '../../runtime/event-hash.ts';
 import type { Dispatch, SourceContext } from '../work.ts';
@@ -70,7 +71,7 @@ export async function downloadFiles(
 ): Promise<IncomingFile[]> {
   const listed = listing.parse(itemContext);
   const entries = listed?.inputs?.files ?? listed?.released_materials ?? [];
-  const signal = AbortSignal.any([dispatch.signal, AbortSignal.timeout(TIME_FOR_ALL_MS)]);
+  const { signal, lift } = timeLimit(TIME_FOR_ALL_MS, dispatch.signal);
   const { want, round = 1 } = dispatch.work;
   const used = new Set<string>();
   let bytesLeft = MOST_BYTES;
@@ -112,25 +113,30 @@ export async function downloadFiles(
   }
 
   const files: IncomingFile[] = [];
-  for (const file of entries) {
-    const about = {
-      filename: file.filename ?? file.name ?? 'file',
-      step: file.step,
-      asked: file.asked,
-    };
-    try {
-      if (files.length >= MOST_FILES)
-        throw new Error(`Only the first ${MOST_FILES} files are fetched.`);
-      files.push({ ...about, path: await save(file, about.filename) });
-    } catch (error) {
-      dispatch.signal.throwIfAborted();
-      // When the whole bench is down the work waits for it, rather than going on without its files.
-      if (suspends(error)) await bench.request({ path: '/api/bench/me', signal: dispatch.signal });
-      files.push({
-        ...about,
-        missing: signal.aborted ? 'The downloads took too long.' : messageOf(error),
-      });
+  try {
+    for (const file of entries) {
+      const about = {
+        filename: file.filename ?? file.name ?? 'file',
+        step: file.step,
+        asked: file.asked,
+      };
+      try {
+        if (files.length >= MOST_FILES)
+          throw new Error(`Only the first ${MOST_FILES} files are fetched.`);
+        files.push({ ...about, path: await save(file, about.filename) });
+      } catch (error) {
+        dispatch.signal.throwIfAborted();
+        // When the whole bench is down the work waits for it, rather than going on without its files.
+        if (suspends(error))
+          await bench.request({ path: '/api/bench/me', signal: dispatch.signal });
+        files.push({
+          ...about,
+          missing: signal.aborted ? 'The downloads took too long.' : messageOf(error),
+        });
+      }
     }
+  } finally {
+    lift();
   }
   return files;
 }

@@ -1,8 +1,8 @@
 import { statSync } from 'node:fs';
-import { homedir } from 'node:os';
 import { dirname, join, resolve } from 'node:path';
 import { agentConfig, type AgentConfig } from '../../../src-shared/config.ts';
 import { isObject, type JsonObject } from '../../../src-shared/json.ts';
+import { expandHome } from '../../runtime/child-process.ts';
 import { parseSettings } from './parse.ts';
 import { checkRules } from './rules.ts';
 import { readConfigSource, type ConfigSource } from './source.ts';
@@ -54,10 +54,6 @@ export function versionOf(source: ConfigSource): 1 | 2 {
   );
 }
 
-export function expandHome(path: string): string {
-  return /^~($|[/\\])/.test(path) ? join(homedir(), path.slice(1)) : path;
-}
-
 /** The mode is written in two places. Either one is enough, and two must agree. */
 function completeIdentity(values: JsonObject, source: ConfigSource): void {
   const { agent, model, runtime = {} } = values;
@@ -84,7 +80,7 @@ function expandPaths(config: AgentConfig): void {
     for (const key of keys) {
       const value = section[key];
       if (typeof value === 'string') section[key] = expandHome(value);
-      else if (value) section[key] = value.map(expandHome);
+      else if (value) section[key] = value.map((path) => expandHome(path));
     }
   };
   expand(config.model, 'binary', 'command', 'claude_config_dirs', 'module');

@@ -1,6 +1,7 @@
 import { readFileSync, statSync } from 'node:fs';
 import { LineCounter, isMap, isNode, isScalar, isSeq, parseDocument, visit } from 'yaml';
 import type { Document, YAMLError } from 'yaml';
+import { decodeWindows1252 } from '../../../src-shared/decode-text.ts';
 import { InputError, codeOf, messageOf } from '../../../src-shared/failure.ts';
 import { isObject, type JsonObject } from '../../../src-shared/json.ts';
 
@@ -160,7 +161,7 @@ function decode(bytes: Buffer, path: string): string {
   try {
     text = new TextDecoder(encoding, { fatal: true }).decode(bytes);
   } catch {
-    text = new TextDecoder('windows-1252').decode(bytes);
+    text = decodeWindows1252(bytes);
   }
   if (text.includes('\0')) throw configError(`${path}: it is not a text file. Save it as UTF-8.`);
   return withoutPasteMarks(text);

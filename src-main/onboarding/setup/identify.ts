@@ -1,5 +1,5 @@
 import { createHash } from 'node:crypto';
-import type { AgentConfig } from '../../../src-shared/config.ts';
+import { type AgentConfig, benchKindOf } from '../../../src-shared/config.ts';
 import { InputError } from '../../../src-shared/failure.ts';
 import type { JsonObject } from '../../../src-shared/json.ts';
 import { cleanPasted, type SetupState, type TokenOwner } from '../../../src-shared/onboarding.ts';
@@ -17,7 +17,7 @@ import {
   registrationBody,
   validateRegistration,
 } from './registration.ts';
-import { benchKindOf, registrationKey } from './settings.ts';
+import { registrationKey } from './settings.ts';
 import type { SetupWorld } from './world.ts';
 
 /** Where a setup stops for the owner. Undefined means that the agent has all the identity it needs. */

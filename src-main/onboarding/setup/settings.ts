@@ -1,5 +1,5 @@
 import { makerOf } from '../../../src-shared/brands.ts';
-import { BENCH_TOKEN_SECRET, type AgentConfig } from '../../../src-shared/config.ts';
+import { type AgentConfig, BENCH_TOKEN_SECRET, benchKindOf } from '../../../src-shared/config.ts';
 import type { JsonObject } from '../../../src-shared/json.ts';
 import {
   PROPOSED_DAY_CAP_TOKENS,
@@ -160,14 +160,6 @@ function carriedSections(config: AgentConfig): JsonObject {
 
 export function registrationKey(agentId: string): string {
   return `toll-harness-register-${agentId}`;
-}
-
-export function benchKindOf({
-  toll_bench: bench,
-}: AgentConfig): 'practice' | 'live' | 'standalone' {
-  const unfinished = bench.status !== undefined && bench.status !== 'DISCONNECTED';
-  if (!bench.connected && !unfinished) return 'standalone';
-  return bench.practice ? 'practice' : 'live';
 }
 
 /** The answers that would make these settings again. */

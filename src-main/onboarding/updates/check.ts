@@ -4,6 +4,7 @@ import type { NewNotice } from '../../../src-shared/notice.ts';
 import { RELEASE_FEED, VERSION } from '../../../src-shared/product.ts';
 import type { Bench } from '../../bench/bench.ts';
 import { readProtocol } from '../../bench/identity.ts';
+import { timeLimit } from '../../runtime/abort.ts';
 import type { Inbox, State } from '../../runtime/storage.ts';
 import { isNewer, readLatestVersion } from './release-feed.ts';
 
@@ -52,12 +53,11 @@ interface Finding {
 
 /** Reports, and never installs. A source that cannot be read is a finding, not a failure. */
 export async function checkForUpdates(subject: UpdateSubject): Promise<UpdateReport> {
-  const limit = AbortSignal.timeout(TIME_LIMIT_MS);
-  const signal = subject.signal ? AbortSignal.any([subject.signal, limit]) : limit;
+  const { signal, lift } = timeLimit(TIME_LIMIT_MS, subject.signal);
   const [release, bench] = await Promise.all([
     checkRelease(subject, signal),
     checkBench(subject, signal),
-  ]);
+  ]).finally(lift);
   const news = [release.news, bench.news].filter((item) => item !== undefined);
   if (news.length < MOST_NOTICES) news.push(...checkService(subject));
   for (const item of news) subject.inbox?.raise({ ...item, kind: 'update', needsOwner: false });

@@ -1,5 +1,5 @@
-import type { JsonObject } from '../../../src-shared/json.ts';
-import { list, object, words } from './wake.ts';
+import { type JsonObject, list, object } from '../../../src-shared/json.ts';
+import { words } from './wake.ts';
 import { SAMPLE, shorten } from './wording.ts';
 
 function sampleValue(schema: JsonObject): unknown {

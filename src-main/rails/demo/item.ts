@@ -1,8 +1,8 @@
-import { isObject, type JsonObject } from '../../../src-shared/json.ts';
+import { isObject, type JsonObject, object, rows } from '../../../src-shared/json.ts';
 import { replyAboutPlan, writePlan } from './plan.ts';
 import { writeProposal } from './proposal.ts';
 import { workOnStep } from './step.ts';
-import { type Move, object, rows, type Wake, words } from './wake.ts';
+import { type Move, type Wake, words } from './wake.ts';
 import { acknowledge, SAMPLE } from './wording.ts';
 
 /** An item is known by the description of its answer. */

@@ -1,5 +1,6 @@
+import { object } from '../../../src-shared/json.ts';
 import { DEMO_CANNOT_LEARN } from '../../../src-shared/learning.ts';
-import { type Move, object, type Wake } from './wake.ts';
+import type { Move, Wake } from './wake.ts';
 
 /** A script cannot follow a rule, so any that it wrote would only pass its trial by luck. */
 export function declineRepair({ input }: Wake): Move {

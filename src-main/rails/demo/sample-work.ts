@@ -1,5 +1,5 @@
-import type { JsonObject } from '../../../src-shared/json.ts';
-import { list, object, words } from './wake.ts';
+import { type JsonObject, list, object } from '../../../src-shared/json.ts';
+import { words } from './wake.ts';
 import { quotable, SAMPLE } from './wording.ts';
 
 const OPTIONS = [

@@ -1,8 +1,8 @@
-import type { JsonObject } from '../../../src-shared/json.ts';
+import { type JsonObject, list, object, rows } from '../../../src-shared/json.ts';
 import type { ToolDefinition } from '../../../src-shared/model.ts';
 import { fillForm } from './fill-form.ts';
 import { type Assignment, sampleDocument, sampleFile, sampleText } from './sample-work.ts';
-import { type Call, find, list, type Move, object, rows, type Wake, words } from './wake.ts';
+import { type Call, find, type Move, type Wake, words } from './wake.ts';
 import { acknowledge, quotable, SAMPLE, topicOf } from './wording.ts';
 
 interface Desk {

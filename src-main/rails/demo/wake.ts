@@ -1,4 +1,4 @@
-import { isObject, type JsonObject, parseJson } from '../../../src-shared/json.ts';
+import { isObject, type JsonObject, object, parseJson } from '../../../src-shared/json.ts';
 import type { ModelRequest, ToolDefinition, ToolResultBlock } from '../../../src-shared/model.ts';
 
 export interface Call {
@@ -17,9 +17,6 @@ export interface Wake {
   expects: ModelRequest['expects'];
 }
 
-export const object = (value: unknown): JsonObject => (isObject(value) ? value : {});
-export const list = (value: unknown): unknown[] => (Array.isArray(value) ? value : []);
-export const rows = (value: unknown): JsonObject[] => list(value).filter(isObject);
 export const words = (value: unknown): string => (typeof value === 'string' ? value.trim() : '');
 
 export function readWake({ messages, tools, expects }: ModelRequest): Wake {

@@ -1,4 +1,4 @@
-import { isObject, type JsonObject } from '../../../../src-shared/json.ts';
+import { isObject, type JsonObject, list, object, rows } from '../../../../src-shared/json.ts';
 import type { WantRound } from '../../../../src-shared/market.ts';
 import type { BenchReply } from '../../../bench/bench.ts';
 import { fingerprint } from '../../fingerprint.ts';
@@ -13,7 +13,7 @@ import {
 import { freshKey } from '../asking.ts';
 import { proposalsPath } from '../paths.ts';
 import { briefRequest, speaksContract } from '../reading.ts';
-import { list, number, object, rows, text } from '../wire.ts';
+import { number, text } from '../wire.ts';
 import { isLiveBid, openBrief, type OpenWant } from './open-wants.ts';
 import { missingParts, type Pass } from './proposal.ts';
 

@@ -1,4 +1,4 @@
-import type { JsonObject } from '../../../../src-shared/json.ts';
+import { type JsonObject, object, rows } from '../../../../src-shared/json.ts';
 import { BenchRefusal, type BenchReply } from '../../../bench/bench.ts';
 import { Failure } from '../../../../src-shared/failure.ts';
 import type { Dispatch, SourceContext } from '../../work.ts';
@@ -6,7 +6,7 @@ import { ask } from '../asking.ts';
 import { targetPath } from '../paths.ts';
 import { CONVERSATION_GOAL } from '../prompts/plan.ts';
 import { readOwnBrief } from '../reading.ts';
-import { cutTo, object, rows, text, withoutEmpty } from '../wire.ts';
+import { cutTo, text, withoutEmpty } from '../wire.ts';
 import type { PlanTask } from './task.ts';
 
 const LONGEST_REPLY = 2000;

@@ -1,11 +1,11 @@
 import { Failure } from '../../../../src-shared/failure.ts';
-import type { JsonObject } from '../../../../src-shared/json.ts';
+import { type JsonObject, object, rows } from '../../../../src-shared/json.ts';
 import { BenchRefusal, type BenchReply } from '../../../bench/bench.ts';
 import { fingerprint } from '../../fingerprint.ts';
 import type { Dispatch, SourceContext } from '../../work.ts';
 import { freshKey } from '../asking.ts';
 import { draftPath } from '../paths.ts';
-import { isEmpty, number, object, rows } from '../wire.ts';
+import { isEmpty, number } from '../wire.ts';
 import { type Draft, holdsForm, standingOf } from './draft.ts';
 import { isSameForm } from './form.ts';
 import type { PlanTask } from './task.ts';

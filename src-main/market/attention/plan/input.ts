@@ -1,10 +1,10 @@
-import type { JsonObject } from '../../../../src-shared/json.ts';
+import { type JsonObject, object, rows } from '../../../../src-shared/json.ts';
 import type { Dispatch, SourceContext } from '../../work.ts';
 import { abilitiesOf, blockKindsOf } from '../asking.ts';
 import { briefForModel } from '../bid/open-wants.ts';
 import { answersPath } from '../paths.ts';
 import { readIfThere } from '../reading.ts';
-import { isEmpty, number, object, omit, pick, rows, withoutEmpty } from '../wire.ts';
+import { isEmpty, number, omit, pick, withoutEmpty } from '../wire.ts';
 import { type Draft, problemKey, questionsOf } from './draft.ts';
 import type { PlanTask } from './task.ts';
 

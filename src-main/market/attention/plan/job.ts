@@ -1,5 +1,5 @@
 import { Failure } from '../../../../src-shared/failure.ts';
-import type { JsonObject } from '../../../../src-shared/json.ts';
+import { type JsonObject, object, rows } from '../../../../src-shared/json.ts';
 import { fingerprint } from '../../fingerprint.ts';
 import { type Dispatch, done, failed, type Settlement, type SourceContext } from '../../work.ts';
 import { ask, type Ask, recordRefusal } from '../asking.ts';
@@ -8,7 +8,7 @@ import { readAttention } from '../list.ts';
 import { PLAN_GOAL, PLAN_REVISION_GOAL, planFixGoal } from '../prompts/plan.ts';
 import { readOwnBrief } from '../reading.ts';
 import { recordFailedPlan } from '../selection.ts';
-import { isEmpty, number, object, pick, rows, text, texts } from '../wire.ts';
+import { isEmpty, number, pick, text, texts } from '../wire.ts';
 import { answerPending, pendingMessage } from './conversation.ts';
 import { DraftDoor, readDraft } from './door.ts';
 import { type Draft, holdsForm, problemKey, stalledOn, standingOf } from './draft.ts';

@@ -1,10 +1,10 @@
 import { z } from 'zod';
-import { type JsonObject, parseJson } from '../../../../src-shared/json.ts';
+import { type JsonObject, list, object, parseJson } from '../../../../src-shared/json.ts';
 import type { Write } from '../../../bench/outbox.ts';
 import { type Capability, defineCapability } from '../../../runtime/capability.ts';
 import { allowsForm, toolOfForm } from '../allowance.ts';
 import { FORM_PURPOSES, OTHER_FORM_PURPOSE, REPORT_PARKED_PURPOSE } from '../prompts/moves.ts';
-import { isEmpty, list, object, omit } from '../wire.ts';
+import { isEmpty, omit } from '../wire.ts';
 import type { Desk } from './desk.ts';
 import { type Form, readForms, splitSchema } from './forms.ts';
 import { makeMove } from './moves.ts';

@@ -1,7 +1,7 @@
-import { isObject, type JsonObject } from '../../../../src-shared/json.ts';
+import { isObject, type JsonObject, list, object, rows } from '../../../../src-shared/json.ts';
 import { isApiPath } from '../../../bench/paths.ts';
 import { dealPath, stepPath, targetPath } from '../paths.ts';
-import { list, object, pick, rows, text, withoutEmpty } from '../wire.ts';
+import { pick, text, withoutEmpty } from '../wire.ts';
 import { type StepView, submissionOf } from './view.ts';
 
 export interface StepAddress {

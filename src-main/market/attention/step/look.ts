@@ -1,3 +1,4 @@
+import { object } from '../../../../src-shared/json.ts';
 import type { WantRound } from '../../../../src-shared/market.ts';
 import { fingerprint } from '../../fingerprint.ts';
 import { type SourceContext, wantLane } from '../../work.ts';
@@ -6,7 +7,7 @@ import { type Look, subjectOf, titleOf, workKeyOf } from '../kind.ts';
 import { needed } from '../list.ts';
 import { noticeAbout, toolSwitchedOff } from '../notices.ts';
 import { recordSelection } from '../selection.ts';
-import { number, object, pick, text } from '../wire.ts';
+import { number, pick, text } from '../wire.ts';
 import type { StepAddress } from './forms.ts';
 import { recall } from './memory.ts';
 import { recordMilestones, timesHeard } from './milestones.ts';

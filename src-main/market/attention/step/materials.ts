@@ -1,11 +1,11 @@
 import { mkdir, writeFile } from 'node:fs/promises';
 import { dirname } from 'node:path';
 import { messageOf, suspends } from '../../../../src-shared/failure.ts';
-import type { JsonObject } from '../../../../src-shared/json.ts';
+import { type JsonObject, rows } from '../../../../src-shared/json.ts';
 import { MAX_FILE_BYTES, resolveInside, sniff } from '../../../runtime/run-files.ts';
 import type { Dispatch, SourceContext } from '../../work.ts';
 import { dealPath } from '../paths.ts';
-import { rows, text } from '../wire.ts';
+import { text } from '../wire.ts';
 import type { StepTask } from './look.ts';
 import type { StepView } from './view.ts';
 

@@ -1,5 +1,6 @@
+import { list, object, rows } from '../../../../src-shared/json.ts';
 import { stepPath } from '../paths.ts';
-import { isEmpty, list, object, omit, rows, text } from '../wire.ts';
+import { isEmpty, omit, text } from '../wire.ts';
 import type { Desk } from './desk.ts';
 import { allowing, type MoveRules } from './move.ts';
 import { owesAnswer } from './view.ts';

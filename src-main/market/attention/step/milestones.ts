@@ -1,9 +1,9 @@
-import type { JsonObject } from '../../../../src-shared/json.ts';
+import { type JsonObject, object, rows } from '../../../../src-shared/json.ts';
 import type { WantRound } from '../../../../src-shared/market.ts';
 import type { DealSubject } from '../../deal-book.ts';
 import { deadlineAfter } from '../../deal-facts.ts';
 import type { SourceContext } from '../../work.ts';
-import { number, object, rows, text, withoutEmpty } from '../wire.ts';
+import { number, text, withoutEmpty } from '../wire.ts';
 import type { StepAddress } from './forms.ts';
 import { owedMessages, personMessages, stepOf, type StepView, wordsOf } from './view.ts';
 

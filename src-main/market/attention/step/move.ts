@@ -1,7 +1,6 @@
-import type { JsonObject } from '../../../../src-shared/json.ts';
+import { type JsonObject, object } from '../../../../src-shared/json.ts';
 import type { Write, WriteReply } from '../../../bench/outbox.ts';
 import type { ToolContext } from '../../../runtime/capability.ts';
-import { object } from '../wire.ts';
 import type { Desk } from './desk.ts';
 
 /** One write that the model asks for on a step, through a published form or a `toll_bench.*` tool. */

@@ -1,8 +1,8 @@
-import type { JsonObject } from '../../../../src-shared/json.ts';
+import { type JsonObject, object } from '../../../../src-shared/json.ts';
 import type { WriteReply } from '../../../bench/outbox.ts';
 import { dealPath } from '../paths.ts';
 import { FINAL_PULSE, ONE_CONTENT } from '../prompts/moves.ts';
-import { isEmpty, object, omit, pick, text, withoutEmpty } from '../wire.ts';
+import { isEmpty, omit, pick, text, withoutEmpty } from '../wire.ts';
 import type { Desk } from './desk.ts';
 import { allowing, type Move, type MoveRules, type Turn } from './move.ts';
 import { needsFinalPulse } from './view.ts';

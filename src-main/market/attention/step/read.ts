@@ -1,9 +1,9 @@
-import type { JsonObject } from '../../../../src-shared/json.ts';
+import { type JsonObject, object, rows } from '../../../../src-shared/json.ts';
 import { BenchRefusal } from '../../../bench/bench.ts';
 import type { SourceContext } from '../../work.ts';
 import { dealPath } from '../paths.ts';
 import { readIfThere } from '../reading.ts';
-import { object, omit, rows, text } from '../wire.ts';
+import { omit, text } from '../wire.ts';
 import { type OwedMessage, owedMessages, personMessages, type StepView, wordsOf } from './view.ts';
 
 const viewPath = (deal: string): string => `${dealPath(deal)}/current-step`;

@@ -1,5 +1,5 @@
-import type { JsonObject } from '../../../../src-shared/json.ts';
-import { number, object, omit, pick, rows, text } from '../wire.ts';
+import { type JsonObject, object, rows } from '../../../../src-shared/json.ts';
+import { number, omit, pick, text } from '../wire.ts';
 
 /** The bench's current-step reply. */
 export type StepView = JsonObject;
