@@ -5,13 +5,13 @@ import { homedir } from 'node:os';
 import { join } from 'node:path';
 
 export const NODE_TOO_OLD =
-  `Toll Harness needs Node 22.12 or newer and this is ${process.versions.node}: ` +
+  `Toll Harness needs Node 22.14 or newer (of Node 23, 23.6) and this is ${process.versions.node}: ` +
   'install a current one from https://nodejs.org and run the command again.';
 
-/** On anything older, loading SQLite crashes the process without a message. */
+/** These have Node-API 10. Without it, loading SQLite crashes the process with no message. */
 export function isNewEnough(version) {
   const [major, minor] = version.replace(/^v/, '').split('.').map(Number);
-  return major > 22 || (major === 22 && minor >= 12);
+  return major > 23 || (major === 23 && minor >= 6) || (major === 22 && minor >= 14);
 }
 
 function systemCacheFolder() {

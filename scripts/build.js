@@ -31,7 +31,7 @@ const forNode = {
   absWorkingDir: root,
   bundle: true,
   platform: 'node',
-  target: 'node22.12',
+  target: 'node22.14',
   outdir: 'dist',
   logLevel: 'warning',
 };

@@ -1,3 +1,5 @@
+import './host/require-new-node.ts';
+
 // Agents made in code
 export type { AgentOptions, AgentResult } from './host/sdk/agent-options.ts';
 export {

@@ -66,14 +66,14 @@ test('the tarball holds no sources or tests', async () => {
 test('on an old Node the launcher says what to install, or uses the cached Node', async (context) => {
   const oldNode = process.env.TOLL_TEST_OLD_NODE ?? '/usr/bin/node';
   const isOld = existsSync(oldNode) && !isNewEnough((await execa(oldNode, ['--version'])).stdout);
-  requireSystemPart(context, isOld, 'no Node older than 22.12: name one in TOLL_TEST_OLD_NODE');
+  requireSystemPart(context, isOld, 'no Node older than 22.14: name one in TOLL_TEST_OLD_NODE');
   const demo = [join(clone, 'bin/toll-harness.js'), 'demo', '--json'];
   const cache = scratchFolder();
   const owner = asOwner({ XDG_CACHE_HOME: cache });
 
   const refused = await owner(oldNode, demo, { reject: false });
   expect(refused.exitCode).toBe(1);
-  expect(refused.stderr).toMatch(/^Toll Harness needs Node 22\.12 or newer[^\n]*$/);
+  expect(refused.stderr).toMatch(/^Toll Harness needs Node 22\.14 or newer[^\n]*$/);
 
   const cachedBin = join(cache, 'toll-harness-desktop/node/bin');
   mkdirSync(cachedBin, { recursive: true });

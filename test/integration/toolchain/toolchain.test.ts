@@ -18,9 +18,17 @@ function folderWith(files: Record<string, string | object>, copied: string[] = [
   return folder;
 }
 
-test('Node counts as new enough from 22.12', () => {
-  const versions = ['v20.20.2', '22.9.0', '22.11.0', '22.12.0', 'v24.0.0\n', ''];
-  expect(versions.filter(isNewEnough)).toEqual(['22.12.0', 'v24.0.0\n']);
+test('Node counts as new enough from 22.14 and 23.6', () => {
+  const tooOld = ['v20.20.2', '22.9.0', '22.12.0', '22.13.1', '23.5.0', ''];
+  const newEnough = ['22.14.0', '23.6.0', 'v24.0.0\n'];
+  expect([...tooOld, ...newEnough].filter(isNewEnough)).toEqual(newEnough);
+});
+
+test('the SDK refuses a Node on which SQLite would crash', async () => {
+  const onOldNode = `Object.defineProperty(process.versions, 'napi', { value: '9' });
+    import('./dist/index.js').catch((error) => console.log(error.message));`;
+  const { stdout } = await execa(process.execPath, ['-e', onOldNode]);
+  expect(stdout).toMatch(/^Toll Harness needs Node 22\.14 or newer/);
 });
 
 test('packages are stale when one is missing or differs, unless it is optional and absent', () => {
