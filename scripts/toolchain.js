@@ -5,7 +5,7 @@ import { handOver } from '../bin/node-runtime.js';
 import { ensureNode } from './toolchain/node.js';
 import { root } from './toolchain/shell.js';
 
-const node = ensureNode();
+const node = ensureNode(process.argv[2]);
 process.env.PATH = [dirname(node), process.env.PATH].join(delimiter);
 process.chdir(root);
 handOver(node, ['scripts/tasks.js', ...process.argv.slice(2)]);

@@ -1,6 +1,5 @@
 // `npm run bench -- NAME [--json | --markdown | --write-docs] [--quick]`
 import { parseArgs } from 'node:util';
-import { handOver } from '../../bin/node-runtime.js';
 import { stop } from '../../scripts/toolchain/shell.js';
 import { asMarkdown, asText, toResult, writeIntoDocs } from './support/report.js';
 
@@ -27,6 +26,4 @@ async function main() {
   else console.log((output.markdown ? asMarkdown : asText)(result, benchmark.LABELS));
 }
 
-// Scenes are set with the TypeScript sources, which Node 22 runs only behind a flag.
-if (process.features.typescript) await main();
-else handOver(process.execPath, ['--experimental-strip-types', ...process.argv.slice(1)]);
+await main();
