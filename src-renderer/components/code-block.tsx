@@ -1,6 +1,6 @@
 import { IconButton } from '@radix-ui/themes';
-import { ChevronRight, Copy } from 'lucide-react';
-import { type ReactNode, useState } from 'react';
+import { Copy } from 'lucide-react';
+import type { ReactNode } from 'react';
 import { call } from '../lib/ipc.ts';
 import { attempt } from '../lib/use-action.ts';
 import { toast } from '../stores/toasts.ts';
@@ -25,26 +25,6 @@ export function CodeBlock({ value }: { value: unknown }): ReactNode {
         {shown} {more}
       </pre>
       <CopyButton text={text} />
-    </div>
-  );
-}
-
-/** Detail that is one click deeper. What it holds is not rendered until it is opened. */
-export function Disclosure(props: {
-  title: ReactNode;
-  note?: ReactNode;
-  defaultOpen?: boolean;
-  children: ReactNode;
-}): ReactNode {
-  const [open, setOpen] = useState(props.defaultOpen ?? false);
-  return (
-    <div className="disclosure">
-      <button type="button" aria-expanded={open} onClick={() => setOpen(!open)}>
-        <ChevronRight size={14} />
-        <span className="grow">{props.title}</span>
-        {props.note && <span className="disclosure-note">{props.note}</span>}
-      </button>
-      {open && <div className="disclosure-body">{props.children}</div>}
     </div>
   );
 }

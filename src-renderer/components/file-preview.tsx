@@ -7,7 +7,8 @@ import { call } from '../lib/ipc.ts';
 import { useAction } from '../lib/use-action.ts';
 import { useLoad } from '../lib/use-query.ts';
 import { toast } from '../stores/toasts.ts';
-import { CodeBlock, Disclosure } from './code-block.tsx';
+import { CodeBlock } from './code-block.tsx';
+import { Disclosure } from './disclosure.tsx';
 import { Loaded } from './note.tsx';
 import { StrangerText } from './stranger-text.tsx';
 

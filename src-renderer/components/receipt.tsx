@@ -11,7 +11,8 @@ import {
 import type { JsonObject } from '../../src-shared/json.ts';
 import { PracticeBadge } from './badges.tsx';
 import { Facts } from './card.tsx';
-import { CodeBlock, Disclosure } from './code-block.tsx';
+import { CodeBlock } from './code-block.tsx';
+import { Disclosure } from './disclosure.tsx';
 import { ExternalLink } from './external-link.tsx';
 
 function words(value: unknown): string {

@@ -7,7 +7,7 @@ import { EmptyState } from '../components/empty-state.tsx';
 import { ProblemNote } from '../components/note.tsx';
 import { Page, Screen } from '../components/page.tsx';
 import { StrangerText } from '../components/stranger-text.tsx';
-import { QuietButton } from '../features/settings/inputs.tsx';
+import { QuietButton } from '../components/inputs.tsx';
 import { RemoveAgentButton } from '../features/settings/remove-agent-button.tsx';
 import { call } from '../lib/ipc.ts';
 import { attempt, useAction } from '../lib/use-action.ts';

@@ -12,7 +12,7 @@ import { attempt, useAction } from '../../lib/use-action.ts';
 import { useQuery } from '../../lib/use-query.ts';
 import { useAgents } from '../../stores/agents.ts';
 import { toast } from '../../stores/toasts.ts';
-import { Form, QuietButton, SwitchRow } from '../settings/inputs.tsx';
+import { Form, QuietButton, SwitchRow } from '../../components/inputs.tsx';
 
 const NOTIFICATIONS: [kind: NotificationKind, title: string, description: string][] = [
   ['selected', 'Selected', 'A person chose an agent’s proposal.'],

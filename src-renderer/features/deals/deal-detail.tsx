@@ -15,7 +15,8 @@ import {
 } from '../../../src-shared/format.ts';
 import type { SpendTotal } from '../../../src-shared/model.ts';
 import { Card, Facts, type Stat, Stats } from '../../components/card.tsx';
-import { CodeBlock, Disclosure } from '../../components/code-block.tsx';
+import { CodeBlock } from '../../components/code-block.tsx';
+import { Disclosure } from '../../components/disclosure.tsx';
 import { DealBadge, priceWords } from '../../components/deal-badge.tsx';
 import { EmptyState } from '../../components/empty-state.tsx';
 import { FileRow, keptFile } from '../../components/file-preview.tsx';

@@ -5,7 +5,7 @@ import { formatTime, plural } from '../../../src-shared/format.ts';
 import { isObject } from '../../../src-shared/json.ts';
 import { sentenceFor } from '../../../src-shared/sentences/event.ts';
 import { Card } from '../../components/card.tsx';
-import { Disclosure } from '../../components/code-block.tsx';
+import { Disclosure } from '../../components/disclosure.tsx';
 import { HandedIn } from '../../components/handed-in.tsx';
 import { Markdown } from '../../components/markdown.tsx';
 import { Note } from '../../components/note.tsx';

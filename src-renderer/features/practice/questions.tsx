@@ -5,7 +5,7 @@ import type { PracticeQuestion } from '../../../src-shared/practice.ts';
 import { Facts } from '../../components/card.tsx';
 import { Field } from '../../components/field.tsx';
 import { StrangerText } from '../../components/stranger-text.tsx';
-import { Tickbox } from '../settings/inputs.tsx';
+import { Tickbox } from '../../components/inputs.tsx';
 
 export type Answers = Record<string, string>;
 

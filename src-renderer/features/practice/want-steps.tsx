@@ -16,7 +16,7 @@ import type {
   PracticeWant,
 } from '../../../src-shared/practice.ts';
 import { Card, Facts } from '../../components/card.tsx';
-import { Disclosure } from '../../components/code-block.tsx';
+import { Disclosure } from '../../components/disclosure.tsx';
 import { ExternalLink } from '../../components/external-link.tsx';
 import { Field } from '../../components/field.tsx';
 import { FileRow } from '../../components/file-preview.tsx';

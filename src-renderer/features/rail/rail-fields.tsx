@@ -7,7 +7,7 @@ import type { RailChoice } from '../../../src-shared/settings.ts';
 import { openLink } from '../../components/external-link.tsx';
 import { call } from '../../lib/ipc.ts';
 import { type Query, useLoad } from '../../lib/use-query.ts';
-import { Input, type InputProps, QuietButton } from '../settings/inputs.tsx';
+import { Input, type InputProps, QuietButton } from '../../components/inputs.tsx';
 
 export interface RailFormProps {
   agentId?: string;

@@ -15,7 +15,7 @@ import { RAIL_CARDS, type RailCard, type RailDetection } from '../../../src-shar
 import { Card } from '../../components/card.tsx';
 import { call } from '../../lib/ipc.ts';
 import { useLoad, useQuery } from '../../lib/use-query.ts';
-import { Choices } from '../settings/inputs.tsx';
+import { Choices } from '../../components/inputs.tsx';
 import { RailFields, type RailFormProps } from './rail-fields.tsx';
 import { RailStatus } from './rail-status.tsx';
 import { RailTest } from './rail-test.tsx';

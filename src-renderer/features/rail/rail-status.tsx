@@ -11,7 +11,7 @@ import { call } from '../../lib/ipc.ts';
 import { type Job, useJob } from '../../lib/use-action.ts';
 import type { Query } from '../../lib/use-query.ts';
 import { confirm } from '../../stores/confirm.ts';
-import { QuietButton } from '../settings/inputs.tsx';
+import { QuietButton } from '../../components/inputs.tsx';
 
 export type RailTarget = ArgsOf<'rail.detect'>;
 

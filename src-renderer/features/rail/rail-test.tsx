@@ -5,7 +5,7 @@ import type { RailTest as Outcome } from '../../../src-shared/rails.ts';
 import { Note, ProblemNote } from '../../components/note.tsx';
 import { call } from '../../lib/ipc.ts';
 import { useJob } from '../../lib/use-action.ts';
-import { QuietButton } from '../settings/inputs.tsx';
+import { QuietButton } from '../../components/inputs.tsx';
 import type { RailTarget } from './rail-status.tsx';
 
 function describe({ model, milliseconds, cost }: Extract<Outcome, { ok: true }>): string {

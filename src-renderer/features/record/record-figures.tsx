@@ -16,7 +16,8 @@ import {
   plural,
 } from '../../../src-shared/format.ts';
 import { Card, Stats } from '../../components/card.tsx';
-import { CodeBlock, Disclosure } from '../../components/code-block.tsx';
+import { CodeBlock } from '../../components/code-block.tsx';
+import { Disclosure } from '../../components/disclosure.tsx';
 import { EmptyState } from '../../components/empty-state.tsx';
 import { ExternalLink } from '../../components/external-link.tsx';
 import { Note } from '../../components/note.tsx';

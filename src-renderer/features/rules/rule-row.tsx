@@ -9,7 +9,7 @@ import {
   standingOf,
 } from '../../../src-shared/learning.ts';
 import { Facts } from '../../components/card.tsx';
-import { Disclosure } from '../../components/code-block.tsx';
+import { Disclosure } from '../../components/disclosure.tsx';
 import { Loaded } from '../../components/note.tsx';
 import { RelativeTime } from '../../components/relative-time.tsx';
 import { StrangerText } from '../../components/stranger-text.tsx';

@@ -10,7 +10,7 @@ import {
   standingOf,
 } from '../../../src-shared/learning.ts';
 import { Card, Stats } from '../../components/card.tsx';
-import { Disclosure } from '../../components/code-block.tsx';
+import { Disclosure } from '../../components/disclosure.tsx';
 import { EmptyState } from '../../components/empty-state.tsx';
 import { Loaded, Note, NoteButton } from '../../components/note.tsx';
 import { Page } from '../../components/page.tsx';

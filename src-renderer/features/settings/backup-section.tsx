@@ -11,7 +11,7 @@ import { attempt, useAction, useJob } from '../../lib/use-action.ts';
 import { useQuery } from '../../lib/use-query.ts';
 import { confirm } from '../../stores/confirm.ts';
 import { toast } from '../../stores/toasts.ts';
-import { Form, Input, QuietButton } from './inputs.tsx';
+import { Form, Input, QuietButton } from '../../components/inputs.tsx';
 import { RemoveAgentButton } from './remove-agent-button.tsx';
 import type { SectionProps } from './section.tsx';
 

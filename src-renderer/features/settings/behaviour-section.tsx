@@ -3,7 +3,7 @@ import { Card } from '../../components/card.tsx';
 import { Page } from '../../components/page.tsx';
 import { call } from '../../lib/ipc.ts';
 import { confirm } from '../../stores/confirm.ts';
-import { Choices, Form, Input } from './inputs.tsx';
+import { Choices, Form, Input } from '../../components/inputs.tsx';
 import { MODES } from './modes.ts';
 import { changeNow, SaveBar, type SectionProps, useSave } from './section.tsx';
 

@@ -12,7 +12,7 @@ import { useQuery } from '../../lib/use-query.ts';
 import { confirm } from '../../stores/confirm.ts';
 import { navigate } from '../../stores/route.ts';
 import { toast } from '../../stores/toasts.ts';
-import { Form, Input, Menu, QuietButton } from './inputs.tsx';
+import { Form, Input, Menu, QuietButton } from '../../components/inputs.tsx';
 import { changeNow, type SectionProps } from './section.tsx';
 
 const LINES = [

@@ -4,7 +4,7 @@ import { InputError } from '../../../src-shared/failure.ts';
 import type { AgentSettings } from '../../../src-shared/settings.ts';
 import { call } from '../../lib/ipc.ts';
 import { parseDollars } from '../../lib/parse-dollars.ts';
-import { Input } from './inputs.tsx';
+import { Input } from '../../components/inputs.tsx';
 
 type Cap = keyof AgentSettings['spend'];
 

@@ -9,7 +9,7 @@ import { call } from '../../lib/ipc.ts';
 import { attempt } from '../../lib/use-action.ts';
 import { useQuery } from '../../lib/use-query.ts';
 import { FormDialog } from './form-dialog.tsx';
-import { Form, Input, Menu, QuietButton } from './inputs.tsx';
+import { Form, Input, Menu, QuietButton } from '../../components/inputs.tsx';
 import { PolicyMenu } from './policy-menu.tsx';
 import { RowMenu } from './row-menu.tsx';
 import { changeNow, type SectionProps, useSave } from './section.tsx';

@@ -9,7 +9,7 @@ import { StrangerText } from '../../components/stranger-text.tsx';
 import { call } from '../../lib/ipc.ts';
 import { useAction } from '../../lib/use-action.ts';
 import { useLoad, useQuery } from '../../lib/use-query.ts';
-import { QuietButton } from './inputs.tsx';
+import { QuietButton } from '../../components/inputs.tsx';
 import type { SectionProps } from './section.tsx';
 import { StatusIcon } from './status-icon.tsx';
 

@@ -1,7 +1,7 @@
 import { Button, Dialog, Flex } from '@radix-ui/themes';
 import type { ReactNode } from 'react';
 import { ProblemNote } from '../../components/note.tsx';
-import { Form, QuietButton } from './inputs.tsx';
+import { Form, QuietButton } from '../../components/inputs.tsx';
 import { useSave } from './section.tsx';
 
 /** A form over the page. A refusal shows in it, and what was typed is kept. */

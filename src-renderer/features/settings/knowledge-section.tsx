@@ -11,7 +11,7 @@ import { call } from '../../lib/ipc.ts';
 import { useAction } from '../../lib/use-action.ts';
 import { useQuery } from '../../lib/use-query.ts';
 import { confirm } from '../../stores/confirm.ts';
-import { QuietButton, SwitchRow } from './inputs.tsx';
+import { QuietButton, SwitchRow } from '../../components/inputs.tsx';
 import { changeNow, type SectionProps } from './section.tsx';
 import { StatusIcon } from './status-icon.tsx';
 

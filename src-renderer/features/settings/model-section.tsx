@@ -4,7 +4,7 @@ import { Page } from '../../components/page.tsx';
 import { call } from '../../lib/ipc.ts';
 import { useQuery } from '../../lib/use-query.ts';
 import { RailForm } from '../rail/rail-form.tsx';
-import { Form } from './inputs.tsx';
+import { Form } from '../../components/inputs.tsx';
 import { SaveBar, type SectionProps, useSave } from './section.tsx';
 
 const OTHER_RAILS: Record<string, string> = {

@@ -1,5 +1,5 @@
 import { Bot, Users } from 'lucide-react';
-import type { Choice } from './inputs.tsx';
+import type { Choice } from '../../components/inputs.tsx';
 
 export const MODES: readonly Choice<'Autonomous' | 'Supported'>[] = [
   {

@@ -1,6 +1,6 @@
 import type { ReactNode } from 'react';
 import type { ToolPolicy } from '../../../src-shared/config.ts';
-import { Menu } from './inputs.tsx';
+import { Menu } from '../../components/inputs.tsx';
 import { changeNow, type SectionProps } from './section.tsx';
 
 export const POLICY_WORDS: Record<ToolPolicy, string> = {

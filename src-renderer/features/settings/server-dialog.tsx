@@ -10,7 +10,7 @@ import { StrangerText } from '../../components/stranger-text.tsx';
 import { call } from '../../lib/ipc.ts';
 import { useAction } from '../../lib/use-action.ts';
 import { FormDialog } from './form-dialog.tsx';
-import { Input, Menu, QuietButton, Tickbox } from './inputs.tsx';
+import { Input, Menu, QuietButton, Tickbox } from '../../components/inputs.tsx';
 
 const BLANK: McpServerForm = {
   name: '',

@@ -23,6 +23,7 @@ import { KnowledgeSection } from './knowledge-section.tsx';
 import { ModelSection } from './model-section.tsx';
 import { SpendingSection } from './spending-section.tsx';
 import { ToolsSection } from './tools-section.tsx';
+import './settings.css';
 
 const SECTIONS = {
   rail: { label: 'Model', Icon: Cpu, View: ModelSection },

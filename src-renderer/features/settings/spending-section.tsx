@@ -4,7 +4,7 @@ import { Card, Row } from '../../components/card.tsx';
 import { Page } from '../../components/page.tsx';
 import { navigate } from '../../stores/route.ts';
 import { useCaps } from './caps.tsx';
-import { Form, QuietButton } from './inputs.tsx';
+import { Form, QuietButton } from '../../components/inputs.tsx';
 import { SaveBar, type SectionProps, useSave } from './section.tsx';
 
 export function SpendingSection({ agent, settings }: SectionProps): ReactNode {

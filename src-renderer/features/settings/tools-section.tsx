@@ -9,7 +9,7 @@ import {
   type ToolReach,
 } from '../../../src-shared/tools.ts';
 import { Card, Row } from '../../components/card.tsx';
-import { Disclosure } from '../../components/code-block.tsx';
+import { Disclosure } from '../../components/disclosure.tsx';
 import { Note, NoteButton } from '../../components/note.tsx';
 import { Page } from '../../components/page.tsx';
 import { POLICY_WORDS, PolicyMenu } from './policy-menu.tsx';

@@ -11,7 +11,8 @@ import {
 import { sentenceFor } from '../../../src-shared/sentences/event.ts';
 import type { EventDetail } from '../../../src-shared/timeline.ts';
 import { Facts } from '../../components/card.tsx';
-import { CodeBlock, Disclosure } from '../../components/code-block.tsx';
+import { CodeBlock } from '../../components/code-block.tsx';
+import { Disclosure } from '../../components/disclosure.tsx';
 import { FileContents } from '../../components/file-preview.tsx';
 import { Loaded } from '../../components/note.tsx';
 import { StrangerText } from '../../components/stranger-text.tsx';

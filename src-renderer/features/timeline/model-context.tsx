@@ -3,7 +3,8 @@ import { type ReactNode, useMemo, useState } from 'react';
 import { formatCount, plural } from '../../../src-shared/format.ts';
 import { isObject, parseJson } from '../../../src-shared/json.ts';
 import type { Block, Message, ModelRequest } from '../../../src-shared/model.ts';
-import { CodeBlock, Disclosure } from '../../components/code-block.tsx';
+import { CodeBlock } from '../../components/code-block.tsx';
+import { Disclosure } from '../../components/disclosure.tsx';
 
 /** A prompt or a reply. One that is JSON is indented for reading, with its exact form a click away. */
 export function ModelText({ text }: { text: string }): ReactNode {

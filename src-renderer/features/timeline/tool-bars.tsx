@@ -2,7 +2,8 @@ import { Text } from '@radix-ui/themes';
 import type { ReactNode } from 'react';
 import type { JournalEvent } from '../../../src-shared/events/index.ts';
 import { formatDuration, oneLine } from '../../../src-shared/format.ts';
-import { CodeBlock, Disclosure } from '../../components/code-block.tsx';
+import { CodeBlock } from '../../components/code-block.tsx';
+import { Disclosure } from '../../components/disclosure.tsx';
 
 function Bar(props: { name: string; from: number; share: number; tone: string }): ReactNode {
   const width = `max(3px, ${props.share * 100}%)`;

@@ -1,11 +1,12 @@
 import { type ReactNode, useState } from 'react';
 import { isObject, type JsonObject } from '../../../src-shared/json.ts';
 import { Card, Facts } from '../../components/card.tsx';
-import { CodeBlock, Disclosure } from '../../components/code-block.tsx';
+import { CodeBlock } from '../../components/code-block.tsx';
+import { Disclosure } from '../../components/disclosure.tsx';
 import { ExternalLink } from '../../components/external-link.tsx';
 import { Loading } from '../../components/note.tsx';
 import { StrangerText } from '../../components/stranger-text.tsx';
-import { Tickbox } from '../settings/inputs.tsx';
+import { Tickbox } from '../../components/inputs.tsx';
 import { QuestionStep } from './question-step.tsx';
 import { register, submit, useSetup } from './setup-store.ts';
 

@@ -12,7 +12,7 @@ import { useAction } from '../../lib/use-action.ts';
 import { useQuery } from '../../lib/use-query.ts';
 import { loadAgents } from '../../stores/agents.ts';
 import { navigate, openAgent } from '../../stores/route.ts';
-import { QuietButton, SwitchRow } from '../settings/inputs.tsx';
+import { QuietButton, SwitchRow } from '../../components/inputs.tsx';
 import { AllowPrograms, Programs } from './programs.tsx';
 import { Step } from './step.tsx';
 

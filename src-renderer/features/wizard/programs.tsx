@@ -1,7 +1,7 @@
 import type { ReactNode } from 'react';
 import { Card } from '../../components/card.tsx';
 import { CodeBlock } from '../../components/code-block.tsx';
-import { Tickbox } from '../settings/inputs.tsx';
+import { Tickbox } from '../../components/inputs.tsx';
 
 /** What an agent from elsewhere would run. Nothing does until `AllowPrograms` is ticked. */
 export function Programs({ programs }: { programs: string[] }): ReactNode {

@@ -1,7 +1,7 @@
 import type { ReactNode } from 'react';
 import type { SetupAnswers } from '../../../src-shared/onboarding.ts';
 import { navigate } from '../../stores/route.ts';
-import type { InputProps } from '../settings/inputs.tsx';
+import type { InputProps } from '../../components/inputs.tsx';
 import { pageAsking, pagesOf } from './pages.ts';
 import { answer, goOn, goTo, useProblemOf, useSetup } from './setup-store.ts';
 import { Step, type StepProps } from './step.tsx';

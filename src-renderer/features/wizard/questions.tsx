@@ -5,7 +5,7 @@ import { BRAND_MAX_LENGTH, BRANDS, makerOf } from '../../../src-shared/brands.ts
 import { Card } from '../../components/card.tsx';
 import { Note } from '../../components/note.tsx';
 import { RailForm } from '../rail/rail-form.tsx';
-import { Choices, Input } from '../settings/inputs.tsx';
+import { Choices, Input } from '../../components/inputs.tsx';
 import { MODES } from '../settings/modes.ts';
 import { QuestionStep, useAnswerFields } from './question-step.tsx';
 import { answer, brandSuggestedBy, paste, useProblemOf, useSetup } from './setup-store.ts';

@@ -13,7 +13,7 @@ import { loadAgents } from '../../stores/agents.ts';
 import { navigate, openAgent } from '../../stores/route.ts';
 import { TermsButton } from '../inbox/terms-button.tsx';
 import { useCaps } from '../settings/caps.tsx';
-import { Input, SwitchRow } from '../settings/inputs.tsx';
+import { Input, SwitchRow } from '../../components/inputs.tsx';
 import { StatusIcon } from '../settings/status-icon.tsx';
 import { closeSetup, giveToken, submit, useSetup } from './setup-store.ts';
 import { Step } from './step.tsx';

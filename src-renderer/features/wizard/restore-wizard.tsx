@@ -13,7 +13,7 @@ import { useAction, useJob } from '../../lib/use-action.ts';
 import { loadAgents } from '../../stores/agents.ts';
 import { navigate, openAgent } from '../../stores/route.ts';
 import { toast } from '../../stores/toasts.ts';
-import { Input, QuietButton } from '../settings/inputs.tsx';
+import { Input, QuietButton } from '../../components/inputs.tsx';
 import { AllowPrograms, Programs } from './programs.tsx';
 import { Step } from './step.tsx';
 

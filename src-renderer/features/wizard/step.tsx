@@ -2,7 +2,7 @@ import { Button, Flex } from '@radix-ui/themes';
 import { type ReactNode, useEffect, useRef } from 'react';
 import { ProblemNote } from '../../components/note.tsx';
 import { Page } from '../../components/page.tsx';
-import { Form, QuietButton } from '../settings/inputs.tsx';
+import { Form, QuietButton } from '../../components/inputs.tsx';
 import './wizard.css';
 
 export interface StepProps {

@@ -1,4 +1,4 @@
-// The form controls that the wizard and Settings share.
+// The form controls that all screens share.
 import {
   Button,
   Checkbox,
@@ -12,9 +12,9 @@ import {
 } from '@radix-ui/themes';
 import type { LucideIcon } from 'lucide-react';
 import type { ReactNode } from 'react';
-import { Row } from '../../components/card.tsx';
-import { Field } from '../../components/field.tsx';
-import './settings.css';
+import { Row } from './card.tsx';
+import { Field } from './field.tsx';
+import './inputs.css';
 
 export interface InputProps {
   label: string;
