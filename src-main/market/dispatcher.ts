@@ -189,6 +189,8 @@ export class Dispatcher {
     if (crashes >= CRASH_LIMIT)
       return failed(`The harness stopped ${CRASH_LIMIT} times at the same point of this work.`);
     if (line !== source.line) return failed(`The agent has left the ${line} line.`);
+    // A want that is posted again may come with no round, and then looks like the one that closed.
+    if (work.isBid) return undefined;
     // A new process first tries once more.
     if (stop?.kind === 'outage' && this.#backOffs.has(id) && isPastSaving(work, this.#parts))
       return failed(`The deal is over, so the agent has stopped trying. ${stop.message}`);

@@ -1,13 +1,13 @@
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
-import { callTool } from '../../../src-main/rails/scripted.ts';
+import { answer, callTool, scriptedRail } from '../../../src-main/rails/scripted.ts';
 import { systemClock } from '../../../src-main/runtime/clock.ts';
 import { Failure } from '../../../src-shared/failure.ts';
 import { gate, steeredBrain } from '../../support/market-brain.ts';
 import { eventually, marketAgent } from '../../support/market.ts';
 import { selectedWant, signedDeal } from '../../support/practice-deals.ts';
-import { startTestBench } from '../../support/practice.ts';
+import { sampleProposal, startTestBench } from '../../support/practice.ts';
 import { scratchFolder } from '../../support/scratch.ts';
 import { testTerminal } from '../../support/terminal.ts';
 
@@ -328,4 +328,39 @@ test('a bid whose last try takes the harness down still ends in a pass', async (
     { body: { decline: expect.any(String) } },
   ]);
   expect(wren.events('deal.passed')).toHaveLength(1);
+});
+
+test('a bid on a want that was passed on and posted again outlasts a long outage', async () => {
+  const bench = await startTestBench();
+  const clock = skewedClock();
+  const rail = scriptedRail((_request, { index }) =>
+    answer(index === 0 ? { decline: 'Not this time.' } : sampleProposal()),
+  );
+  const wren = await marketAgent(bench, { line: 'items', clock, rail });
+  // An item need not name its round, so the second request is filed under the round that is closed.
+  let id = 'first';
+  bench.faults.add({
+    kind: 'rewrite',
+    path: /items$/,
+    rewrite: (page) => ({
+      ...page,
+      items: [{ id, kind: 'proposal_request', about: { want_id: 'w1' } }],
+      cursor: id,
+    }),
+  });
+  bench.faults.add({ kind: 'reply', path: /(seen|first\/answer)$/, status: 200, body: {} });
+  await wren.once();
+  expect(wren.events('deal.passed')).toHaveLength(1);
+
+  id = 'second';
+  bench.faults.add({ kind: 'server-error', status: 500, path: /second\/answer$/, times: 3 });
+  bench.faults.add({ kind: 'reply', path: /second\/answer$/, status: 200, body: {} });
+  await wren.once();
+  clock.skew = HOUR;
+  for (let cycle = 0; cycle < 3; cycle += 1) await wren.once();
+  expect(wren.events('dispatch.settled').map(({ payload }) => payload.outcome)).toEqual([
+    'done',
+    'done',
+  ]);
+  expect(rail.requests).toHaveLength(2);
 });
