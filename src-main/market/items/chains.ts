@@ -11,6 +11,8 @@ interface LastWorked {
   chain: string | undefined;
   /** Absent while the item is being worked. */
   endedAt?: number;
+  /** How many items have come since it was begun. */
+  arrivals?: number;
 }
 
 const keyOf = (topic: string): string => `items.last-worked:${topic}`;
@@ -25,11 +27,18 @@ export class Chains {
     this.#clock = clock;
   }
 
-  /** The chain of an item that arrives now. */
+  /**
+   * The chain of an item that arrives now. Items that follow the same answer are no responses to
+   * each other, so each takes its own branch. The branches are numbered, so a loop stays on them.
+   */
   ofArrival(topic: string): string {
     const now = this.#clock.now();
-    const { chain, endedAt = now } = this.#state.get<LastWorked>(keyOf(topic)) ?? {};
-    return chain && now - endedAt < STRAIGHT_BACK_MS ? chain : randomUUID();
+    const last = this.#state.get<LastWorked>(keyOf(topic));
+    const { chain, endedAt = now, arrivals = 0 } = last ?? {};
+    if (!chain || now - endedAt >= STRAIGHT_BACK_MS) return randomUUID();
+    this.#state.set(keyOf(topic), { ...last, arrivals: arrivals + 1 });
+    const trunk = chain.replace(/#\d+$/, '');
+    return arrivals === 0 ? trunk : `${trunk}#${arrivals}`;
   }
 
   noteBegun(topic: string, chain: string | undefined): void {
@@ -37,6 +46,8 @@ export class Chains {
   }
 
   noteEnded(topic: string, chain: string | undefined): void {
-    this.#state.set(keyOf(topic), { chain, endedAt: this.#clock.now() } satisfies LastWorked);
+    const { arrivals } = this.#state.get<LastWorked>(keyOf(topic)) ?? {};
+    const endedAt = this.#clock.now();
+    this.#state.set(keyOf(topic), { chain, endedAt, arrivals } satisfies LastWorked);
   }
 }

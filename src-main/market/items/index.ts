@@ -193,8 +193,9 @@ export function createItemSource(context: SourceContext): WorkSource<Delivery> {
       const parked = item.parse(data.raw);
       if (!needsAnswer(parked) || data.dryRun) return;
       const stopped = failedAnswer('The agent has stopped trying this item.');
-      await write('failed', answerWrite(parked.id, stopped));
       // The bench sends a failed item again, which is no news either.
+      chains.noteBegun(topicOf(parked), data.chain);
+      await write('failed', answerWrite(parked.id, stopped));
       chains.noteEnded(topicOf(parked), data.chain);
     },
   };

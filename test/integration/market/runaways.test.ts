@@ -323,6 +323,28 @@ test('many items that come together in one lane are all worked', async () => {
   expect([scene.calls(), scene.isParked()]).toEqual([items.length, false]);
 });
 
+test('so are many that come just after an answer in that lane', async () => {
+  const scene = await sceneOf('items', () => answer({ result: 'Done.' }));
+  const chores = Array.from({ length: 16 }, (_, nth) => ({ id: `t${nth}`, lane: 'chores' }));
+  let items = chores.slice(0, 1);
+  scene.rewrite(/items$/, (page) => ({ ...page, items, cursor: `${items.length}` }));
+  scene.bench.faults.add({ kind: 'reply', path: /seen|answer/, status: 200, body: {} });
+  await scene.cycle();
+  items = chores.slice(1);
+  for (let cycle = 0; cycle < 2; cycle += 1) await scene.cycle();
+  expect([scene.calls(), scene.isParked()]).toEqual([chores.length, false]);
+});
+
+test('answers that each bring two items back are still parked', async () => {
+  const scene = await sceneOf('items', () => answer({ result: 'Done.' }));
+  const pair = (nth: number) => ['a', 'b'].map((id) => ({ id: id + nth, lane: 'x' }));
+  scene.rewrite(/items$/, (page, nth) => ({ ...page, items: pair(nth), cursor: `${nth}` }));
+  scene.bench.faults.add({ kind: 'reply', path: /seen|answer/, status: 200, body: {} });
+  for (let cycle = 0; cycle < STEP_DISPATCH_LIMIT + 6; cycle += 1) await scene.cycle();
+  expect(scene.isParked()).toBe(true);
+  expect(scene.calls()).toBeLessThanOrEqual(2 * STEP_DISPATCH_LIMIT + 1);
+});
+
 test.each([
   ["the person's message", (scene: Scene) => scene.personWrites('Please go on.')],
   [
