@@ -11,11 +11,6 @@ export const TASK_GROUPS = {
   audit: (): Promise<typeof import('./audit-tasks.ts')> => import('./audit-tasks.ts'),
 };
 
-export interface ThreadOptions {
-  /** For a long job: it leaves the processor to the agents and the window when they want it. */
-  givesWay?: boolean;
-}
-
 export interface TaskRequest {
   id: number;
   group: keyof typeof TASK_GROUPS;

@@ -1,12 +1,10 @@
-import { constants, setPriority } from 'node:os';
-import { parentPort, workerData } from 'node:worker_threads';
+import { parentPort } from 'node:worker_threads';
 import { toProblem } from '../../src-shared/failure.ts';
 import {
   type ReportProgress,
   TASK_GROUPS,
   type TaskMessage,
   type TaskRequest,
-  type ThreadOptions,
 } from './background-tasks.ts';
 
 type Task = (args: unknown, report: ReportProgress) => unknown;
@@ -20,15 +18,6 @@ async function perform({ id, group, task, args }: TaskRequest): Promise<void> {
     send({ id, result: await work(args, (progress) => send({ id, progress })) });
   } catch (error) {
     send({ id, problem: toProblem(error) });
-  }
-}
-
-// Only Linux keeps a priority for each thread; elsewhere this would lower the whole process.
-if ((workerData as ThreadOptions).givesWay && process.platform === 'linux') {
-  try {
-    setPriority(constants.priority.PRIORITY_BELOW_NORMAL);
-  } catch {
-    // The process already runs lower than that.
   }
 }
 

@@ -1,12 +1,6 @@
 import { Worker } from 'node:worker_threads';
 import { InputError } from '../../src-shared/failure.ts';
-import type {
-  ReportProgress,
-  TASK_GROUPS,
-  TaskMessage,
-  TaskRequest,
-  ThreadOptions,
-} from './background-tasks.ts';
+import type { ReportProgress, TASK_GROUPS, TaskMessage, TaskRequest } from './background-tasks.ts';
 
 type Group = keyof typeof TASK_GROUPS;
 type Tasks<G extends Group> = Awaited<ReturnType<(typeof TASK_GROUPS)[G]>>;
@@ -24,29 +18,21 @@ interface Pending {
 /** An idle thread is let go, since it holds memory that the tray app should not. */
 const IDLE_MS = 30_000;
 
-function spawn(workerData: ThreadOptions): Worker {
+function spawn(): Worker {
   // Tests run the sources; a build puts the thread's entry beside every chunk.
   if (import.meta.url.endsWith('.ts')) {
     const execArgv = ['--experimental-strip-types', '--disable-warning=ExperimentalWarning'];
-    return new Worker(new URL('./background-thread.ts', import.meta.url), { execArgv, workerData });
+    return new Worker(new URL('./background-thread.ts', import.meta.url), { execArgv });
   }
-  return new Worker(new URL('./background-thread.js', import.meta.url), {
-    execArgv: [],
-    workerData,
-  });
+  return new Worker(new URL('./background-thread.js', import.meta.url), { execArgv: [] });
 }
 
 /** A worker thread for reads that would stall the main process. It starts on first use. */
 export class BackgroundThread {
-  readonly #options: ThreadOptions;
   readonly #pending = new Map<number, Pending>();
   #worker: Worker | undefined;
   #idle: NodeJS.Timeout | undefined;
   #lastId = 0;
-
-  constructor(options: ThreadOptions = {}) {
-    this.#options = options;
-  }
 
   run<G extends Group, Name extends keyof Tasks<G> & string>(
     group: G,
@@ -75,7 +61,7 @@ export class BackgroundThread {
   }
 
   #start(): Worker {
-    return spawn(this.#options)
+    return spawn()
       .on('message', (message: TaskMessage) => this.#receive(message))
       .on('error', (error) => void this.stop(error));
   }
@@ -101,7 +87,7 @@ export async function inBackground<G extends Group, Name extends keyof Tasks<G> 
   { signal, onProgress }: { signal?: AbortSignal; onProgress?: ReportProgress } = {},
 ): Promise<ResultOf<Tasks<G>[Name]>> {
   signal?.throwIfAborted();
-  const thread = new BackgroundThread({ givesWay: true });
+  const thread = new BackgroundThread();
   const cancel = (): void => void thread.stop();
   signal?.addEventListener('abort', cancel);
   try {
