@@ -13,6 +13,13 @@ async function createIfMissing(secrets: SecretStore, name: string): Promise<bool
   return true;
 }
 
+const generateInput = z.strictObject({
+  secret_name: z
+    .string()
+    .refine(isOwnSecretName, 'must start with AGENT_ and hold only letters, digits, _ . -')
+    .describe('Starts with AGENT_'),
+});
+
 /** `secret.generate`. */
 export function secretTools(secrets: SecretStore): Capability[] {
   return [
@@ -22,12 +29,7 @@ export function secretTools(secrets: SecretStore): Capability[] {
         'Make a random password for an account of your own, unless one of that name exists. You ' +
         'never see it: use its name in browser.type_secret, or {{secret:NAME}} in http.request.',
       reach: 'own-files',
-      input: z.strictObject({
-        secret_name: z
-          .string()
-          .refine(isOwnSecretName, 'must start with AGENT_ and hold only letters, digits, _ . -')
-          .describe('Starts with AGENT_'),
-      }),
+      input: generateInput,
       async execute({ secret_name: name }) {
         const create = (): Promise<boolean> => createIfMissing(secrets, name);
         const write = (lastWrites.get(secrets) ?? Promise.resolve()).then(create, create);

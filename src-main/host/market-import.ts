@@ -3,7 +3,7 @@ import type { WantRound } from '../../src-shared/market.ts';
 import { enqueueWrite } from '../bench/outbox.ts';
 import { fingerprint } from '../market/fingerprint.ts';
 import { answerWrite, packAnswer } from '../market/items/answers.ts';
-import { ITEM_ID } from '../market/items/item.ts';
+import { ITEM_ID } from '../market/items/envelope.ts';
 import { ItemQueue } from '../market/items/queue.ts';
 import { type ImportedTries, LoopGuard } from '../market/loop-guard.ts';
 import { ReviewedWants } from '../market/reviewed-wants.ts';

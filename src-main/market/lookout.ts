@@ -1,5 +1,6 @@
 import { Failure, suspends } from '../../src-shared/failure.ts';
 import type { JsonObject } from '../../src-shared/json.ts';
+import { fingerprint } from './fingerprint.ts';
 import { chooseLine, SOURCES } from './line-choice.ts';
 import { syncNotices } from './notices.ts';
 import type { DispatchWorld } from './open-dispatch.ts';
@@ -21,6 +22,12 @@ const LISTED_PREFIX = 'listed:';
 export interface Sighting extends Poll {
   parked: Work[];
   reachability?: JsonObject;
+}
+
+/** Differs when the bench has changed. A piece of work's state stands for its bulky data. */
+export function outlineOf({ work, parked, ...rest }: Sighting): string {
+  const outline = ({ data, ...entry }: Work): object => entry;
+  return fingerprint([rest, work.map(outline), parked.map(outline)]);
 }
 
 export interface LookRequest extends PollRequest {

@@ -5,8 +5,7 @@ import { Agenda } from './agenda.ts';
 import { Bidding } from './bidding.ts';
 import { CycleReporter } from './cycle-report.ts';
 import { Dispatcher, type Pass } from './dispatcher.ts';
-import { fingerprint } from './fingerprint.ts';
-import { Lookout, type Sighting } from './lookout.ts';
+import { Lookout, outlineOf, type Sighting } from './lookout.ts';
 import { LoopGuard } from './loop-guard.ts';
 import { promises } from './market-state.ts';
 import { paceFor } from './pace.ts';
@@ -201,7 +200,7 @@ export class Worker {
     const openKeys = new Set(dispatcher.open.map(({ work }) => work.key));
     const busyLanes = dispatcher.busyLanes();
     const sighting = await this.#lookout.look(source, { waitSeconds, busyLanes, openKeys, signal });
-    if (fingerprint(sighting) !== fingerprint(this.#sighting)) this.#noteChange();
+    if (outlineOf(sighting) !== outlineOf(this.#sighting)) this.#noteChange();
     this.#sighting = sighting;
     this.#mayBid = !this.#bidding.whyNot();
     const isWanted = ({ isBid }: Work): boolean =>

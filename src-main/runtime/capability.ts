@@ -68,8 +68,14 @@ export function describeIssues(error: z.ZodError): string {
     .join('; ');
 }
 
+// Tools are put together anew for every wake, and converting a schema is most of that work.
+const jsonSchemas = new WeakMap<z.ZodType, JsonObject>();
+
 export function toJsonSchema(schema: z.ZodType): JsonObject {
+  const known = jsonSchemas.get(schema);
+  if (known) return known;
   const { $schema, ...rest } = z.toJSONSchema(schema, { io: 'input', unrepresentable: 'any' });
+  jsonSchemas.set(schema, rest);
   return rest;
 }
 

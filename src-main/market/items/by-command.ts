@@ -4,7 +4,8 @@ import { isObject, parseJson } from '../../../src-shared/json.ts';
 import { childEnvironment, findProgram, runProgram } from '../../runtime/child-process.ts';
 import type { Dispatch, SourceContext } from '../work.ts';
 import { failedAnswer, packAnswer, type PackedAnswer } from './answers.ts';
-import { type Delivery, type Item, itemVariables } from './item.ts';
+import type { Item } from './envelope.ts';
+import { type Delivery, itemVariables } from './item.ts';
 
 const LARGEST_OUTPUT_BYTES = 140 * 1024 * 1024;
 const LOGGED_STDERR_CHARACTERS = 500;

@@ -9,7 +9,8 @@ import type { Dispatch, SourceContext } from '../work.ts';
 import { failedAnswer, filesNamedIn, packAnswer, type PackedAnswer } from './answers.ts';
 import { downloadFiles } from './downloads.ts';
 import { endingCallsAsAnswers } from './ending-calls.ts';
-import { type Delivery, isBid, type Item, itemVariables, untracedId } from './item.ts';
+import type { Item } from './envelope.ts';
+import { type Delivery, isBid, itemVariables, untracedId } from './item.ts';
 
 const TICK_MS = 1000;
 

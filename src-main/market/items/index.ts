@@ -12,17 +12,8 @@ import { TERMS_NOTICE } from '../terms.ts';
 import type { Poll, PollRequest, SourceContext, Work, WorkSource } from '../work.ts';
 import { answerWrite, failedAnswer, seenWrite } from './answers.ts';
 import { Chains } from './chains.ts';
-import {
-  type Delivery,
-  type Item,
-  item,
-  isBid,
-  needsAnswer,
-  type RawItem,
-  topicOf,
-  toWork,
-  untracedId,
-} from './item.ts';
+import { type Item, item, type RawItem } from './envelope.ts';
+import { type Delivery, isBid, needsAnswer, topicOf, toWork, untracedId } from './item.ts';
 import { logToBench, performItem, rehearseItem } from './perform.ts';
 import { ItemQueue } from './queue.ts';
 

@@ -1,44 +1,11 @@
-import { z } from 'zod';
 import type { WantRound } from '../../../src-shared/market.ts';
-import {
-  benchId,
-  lenient,
-  maybeFlag,
-  maybeId,
-  maybeObject,
-  maybeText,
-} from '../../bench/fields.ts';
 import type { OwnProposal } from '../account.ts';
 import { timesHeard } from '../attention/step/milestones.ts';
 import type { DealBook } from '../deal-book.ts';
 import { fingerprint } from '../fingerprint.ts';
 import { type SourceContext, wantLane, type Work } from '../work.ts';
+import { type Item, item, type RawItem } from './envelope.ts';
 import { newsIn } from './news.ts';
-
-export const ITEM_ID = /^(?!\.\.?$)[\w.:-]{1,128}$/;
-
-/** The envelope. What `context`, `refs` and `answer.shape` hold is the bench's own business. */
-export const item = z.looseObject({
-  id: benchId.pipe(z.string().regex(ITEM_ID)),
-  kind: z.string().catch('task'),
-  lane: maybeId,
-  line: maybeText,
-  due_at: maybeText,
-  about: maybeObject({
-    want_id: maybeId,
-    target_id: maybeId,
-    goal_id: maybeId,
-    deal_id: maybeId,
-    proposal_id: maybeId,
-    step_id: maybeId,
-    round: lenient(z.int().positive()),
-  }),
-  answer: maybeObject({ needed: maybeFlag }),
-});
-
-/** An item exactly as the bench sent it. */
-export type RawItem = Record<string, unknown>;
-export type Item = z.output<typeof item>;
 
 /** One arrival of an item. The same id can arrive again, and is then another delivery. */
 export interface Delivery {

@@ -3,7 +3,7 @@ import type { JsonObject } from '../../../src-shared/json.ts';
 import { mintKey } from '../../bench/outbox.ts';
 import type { SourceContext } from '../work.ts';
 import { answerWrite, type PackedAnswer } from './answers.ts';
-import { ITEM_ID } from './item.ts';
+import { ITEM_ID } from './envelope.ts';
 
 export function checkItemId(itemId: string): void {
   if (!ITEM_ID.test(itemId))

@@ -9,7 +9,7 @@ import { isoTime } from '../../runtime/clock.ts';
 import type { DealBook, DealSubject } from '../deal-book.ts';
 import { proposalMilestone } from '../deal-facts.ts';
 import type { PackedAnswer } from './answers.ts';
-import type { Item } from './item.ts';
+import type { Item } from './envelope.ts';
 
 const PLAN_KINDS = new Set(['plan_request', 'plan_fix']);
 

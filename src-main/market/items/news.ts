@@ -2,7 +2,7 @@ import { isObject } from '../../../src-shared/json.ts';
 import { certainInput, outsideInput } from '../attention/step/view.ts';
 import { fingerprint } from '../fingerprint.ts';
 import type { StepNews } from '../work.ts';
-import type { Item } from './item.ts';
+import type { Item } from './envelope.ts';
 
 /**
  * What in an item comes from someone other than the agent. The fields that are read can only add

@@ -7,7 +7,8 @@ import { type Dispatch, done, failed, type Settlement, type SourceContext } from
 import { answerWrite, type PackedAnswer, seenWrite } from './answers.ts';
 import { answerByCommand } from './by-command.ts';
 import { answerByModel } from './by-model.ts';
-import { type Delivery, type Item, item as itemSchema, needsAnswer } from './item.ts';
+import { type Item, item as itemSchema } from './envelope.ts';
+import { type Delivery, needsAnswer } from './item.ts';
 import { recordAnswer, recordArrival } from './milestones.ts';
 import type { ItemQueue } from './queue.ts';
 
@@ -107,7 +108,7 @@ export async function performItem(
     if (slot) fleet.release(slot);
     return done('The bench has closed this item.');
   }
-  if (subject) recordArrival(item, subject, deals);
+  if (subject) context.store.database.transaction(() => recordArrival(item, subject, deals));
   const answer = await produceAnswer(item, context, dispatch);
   if (!needsAnswer(item)) return done('The item takes no answer.');
   if (!answer) return done("The agent's program will answer later.");

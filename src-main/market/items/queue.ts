@@ -1,5 +1,6 @@
 import type { Storage } from '../../runtime/storage.ts';
-import type { Delivery, RawItem } from './item.ts';
+import type { RawItem } from './envelope.ts';
+import type { Delivery } from './item.ts';
 
 const CURSOR_KEY = 'items.cursor';
 /** The bench never says that a want has closed, so a bid that was held back this long is let go. */
