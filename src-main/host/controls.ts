@@ -7,10 +7,19 @@ import { SpendCaps } from '../controls/spend-caps.ts';
 import { toolPolicy } from '../controls/tool-policy.ts';
 import { localDay, systemClock } from '../runtime/clock.ts';
 import type { AnyControl, Controls, ModelControl } from '../runtime/control.ts';
+import type { RunHandle } from '../runtime/run-handle.ts';
 import type { Inbox } from '../runtime/storage.ts';
 import type { AgentCore } from './agent-core.ts';
 
 const GLANCE_MS = 2000;
+
+type Heading = { key: string; kind: NoticeKind; title: string };
+
+const RAIL_NOTICE: Heading = {
+  key: 'rail:call',
+  kind: 'sign-in',
+  title: 'The model needs your attention',
+};
 
 export function spendCapsOf(core: AgentCore): SpendCaps {
   return new SpendCaps({
@@ -48,10 +57,15 @@ export async function keepControlsCurrent(
   }
 }
 
+function tellOwnerOf(error: unknown, inbox: Inbox, notice: Heading): void {
+  if (error instanceof InputError || (error instanceof Failure && error.kind === 'needs-owner'))
+    inbox.raise({ ...notice, body: error.message, needsOwner: true, data: { code: error.code } });
+}
+
 /** Keeps one notice open for as long as `work` needs the owner. */
 export async function tellingOwner<Result>(
   inbox: Inbox,
-  notice: { key: string; kind: NoticeKind; title: string },
+  notice: Heading,
   work: () => Promise<Result>,
 ): Promise<Result> {
   try {
@@ -59,9 +73,7 @@ export async function tellingOwner<Result>(
     inbox.clear(notice.key);
     return result;
   } catch (error) {
-    if (error instanceof InputError || (error instanceof Failure && error.kind === 'needs-owner')) {
-      inbox.raise({ ...notice, body: error.message, needsOwner: true, data: { code: error.code } });
-    }
+    tellOwnerOf(error, inbox, notice);
     throw error;
   }
 }
@@ -80,14 +92,22 @@ export function agentControls(
       return next(call);
     },
   };
+  // The wakes that have had a reply since the last failure, and so have cleared the notice.
+  let answered = new WeakSet<RunHandle>();
   const railNotice: ModelControl = {
     name: 'rail notice',
-    wrap: (call, next) =>
-      tellingOwner(
-        core.store.inbox,
-        { key: 'rail:call', kind: 'sign-in', title: 'The model needs your attention' },
-        () => next(call),
-      ),
+    async wrap(call, next) {
+      try {
+        const reply = await next(call);
+        if (!answered.has(call.run)) core.store.inbox.clear(RAIL_NOTICE.key);
+        answered.add(call.run);
+        return reply;
+      } catch (error) {
+        answered = new WeakSet();
+        tellOwnerOf(error, core.store.inbox, RAIL_NOTICE);
+        throw error;
+      }
+    },
   };
   return {
     model: [pause, spendCaps, railNotice],

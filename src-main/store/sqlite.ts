@@ -102,15 +102,15 @@ export class SqliteDatabase implements Database {
   }
 
   get<Row>(sql: string, ...values: SqlValue[]): Row | undefined {
-    return this.#guard(() => this.#statement(sql).get(...values) as Row | undefined);
+    return this.#perform('get', sql, values) as Row | undefined;
   }
 
   all<Row>(sql: string, ...values: SqlValue[]): Row[] {
-    return this.#guard(() => this.#statement(sql).all(...values) as Row[]);
+    return this.#perform('all', sql, values) as Row[];
   }
 
   run(sql: string, ...values: SqlValue[]): number {
-    const { changes } = this.#guard(() => this.#statement(sql).run(...values));
+    const { changes } = this.#perform('run', sql, values) as Sqlite.RunResult;
     if (changes > 0 && this.#openBrackets === 0) this.#committed();
     return changes;
   }
@@ -156,12 +156,12 @@ export class SqliteDatabase implements Database {
   }
 
   #bracket<Result>(work: () => Result, begin: string, commit: string, rollBack: string): Result {
-    this.#guard(() => this.#statement(begin).run());
+    this.#perform('run', begin);
     this.era += 1;
     this.#openBrackets += 1;
     try {
       const result = work();
-      this.#guard(() => this.#statement(commit).run());
+      this.#perform('run', commit);
       return result;
     } catch (error) {
       this.era += 1;
@@ -175,6 +175,14 @@ export class SqliteDatabase implements Database {
 
   #synchronousIsFull(): boolean {
     return this.#connection.pragma('synchronous', { simple: true }) === 2;
+  }
+
+  #perform(method: 'get' | 'all' | 'run', sql: string, values: SqlValue[] = []): unknown {
+    try {
+      return this.#statement(sql)[method](...values);
+    } catch (error) {
+      throw storageFailure(error, this.path);
+    }
   }
 
   #statement(sql: string): Sqlite.Statement<SqlValue[]> {
@@ -200,11 +208,15 @@ export function whereAll(conditions: Record<string, SqlValue | readonly SqlValue
   sql: string;
   values: SqlValue[];
 } {
-  const given = Object.entries(conditions).filter(([, value]) => value !== undefined);
-  return {
-    sql: given.length > 0 ? `WHERE ${given.map(([condition]) => condition).join(' AND ')}` : '',
-    values: given.flatMap(([, value]) => value as SqlValue | SqlValue[]),
-  };
+  let sql = '';
+  let values: SqlValue[] = [];
+  for (const condition in conditions) {
+    const value = conditions[condition];
+    if (value === undefined) continue;
+    sql += `${sql ? ' AND' : 'WHERE'} ${condition}`;
+    values = values.concat(value);
+  }
+  return { sql, values };
 }
 
 export function oneOf(column: string, values: readonly unknown[] = []): string {
