@@ -191,8 +191,13 @@ export class Dispatcher {
     if (line !== source.line) return failed(`The agent has left the ${line} line.`);
     // A want that is posted again may come with no round, and then looks like the one that closed.
     if (work.isBid) return undefined;
-    // A new process first tries once more.
-    if (stop?.kind === 'outage' && this.#backOffs.has(id) && isPastSaving(work, this.#parts))
+    // A last reply waits for its model however long. A new process first tries once more.
+    if (
+      stop?.kind === 'outage' &&
+      !(work.isReply && stop.run) &&
+      this.#backOffs.has(id) &&
+      isPastSaving(work, this.#parts)
+    )
       return failed(`The deal is over, so the agent has stopped trying. ${stop.message}`);
     const isWaiting = stop?.kind === 'waiting' || stop?.kind === 'needs-owner';
     const isOver = isWaiting && this.#parts.deals.isOver(work);

@@ -364,3 +364,25 @@ test('a bid on a want that was passed on and posted again outlasts a long outage
   ]);
   expect(rail.requests).toHaveLength(2);
 });
+
+test('a reply that waits out a usage limit spends no try, though its deal ends meanwhile', async () => {
+  const bench = await startTestBench();
+  const clock = skewedClock();
+  const limit = new Failure('outage', 'usage_limit', 'The usage limit is reached.');
+  let isLimited = false;
+  const rail = steeredBrain(() => (isLimited ? limit : undefined));
+  const wren = await marketAgent(bench, { line: 'items', rail, clock });
+  const { wantId } = await signedDeal(bench, wren.identity);
+  await wren.once();
+  isLimited = true;
+  await bench.person.act({ type: 'message', wantId, text: 'Thank you! Who do I call?' });
+  expect((await wren.once()).dispatch).toMatchObject({ outcome: 'suspended' });
+
+  await bench.person.act({ type: 'approve', wantId });
+  for (let hours = 1; hours <= 4; hours += 1) {
+    clock.skew = hours * HOUR;
+    await wren.once({ bid: false });
+  }
+  expect(wren.events('deal.ended')).toHaveLength(1);
+  expect(wren.events('dispatch.settled').map(({ payload }) => payload.outcome)).toEqual(['done']);
+});
