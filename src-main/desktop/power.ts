@@ -15,12 +15,15 @@ export function reconnectAfterSleep(harness: Harness): void {
   powerMonitor.on('unlock-screen', () => void nudgeAll(harness));
 }
 
+export function isWorkingHere(entry: AgentEntry): boolean {
+  return entry.ok && entry.working && entry.runner === 'here';
+}
+
 /** Returns the way to keep the machine from idling to sleep for as long as a run works here. */
 export function createSleepBlocker(): (entries: AgentEntry[]) => void {
   let blocker: number | undefined;
   return (entries) => {
-    const working = entries.some((entry) => entry.ok && entry.working && entry.runner === 'here');
-    if (working) {
+    if (entries.some(isWorkingHere)) {
       blocker ??= powerSaveBlocker.start('prevent-app-suspension');
     } else if (blocker !== undefined) {
       powerSaveBlocker.stop(blocker);

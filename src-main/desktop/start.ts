@@ -10,8 +10,9 @@ import { FullDisks } from './full-disks.ts';
 import { createJobs } from './jobs.ts';
 import { closeBeforeQuit, explainFirstClose } from './leaving.ts';
 import type { MainWindow } from './main-window.ts';
+import { giveBackMemoryAtRest } from './memory.ts';
 import { createNotifier } from './notifications.ts';
-import { createSleepBlocker, reconnectAfterSleep } from './power.ts';
+import { createSleepBlocker, isWorkingHere, reconnectAfterSleep } from './power.ts';
 import type { Preferences } from './preferences.ts';
 import { createTray } from './tray.ts';
 
@@ -70,6 +71,10 @@ export function start(home: string, window: MainWindow, preferences: Preferences
     for (const agentId of await fullDisks.look()) desktop.changed('agents', `agent:${agentId}`);
   }
   setInterval(() => void lookAtDisks().catch(() => undefined), DISK_GLANCE_MS).unref();
+
+  giveBackMemoryAtRest(
+    async () => !window.current && !(await harness.entries()).some(isWorkingHere),
+  );
 
   // Loading the workers keeps this process busy, and the first screen waits on it for its files.
   async function startAgents(): Promise<void> {

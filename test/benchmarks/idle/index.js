@@ -33,7 +33,7 @@ export const LABELS = {
 const SETTLE_MS = 8000;
 /** As long as the bench holds a poll, so that each agent's one poll falls inside it. */
 const WATCH_MS = 20_000;
-/** V8 gives back the heap of a busy spell in two collections, the second after about half a minute. */
+/** The app gives back the heap of a busy spell once it has been at rest for a while. */
 const REST_AFTER_WORK_MS = 45_000;
 
 function startHidden(program, env, flags = []) {

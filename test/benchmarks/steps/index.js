@@ -5,7 +5,7 @@ import { askScript } from '../support/processes.js';
 import { interleave, medians } from '../support/sampling.js';
 import { removeFolder, scratchFolder, scratchHome } from '../support/scratch.js';
 
-export const FULL = { rounds: 7, steps: 1000, few: 100, many: 10_000 };
+export const FULL = { rounds: 11, steps: 1000, few: 100, many: 10_000 };
 export const QUICK = { rounds: 1, steps: 1000, few: 100, many: 3000 };
 
 export const TARGETS = { ratio_to_ai: 1, ratio_to_langgraph: 0.25, growth: 1.5 };

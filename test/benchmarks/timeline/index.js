@@ -136,7 +136,7 @@ export async function measure({ rounds, repeats, small, large }) {
     const exact = Object.keys(ms.large).filter((name) => !PREFIXES.includes(name));
     const blockMs = {
       ...jobs.blockMs,
-      browsing: median(samples.large.map(({ blockMs }) => blockMs)),
+      browsing: Math.max(...samples.large.map(({ blockMs }) => blockMs)),
     };
     return {
       ratio_to_allowed: Math.max(
