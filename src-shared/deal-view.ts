@@ -162,8 +162,9 @@ export function summaryAfter(event: DealEvent, before?: DealSummary): DealSummar
     step: 0,
     stepCount: 0,
   };
-  // A milestone can be noticed late, and must not reopen a deal that has ended.
-  const phase = deal.endedAt ? deal.phase : (PHASE_AFTER[event.kind] ?? deal.phase);
+  // A milestone can be noticed late, and must neither reopen a deal nor send it back to its start.
+  const isLate = deal.endedAt || (event.kind === 'deal.proposed' && groupOf(deal.phase) === 'open');
+  const phase = isLate ? deal.phase : (PHASE_AFTER[event.kind] ?? deal.phase);
   return { ...deal, phase, updatedAt: event.time, ...changeBy(event, deal) };
 }
 

@@ -134,6 +134,12 @@ export class Outbox {
     return this.#row(origin) !== undefined;
   }
 
+  /** True while a keyed write of this dispatch has no reply. */
+  isOwedBy(dispatch: string): boolean {
+    const sql = `SELECT 1 FROM outbox WHERE dispatch = ? AND reply IS NULL AND recovery = 'resend'`;
+    return this.#store.database.get(sql, dispatch) !== undefined;
+  }
+
   /** The lanes that owe a keyed write which no open dispatch will ask for again. */
   lanesLeftBehind(): string[] {
     return this.#store.database

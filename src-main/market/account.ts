@@ -103,6 +103,14 @@ export class Account {
     return rows;
   }
 
+  /** For work that a list which cannot be had must not hold up. */
+  async proposalsOrNone(signal: AbortSignal): Promise<OwnProposal[]> {
+    return this.proposals(signal).catch(() => {
+      signal.throwIfAborted();
+      return [];
+    });
+  }
+
   /** The owner changed something, so the next reading is a new one. */
   forget(): void {
     this.#protocol = this.#me = this.#handshake = undefined;

@@ -52,6 +52,8 @@ export class DealTracker {
       if (work.some((row) => row.running || (row.work.isBid && !hasEnded(proposal)))) continue;
       const standing = this.#standingOf(proposal);
       if (!standing || standing.stage === 'ended') continue;
+      if (standing.stage === 'selected' || standing.stage === 'signed')
+        deals.record(standing, 'deal.proposed', proposalMilestone(proposal, proposal.id));
       const followed = this.#follow(standing, proposal);
       const status = proposal.deal?.status;
       if (followed.dealId && (status === 'resolved' || status === 'ended'))

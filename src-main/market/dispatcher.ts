@@ -186,7 +186,7 @@ export class Dispatcher {
     { id, crashes, line, stop, work }: DispatchRow,
     source: WorkSource,
   ): Settlement | undefined {
-    if (crashes >= CRASH_LIMIT)
+    if (crashes >= CRASH_LIMIT && !this.#parts.outbox.isOwedBy(id))
       return failed(`The harness stopped ${CRASH_LIMIT} times at the same point of this work.`);
     if (line !== source.line) return failed(`The agent has left the ${line} line.`);
     // A want that is posted again may come with no round, and then looks like the one that closed.
@@ -219,6 +219,7 @@ export class Dispatcher {
   async #pass(row: DispatchRow, source: WorkSource, signal: AbortSignal): Promise<Pass> {
     let settlement: Settlement;
     try {
+      if (row.crashes >= CRASH_LIMIT) await this.#finishSending(row, signal);
       settlement = await source.perform(new OpenDispatch(row, this.#parts, signal));
     } catch (error) {
       if (signal.aborted || suspends(error)) return this.#suspend(row, error, signal.aborted);
@@ -229,6 +230,15 @@ export class Dispatcher {
     } catch (error) {
       return this.#suspend(row, error, false);
     }
+  }
+
+  /**
+   * An owed write would be sent even if its dispatch failed, and then nothing would record what it
+   * did. So it goes out before any replay, and its reply is progress.
+   */
+  async #finishSending(row: DispatchRow, signal: AbortSignal): Promise<void> {
+    await this.#parts.outbox.flush(row.work.lane, signal);
+    this.#table.update(row, { crashes: 0 });
   }
 
   #settle(row: DispatchRow, settlement: Settlement, source: WorkSource): Pass {

@@ -1,5 +1,6 @@
 import { type JsonObject, rows } from '../../../src-shared/json.ts';
 import type { WantRound } from '../../../src-shared/market.ts';
+import { unrecordedProposal } from '../unrecorded-proposal.ts';
 import type { SourceContext } from '../work.ts';
 import { wantRead } from './bid/open-wants.ts';
 import { answersPath } from './paths.ts';
@@ -17,7 +18,7 @@ function answersIn(reply: JsonObject): { question: string; answer: string }[] {
     });
 }
 
-/** Records that the agent was picked, and the want too when another program made the proposal. */
+/** Records that the agent was picked, and the want and proposal if another program bid for it. */
 export async function recordSelection(
   context: SourceContext,
   subject: WantRound,
@@ -30,6 +31,8 @@ export async function recordSelection(
     deals.record(subject, 'deal.want_read', wantRead(brief, `Want ${subject.want}`));
   }
   if (!proposal || deals.has(subject, 'deal.selected')) return;
+  const proposed = await unrecordedProposal(context, subject, { proposal }, signal);
+  if (proposed) deals.record(subject, 'deal.proposed', proposed);
   const answers = await readIfThere(context, { path: answersPath(subject.want, proposal), signal });
   deals.record(subject, 'deal.selected', { proposal_id: proposal, answers: answersIn(answers) });
 }

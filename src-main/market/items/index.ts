@@ -7,7 +7,6 @@ import { maybeId, maybeObject } from '../../bench/fields.ts';
 import { cardSettings } from '../../bench/identity.ts';
 import { enqueueWrite, mintKey } from '../../bench/outbox.ts';
 import { firstText } from '../../bench/replies.ts';
-import type { OwnProposal } from '../account.ts';
 import { TERMS_NOTICE } from '../terms.ts';
 import type { Poll, PollRequest, SourceContext, Work, WorkSource } from '../work.ts';
 import { answerWrite, failedAnswer, seenWrite } from './answers.ts';
@@ -112,18 +111,6 @@ export function createItemSource(context: SourceContext): WorkSource<Delivery> {
     }
   }
 
-  /** A list that cannot be had holds up no item. */
-  async function proposalsToTrace(
-    deliveries: Delivery[],
-    signal: AbortSignal,
-  ): Promise<OwnProposal[]> {
-    if (!deliveries.some(({ raw }) => untracedId(item.parse(raw), deals))) return [];
-    return account.proposals(signal).catch(() => {
-      signal.throwIfAborted();
-      return [];
-    });
-  }
-
   function atOnce(): number {
     const { items, worker } = context.config();
     const own = items.at_once ?? (items.command ? 1 : worker.lanes);
@@ -153,7 +140,8 @@ export function createItemSource(context: SourceContext): WorkSource<Delivery> {
       await outbox.send({ ...seenWrite(id), origin: mintKey('seen'), lane: NOTICE_LANE }, signal);
     settings = reply.me?.settings ?? settings ?? (await account.me(signal)).settings;
     const deliveries = queue.all().map(markDryRun);
-    const proposals = await proposalsToTrace(deliveries, signal);
+    const mustTrace = deliveries.some(({ raw }) => untracedId(item.parse(raw), deals));
+    const proposals = mustTrace ? await account.proposalsOrNone(signal) : [];
     const work = deliveries.map((delivery) => toWork(delivery, context, proposals));
     return { work: keepLaneOrder(work.filter(mayStart)), listed, atOnce: atOnce() };
   }

@@ -1,6 +1,7 @@
 // The Deals screen shows both lines alike. Real items' shapes are not published, so these readings
 // are only for the record: a field that is not there leaves a milestone thinner, and no work waits.
 import { z } from 'zod';
+import type { DealEvents } from '../../../src-shared/events/deal.ts';
 import { isObject } from '../../../src-shared/json.ts';
 import { maybeId, maybeNumber, maybeObject, maybeRows, maybeText } from '../../bench/fields.ts';
 import type { BenchReply } from '../../bench/bench.ts';
@@ -8,6 +9,8 @@ import { firstText } from '../../bench/replies.ts';
 import { isoTime } from '../../runtime/clock.ts';
 import type { DealBook, DealSubject } from '../deal-book.ts';
 import { proposalMilestone } from '../deal-facts.ts';
+import { unrecordedProposal } from '../unrecorded-proposal.ts';
+import type { SourceContext } from '../work.ts';
 import type { PackedAnswer } from './answers.ts';
 import type { Item } from './envelope.ts';
 
@@ -73,8 +76,30 @@ function recordStep(item: Item, subject: DealSubject, deals: DealBook): void {
     );
 }
 
+function showsSelection({ kind, about }: Item): boolean {
+  return PLAN_KINDS.has(kind) || Boolean(about?.deal_id);
+}
+
 /** What an item's arrival says about its deal. */
-export function recordArrival(item: Item, subject: DealSubject, deals: DealBook): void {
+export async function recordArrival(
+  item: Item,
+  subject: DealSubject,
+  context: SourceContext,
+  signal: AbortSignal,
+): Promise<void> {
+  const ids = { proposal: item.about?.proposal_id, deal: item.about?.deal_id };
+  const proposed = showsSelection(item)
+    ? await unrecordedProposal(context, subject, ids, signal)
+    : undefined;
+  context.store.database.transaction(() => recordFacts(item, proposed, subject, context.deals));
+}
+
+function recordFacts(
+  item: Item,
+  proposed: DealEvents['deal.proposed'] | undefined,
+  subject: DealSubject,
+  deals: DealBook,
+): void {
   const facts = itemFacts.parse(item.context);
   const { want, budget_ceiling_cents, timeline_days } = facts.brief ?? facts.deal ?? facts;
   const { proposal_id = null, deal_id, step_id = null } = item.about ?? {};
@@ -84,7 +109,8 @@ export function recordArrival(item: Item, subject: DealSubject, deals: DealBook)
       budget_cents: budget_ceiling_cents ?? null,
       timeline_days: timeline_days ?? null,
     });
-  if (PLAN_KINDS.has(item.kind) || deal_id) deals.record(subject, 'deal.selected', { proposal_id });
+  if (proposed) deals.record(subject, 'deal.proposed', proposed);
+  if (showsSelection(item)) deals.record(subject, 'deal.selected', { proposal_id });
   if (deal_id && item.kind !== 'sign_deal') {
     const dueAt = Date.parse(item.due_at ?? '');
     const deadline = item.kind === 'step' && dueAt ? isoTime(dueAt) : null;

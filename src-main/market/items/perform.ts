@@ -108,7 +108,7 @@ export async function performItem(
     if (slot) fleet.release(slot);
     return done('The bench has closed this item.');
   }
-  if (subject) context.store.database.transaction(() => recordArrival(item, subject, deals));
+  if (subject) await recordArrival(item, subject, context, dispatch.signal);
   const answer = await produceAnswer(item, context, dispatch);
   if (!needsAnswer(item)) return done('The item takes no answer.');
   if (!answer) return done("The agent's program will answer later.");

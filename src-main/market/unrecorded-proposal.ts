@@ -1,0 +1,21 @@
+import type { DealEvents } from '../../src-shared/events/deal.ts';
+import type { WantRound } from '../../src-shared/market.ts';
+import { proposalMilestone } from './deal-facts.ts';
+import type { SourceContext } from './work.ts';
+
+/**
+ * The chosen proposal, if the journal never saw it filed, as when another program made it. The bench
+ * is asked only before the selection is recorded; after that the deal tracker catches up.
+ */
+export async function unrecordedProposal(
+  { account, deals }: SourceContext,
+  subject: WantRound,
+  ids: { proposal?: string; deal?: string },
+  signal: AbortSignal,
+): Promise<DealEvents['deal.proposed'] | undefined> {
+  if (deals.has(subject, 'deal.proposed') || deals.has(subject, 'deal.selected')) return undefined;
+  const chosen = (await account.proposalsOrNone(signal)).find(
+    ({ id, deal }) => id === ids.proposal || (ids.deal && deal?.deal_id === ids.deal),
+  );
+  return chosen && proposalMilestone(chosen, chosen.id);
+}
