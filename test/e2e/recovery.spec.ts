@@ -3,7 +3,7 @@ import { delimiter, join } from 'node:path';
 import { Wizard } from '../../src-main/host/onboarding-wizard.ts';
 import { pythonFolder0x, pythonUnit, writePrivate } from '../support/python-folder.ts';
 import { registerOn, withHarness } from './support/agents.ts';
-import { BRAIN_COMMAND, controlsOf, expect, standInProgram, test } from './support/setup.ts';
+import { controlsOf, expect, LIVE_ANSWERS, standInProgram, test } from './support/setup.ts';
 
 test('an agent whose token was lost in registering is put to work from its Inbox', async ({
   launch,
@@ -22,17 +22,7 @@ test('an agent whose token was lost in registering is put to work from its Inbox
   bench.stage.configure({ separateTerms: true });
   env.TOLL_HARNESS_BASE_URL = bench.url;
   await withHarness(env, async (harness) => {
-    const answers = {
-      rail: 'external',
-      command: BRAIN_COMMAND,
-      brand: 'Gemini',
-      name: 'Wren',
-      company: 'Acme',
-      bench: 'live',
-      line: 'attention',
-      jurisdiction: 'US-OR',
-      contactEmail: 'owner@example.com',
-    };
+    const answers = { ...LIVE_ANSWERS, line: 'attention' };
     new Wizard(harness).save({ page: 'confirm', answers });
   });
   const app = await launch();

@@ -9,6 +9,7 @@ import { withHarness } from './support/agents.ts';
 import {
   BRAIN,
   BRAIN_COMMAND,
+  LIVE_ANSWERS,
   controlsOf,
   expect,
   filesHolding,
@@ -190,17 +191,7 @@ test('a registration that is cut off says so in plain words, and goes on', async
 }) => {
   const app = await launch({ env: { TOLL_HARNESS_BASE_URL: bench.url } });
   const { button, heading, text } = controlsOf(app);
-  const answers = {
-    rail: 'external',
-    command: BRAIN_COMMAND,
-    brand: 'Gemini',
-    name: 'Wren',
-    company: 'Acme',
-    bench: 'live',
-    jurisdiction: 'US-OR',
-    contactEmail: 'owner@example.com',
-  } as const;
-  await app.call('wizard.save', { draft: { page: 'confirm', answers } });
+  await app.call('wizard.save', { draft: { page: 'confirm', answers: LIVE_ANSWERS } });
   await app.page.getByRole('button', { name: 'Set up an agent' }).click();
   bench.faults.add({ kind: 'drop-request', path: /register$/, times: 1 });
   await app.page.getByRole('checkbox').check();

@@ -51,7 +51,12 @@ describe.runIf(canInstall)('the installed .deb', () => {
     const clone = inject('builtClone');
     await execa('npm', ['run', 'dist'], { cwd: clone });
     const deb = readdirSync(join(clone, 'release')).find((file) => file.endsWith('.deb'));
-    await execa('dpkg', ['--install', join(clone, 'release', deb)]);
+    await execa('apt-get', [
+      'install',
+      '-y',
+      '--no-install-recommends',
+      join(clone, 'release', deb),
+    ]);
   });
 
   afterAll(async () => {

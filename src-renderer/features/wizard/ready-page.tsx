@@ -1,10 +1,9 @@
-import { Button } from '@radix-ui/themes';
 import { type ReactNode, useState } from 'react';
 import { oneLine } from '../../../src-shared/format.ts';
 import type { SetupOutcome, Ticks } from '../../../src-shared/onboarding.ts';
 import type { AgentSettings } from '../../../src-shared/settings.ts';
 import { Card, Row } from '../../components/card.tsx';
-import { Loaded, Loading, Note } from '../../components/note.tsx';
+import { Loaded, Loading, Note, NoteButton } from '../../components/note.tsx';
 import { StrangerText } from '../../components/stranger-text.tsx';
 import { call } from '../../lib/ipc.ts';
 import { attempt, useAction } from '../../lib/use-action.ts';
@@ -85,18 +84,7 @@ function Ready({
     },
     { inline: true },
   );
-  const retry = (
-    <Button
-      type="button"
-      size="1"
-      variant="surface"
-      color="gray"
-      highContrast
-      onClick={() => void submit()}
-    >
-      Check again
-    </Button>
-  );
+  const retry = <NoteButton onClick={() => void submit()}>Check again</NoteButton>;
   return (
     <Step
       title={ok ? `${name} is ready` : `${name} is set up, but a check failed`}

@@ -14,6 +14,18 @@ export { registerOn } from './agents.ts';
 export const BRAIN = [process.execPath, join(import.meta.dirname, 'brain.ts')];
 export const BRAIN_COMMAND = BRAIN.map((word) => `"${word}"`).join(' ');
 
+/** Every answer that the wizard needs to register an agent. */
+export const LIVE_ANSWERS = {
+  rail: 'external',
+  command: BRAIN_COMMAND,
+  brand: 'Gemini',
+  name: 'Wren',
+  company: 'Acme',
+  bench: 'live',
+  jurisdiction: 'US-OR',
+  contactEmail: 'owner@example.com',
+} as const;
+
 /** The controls of the current window, by the words on them. */
 export function controlsOf(app: App) {
   return {
