@@ -1,11 +1,11 @@
 // What the tests of the wizard and of Settings share.
 import { execFileSync, spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { existsSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
+import { readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { type PracticeBench, startPracticeBench } from '../../../src-main/practice/index.ts';
+import { requireKeychain } from '../../support/keychain.ts';
 import { writeProgram } from '../../support/program.ts';
-import { requireSystemPart } from '../../support/system-part.ts';
 import { type App, test as base, expect } from './app.ts';
 
 export { expect };
@@ -80,13 +80,7 @@ export const test = base.extend<Fixtures>({
   },
 
   async keyring({ home, env: scratch }, use) {
-    const programs = ['dbus-daemon', 'dbus-send', 'gnome-keyring-daemon'];
-    const present = programs.every((name) => existsSync(`/usr/bin/${name}`));
-    requireSystemPart(
-      test,
-      present,
-      'there is no keychain to test: install dbus-x11 and gnome-keyring',
-    );
+    requireKeychain(test);
     // The bus lists no services, so it starts nothing by itself.
     writeFileSync(join(home, 'bus.conf'), BUS_CONFIG(join(home, 'bus')));
     const bus = spawn(

@@ -2,7 +2,6 @@ import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import {
   copyFileSync,
-  existsSync,
   mkdirSync,
   readFileSync,
   readdirSync,
@@ -18,6 +17,7 @@ import { importFromPython, previewImport, takeImportNews } from '../../../src-ma
 import { createDemoBrain } from '../../../src-main/rails/demo/index.ts';
 import type { Rail } from '../../../src-main/runtime/rail.ts';
 import { testAgent, testHarness } from '../../support/agent.ts';
+import { requireKeychain } from '../../support/keychain.ts';
 import { startTestBench } from '../../support/practice.ts';
 import {
   DONE_RUN,
@@ -32,7 +32,6 @@ import {
   writePrivate,
 } from '../../support/python-folder.ts';
 import { scratchFolder } from '../../support/scratch.ts';
-import { requireSystemPart } from '../../support/system-part.ts';
 import { CLI, testTerminal } from '../../support/terminal.ts';
 
 function inPython(databasePath: string, work: (database: Sqlite.Database) => unknown) {
@@ -319,11 +318,7 @@ describe('moving the secrets', () => {
   });
 
   test('puts them in a real keychain and removes the files', async (context) => {
-    requireSystemPart(
-      context,
-      existsSync('/usr/bin/gnome-keyring-daemon') && existsSync('/usr/bin/dbus-run-session'),
-      'gnome-keyring and dbus',
-    );
+    requireKeychain(context);
     const terminal = testTerminal();
     const { folder, data } = pythonFolder0x(terminal.folder('wren'));
     const cli = (...args: string[]) => joinCommandLine([process.execPath, CLI, ...args]);
