@@ -1,13 +1,31 @@
 // Builds everything into dist/ and installs nothing: `node scripts/build.js [--no-types]`.
 import { rmSync } from 'node:fs';
 import { parseArgs } from 'node:util';
-import * as esbuild from 'esbuild';
+import { build } from 'rolldown';
 import * as vite from 'vite';
+import { startUpChunks } from './start-up-chunks.js';
 import { packageProgram, readJson, root, run, stop } from './toolchain/shell.js';
 
 process.chdir(root);
 const { values: flags } = parseArgs({ options: { 'no-types': { type: 'boolean' } } });
 const manifest = readJson('package.json');
+
+/** Each is built apart from the others. `next` is what it nearly always goes on to import. */
+const PROGRAMS = {
+  cli: {
+    entry: 'src-main/cli/main.ts',
+    next: ['src-main/host/harness.ts', 'src-main/cli/notices.ts'],
+  },
+  desktop: {
+    entry: 'src-main/desktop/main.ts',
+    next: ['src-main/desktop/start.ts', 'src-main/desktop/dispatch.ts'],
+  },
+  'background-thread': {
+    entry: 'src-main/host/background-thread.ts',
+    next: ['src-main/host/timeline-tasks.ts'],
+  },
+  'extract-thread': { entry: 'src-main/capabilities/text/extract-thread.ts', next: [] },
+};
 
 /**
  * Packages that are needed at start-up and come as many small files. Node takes longer to find
@@ -20,65 +38,55 @@ const packages = Object.keys({ ...manifest.dependencies, ...manifest.optionalDep
 /** Translations of its messages are half of zod, and we show only the English ones. */
 const zodInEnglish = {
   name: 'zod-in-english',
-  setup(build) {
-    build.onLoad({ filter: /[\\/]zod[\\/]v4[\\/]locales[\\/]index\.js$/ }, () => ({
-      contents: `export { default as en } from './en.js';`,
-    }));
+  load: {
+    filter: { id: /[\\/]zod[\\/]v4[\\/]locales[\\/]index\.js$/ },
+    handler: () => `export { default as en } from './en.js';`,
   },
 };
 
-const forNode = {
-  absWorkingDir: root,
-  bundle: true,
-  platform: 'node',
-  target: 'node22.14',
-  outdir: 'dist',
-  logLevel: 'warning',
-};
+const anyOf = (names) => (id) => names.some((name) => id === name || id.startsWith(`${name}/`));
 
 // Every output sits directly in dist/, so that code in any chunk can find a sibling by name.
-const splitModules = { ...forNode, format: 'esm', splitting: true };
+const bundle = (input, output) =>
+  build({
+    cwd: root,
+    platform: 'node',
+    transform: { target: 'node22.14' },
+    ...input,
+    output: { dir: 'dist', comments: { jsdoc: false }, ...output },
+  });
 
-const bundle = (entryPoints, options) => esbuild.build({ ...options, entryPoints });
-
-const buildPrograms = () =>
+const buildProgram = (name, { entry, next }) =>
   bundle(
     {
-      cli: 'src-main/cli/main.ts',
-      desktop: 'src-main/desktop/main.ts',
-      'background-thread': 'src-main/host/background-thread.ts',
-      'extract-thread': 'src-main/capabilities/text/extract-thread.ts',
+      input: { [name]: entry },
+      plugins: [zodInEnglish],
+      external: anyOf(['electron', ...packages.filter((each) => !INLINED.includes(each))]),
+      preserveEntrySignatures: false,
+      // An import that is lazy for one program's sake may be part of another's start.
+      checks: { ineffectiveDynamicImport: false },
     },
     {
-      ...splitModules,
-      chunkNames: 'app-[name]-[hash]',
-      plugins: [zodInEnglish],
-      external: ['electron', ...packages.filter((name) => !INLINED.includes(name))],
-      // Inlined CommonJS packages call `require`, which an ES module lacks.
-      banner: {
-        js: `const require = process.getBuiltinModule('node:module').createRequire(import.meta.url);`,
-      },
+      chunkFileNames: `${name}-[name]-[hash].js`,
+      codeSplitting: { groups: [startUpChunks([[entry], next])] },
     },
   );
 
 // The SDK inlines nothing: its callers hand it schemas made with their own copy of zod.
 const buildSdk = () =>
   bundle(
-    { index: 'src-main/index.ts' },
-    { ...splitModules, chunkNames: 'sdk-[name]-[hash]', packages: 'external' },
+    {
+      input: { index: 'src-main/index.ts' },
+      external: anyOf([...packages, ...Object.keys(manifest.peerDependencies)]),
+    },
+    { chunkFileNames: 'sdk-[name]-[hash].js' },
   );
 
 // A sandboxed preload script is one CommonJS file that can require only Electron.
 const buildPreload = () =>
   bundle(
-    { preload: 'src-main/desktop/preload.ts' },
-    {
-      ...forNode,
-      platform: 'browser',
-      format: 'cjs',
-      outExtension: { '.js': '.cjs' },
-      external: ['electron'],
-    },
+    { input: 'src-main/desktop/preload.ts', platform: 'browser', external: ['electron'] },
+    { format: 'cjs', entryFileNames: 'preload.cjs' },
   );
 
 const buildRenderer = () => vite.build({ configFile: 'vite.config.ts' });
@@ -89,9 +97,12 @@ function buildDeclarations() {
 }
 
 rmSync('dist', { recursive: true, force: true });
-const results = await Promise.allSettled(
-  [buildPrograms, buildSdk, buildPreload, buildRenderer].map((part) => part()),
-);
+const results = await Promise.allSettled([
+  ...Object.entries(PROGRAMS).map(([name, program]) => buildProgram(name, program)),
+  buildSdk(),
+  buildPreload(),
+  buildRenderer(),
+]);
 const failures = results.filter((result) => result.status === 'rejected');
 if (failures.length > 0) stop(failures.map((failure) => failure.reason.message).join('\n'));
 if (!flags['no-types']) buildDeclarations();

@@ -64,7 +64,7 @@ const tasks = {
   prepack() {},
 
   prepare() {
-    if (!existsSync('node_modules/esbuild')) stop('Packages are missing: run `npm run build`.');
+    if (!existsSync('node_modules/rolldown')) stop('Packages are missing: run `npm run build`.');
     build();
   },
 

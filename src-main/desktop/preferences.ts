@@ -1,18 +1,32 @@
 import { readFileSync, renameSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { z } from 'zod';
-import { parseJson } from '../../src-shared/json.ts';
+import type { Rectangle } from 'electron';
+import { isObject, list, object, parseJson } from '../../src-shared/json.ts';
 
-const bounds = z.object({ x: z.int(), y: z.int(), width: z.int(), height: z.int() });
+interface Values {
+  bounds?: Rectangle;
+  maximized: boolean;
+  toldAboutTray: boolean;
+  mutedNotifications: string[];
+}
 
-const schema = z.object({
-  bounds: bounds.optional().catch(undefined),
-  maximized: z.boolean().catch(false),
-  toldAboutTray: z.boolean().catch(false),
-  mutedNotifications: z.array(z.string()).catch([]),
-});
+function isRectangle(value: unknown): value is Rectangle {
+  return (
+    isObject(value) &&
+    [value.x, value.y, value.width, value.height].every((side) => Number.isSafeInteger(side))
+  );
+}
 
-type Values = z.output<typeof schema>;
+/** The window waits for these, and loading zod would take longer than all else before it opens. */
+function valuesIn(saved: unknown): Values {
+  const { bounds, maximized, toldAboutTray, mutedNotifications } = object(saved);
+  return {
+    bounds: isRectangle(bounds) ? bounds : undefined,
+    maximized: maximized === true,
+    toldAboutTray: toldAboutTray === true,
+    mutedNotifications: list(mutedNotifications).filter((kind) => typeof kind === 'string'),
+  };
+}
 
 /** How the owner likes the app. Nothing here matters enough to stop it when the file is damaged. */
 export interface Preferences {
@@ -22,9 +36,9 @@ export interface Preferences {
 
 export function openPreferences(folder: string): Preferences {
   const path = join(folder, 'preferences.json');
-  let values = schema.parse({});
+  let values = valuesIn({});
   try {
-    values = schema.parse(parseJson(readFileSync(path, 'utf8')));
+    values = valuesIn(parseJson(readFileSync(path, 'utf8')));
   } catch {
     // The first launch has no file, and a damaged one is replaced by the next change.
   }

@@ -18,7 +18,8 @@ export function parseSettings<Schema extends z.ZodType>(
   values: unknown,
   source: ConfigSource,
 ): z.output<Schema> {
-  const parsed = schema.safeParse(values, { reportInput: true });
+  // Settings are read too seldom to repay compiling a parser for them.
+  const parsed = schema.safeParse(values, { reportInput: true, jitless: true });
   if (parsed.success) return parsed.data;
   const [issue] = parsed.error.issues;
   throw source.problem((issue?.path ?? []) as KeyPath, issue ? describe(issue) : 'is not valid.');
