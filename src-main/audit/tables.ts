@@ -1,5 +1,6 @@
 import type { CsvTable } from '../../src-shared/audit.ts';
 import type { JournalEvent } from '../../src-shared/events/index.ts';
+import { statedOdds } from '../../src-shared/odds.ts';
 import type { Database } from '../runtime/database.ts';
 import type { Journal } from '../runtime/journal.ts';
 import { type Cell, csvLines } from './files/csv.ts';
@@ -50,15 +51,16 @@ const costBasis = (usd: string, estimated: string): string =>
 
 type DealRow = Partial<Record<(typeof DEAL_COLUMNS)[number], Cell>>;
 
-function factsOf(event: JournalEvent): DealRow {
+function factsOf(event: JournalEvent, { status }: DealRow): DealRow {
   switch (event.kind) {
     case 'deal.want_read':
       return { want: event.payload.want };
     case 'deal.proposed':
       return {
-        status: 'proposed',
+        // It can be learned late.
+        status: status === 'selected' || status === 'signed' ? status : 'proposed',
         ask_usd: event.payload.ask_cents / 100,
-        odds: event.payload.odds,
+        odds: statedOdds(event.payload.odds),
       };
     case 'deal.signed':
       return { status: 'signed', deal_id: event.payload.deal_id, signed_at: event.time };
@@ -109,7 +111,7 @@ function* dealRows({ database, journal }: TableSource): Generator<Cell[]> {
         round,
       ),
     };
-    for (const event of events) Object.assign(row, factsOf(event));
+    for (const event of events) Object.assign(row, factsOf(event, row));
     yield DEAL_COLUMNS.map((column) => row[column]);
   }
 }

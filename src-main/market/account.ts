@@ -92,10 +92,10 @@ export class Account {
   }
 
   /** The agent's proposals now. An unchanged list costs only a 304. */
-  async proposals(signal?: AbortSignal): Promise<OwnProposal[]> {
+  async proposals(signal?: AbortSignal, timeoutMs?: number): Promise<OwnProposal[]> {
     const path = '/api/bench/proposals/mine';
     const known = this.#proposals;
-    const reply = await this.#bench.request({ path, ifNoneMatch: known?.etag, signal });
+    const reply = await this.#bench.request({ path, ifNoneMatch: known?.etag, timeoutMs, signal });
     if (reply.status === 304 && known) return known.rows;
     if (!reply.ok) throw new BenchRefusal(path, reply);
     const rows = parseReply(ownProposals, reply.body, path).proposals;
@@ -104,8 +104,8 @@ export class Account {
   }
 
   /** For work that a list which cannot be had must not hold up. */
-  async proposalsOrNone(signal: AbortSignal): Promise<OwnProposal[]> {
-    return this.proposals(signal).catch(() => {
+  async proposalsOrNone(signal: AbortSignal, timeoutMs?: number): Promise<OwnProposal[]> {
+    return this.proposals(signal, timeoutMs).catch(() => {
       signal.throwIfAborted();
       return [];
     });

@@ -1,6 +1,7 @@
 import { z } from 'zod';
 import type { DealEvents } from '../../src-shared/events/deal.ts';
 import type { JsonObject } from '../../src-shared/json.ts';
+import { statedOdds } from '../../src-shared/odds.ts';
 import { maybeNumber, maybeText } from '../bench/fields.ts';
 import { isoTime } from '../runtime/clock.ts';
 
@@ -25,7 +26,7 @@ export function proposalMilestone(
     headline: headline ?? pitch_title ?? 'Proposal',
     pitch: pitch_body ?? '',
     ask_cents: total_ask_cents ?? 0,
-    odds: odds ?? 0,
+    odds: statedOdds(odds) ?? 0,
     proposal,
   };
 }

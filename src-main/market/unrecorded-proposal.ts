@@ -3,6 +3,9 @@ import type { WantRound } from '../../src-shared/market.ts';
 import { proposalMilestone } from './deal-facts.ts';
 import type { SourceContext } from './work.ts';
 
+/** Work waits on this read, which is only for the record. */
+const LONGEST_WAIT_MS = 2000;
+
 /**
  * The chosen proposal, if the journal never saw it filed, as when another program made it. The bench
  * is asked only before the selection is recorded; after that the deal tracker catches up.
@@ -14,7 +17,7 @@ export async function unrecordedProposal(
   signal: AbortSignal,
 ): Promise<DealEvents['deal.proposed'] | undefined> {
   if (deals.has(subject, 'deal.proposed') || deals.has(subject, 'deal.selected')) return undefined;
-  const chosen = (await account.proposalsOrNone(signal)).find(
+  const chosen = (await account.proposalsOrNone(signal, LONGEST_WAIT_MS)).find(
     ({ id, deal }) => id === ids.proposal || (ids.deal && deal?.deal_id === ids.deal),
   );
   return chosen && proposalMilestone(chosen, chosen.id);

@@ -11,6 +11,7 @@ export interface DealEvents {
     headline: string;
     pitch: string;
     ask_cents: number;
+    /** 0 when the proposal named none. */
     odds: number;
     proposal: JsonObject;
   };

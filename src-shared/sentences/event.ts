@@ -1,6 +1,7 @@
 // Every event as one plain sentence, with the agent as its unspoken subject.
 import type { EventKind, EventPayloads } from '../events/index.ts';
 import { formatBytes, formatCents, formatPercent, humanize, oneLine, plural } from '../format.ts';
+import { statedOdds } from '../odds.ts';
 import { toolSentence } from './tool.ts';
 
 type Sentences = { [Kind in EventKind]: (payload: EventPayloads[Kind]) => string };
@@ -80,8 +81,11 @@ const SENTENCES: Sentences = {
   'bench.refusal': ({ message, code }) => because('The bench refused', message || code),
 
   'deal.want_read': ({ want }) => `Read the want ${quote(want)}`,
-  'deal.proposed': ({ ask_cents: cents, odds }) =>
-    `Proposed ${cents > 0 ? formatCents(cents) : 'to do it for free'}, with odds of ${formatPercent(odds)}`,
+  'deal.proposed': ({ ask_cents: cents, odds }) => {
+    const offer = `Proposed ${cents > 0 ? formatCents(cents) : 'to do it for free'}`;
+    const chance = statedOdds(odds);
+    return chance ? `${offer}, with odds of ${formatPercent(chance)}` : offer;
+  },
   'deal.passed': ({ reason }) => because('Passed', reason),
   'deal.withdrawn': ({ reason }) => because('Withdrew its proposal', reason),
   'deal.selected': () => 'The person selected its proposal',

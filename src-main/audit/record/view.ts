@@ -1,4 +1,5 @@
 import type { OddsBin, RecordDeal, RecordView } from '../../../src-shared/audit-record.ts';
+import { statedOdds } from '../../../src-shared/odds.ts';
 import type { Journal } from '../../runtime/journal.ts';
 import { type JudgedRow, textOf } from './judge-row.ts';
 import { numberOf, sum } from './numbers.ts';
@@ -52,7 +53,10 @@ export function ownRecord(journal: Pick<Journal, 'read'>, name: string): RecordV
       newestFirst: true,
       limit: 1,
     });
-    return { odds: proposed?.payload.odds ?? null, delivered: numberOf(payload.row.outcome) === 1 };
+    return {
+      odds: statedOdds(proposed?.payload.odds),
+      delivered: numberOf(payload.row.outcome) === 1,
+    };
   });
   return { name, handle: textOf(receipts[0]?.payload.row.agent) || name, odds: oddsBins(wagers) };
 }

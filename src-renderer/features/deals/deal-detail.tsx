@@ -14,6 +14,7 @@ import {
   plural,
 } from '../../../src-shared/format.ts';
 import type { SpendTotal } from '../../../src-shared/model.ts';
+import { statedOdds } from '../../../src-shared/odds.ts';
 import { Card, Facts, type Stat, Stats } from '../../components/card.tsx';
 import { CodeBlock } from '../../components/code-block.tsx';
 import { Disclosure } from '../../components/disclosure.tsx';
@@ -56,13 +57,15 @@ function lastFigure({ deal }: Pick<DealProps, 'deal'>): Stat {
 
 function Figures({ deal }: Pick<DealProps, 'deal'>): ReactNode {
   const { cost, proposal } = deal;
+  const odds = statedOdds(proposal?.odds);
+  const oddsNote = odds ? `Odds of ${formatPercent(odds)}` : 'Odds not known';
   return (
     <Stats
       stats={[
         {
           label: 'Price',
           value: priceWords(deal.askCents) || '–',
-          note: proposal ? `Odds of ${formatPercent(proposal.odds)}` : 'No proposal',
+          note: proposal ? oddsNote : 'No proposal',
         },
         {
           label: cost.estimated ? 'Cost, not billed' : 'Cost',

@@ -1,10 +1,16 @@
+import { parse } from 'csv-parse/sync';
 import { describe, expect, test } from 'vitest';
+import { ownRecord } from '../../../src-main/audit/record/view.ts';
+import { tableLines } from '../../../src-main/audit/tables.ts';
 import { CRASH_LIMIT } from '../../../src-main/market/dispatch-rows.ts';
 import { type DealEvent, dealView } from '../../../src-shared/deal-view.ts';
+import { rows } from '../../../src-shared/json.ts';
 import { eventually, marketAgent } from '../../support/market.ts';
 import { selectedWant, signedDeal } from '../../support/practice-deals.ts';
-import { sampleProposal, startTestBench } from '../../support/practice.ts';
+import { startTestBench } from '../../support/practice.ts';
 import { testTerminal } from '../../support/terminal.ts';
+
+const ORDINARY_TIME_LIMIT_MS = 30_000;
 
 describe.each([
   ['attention', /\/proposals$/, '/outcomes'],
@@ -29,12 +35,29 @@ describe.each([
         expect((await worker.ended).code).toBeNull();
       }
     }
-    return { bench, wren, story, crashWhileSending };
+
+    /** Changes these fields of every row in the bench's list of proposals. */
+    const listAs = (fields: object) =>
+      bench.faults.add({
+        kind: 'rewrite',
+        path: '/proposals/mine',
+        rewrite: (body) => ({
+          ...body,
+          proposals: rows(body.proposals).map((row) => ({ ...row, ...fields })),
+        }),
+      });
+    return { bench, wren, story, crashWhileSending, listAs };
   }
 
   test('a proposal that another program made is recorded before its selection', async () => {
-    const { bench, wren, story } = await scene();
+    const { bench, wren, story, listAs } = await scene();
     const { proposalId } = await selectedWant(bench, wren.identity);
+    await bench.person.actAsOwner({
+      type: 'set-payout',
+      agentId: wren.identity.makerId,
+      ready: true,
+    });
+    listAs({ total_ask_cents: 1500 });
     await wren.once({ bid: false });
     expect(story().map(({ kind }) => kind)).toEqual([
       'deal.want_read',
@@ -44,25 +67,53 @@ describe.each([
     ]);
     expect(dealView(story())).toMatchObject({
       phase: 'plan-review',
-      askCents: sampleProposal().total_ask_cents,
-      proposal: { proposal_id: proposalId },
+      askCents: 1500,
+      proposal: { proposal_id: proposalId, odds: 0.6 },
     });
   });
 
-  test('a list of proposals that cannot be had holds up no step, and is caught up with later', async () => {
-    const { bench, wren, story } = await scene();
+  test.each([
+    { kind: 'server-error' },
+    { kind: 'hold-reply', until: new Promise(() => {}), times: 1 },
+  ] as const)('a step goes on past a $kind from the list of proposals', async (fault) => {
+    const { bench, wren } = await scene();
+    await signedDeal(bench, wren.identity);
+    bench.faults.add({ ...fault, path: '/proposals/mine' });
+    const began = performance.now();
+    await wren.once({ bid: false });
+    expect(wren.events('deal.handed_in')).toHaveLength(1);
+    expect(performance.now() - began).toBeLessThan(ORDINARY_TIME_LIMIT_MS);
+  });
+
+  test('a proposal that is learned late leaves its deal where it stands', async () => {
+    const { bench, wren, story, listAs } = await scene();
     await signedDeal(bench, wren.identity);
     const mend = bench.faults.add({ kind: 'server-error', path: '/proposals/mine' });
     await wren.once({ bid: false });
-    expect(dealView(story())).toMatchObject({ phase: 'in-review', proposal: undefined });
+    expect(wren.events('deal.proposed')).toEqual([]);
 
     mend();
+    listAs({ total_ask_cents: 1500 });
     await wren.once({ bid: false });
     expect(wren.events('deal.proposed')).toHaveLength(1);
-    expect(dealView(story())).toMatchObject({
-      phase: 'in-review',
-      askCents: sampleProposal().total_ask_cents,
-    });
+    expect(dealView(story())).toMatchObject({ phase: 'in-review', askCents: 1500 });
+    const table = [...tableLines('deals', wren.agent.store)].join('\n');
+    expect(parse(table, { columns: true, bom: true })).toMatchObject([
+      { status: 'signed', ask_usd: '15', odds: '0.6' },
+    ]);
+  });
+
+  test.each([
+    [70, [{ odds: 0.7, delivered: 1, deals: 1 }]],
+    [undefined, []],
+  ])("listed odds of %s count in the agent's record as %j", async (odds, bins) => {
+    const { bench, wren, listAs } = await scene();
+    listAs({ odds });
+    await signedDeal(bench, wren.identity, undefined, { script: {} });
+    wren.watch({ bid: false });
+    await eventually(() => wren.events('deal.receipt').length);
+    expect(wren.events('deal.proposed')).toHaveLength(1);
+    expect(ownRecord(wren.agent.store.journal, 'Wren').odds).toEqual(bins);
   });
 
   test('a proposal whose reply was lost to crash after crash is filed and recorded once', async () => {

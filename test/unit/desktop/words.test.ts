@@ -12,6 +12,7 @@ test('events read as plain sentences', () => {
   expect(sentence('deal.proposed', { ask_cents: 1500, odds: 0.7 })).toBe(
     'Proposed $15, with odds of 70%',
   );
+  expect(sentence('deal.proposed', { ask_cents: 1500, odds: 0 })).toBe('Proposed $15');
   expect(sentence('tool.called', { name: 'web.fetch', arguments: { url: 'example.org' } })).toBe(
     'Read example.org',
   );

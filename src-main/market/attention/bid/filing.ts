@@ -1,5 +1,6 @@
 import { isObject, type JsonObject, list, object, rows } from '../../../../src-shared/json.ts';
 import type { WantRound } from '../../../../src-shared/market.ts';
+import { statedOdds } from '../../../../src-shared/odds.ts';
 import type { BenchReply } from '../../../bench/bench.ts';
 import { fingerprint } from '../../fingerprint.ts';
 import {
@@ -127,14 +128,12 @@ export async function fileProposal(
   fleet.confirm(want);
   reviewed.add(want);
   const headline = text(proposal.headline) ?? text(proposal.pitch_title) ?? '';
-  const odds = number(proposal.odds) ?? 0;
   deals.record(subject, 'deal.proposed', {
     proposal_id: text(reply.body.proposal_id) ?? null,
     headline,
     pitch: text(proposal.pitch_body) ?? '',
     ask_cents: number(proposal.total_ask_cents) ?? 0,
-    // The bench takes a number above 1 as a percentage.
-    odds: odds > 1 ? odds / 100 : odds,
+    odds: statedOdds(number(proposal.odds)) ?? 0,
     proposal,
   });
   return done(`Proposed “${headline}”.`);
