@@ -1,10 +1,9 @@
-import { createWriteStream } from 'node:fs';
-import { mkdir, rename, rm, stat } from 'node:fs/promises';
+import { mkdir, open, rename, rm, stat } from 'node:fs/promises';
 import { dirname } from 'node:path';
-import { pipeline } from 'node:stream/promises';
 import { InputError, messageOf } from '../../../src-shared/failure.ts';
 
 const BATCH_CHARACTERS = 256 * 1024;
+const BATCHES_PER_SYNC = 8;
 
 type Lines = AsyncIterable<string> | Iterable<string>;
 
@@ -24,6 +23,23 @@ async function* batched(lines: Lines, ending: string): AsyncGenerator<string> {
   yield batch;
 }
 
+/**
+ * Left in the system's cache, a long export reaches the disk in one burst, and a working agent's
+ * journal has to wait behind it.
+ */
+async function writeSteadily(path: string, batches: AsyncIterable<string>): Promise<void> {
+  const file = await open(path, 'w', 0o600);
+  try {
+    let written = 0;
+    for await (const batch of batches) {
+      await file.appendFile(batch);
+      if (++written % BATCHES_PER_SYNC === 0) await file.datasync();
+    }
+  } finally {
+    await file.close();
+  }
+}
+
 export function unwritable(path: string, error: unknown): InputError {
   return new InputError(
     'unwritable_file',
@@ -39,7 +55,7 @@ export async function writeLines(path: string, lines: Lines, ending = '\n'): Pro
     throw unwritable(path, 'it is not an ordinary file');
   try {
     await mkdir(dirname(path), { recursive: true });
-    await pipeline(batched(lines, ending), createWriteStream(partial, { mode: 0o600 }));
+    await writeSteadily(partial, batched(lines, ending));
     await rename(partial, path);
   } catch (error) {
     await rm(partial, { force: true }).catch(() => undefined);
