@@ -77,7 +77,10 @@ export class Bidding {
       world.guard.whyParked(work) !== undefined;
     reporter.current.market_scan = true;
     try {
-      const work = await source.scan?.({ invited: this.#invited, isSetAside, signal });
+      // An invitation that has had its scan must not use up another's.
+      const unanswered = this.#invited.filter((want) => !this.#answered.has(want));
+      const invited = unanswered.length > 0 ? unanswered : this.#invited;
+      const work = await source.scan?.({ invited, isSetAside, signal });
       this.#noteScan(work?.want);
       syncNotices(store.inbox, NOTICE_PREFIX, []);
       log(work ? `Scan: ${work.summary}` : 'Scan: no open want is new to this agent.');

@@ -44,6 +44,18 @@ describe('the scan', () => {
     expect(scene.inputAt(0).want).toBe('Invited');
   });
 
+  test('takes invitations in turn, however many more arrive', async () => {
+    const scene = await dealScene();
+    await scene.bench.postWant({ text: 'First' });
+    for (const text of ['Second', 'Third']) {
+      scene.advance(1000);
+      await scene.bench.postWant({ text });
+      scene.modelWill(answer({ decline: 'Not for me.' }));
+      await scene.once();
+    }
+    expect([scene.inputAt(0).want, scene.inputAt(1).want]).toEqual(['First', 'Second']);
+  });
+
   test('reads at most ten briefs, goes on after them, and forgets no want that was not open', async () => {
     const scene = await dealScene();
     for (let index = 0; index < 12; index += 1)

@@ -39,6 +39,19 @@ test('--once works what is owed and leaves the scan for a run with nothing to do
   expect(await wren.once()).toMatchObject({ ok: true, market_scan: true, proposal_filed: true });
 });
 
+test('an invitation whose bid failed does not use up the scan of a later one', async () => {
+  const bench = await startTestBench();
+  const wren = await marketAgent(bench);
+  const first = await bench.postWant({ text: 'Name my boat' });
+  const refusal = { kind: 'reply', status: 403, body: { error: 'forbidden' } } as const;
+  bench.faults.add({ ...refusal, method: 'POST', path: new RegExp(`${first.id}/proposals$`) });
+  wren.watch();
+  await eventually(() => wren.events('dispatch.settled').length);
+  const second = await bench.postWant({ text: 'Name my cat' });
+  await eventually(() => wren.events('deal.proposed').length);
+  expect(wren.events('deal.proposed').map(({ want }) => want)).toEqual([second.id]);
+});
+
 test('scans stay five minutes apart, across a restart too', async () => {
   const bench = await startTestBench();
   const wren = await marketAgent(bench);

@@ -28,10 +28,14 @@ function listedAt({ row }: OpenWant): number {
   return Math.max(...[row.posted_at, row.reposted_at].map((at) => Date.parse(String(at)) || 0));
 }
 
-/** Invitations first, then the newest. */
+/** Invitations first, in turn, so that a stream of new ones starves none. Then the newest. */
 export function inScanOrder(wants: OpenWant[], invited: ReadonlySet<string>): OpenWant[] {
-  const isInvited = (want: OpenWant): number => Number(invited.has(want.want));
-  return wants.toSorted((a, b) => isInvited(b) - isInvited(a) || listedAt(b) - listedAt(a));
+  const newestFirst = wants.toSorted((a, b) => listedAt(b) - listedAt(a));
+  const isInvited = ({ want }: OpenWant): boolean => invited.has(want);
+  return [
+    ...newestFirst.filter(isInvited).reverse(),
+    ...newestFirst.filter((want) => !isInvited(want)),
+  ];
 }
 
 /** Other agents' bids, and our own, do not make a want new work. */
