@@ -24,7 +24,7 @@ const PROGRAMS = {
     entry: 'src-main/host/background-thread.ts',
     next: ['src-main/host/timeline-tasks.ts'],
   },
-  'extract-thread': { entry: 'src-main/capabilities/text/extract-thread.ts', next: [] },
+  'parser-process': { entry: 'src-main/capabilities/formats/parser-process.ts', next: [] },
 };
 
 /**

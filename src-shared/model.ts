@@ -19,6 +19,17 @@ export interface ToolCallBlock extends ToolCall {
   type: 'tool_call';
 }
 
+/** A picture that a tool shows to the model, already within every vendor's limits. */
+export interface Picture {
+  /** The journal keeps its bytes under this hash. */
+  sha256: string;
+  media_type: 'image/png' | 'image/jpeg';
+  width: number;
+  height: number;
+  /** The full path of a file that shows it, for a program that opens pictures itself. */
+  file: string;
+}
+
 export interface ToolResultBlock {
   type: 'tool_result';
   call_id: string;

@@ -8,12 +8,14 @@ import { browserTools } from './browser/tools.ts';
 import { documentTools } from './documents/tools.ts';
 import { emailTools } from './email.ts';
 import { loadEmailModule } from './email-module.ts';
-import { fileTools } from './files.ts';
+import { fileTools } from './files/tools.ts';
 import { httpTools } from './http.ts';
 import { humanTools } from './human.ts';
+import { imageTools } from './image-generate.ts';
 import { databaseMemory, memoryTools } from './memory.ts';
 import { reportTools, TOOL_NOTICE_PREFIX } from './notices.ts';
 import { resultTools } from './result.ts';
+import { shellTools } from './sandbox/tools.ts';
 import { secretTools } from './secret.ts';
 import { stateTools } from './state.ts';
 import { todoTools } from './todo.ts';
@@ -31,6 +33,8 @@ const FAMILIES: readonly Family[] = [
   () => humanTools,
   () => wakeTools,
   () => fileTools(),
+  () => shellTools(),
+  imageFamily,
   (kit) => secretTools(kit.secretStore),
   fetchFamily,
   searchFamily,
@@ -52,6 +56,11 @@ export async function offeredTools(kit: ToolKit): Promise<Capability[]> {
 function isListed({ config }: ToolKit, prefix: string): boolean {
   const listed = config.runtime.tools ?? DEFAULT_TOOLS;
   return listed.some((name) => name === prefix || name.startsWith(`${prefix}.`));
+}
+
+async function imageFamily(kit: ToolKit): Promise<Capability[]> {
+  // A rail that cannot be made is reported by the first model call.
+  return isListed(kit, 'image') ? kit.rail().then(imageTools, () => []) : [];
 }
 
 function fetchFamily({ config, guard, secrets }: ToolKit): Capability[] {

@@ -12,7 +12,7 @@ import {
 } from './network/address-guard.ts';
 import { sendGuarded, type WebReply, type WebRequest } from './network/guarded-request.ts';
 import { replacePlaceholders, resolvePlaceholders, type SecretAccess } from './secret-access.ts';
-import { isPdf } from './text/extract.ts';
+import { isPdf } from './formats/signature.ts';
 import { saveReceived, withOverflowSaved } from './text/overflow.ts';
 
 export interface HttpOptions {

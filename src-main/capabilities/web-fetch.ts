@@ -2,9 +2,11 @@ import { z } from 'zod';
 import { decodeText } from '../../src-shared/decode-text.ts';
 import { InputError } from '../../src-shared/failure.ts';
 import { type Capability, defineCapability } from '../runtime/capability.ts';
+import type { HtmlText } from './formats/html.ts';
+import { parse } from './formats/parser.ts';
+import { isPdf } from './formats/signature.ts';
 import { type AddressGuard, createAddressGuard, parseWebUrl } from './network/address-guard.ts';
 import { sendGuarded, type WebReply } from './network/guarded-request.ts';
-import { type Extracted, extractText, isPdf } from './text/extract.ts';
 import { pageOf } from './text/page-of.ts';
 
 export interface WebFetchOptions {
@@ -22,14 +24,15 @@ async function readable(
   { bytes, contentType, url }: WebReply,
   mainContent: boolean,
   signal: AbortSignal,
-): Promise<Extracted> {
-  if (isPdf(bytes)) return extractText({ format: 'pdf', bytes }, signal);
+): Promise<HtmlText> {
+  if (isPdf(bytes))
+    return { text: (await parse('pdfText', { bytes }, signal)).join('\n\n'), trimmed: false };
   const text = decodeText(bytes, contentType);
   if (text === undefined)
     throw new InputError('not-text', `That is not text (${contentType || 'no content type'}).`);
   const isHtml = contentType ? /html/i.test(contentType) : /^\s*<(!doctype )?html/i.test(text);
-  if (!isHtml) return { pages: [text] };
-  return extractText({ format: 'html', html: text, url: url.href, mainContent }, signal);
+  if (!isHtml) return { text, trimmed: false };
+  return parse('htmlText', { html: text, url: url.href, mainContent }, signal);
 }
 
 const fetchInput = z.strictObject({
@@ -62,8 +65,8 @@ export function webFetchTools(options: WebFetchOptions = {}): Capability[] {
             isError: true,
           };
 
-        const { title, pages, trimmed } = await readable(reply, !wholePage, signal);
-        const { text, more } = pageOf(scrub(pages.join('\n\n')), offset, PAGE_CHARACTERS);
+        const { title, text: whole, trimmed } = await readable(reply, !wholePage, signal);
+        const { text, more } = pageOf(scrub(whole), offset, PAGE_CHARACTERS);
         return {
           output: {
             ...head,

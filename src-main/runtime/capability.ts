@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import type { JsonObject } from '../../src-shared/json.ts';
+import type { Picture } from '../../src-shared/model.ts';
 import type { RunHandle } from './run-handle.ts';
 
 /** How far a call's effects go. It decides disk sync, the owner's policy and crash recovery. */
@@ -13,6 +14,8 @@ export interface ToolOutcome {
   /** What the model reads. `ok: false` in it marks an error, as `isError` does. */
   output: JsonObject;
   isError?: boolean;
+  /** Shown to the model with the output. Their bytes must be kept already, by `run.keepFile`. */
+  pictures?: Picture[];
   /** Ends the wake once this reply's calls are done. */
   end?: Ending;
 }

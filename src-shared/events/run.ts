@@ -77,7 +77,8 @@ export interface RunEvents {
     size: number;
     sha256: string;
     media_type: string;
-    role: 'file' | 'screenshot' | 'from_person';
+    /** A `view` is a picture as the model was shown it. */
+    role: 'file' | 'screenshot' | 'from_person' | 'view';
     call_id?: string;
   };
   'human.requested': { question: string };

@@ -2,7 +2,8 @@ import { readFile, stat } from 'node:fs/promises';
 import { decodeText } from '../../../src-shared/decode-text.ts';
 import { InputError } from '../../../src-shared/failure.ts';
 import { MAX_FILE_BYTES } from '../../runtime/run-files.ts';
-import { extractText, isPdf } from '../text/extract.ts';
+import { parse } from '../formats/parser.ts';
+import { isPdf } from '../formats/signature.ts';
 
 export interface Passage {
   /** Counts from 1 in a PDF; null elsewhere. */
@@ -40,7 +41,7 @@ function* passagesOf(pages: string[], numbered: boolean): Generator<Passage> {
 }
 
 async function pagesOf(bytes: Buffer, file: string, signal: AbortSignal): Promise<string[]> {
-  if (isPdf(bytes)) return (await extractText({ format: 'pdf', bytes }, signal)).pages;
+  if (isPdf(bytes)) return parse('pdfText', { bytes }, signal);
   const namedHtml = /\.x?html?$/i.test(file);
   const text = decodeText(bytes, namedHtml ? 'text/html' : '');
   if (text === undefined)
@@ -49,8 +50,8 @@ async function pagesOf(bytes: Buffer, file: string, signal: AbortSignal): Promis
       'It holds binary data. Only text, Markdown, HTML and PDF files can be searched.',
     );
   if (!namedHtml && !/^\s*<(!doctype )?html/i.test(text)) return [text];
-  const { title = '', pages } = await extractText({ format: 'html', html: text }, signal);
-  return [[title, ...pages].join('\n\n')];
+  const { title = '', text: body } = await parse('htmlText', { html: text }, signal);
+  return [`${title}\n\n${body}`];
 }
 
 /** Splits lazily, so that the caller can pause between passages. Throws what is wrong with it. */

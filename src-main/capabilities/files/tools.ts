@@ -1,9 +1,9 @@
 import { mkdir, readdir, stat, writeFile } from 'node:fs/promises';
 import { dirname, posix } from 'node:path';
 import { z } from 'zod';
-import { codeOf, InputError } from '../../src-shared/failure.ts';
-import type { JsonObject } from '../../src-shared/json.ts';
-import { type Capability, defineCapability } from '../runtime/capability.ts';
+import { codeOf, InputError } from '../../../src-shared/failure.ts';
+import type { JsonObject } from '../../../src-shared/json.ts';
+import { type Capability, defineCapability } from '../../runtime/capability.ts';
 import {
   findRunFile,
   MAX_FILE_BYTES,
@@ -11,7 +11,7 @@ import {
   resolveInside,
   sniff,
   sniffFile,
-} from '../runtime/run-files.ts';
+} from '../../runtime/run-files.ts';
 
 const PAGE_BYTES = 40_000;
 const MOST_LISTED = 500;

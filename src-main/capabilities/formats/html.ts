@@ -1,8 +1,21 @@
-import { parentPort, workerData } from 'node:worker_threads';
-import { messageOf } from '../../../src-shared/failure.ts';
-import type { Extracted, ExtractJob, ExtractReply } from './extract.ts';
+import { Readability, isProbablyReaderable } from '@mozilla/readability';
+import { convert } from 'html-to-text';
+import { DOMParser } from 'linkedom';
 
-type HtmlJob = Extract<ExtractJob, { format: 'html' }>;
+export interface HtmlJob {
+  html: string;
+  /** With it, links are kept. */
+  url?: string;
+  /** Leaves out what surrounds an article. */
+  mainContent?: boolean;
+}
+
+export interface HtmlText {
+  title?: string;
+  text: string;
+  /** True when what surrounds an article was left out. */
+  trimmed: boolean;
+}
 
 /** The little of the DOM that is used here. */
 interface HtmlElement {
@@ -33,24 +46,23 @@ function resolveLinks(document: HtmlDocument, pageUrl: string): void {
   }
 }
 
-async function articleOf(document: HtmlDocument): Promise<string | undefined> {
-  const { isProbablyReaderable, Readability } = await import('@mozilla/readability');
+function articleOf(document: HtmlDocument): string | undefined {
   const page = document as unknown as Parameters<typeof isProbablyReaderable>[0];
-  if (!isProbablyReaderable(page)) return undefined;
-  return new Readability(page).parse()?.content ?? undefined;
+  try {
+    return (isProbablyReaderable(page) && new Readability(page).parse()?.content) || undefined;
+  } catch {
+    // A page that it cannot make sense of is read whole.
+    return undefined;
+  }
 }
 
-async function fromHtml({ html, url, mainContent }: HtmlJob): Promise<Extracted> {
-  const [{ DOMParser }, { convert }] = await Promise.all([
-    import('linkedom'),
-    import('html-to-text'),
-  ]);
+export function htmlText({ html, url, mainContent }: HtmlJob): HtmlText {
   const page = /<html[\s>]/i.test(html) ? html : `<html><body>${html}</body></html>`;
   const document = new DOMParser().parseFromString(page, 'text/html') as unknown as HtmlDocument;
   const title = document.querySelector('title')?.textContent?.trim().slice(0, 300);
   if (url) resolveLinks(document, url);
   const whole = document.toString();
-  const article = mainContent ? await articleOf(document).catch(() => undefined) : undefined;
+  const article = mainContent ? articleOf(document) : undefined;
   const text = convert(article ?? whole, {
     wordwrap: false,
     baseElements: { selectors: [] },
@@ -69,23 +81,5 @@ async function fromHtml({ html, url, mainContent }: HtmlJob): Promise<Extracted>
     ],
   });
   const tidy = text.replace(/ \|$/gm, '').replace(/\n{3,}/g, '\n\n');
-  return { title, pages: [tidy.trim()], trimmed: article !== undefined };
+  return { title, text: tidy.trim(), trimmed: article !== undefined };
 }
-
-async function fromPdf(bytes: Uint8Array): Promise<Extracted> {
-  const { extractText, getDocumentProxy } = await import('unpdf');
-  const pdf = await getDocumentProxy(new Uint8Array(bytes), { verbosity: 0 });
-  return { pages: (await extractText(pdf)).text };
-}
-
-async function perform(job: ExtractJob): Promise<ExtractReply> {
-  try {
-    return { extracted: await (job.format === 'pdf' ? fromPdf(job.bytes) : fromHtml(job)) };
-  } catch (error) {
-    if (error instanceof Error && error.name === 'PasswordException')
-      return { problem: 'The PDF is locked with a password.' };
-    return { problem: `The ${job.format.toUpperCase()} could not be read: ${messageOf(error)}` };
-  }
-}
-
-parentPort?.postMessage(await perform(workerData as ExtractJob));
