@@ -25,6 +25,7 @@ const PROGRAMS = {
     next: ['src-main/host/timeline-tasks.ts'],
   },
   'parser-process': { entry: 'src-main/capabilities/formats/parser-process.ts', next: [] },
+  'sandbox-process': { entry: 'src-main/capabilities/sandbox/sandbox-process.ts', next: [] },
 };
 
 /**

@@ -9,8 +9,8 @@ import { type JobReply, type JobRequest, type Jobs, OUT_OF_MEMORY } from './help
 
 export interface PoolOptions {
   /** Starts a process with an IPC channel in `advanced` serialization, and stderr piped. */
-  start(): ChildProcess;
-  /** How many jobs run at once. Each has a process to itself, so that a death has one cause. */
+  start(scope: string): ChildProcess;
+  /** How many processes there may be. A job has one to itself, so that a death has one cause. */
   size?: number;
   /** How long a process is kept warm after its last job. */
   idleMs?: number;
@@ -19,6 +19,8 @@ export interface PoolOptions {
 export interface JobLimits {
   signal: AbortSignal;
   seconds: number;
+  /** A process serves only jobs of the scope that it was started for. */
+  scope?: string;
 }
 
 const IDLE_MS = 30_000;
@@ -48,13 +50,15 @@ function causeOfDeath(stderr: string): InputError {
 
 /** One process, which does one job at a time. */
 class Helper {
+  readonly scope: string;
   readonly ended: Promise<void>;
   idleTimer: NodeJS.Timeout | undefined;
   isUsable = true;
   readonly #child: ChildProcess;
   #stderr = '';
 
-  constructor(child: ChildProcess) {
+  constructor(child: ChildProcess, scope: string) {
+    this.scope = scope;
     this.#child = child;
     child.stderr?.setEncoding('utf8').on('data', (text: string) => {
       this.#stderr = (this.#stderr + text).slice(-KEPT_STDERR_CHARACTERS);
@@ -82,6 +86,8 @@ class Helper {
       reply = await promise;
     } catch (error) {
       this.kill();
+      // The caller may go on to look at files that the job was writing.
+      await this.ended;
       throw error;
     } finally {
       clearTimeout(timer);
@@ -113,7 +119,7 @@ class Helper {
 export class HelperPool<Table extends Jobs> {
   readonly #options: PoolOptions;
   readonly #all = new Set<Helper>();
-  readonly #idle: Helper[] = [];
+  #idle: Helper[] = [];
   readonly #waiting = new Set<() => void>();
   #working = 0;
 
@@ -136,7 +142,7 @@ export class HelperPool<Table extends Jobs> {
     let helper: Helper | undefined;
     try {
       limits.signal.throwIfAborted();
-      helper = this.#takeHelper();
+      helper = this.#takeHelper(limits.scope ?? '');
       return (await helper.perform({ job, args }, limits)) as Awaited<ReturnType<Table[Name]>>;
     } finally {
       if (helper?.isUsable) this.#keepWarm(helper);
@@ -148,6 +154,13 @@ export class HelperPool<Table extends Jobs> {
   async close(): Promise<void> {
     for (const helper of this.#all) helper.kill();
     await Promise.all([...this.#all].map(({ ended }) => ended));
+  }
+
+  /** Ends the scope's processes that have no job. */
+  async release(scope: string): Promise<void> {
+    const unused = this.#idle.filter((helper) => helper.scope === scope);
+    for (const helper of unused) helper.kill();
+    await Promise.all(unused.map(({ ended }) => ended));
   }
 
   async #takeTurn(signal: AbortSignal): Promise<void> {
@@ -170,12 +183,13 @@ export class HelperPool<Table extends Jobs> {
     next();
   }
 
-  #takeHelper(): Helper {
-    for (let warm = this.#idle.pop(); warm; warm = this.#idle.pop()) {
-      clearTimeout(warm.idleTimer);
-      if (warm.isUsable) return warm;
-    }
-    const helper = new Helper(this.#options.start());
+  #takeHelper(scope: string): Helper {
+    const warm = this.#idle.findLast((helper) => helper.isUsable && helper.scope === scope);
+    this.#idle = this.#idle.filter((helper) => helper.isUsable && helper !== warm);
+    clearTimeout(warm?.idleTimer);
+    if (warm) return warm;
+    if (this.#working + this.#idle.length > (this.#options.size ?? 1)) this.#idle.shift()?.kill();
+    const helper = new Helper(this.#options.start(scope), scope);
     this.#all.add(helper);
     void helper.ended.then(() => this.#all.delete(helper));
     return helper;

@@ -1,0 +1,60 @@
+import { existsSync } from 'node:fs';
+import { createRequire } from 'node:module';
+import { dirname, extname, join, sep } from 'node:path';
+import { fileURLToPath } from 'node:url';
+import { codeOf } from '../../../src-shared/failure.ts';
+import { forkHelper, HelperPool } from '../../runtime/helper-pool.ts';
+import type { Command, CommandResult, Sandbox } from './sandbox.ts';
+import type { SandboxJobs } from './sandbox-process.ts';
+
+const MOST_PROCESSES = 4;
+/** For starting, and for a command that can to stop by itself and hand over what it printed. */
+const GRACE_SECONDS = 3;
+const KILLED = 137;
+
+/** Our own code and the installed packages. Never the project around them, which may hold data. */
+function codePaths(): string[] {
+  const file = fileURLToPath(import.meta.url);
+  const isSource = extname(file) === '.ts';
+  const root = join(dirname(file), isSource ? '../../..' : '..');
+  const own = isSource ? [join(root, 'src-main'), join(root, 'src-shared')] : [dirname(file)];
+
+  const require = createRequire(import.meta.url);
+  const found = (require.resolve.paths('just-bash') ?? []).find((folder) =>
+    existsSync(join(folder, 'just-bash')),
+  );
+  // A package manager may link a package into place, and keeps its dependencies by the real one.
+  const [outermost] = require.resolve('just-bash').split(`${sep}node_modules${sep}`);
+  const packages = [found, `${outermost}${sep}node_modules`].filter((path) => path !== undefined);
+  return [...new Set([...own, join(root, 'package.json'), ...packages])];
+}
+
+/** Node's flags for a process that can read our code and the folder, and write only the folder. */
+export function permissionsFor(folder: string): string[] {
+  return [
+    '--permission',
+    '--allow-worker',
+    ...[...codePaths(), folder].map((path) => `--allow-fs-read=${path}`),
+    `--allow-fs-write=${folder}`,
+  ];
+}
+
+// All agents share it. Permissions are fixed at the start, so a process serves one folder.
+export const sandboxPool = new HelperPool<SandboxJobs>({
+  start: (folder) => forkHelper('sandbox-process', import.meta.url, permissionsFor(folder)),
+  size: MOST_PROCESSES,
+});
+
+async function run(command: Command, signal: AbortSignal): Promise<CommandResult> {
+  const limits = { signal, seconds: command.seconds + GRACE_SECONDS, scope: command.folder };
+  try {
+    return await sandboxPool.run('run', command, limits);
+  } catch (error) {
+    const limit = codeOf(error);
+    if (limit !== 'time-limit' && limit !== 'memory-limit') throw error;
+    return { exitCode: KILLED, stdout: '', stderr: '', mayHaveWritten: true, limit };
+  }
+}
+
+/** just-bash in a helper process with an empty environment, under Node's permission model. */
+export const processSandbox: Sandbox = { run, release: (folder) => sandboxPool.release(folder) };
