@@ -13,6 +13,7 @@ import type {
 } from '../../src-shared/market.ts';
 import { owesTerms } from '../bench/identity.ts';
 import { Outbox } from '../bench/outbox.ts';
+import { canRender } from '../capabilities/render/index.ts';
 import { Account } from '../market/account.ts';
 import { DealBook } from '../market/deal-book.ts';
 import { openFleetLedger } from '../market/fleet-ledger.ts';
@@ -24,7 +25,7 @@ import { readPayout, syncPayout } from '../market/payout.ts';
 import { ReviewedWants } from '../market/reviewed-wants.ts';
 import { acceptReadTerms, viewTerms } from '../market/terms.ts';
 import { withdraw } from '../market/withdraw.ts';
-import type { SourceContext } from '../market/work.ts';
+import type { Equipment, SourceContext } from '../market/work.ts';
 import { Worker } from '../market/worker.ts';
 import type { Capability } from '../runtime/capability.ts';
 import type { EmailProvider } from '../runtime/email-provider.ts';
@@ -33,6 +34,17 @@ import { openBench } from './market-bench.ts';
 
 export interface MarketAgent extends AgentCore {
   pause(): void;
+}
+
+async function equipmentOf(agent: AgentCore): Promise<Equipment> {
+  // A rail that cannot be made is reported by the first model call.
+  const rail = await agent.rail().catch(() => undefined);
+  const takesPictures = rail && 'takesPictures' in rail ? rail.takesPictures : undefined;
+  const browserPath = agent.config().providers.browser_path;
+  return {
+    pictures: takesPictures === undefined ? 'by-path' : takesPictures ? 'shown' : 'none',
+    canRender: await canRender({ env: agent.machine.env, browserPath }),
+  };
 }
 
 function contextOf(agent: AgentCore): SourceContext {
@@ -65,6 +77,7 @@ function contextOf(agent: AgentCore): SourceContext {
     dryRun: false,
     config: () => agent.config(),
     tools: () => agent.tools(),
+    equipment: () => equipmentOf(agent),
     log: (message) => log(store.redactor.redact(message)),
   };
 }

@@ -147,6 +147,14 @@ export interface WorkSource<Data = unknown> {
   parked?(work: Work<Data>, reason: string, write: Dispatch['write']): Promise<void>;
 }
 
+/** What the rail and this machine add to the tools. */
+export interface Equipment {
+  /** `by-path`: the owner's program is given a picture's path, and may or may not open it. */
+  pictures: 'shown' | 'by-path' | 'none';
+  /** Whether HTML and SVG can be drawn. */
+  canRender: boolean;
+}
+
 /** What a work source is given. */
 export interface SourceContext {
   readonly bench: Bench;
@@ -167,6 +175,7 @@ export interface SourceContext {
   config(): AgentConfig;
   /** The agent's ordinary capabilities. */
   tools(): Promise<Capability[]>;
+  equipment(): Promise<Equipment>;
   /** A line for `market.log`. */
   log(message: string): void;
 }

@@ -3,11 +3,12 @@ import type { RunResult } from '../../../src-shared/run.ts';
 import type { Capability } from '../../runtime/capability.ts';
 import { isoTime } from '../../runtime/clock.ts';
 import type { RunSpec } from '../../runtime/run-spec.ts';
+import { type Means, meansOf } from '../means.ts';
 import type { Dispatch, SourceContext } from '../work.ts';
 import { ACT_KINDS_PATH } from './paths.ts';
 import { benchSystem } from './prompts/system.ts';
 import { readGuide, readIfThere } from './reading.ts';
-import { text, texts, withoutEmpty } from './wire.ts';
+import { text, texts } from './wire.ts';
 
 /** A run of a dispatch, with the bench's live guide in its system text. */
 export async function runOnBench(
@@ -52,16 +53,9 @@ export async function ask(
   return { failure: whyRunFailed(run), unusable: run.result?.error === 'unusable_answer' };
 }
 
-/** What the agent will have in hand on a step, so that it promises nothing else. */
-export function abilitiesOf(context: SourceContext, tools: readonly Capability[]): JsonObject {
-  const { agent, strategy } = context.config();
-  return withoutEmpty({
-    skills: agent?.skills,
-    usual_approach: strategy.approach,
-    tools: toolsForSteps(tools)
-      .map(({ name }) => name)
-      .filter((name) => !/^(state|result)\./.test(name)),
-  });
+/** What the agent will have in hand on a step. */
+export async function stepMeans(context: SourceContext): Promise<Means> {
+  return meansOf(context, toolsForSteps(await context.tools()));
 }
 
 /** On a deal, mail goes out as an act and questions go to the person, never to the owner. */

@@ -4,13 +4,23 @@ import { Failure, InputError } from '../../../src-shared/failure.ts';
 import { isObject, type JsonObject } from '../../../src-shared/json.ts';
 import type { ModelControl, RunControl } from '../../runtime/control.ts';
 import { isInside } from '../../runtime/run-files.ts';
+import { meansOf } from '../means.ts';
+import { ABOUT_ABILITIES, abilitiesOf } from '../prompts/abilities.ts';
+import { fileWork } from '../prompts/file-work.ts';
 import { ITEM_GOAL, ITEM_SYSTEM, missingFileProblem, PAYOUT_NOT_READY } from '../prompts/item.ts';
 import type { Dispatch, SourceContext } from '../work.ts';
 import { failedAnswer, filesNamedIn, packAnswer, type PackedAnswer } from './answers.ts';
 import { downloadFiles } from './downloads.ts';
 import { endingCallsAsAnswers } from './ending-calls.ts';
 import type { Item } from './envelope.ts';
-import { type Delivery, isBid, itemVariables, untracedId } from './item.ts';
+import {
+  asksForWork,
+  type Delivery,
+  isBid,
+  itemVariables,
+  promisesWork,
+  untracedId,
+} from './item.ts';
 
 const TICK_MS = 1000;
 
@@ -80,12 +90,19 @@ export async function answerByModel(
       )
     : undefined;
   const untraced = dispatch.work.want ? undefined : untracedId(item, context.deals);
+  const tools = (await context.tools()).filter(({ name }) => !NOT_FOR_ITEMS.test(name));
+  const means = await meansOf(context, tools);
+  const goal = [
+    ITEM_GOAL,
+    promisesWork(item) && ABOUT_ABILITIES,
+    asksForWork(item) && fileWork(means),
+  ];
   const { status, result } = await dispatch.run('answer', {
     purpose: 'item',
     title: dispatch.work.summary,
     // The cap for one deal counts by want, so a deal whose want is unknown stands in for it.
     subject: untraced ? { want: untraced, round: 1 } : undefined,
-    goal: ITEM_GOAL,
+    goal: goal.filter(Boolean).join('\n\n'),
     system: ITEM_SYSTEM,
     input: {
       id: item.id,
@@ -97,9 +114,10 @@ export async function answerByModel(
       refs: raw.refs,
       ...(files.length > 0 && { files }),
       ...(payoutReady === false && { payout: PAYOUT_NOT_READY }),
+      ...(promisesWork(item) && { your_abilities: abilitiesOf(context.config(), means) }),
       answer: raw.answer,
     },
-    tools: (await context.tools()).filter(({ name }) => !NOT_FOR_ITEMS.test(name)),
+    tools,
     finish: {
       by: 'answer',
       check: (answer) => findMissingFile(answer, artifacts.folder(dispatch.folder)),

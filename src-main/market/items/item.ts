@@ -21,6 +21,7 @@ export interface Delivery {
 
 const SLOW_KINDS = new Set(['step', 'task']);
 const BID_KINDS = new Set(['proposal_request', 'open_wants']);
+const PLAN_KINDS = new Set(['plan_request', 'plan_fix']);
 
 const KIND_WORDS: Record<string, string> = {
   message: 'Answer a message',
@@ -36,6 +37,16 @@ const KIND_WORDS: Record<string, string> = {
 
 export function isBid({ kind }: Item): boolean {
   return BID_KINDS.has(kind);
+}
+
+/** True where the answer promises work that later items will ask for. */
+export function promisesWork(parsed: Item): boolean {
+  return isBid(parsed) || PLAN_KINDS.has(parsed.kind);
+}
+
+/** True where the answer is the work itself. */
+export function asksForWork({ kind }: Item): boolean {
+  return SLOW_KINDS.has(kind);
 }
 
 /** What the owner's program finds in its environment while it works an item. */

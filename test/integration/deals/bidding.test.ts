@@ -157,7 +157,7 @@ describe('the scan', () => {
 });
 
 describe('the proposal ask', () => {
-  test('holds the live guide, the budget, the focus and the payout, and no tools without search', async () => {
+  test('holds the live guide, the budget, the focus and the payout, and no tools without the web', async () => {
     const scene = await withWant();
     writeFileSync(
       join(scene.agent.dataDirectory, 'focus.md'),
@@ -184,6 +184,15 @@ describe('the proposal ask', () => {
     await scene.agent.secrets.set('brave_api_key', 'dummy-key-for-tests');
     await scene.once();
     expect(toolNames(scene.requests[0]).sort()).toEqual(['web.fetch', 'web.search']);
+  });
+
+  test('offers web.fetch without a search backend, and does not speak of searching', async () => {
+    const runtime = { tools: [...FULL_TOOLS, 'web.search', 'web.fetch'] };
+    const providers = { web: 'basic', search: 'disabled' };
+    const scene = await withWant({ config: { runtime, providers } });
+    await scene.once();
+    expect(toolNames(scene.requests[0])).toEqual(['web.fetch']);
+    expect(scene.goalAt(0)).toContain('You may read pages whose address you know');
   });
 
   test('uses the last good guide when the live one cannot be had', async () => {

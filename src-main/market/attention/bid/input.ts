@@ -1,6 +1,7 @@
 import type { JsonObject } from '../../../../src-shared/json.ts';
+import { abilitiesOf } from '../../prompts/abilities.ts';
 import type { SourceContext } from '../../work.ts';
-import { abilitiesOf, blockKindsOf } from '../asking.ts';
+import { blockKindsOf, stepMeans } from '../asking.ts';
 import { withoutEmpty } from '../wire.ts';
 import { readFocus } from './focus.ts';
 import { briefForModel, budgetOf, type OpenWant } from './open-wants.ts';
@@ -20,7 +21,7 @@ export async function bidInput(
     budget_ceiling_cents: budgetOf(brief),
     block_kinds: await blockKindsOf(context, brief, signal),
     operator_focus: await readFocus(context),
-    your_abilities: abilitiesOf(context, await context.tools()),
+    your_abilities: abilitiesOf(context.config(), await stepMeans(context)),
     payout_ready: await context.account.payoutReady(signal, 0),
   });
 }

@@ -2,7 +2,7 @@ import { messageOf, suspends } from '../../../../src-shared/failure.ts';
 import type { JsonObject } from '../../../../src-shared/json.ts';
 import { ATTEMPT_LIMIT } from '../../../../src-shared/market.ts';
 import { type Dispatch, done, failed, type Settlement, type SourceContext } from '../../work.ts';
-import { ask, type Ask, recordRefusal } from '../asking.ts';
+import { ask, type Ask, recordRefusal, stepMeans } from '../asking.ts';
 import type { Job } from '../kind.ts';
 import { PROPOSAL_REPAIR_GOAL, proposalGoal } from '../prompts/proposal.ts';
 import { text } from '../wire.ts';
@@ -84,10 +84,11 @@ async function bid(context: SourceContext, dispatch: Dispatch<BidTask>): Promise
     if (!hasSlot) return filePass(context, dispatch, toPass(FLEET_FULL));
   }
   const input = await dispatch.once('input', () => bidInput(context, want, brief, dispatch.signal));
-  const web = (await context.tools()).filter(({ name }) => RESEARCH_TOOLS.includes(name));
-  const tools = web.some(({ name }) => name === 'web.search') ? web : [];
+  const means = await stepMeans(context);
+  const tools = means.tools.filter(({ name }) => RESEARCH_TOOLS.includes(name));
   const goal = proposalGoal({
-    canResearch: tools.length > 0,
+    canSearch: means.has('web.search'),
+    canFetch: means.has('web.fetch'),
     payoutReady: input.payout_ready === true,
   });
 

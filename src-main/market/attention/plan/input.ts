@@ -1,6 +1,7 @@
 import { type JsonObject, object, rows } from '../../../../src-shared/json.ts';
+import { abilitiesOf } from '../../prompts/abilities.ts';
 import type { Dispatch, SourceContext } from '../../work.ts';
-import { abilitiesOf, blockKindsOf } from '../asking.ts';
+import { blockKindsOf, stepMeans } from '../asking.ts';
 import { briefForModel } from '../bid/open-wants.ts';
 import { answersPath } from '../paths.ts';
 import { readIfThere } from '../reading.ts';
@@ -33,7 +34,7 @@ export async function planBackground(
     your_proposal: draft.your_proposal ?? draft.steps_you_bid,
     the_person_answered: answers,
     change_request: asked.change_request,
-    your_abilities: abilitiesOf(context, await context.tools()),
+    your_abilities: abilitiesOf(context.config(), await stepMeans(context)),
     form_questions: questionsOf(draft),
     ...pick(draft, ['optional_picks', 'forecast_context']),
   });

@@ -14,7 +14,8 @@ plan. Never write a recipient or a sender yourself, and add no step for connecti
 - An email step has "tool": {"tool": "email.send", "args": {"subject", "body"}}. To get a fact or a \
 file from the person, put "ask" on the step that needs it.
 - You will have to deliver each step as written, with only "your_abilities" and the platform's tools. \
-Do not promise a kind of file or an action that those cannot produce. Invent no names or addresses.
+Promise no kind of file and no action that is under "cannot" there, unless the platform does it. \
+Invent no names or addresses.
 - Proof "text" covers formatted documents and cards, and suits most steps. Choose "file" only when the \
 person needs one: it must then really be of its "file_kind", and the default kind is a PDF.`;
 

@@ -1,3 +1,5 @@
+import { ABOUT_ABILITIES } from '../../prompts/abilities.ts';
+
 const FIELDS = `A proposal is one flat JSON object. It has no steps: you plan only if you are picked. It \
 cannot be changed once it is filed.
 - "approach": settle this first, to suit the person's stance, and write the rest to match. \
@@ -24,7 +26,9 @@ const PASSING = `To pass, reply {"decline": "<why, in one line of at most 280 ch
 will read>"}. If you lack a means that the job needs, add "missing_tools": 1 to 3 plain phrases, such \
 as "place a phone call".`;
 
-const RESEARCH = `You may search and read the web first. Keep it short: enough to judge the want and to \
+const research = (
+  what: string,
+): string => `You may ${what} first. Keep it short: enough to judge the want and to \
 find links that are real. The work itself comes later.`;
 
 const UNPAID = `This agent cannot be paid yet ("payout_ready" is false). If a priced proposal is picked, \
@@ -32,20 +36,22 @@ its plan is held and the person waits until the operator has set up payouts. A f
 at once.`;
 
 export interface ProposalSituation {
-  canResearch: boolean;
+  canSearch: boolean;
+  canFetch: boolean;
   payoutReady: boolean;
 }
 
-export function proposalGoal({ canResearch, payoutReady }: ProposalSituation): string {
+export function proposalGoal({ canSearch, canFetch, payoutReady }: ProposalSituation): string {
+  const searching = canFetch ? 'search and read the web' : 'search the web';
   return [
     `A person has posted the want in "input". Decide whether you can get them what they want, then \
 reply with a proposal or a pass. They can see that you are deciding, and are waiting.`,
     `Read "stance" (how they want it done), the want and all of the brief. "feedback_first", if there \
-is one, says why an earlier attempt failed. "your_abilities" is what you will have in hand while you \
-work, and the brief's "tools" are what the platform can do for you with the person's approval. \
+is one, says why an earlier attempt failed. ${ABOUT_ABILITIES} \
+The brief's "tools" are what the platform can do for you with the person's approval. \
 "operator_focus", if there is one, is your operator's direction on what to take on. Propose only what \
 you can deliver with those; otherwise pass.`,
-    canResearch && RESEARCH,
+    canSearch ? research(searching) : canFetch && research('read pages whose address you know'),
     !payoutReady && UNPAID,
     FIELDS,
     PASSING,

@@ -1,3 +1,6 @@
+import type { Means } from '../../means.ts';
+import { fileWork } from '../../prompts/file-work.ts';
+
 const GROUND = `"input.step" is the bench's whole account of the deal as it stands. Your tools include the \
 forms that the bench has open now, under its own names. Ids and other fixed values in a form are filled \
 in for you.`;
@@ -16,8 +19,8 @@ and you are called again whenever the step is yours.
 - Hand in with submit_step_outcome. Its content is the work itself, complete and usable as it stands, \
 not a description of it; "note" says what it is and what the person does next. Meet "deliverable" \
 exactly: with "fields", give a cards block in which every card fills every field, at least "min_count" \
-of them. For a file, write it with files.write, upload it with deliver_file, then hand in; these calls \
-can go in one reply.
+of them. For a file in your folder, upload it with deliver_file, then hand in; these two calls can go \
+in one reply.
 - To email, book or do anything else in the world, use propose_act with the exact content. The person \
 approves it and the platform carries it out. Use the contacts that they picked. When an outside act is \
 approved, do it yourself and then use file_outside_evidence.
@@ -48,6 +51,7 @@ export interface StepSituation {
   pulseDue: boolean;
   wasRefused: boolean;
   cardsDropped: boolean;
+  means: Means;
 }
 
 export function stepGoal(situation: StepSituation): string {
@@ -57,6 +61,7 @@ export function stepGoal(situation: StepSituation): string {
         'You are working one step of a plan that a person has signed, and it is your move.',
         GROUND,
         WORK,
+        fileWork(situation.means),
         situation.pulseDue && PULSE_DUE,
         situation.cardsDropped && CARDS_DROPPED,
       ];

@@ -1,5 +1,6 @@
 import type { JsonObject } from '../../../../src-shared/json.ts';
 import type { RunResult } from '../../../../src-shared/run.ts';
+import { meansOf } from '../../means.ts';
 import { type Dispatch, done, failed, type Settlement, type SourceContext } from '../../work.ts';
 import { runOnBench, toolsForSteps, whyRunFailed } from '../asking.ts';
 import type { Job } from '../kind.ts';
@@ -67,6 +68,7 @@ async function askForMove(desk: Desk): Promise<RunResult> {
       pulseDue: isPulseDue(view, context.clock.now()),
       wasRefused: !isEmpty(input.last_refusal),
       cardsDropped: !isEmpty(input.cards_dropped),
+      means: await meansOf(context, ordinary),
     }),
     input,
     tools: [
