@@ -24,6 +24,7 @@ const PROGRAMS = {
     entry: 'src-main/host/background-thread.ts',
     next: ['src-main/host/timeline-tasks.ts'],
   },
+  'render-process': { entry: 'src-main/capabilities/render/render-process.ts', next: [] },
   'parser-process': { entry: 'src-main/capabilities/formats/parser-process.ts', next: [] },
   'sandbox-process': { entry: 'src-main/capabilities/sandbox/sandbox-process.ts', next: [] },
 };

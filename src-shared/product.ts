@@ -7,3 +7,6 @@ export const USER_AGENT = `${manifest.name}/${VERSION}`;
 
 /** Where this build looks for newer releases. Blank means that it does not look. */
 export const RELEASE_FEED: string = (manifest as { releaseFeed?: string }).releaseFeed ?? '';
+
+/** Starts the app as a process that only draws pages for its parent. */
+export const RENDER_MODE = '--render-pages';

@@ -4,6 +4,7 @@ import { join } from 'node:path';
 import { app, dialog, ipcMain, Menu } from 'electron';
 import { messageOf } from '../../src-shared/failure.ts';
 import { COMMAND_CHANNEL, type Reply } from '../../src-shared/ipc/bridge.ts';
+import { RENDER_MODE } from '../../src-shared/product.ts';
 import { defaultHome } from '../host/machine.ts';
 import { asksToStayHidden, wasLaunchedAtLogin } from './login-item.ts';
 import { MainWindow } from './main-window.ts';
@@ -50,7 +51,14 @@ async function launch(): Promise<void> {
 process.on('uncaughtException', (error) => console.error(error));
 process.on('unhandledRejection', (error) => console.error(error));
 
-launch().catch((error: unknown) => {
-  dialog.showErrorBox('Toll Harness could not start', messageOf(error));
+async function drawPages(): Promise<void> {
+  if (process.platform === 'darwin') app.setActivationPolicy('accessory');
+  (await import('./render-mode.ts')).serveAsRenderProcess();
+}
+
+const isRenderProcess = process.argv.includes(RENDER_MODE) && process.connected;
+(isRenderProcess ? drawPages() : launch()).catch((error: unknown) => {
+  if (isRenderProcess) console.error(error);
+  else dialog.showErrorBox('Toll Harness could not start', messageOf(error));
   app.exit(1);
 });

@@ -16,6 +16,7 @@ const jobs = {
   pdfText: lazy(() => import('./pdf.ts'), 'pdfText'),
   pdfPage: lazy(() => import('./pdf.ts'), 'pdfPage'),
   pdfLayout: lazy(() => import('./pdf.ts'), 'pdfLayout'),
+  printedPicture: lazy(() => import('../render/printed-picture.ts'), 'printedPicture'),
   viewOfPicture: lazy(() => import('./picture.ts'), 'viewOfPicture'),
   convertPicture: lazy(() => import('./picture.ts'), 'convertPicture'),
 };

@@ -6,7 +6,7 @@ type Pdf = Awaited<ReturnType<typeof getDocumentProxy>>;
 
 const MILLIMETRES_PER_POINT = 25.4 / 72;
 
-async function withPdf<Result>(
+export async function withPdf<Result>(
   bytes: Uint8Array,
   use: (pdf: Pdf) => Promise<Result>,
 ): Promise<Result> {

@@ -1,14 +1,27 @@
-import { InputError } from '../../../src-shared/failure.ts';
-import { NO_BROWSER } from '../browser/launch.ts';
 import type { Renderer, RendererOptions } from './renderer.ts';
 
 /** False where this machine has nothing to draw a page with. Starts nothing. */
-export function canRender(_options: RendererOptions = {}): Promise<boolean> {
-  return Promise.resolve(false);
+export async function canRender(options: RendererOptions = {}): Promise<boolean> {
+  const { findEngine } = await import('./engine.ts');
+  return (await findEngine(options)) !== undefined;
 }
 
 /** Starts nothing until a page is drawn. */
-export function rendererFor(_options: RendererOptions = {}): Renderer {
-  const refuse = (): Promise<never> => Promise.reject(new InputError('no-browser', NO_BROWSER));
-  return { pdf: refuse, png: refuse };
+export function rendererFor(options: RendererOptions = {}): Renderer {
+  return {
+    async pdf(source, signal) {
+      const { draw } = await import('./render-pool.ts');
+      const { base64, problems } = await draw({ source }, options, signal);
+      return { bytes: Buffer.from(base64, 'base64'), problems };
+    },
+
+    async png(source, picture, signal) {
+      const { draw } = await import('./render-pool.ts');
+      const { base64, pages, problems } = await draw({ source, picture }, options, signal);
+      const bytes = Buffer.from(base64, 'base64');
+      if (pages !== undefined) return { bytes, pages, problems };
+      const { parse } = await import('../formats/parser.ts');
+      return { ...(await parse('printedPicture', { ...picture, bytes }, signal)), problems };
+    },
+  };
 }

@@ -15,7 +15,10 @@ export interface Rendered {
 }
 
 export interface PictureOptions {
-  /** Draws only this page or screenful, from 1. Without it, all of the content is drawn. */
+  /**
+   * Draws only this page or screenful, from 1, on white. Without it, all of the content is drawn,
+   * and an SVG keeps its transparency.
+   */
   page?: number;
   /** Scales the picture to fit, in pixels. */
   width?: number;
@@ -36,4 +39,6 @@ export interface RendererOptions {
   env?: NodeJS.ProcessEnv;
   /** The browser to draw with where the app's own is not at hand. Defaults to the first found. */
   browserPath?: string;
+  /** How long one page may take. Defaults to 30. */
+  seconds?: number;
 }
