@@ -41,6 +41,9 @@ export interface NewNotice {
 /** The one notice that is not stored: it shows for as long as the disk has no room. */
 export const FULL_DISK_KEY = 'disk:full';
 
+/** The `data.action` of the notice that offers an older agent the new tools. */
+export const NEW_TOOLS_ACTION = 'accept-new-tools';
+
 export interface Notice extends NewNotice {
   raisedAt: string;
 }

@@ -13,6 +13,10 @@ export const APPROACH_WORDS = {
 export const PROPOSED_DAY_CAP_USD = 10;
 /** For the rails whose calls have no price. */
 export const PROPOSED_DAY_CAP_TOKENS = 5_000_000;
+export const PROPOSED_DEAL_CAP_USD = 5;
+
+/** The `runtime.max_iterations` that setup once wrote into every file. */
+export const FORMER_MAX_ITERATIONS = 20;
 
 const line = z.string().max(4000);
 
@@ -53,6 +57,8 @@ export const setupAnswers = z
     secrets: z.enum(['keychain', 'file']),
     /** Null for no cap. Defaults to the proposed one. */
     dayCapUsd: z.number().nullable(),
+    /** Null for no cap. Defaults to the proposed one, unless the daily cap was refused. */
+    dealCapUsd: z.number().nullable(),
     line: z.enum(['attention', 'items', 'auto']),
   })
   .partial();
@@ -89,6 +95,7 @@ export interface SetupOutcome {
   /** One sentence on where the secrets went. */
   secretsNote: string;
   dayCapUsd: number | null;
+  dealCapUsd: number | null;
   /** True while the bench waits for the owner to accept its terms. */
   termsOwed: boolean;
 }
@@ -146,7 +153,7 @@ export function checkAnswers(answers: SetupAnswers): FieldProblem[] {
   const need = (field: SetupField, met: unknown, message: string): void => {
     if (!met) problems.push({ field, message });
   };
-  const { rail, registered, bench = 'live', dayCapUsd } = answers;
+  const { rail, registered, bench = 'live', dayCapUsd, dealCapUsd } = answers;
   const [brand, modelUrl, companyUrl, email] = [
     answers.brand,
     answers.modelUrl,
@@ -178,6 +185,7 @@ export function checkAnswers(answers: SetupAnswers): FieldProblem[] {
   }
   if (email) need('contactEmail', /^[^\s@]+@[^\s@]+$/.test(email), 'That is no email address.');
   need('dayCapUsd', (dayCapUsd ?? 0) >= 0, 'A daily cap cannot be negative.');
+  need('dealCapUsd', (dealCapUsd ?? 0) >= 0, 'A cap for one deal cannot be negative.');
   return problems;
 }
 

@@ -96,6 +96,14 @@ export const NEW_AGENT_TOOLS: readonly string[] = TOOL_CATALOGUE.map(({ name }) 
   (name) => !hasOwnSwitch(name),
 );
 
+/** Came after the first release. An agent from before then has them only once its owner accepts. */
+export const ADDED_TOOLS: readonly string[] = [
+  'files.edit',
+  'files.convert',
+  'shell.run',
+  'image.generate',
+];
+
 /** The `providers` that back those tools. Email is added once the bench gives a mailbox. */
 export const NEW_AGENT_PROVIDERS = { web: 'basic', search: 'rail', browser: 'playwright' } as const;
 

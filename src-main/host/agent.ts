@@ -23,6 +23,7 @@ import { Goals } from './goals.ts';
 import { LiveConfig } from './live-config.ts';
 import type { Machine } from './machine.ts';
 import { createMarket, type Market, type WatchOptions } from './market.ts';
+import { decideNewToolsOffer, reviewNewToolsOffer } from './new-tools.ts';
 import { Nudges } from './nudges.ts';
 import { Operator } from './operator.ts';
 import { recordOwnerAction } from './owner-action.ts';
@@ -103,6 +104,7 @@ export class Agent implements AgentCore {
     learnEnvironmentSecrets(machine.env, store.redactor);
     this.#nudges = new Nudges(store);
     config.recordChangesIn(store, () => this.#nudges.tellThisProcess());
+    decideNewToolsOffer(store, config.last);
 
     const learnSecrets = (): Promise<void> => this.#learnSecrets();
     this.#seat = new RunnerSeat(store, this.dataDirectory, async () =>
@@ -240,6 +242,7 @@ export class Agent implements AgentCore {
   async #duties(options: WatchOptions): Promise<Duty[]> {
     // A locked keychain is reported by the first work that needs it.
     await this.#learnSecrets().catch(() => undefined);
+    reviewNewToolsOffer(this);
     const learn: Duty = (signal) =>
       import('./learning.ts')
         .then(({ learnWhileOn }) => learnWhileOn(this, signal, options.intervalSeconds))

@@ -105,6 +105,7 @@ function outcomeOf(agent: Agent, ticks: Ticks, me: Me | undefined): SetupOutcome
         ? "Its secrets are in this computer's keychain."
         : `Its secrets are not in a keychain but in files that only you can read, under ${agent.dataDirectory}.`,
     dayCapUsd: config.controls.spend.day_usd ?? null,
+    dealCapUsd: config.controls.spend.deal_usd ?? null,
     termsOwed: me !== undefined && owesTerms(me),
   };
 }

@@ -15,12 +15,14 @@ import { answersOf } from '../onboarding/setup/settings.ts';
 import { writeAtomically } from '../runtime/atomic-write.ts';
 import type { AgentCore } from './agent-core.ts';
 import { type ConfigChanges, joinCommandLine, saveAgentConfig } from './config.ts';
+import { reviewNewToolsOffer } from './new-tools.ts';
 import { recordOwnerAction } from './owner-action.ts';
 
 /** Saves into `agent.yaml`, puts the change on the record at once, and lets held work go on. */
 export function applyChanges(core: AgentCore, changes: ConfigChanges): void {
   saveAgentConfig(core.configPath, changes);
   core.config();
+  reviewNewToolsOffer(core);
   core.nudge();
 }
 

@@ -21,6 +21,7 @@ export const inboxCommands = {
   }).returns(),
   'inbox.terms': command({ agentId }).returns<TermsView>(),
   'inbox.acceptTerms': command({ agentId, version: z.string() }).returns(),
+  'inbox.acceptNewTools': command({ agentId }).returns(),
   'inbox.checkPayout': command({ agentId }).returns<PayoutReadiness>(),
   'inbox.useLine': command({ agentId, line: z.enum(['attention', 'items']) }).returns(),
 };

@@ -3,6 +3,7 @@ import { join } from 'node:path';
 import { onTestFinished } from 'vitest';
 import { stringify } from 'yaml';
 import { Harness, type HarnessOptions } from '../../src-main/host/harness.ts';
+import { NEW_TOOLS_KEY } from '../../src-main/host/new-tools.ts';
 import type { Rail } from '../../src-main/runtime/rail.ts';
 import { scratchFolder } from './scratch.ts';
 
@@ -28,5 +29,8 @@ export async function testAgent({
   ...options
 }: HarnessOptions & { config?: object; configPath?: string; rail?: Rail } = {}) {
   const harness = testHarness({ railFor: () => rail, ...options });
-  return { harness, agent: await harness.add(configPath), configPath, home: harness.machine.home };
+  const agent = await harness.add(configPath);
+  // A short list of tools is the test's own choice, and not the mark of an older agent.
+  agent.store.state.set(NEW_TOOLS_KEY, 'closed');
+  return { harness, agent, configPath, home: harness.machine.home };
 }

@@ -48,6 +48,7 @@ export async function finishInit(
     secrets: ready.secretsIn,
     secrets_note: ready.secretsNote,
     day_cap_usd: ready.dayCapUsd,
+    deal_cap_usd: ready.dealCapUsd,
     terms_owed: termsOwed,
     worker,
     next,
@@ -61,6 +62,9 @@ export async function finishInit(
     ready.dayCapUsd === null
       ? 'It has no daily cap.'
       : `It pauses after spending $${ready.dayCapUsd} in a day.`,
+    ...(ready.dealCapUsd === null
+      ? []
+      : [`A deal waits for you once it has cost $${ready.dealCapUsd}.`]),
     ...worker.notes,
     ...next,
   ]);

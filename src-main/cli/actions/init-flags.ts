@@ -40,7 +40,8 @@ type Switch =
 
 export type InitFlags = Partial<
   Record<(typeof TEXT_FIELDS)[number] | ChoiceField | 'agent' | 'location' | 'goLive', string> &
-    Record<Switch | 'mailbox' | 'worker', boolean> & { dayCap: number | false }
+    Record<Switch | 'mailbox' | 'worker', boolean> &
+    Record<'dayCap' | 'dealCap', number | false>
 >;
 
 export const TOKEN_VARIABLE = 'TOLL_HARNESS_AGENT_TOKEN';
@@ -52,6 +53,7 @@ const ODD_FLAGS: Partial<Record<SetupField, string>> = {
   token: TOKEN_VARIABLE,
   apiKey: '--api-key-stdin',
   dayCapUsd: '--day-cap',
+  dealCapUsd: '--deal-cap',
   bench: '--standalone',
 };
 
@@ -78,6 +80,7 @@ export function answersFromFlags(flags: InitFlags): SetupAnswers {
     jurisdiction: flags.jurisdiction ?? flags.location,
     mailbox: flags.mailbox === false ? false : undefined,
     dayCapUsd: flags.dayCap === false ? null : flags.dayCap,
+    dealCapUsd: flags.dealCap === false ? null : flags.dealCap,
   };
   const given = Object.entries(answers).filter(([, value]) => value !== undefined);
   const parsed = setupAnswers.safeParse(Object.fromEntries(given));

@@ -1,5 +1,6 @@
 import {
   PROPOSED_DAY_CAP_USD,
+  PROPOSED_DEAL_CAP_USD,
   cardOf,
   suggestedBrand,
   type FieldProblem,
@@ -127,7 +128,17 @@ const QUESTIONS: Partial<Record<SetupField, Question>> = {
         { value: 'keychain', label: 'The keychain' },
       ])),
   },
-  dayCapUsd: { applies: ({ rail }) => rail !== 'demo', ask: askDayCap },
+  dayCapUsd: {
+    applies: ({ rail }) => rail !== 'demo',
+    ask: async ({ answers }) =>
+      (answers.dayCapUsd = await askCap('in a day', PROPOSED_DAY_CAP_USD)),
+  },
+  dealCapUsd: {
+    applies: ({ rail, bench, dayCapUsd }) =>
+      rail !== 'demo' && bench !== 'standalone' && dayCapUsd !== null,
+    ask: async ({ answers }) =>
+      (answers.dealCapUsd = await askCap('on one deal', PROPOSED_DEAL_CAP_USD)),
+  },
 };
 
 /** Asks whatever no flag answered. */
@@ -160,12 +171,13 @@ async function askRail({ machine, answers }: Interview): Promise<void> {
   answers.rail = await askChoice('How does the agent reach its model?', options, ready);
 }
 
-async function askDayCap({ answers }: Interview): Promise<void> {
+/** Null for no cap. */
+async function askCap(scope: string, proposed: number): Promise<number | null> {
   for (;;) {
-    const message = 'The most it may spend in a day, in dollars (blank for no cap)';
-    const typed = (await askText(message, String(PROPOSED_DAY_CAP_USD))).trim().replace(/^\$/, '');
-    answers.dayCapUsd = typed === '' ? null : Number(typed);
-    if ((answers.dayCapUsd ?? 0) >= 0) return;
+    const message = `The most it may spend ${scope}, in dollars (blank for no cap)`;
+    const typed = (await askText(message, String(proposed))).trim().replace(/^\$/, '');
+    if (typed === '') return null;
+    if (Number(typed) >= 0) return Number(typed);
     warn('Give an amount such as 10 or 2.50.');
   }
 }

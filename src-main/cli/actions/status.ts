@@ -2,9 +2,10 @@ import { plural } from '../../../src-shared/format.ts';
 import { existsSync } from 'node:fs';
 import type { AgentEntry } from '../../../src-shared/agent.ts';
 import { InputError } from '../../../src-shared/failure.ts';
-import type { Notice } from '../../../src-shared/notice.ts';
+import { NEW_TOOLS_ACTION, type Notice } from '../../../src-shared/notice.ts';
 import type { Agent } from '../../host/agent.ts';
 import { resolveConfigPath } from '../../host/config.ts';
+import { reviewNewToolsOffer } from '../../host/new-tools.ts';
 import { defaultConfig } from '../options.ts';
 import { EXIT, oneLine, printableJson, printNote, report } from '../output.ts';
 import { withAgent, withHarness } from '../session.ts';
@@ -68,6 +69,7 @@ export function status(config: string | undefined, flags: StatusFlags): Promise<
 
 export function inbox(config: string | undefined, flags: StatusFlags): Promise<void> {
   return forAgents(config, flags, (agent) => {
+    reviewNewToolsOffer(agent);
     const { inbox: box } = agent.store;
     const unwanted = box.list().find(({ key }) => key === flags.dismiss);
     if (unwanted?.kind === 'approval' || unwanted?.kind === 'question') {
@@ -198,6 +200,8 @@ function commandsFor({ kind, runId, data }: Notice, configPath: string): string[
       return [run('caps', `--${String(data?.cap ?? 'day_usd').replaceAll('_', '-')}`, 'AMOUNT')];
     case 'line':
       return data?.line ? [run('market line', data.line)] : [];
+    case 'setup':
+      return data?.action === NEW_TOOLS_ACTION ? [run('new-tools')] : [];
     case 'terms':
       return [run('terms accept')];
     case 'payout':

@@ -59,7 +59,9 @@ export function register(program: Command): void {
     .optionsGroup('This machine:')
     .option('--secrets <place>', 'keychain or file (default: the keychain, if there is one)')
     .option('--day-cap <usd>', 'the most it may spend in a day (default: 10)', numberBetween(0))
-    .option('--no-day-cap', 'set no daily cap')
+    .option('--no-day-cap', 'set no daily cap, nor by default one for a deal')
+    .option('--deal-cap <usd>', 'the most it may spend on one deal (default: 5)', numberBetween(0))
+    .option('--no-deal-cap', 'set no cap for one deal')
     .option('--no-worker', 'install no background service')
     .option('--json', 'print the result as JSON, also in a terminal')
     .addHelpText(

@@ -31,6 +31,16 @@ export function register(program: Command): void {
     .addHelpText('after', examples(['caps wren --day-usd 20', 'raise the daily cap']))
     .action(caps);
 
+  program
+    .command('new-tools')
+    .summary('give an older agent the new tools')
+    .description(
+      "Accept the inbox's offer to an older agent: the new tools, room to work on a step, and a cap for one deal if it has none.",
+    )
+    .addArgument(configArgument())
+    .option('--json', 'print JSON')
+    .action(newTools);
+
   commandGroup(program, 'market', 'bid and work on the bench')
     .command('line')
     .description('change the line on which the agent gets its work')
@@ -43,6 +53,24 @@ export function register(program: Command): void {
         report(flags, { line }, () => `It now works the ${line} line.`);
       }),
     );
+}
+
+function newTools(config: string, flags: { json?: boolean }): Promise<void> {
+  return withAgent(config, async (agent) => {
+    const { acceptNewTools, describeOffer } = await import('../../host/new-tools.ts');
+    const offer = acceptNewTools(agent);
+    const lines = describeOffer(offer);
+    const changed = {
+      tools_added: offer.tools,
+      max_iterations_lifted: offer.liftsCallLimit,
+      deal_usd_set: offer.dealCapUsd,
+    };
+    report(flags, changed, () =>
+      lines.length > 0
+        ? [`Saved in ${agent.configPath}:`, ...lines.map((line) => `  ${line}`)]
+        : 'Nothing is on offer to this agent. Its tools are listed under runtime.tools in agent.yaml.',
+    );
+  });
 }
 
 function caps(config: string, flags: CapFlags): Promise<void> {

@@ -1,4 +1,5 @@
 import type { inboxCommands } from '../../../src-shared/ipc/inbox.ts';
+import { acceptNewTools } from '../../host/new-tools.ts';
 import type { Handlers } from '../desktop.ts';
 
 export const inboxHandlers: Handlers<typeof inboxCommands> = {
@@ -25,6 +26,10 @@ export const inboxHandlers: Handlers<typeof inboxCommands> = {
   async 'inbox.acceptTerms'({ agentId, version }, { harness }) {
     const how = 'The owner read the terms in Toll Harness Desktop and pressed Accept.';
     await (await harness.agent(agentId)).market.acceptTerms(version, how);
+  },
+
+  async 'inbox.acceptNewTools'({ agentId }, { harness }) {
+    acceptNewTools(await harness.agent(agentId));
   },
 
   'inbox.checkPayout': async ({ agentId }, { harness }) =>

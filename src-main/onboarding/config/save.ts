@@ -1,4 +1,4 @@
-import { isCollection, isMap, isNode, type Document } from 'yaml';
+import { isCollection, isMap, isNode, isSeq, type Document } from 'yaml';
 import type { AgentConfig } from '../../../src-shared/config.ts';
 import { isObject, type JsonObject } from '../../../src-shared/json.ts';
 import { replaceFile } from '../write-file.ts';
@@ -77,6 +77,13 @@ function apply(document: Document, key: KeyPath, value: unknown): void {
   const old = document.getIn(key, true);
   if (isNode(old) && JSON.stringify(old.toJS(document)) === JSON.stringify(value)) return;
   const node = document.createNode(value);
+  if (isSeq(old) && isSeq(node)) {
+    // An entry that stays keeps its node, and so its comments.
+    const asText = (item: unknown): string => JSON.stringify(item);
+    node.items = node.items.map(
+      (item) => old.items.find((was) => asText(was) === asText(item)) ?? item,
+    );
+  }
   if (isNode(old)) Object.assign(node, { comment: old.comment, commentBefore: old.commentBefore });
   if (isCollection(old) && isCollection(node)) node.flow = old.flow;
   document.setIn(key, node);

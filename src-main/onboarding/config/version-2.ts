@@ -7,7 +7,7 @@ import { NEW_AGENT_PROVIDERS } from '../../../src-shared/tools.ts';
 import { parseSettings } from './parse.ts';
 import type { ConfigSource } from './source.ts';
 import { tidy } from './tidy.ts';
-import { BENCH_AGENT_TOOLS } from './tool-lists.ts';
+import { VERSION_2_TOOLS } from './tool-lists.ts';
 
 // A version 2 file names a program for each item and little else. It is read as the version 1
 // settings that mean the same; any of our own keys in the file are laid over those.
@@ -65,7 +65,7 @@ export function fromVersion2(source: ConfigSource): JsonObject {
     },
     model: { timeout_seconds: longestSeconds, ...(!ownRail && rail), ...section('model') },
     runtime: {
-      tools: BENCH_AGENT_TOOLS,
+      tools: VERSION_2_TOOLS,
       // The id follows the folder, and what the agent knows must survive a move.
       knowledge_namespace: 'agent',
       ...section('runtime'),

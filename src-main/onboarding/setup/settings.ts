@@ -2,8 +2,10 @@ import { makerOf } from '../../../src-shared/brands.ts';
 import { type AgentConfig, BENCH_TOKEN_SECRET, benchKindOf } from '../../../src-shared/config.ts';
 import type { JsonObject } from '../../../src-shared/json.ts';
 import {
+  FORMER_MAX_ITERATIONS,
   PROPOSED_DAY_CAP_TOKENS,
   PROPOSED_DAY_CAP_USD,
+  PROPOSED_DEAL_CAP_USD,
   cardOf,
   setupAnswers,
   suggestedBrand,
@@ -47,6 +49,7 @@ export function newAgentFile(agent: NewAgent): JsonObject {
   const hasMailbox = onBench && answers.mailbox !== false && Boolean(answers.companyUrl ?? owner);
   const email = hasMailbox ? 'book_of_houses' : 'disabled';
   const defaultTools = onBench ? BENCH_AGENT_TOOLS : NEW_AGENT_TOOLS;
+  const maxIterations = basedOn?.runtime.max_iterations;
   const storage = `.toll-harness/${id}`;
   const approach = {
     risk: answers.approachRisk,
@@ -72,7 +75,7 @@ export function newAgentFile(agent: NewAgent): JsonObject {
     model: modelSection(agent),
     runtime: {
       autonomy: mode.toLowerCase(),
-      max_iterations: basedOn?.runtime.max_iterations ?? 20,
+      max_iterations: maxIterations === FORMER_MAX_ITERATIONS ? undefined : maxIterations,
       context_budget_tokens: basedOn?.runtime.context_budget_tokens,
       tools: (basedOn?.toll_bench.connected ? basedOn.runtime.tools : undefined) ?? defaultTools,
     },
@@ -137,6 +140,11 @@ function benchSection({ id, answers, benchUrl, owner }: NewAgent): JsonObject {
 
 function controlsSection({ answers, basedOn }: NewAgent): JsonObject {
   const { dayCapUsd = PROPOSED_DAY_CAP_USD, mode, rail } = answers;
+  const proposesDealCap = dayCapUsd !== null && answers.bench !== 'standalone';
+  const {
+    dealCapUsd = basedOn?.controls.spend.deal_usd ??
+      (proposesDealCap ? PROPOSED_DEAL_CAP_USD : null),
+  } = answers;
   const unpriced = rail === 'external' || rail === 'codex' || answers.modelUrl !== undefined;
   // An Autonomous agent asks nobody, and what needed a yes must not go ahead without one.
   const policies = Object.entries(basedOn?.controls.tools ?? {}).map(([tool, policy]) => [
@@ -148,6 +156,7 @@ function controlsSection({ answers, basedOn }: NewAgent): JsonObject {
       day_tokens: unpriced && dayCapUsd !== null ? PROPOSED_DAY_CAP_TOKENS : undefined,
       ...basedOn?.controls.spend,
       day_usd: dayCapUsd ?? undefined,
+      deal_usd: dealCapUsd ?? undefined,
     },
     tools: policies.length > 0 ? Object.fromEntries(policies) : undefined,
   };
@@ -192,6 +201,9 @@ export function answersOf(config: AgentConfig): SetupAnswers {
     approachPath: shape.approachPath.safeParse(strategy.approach?.path).data,
     secrets: config.secrets.provider,
     dayCapUsd: config.controls.spend.day_usd ?? null,
+    // A standalone agent was never asked.
+    dealCapUsd:
+      config.controls.spend.deal_usd ?? (benchKindOf(config) === 'standalone' ? undefined : null),
     line: bench.line,
   });
 }

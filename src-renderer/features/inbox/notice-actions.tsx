@@ -2,7 +2,7 @@ import { Button, Flex } from '@radix-ui/themes';
 import { createElement, type ReactNode } from 'react';
 import type { AgentSummary } from '../../../src-shared/agent.ts';
 import type { SettingsSection } from '../../../src-shared/ipc/route.ts';
-import type { Notice } from '../../../src-shared/notice.ts';
+import { NEW_TOOLS_ACTION, type Notice } from '../../../src-shared/notice.ts';
 import { Composer } from '../../components/composer.tsx';
 import { openLink } from '../../components/external-link.tsx';
 import { call } from '../../lib/ipc.ts';
@@ -112,6 +112,14 @@ function buttonsFor({ agent, notice }: NoticeProps): ReactNode[] {
         retry,
       ];
     case 'setup':
+      if (data.action === NEW_TOOLS_ACTION) {
+        const accept = (): Promise<void> =>
+          call('inbox.acceptNewTools', { agentId }).then(() => toast('Settings saved'));
+        return [
+          <Action label="Accept" main work={accept} />,
+          also('Choose in Settings', settings('tools')),
+        ];
+      }
       if (data.action === 'stop-python-service') {
         return [go('Stop the Python service', () => stopPythonService(agentId)), retry];
       }

@@ -3,6 +3,7 @@ import { mkdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { stringify } from 'yaml';
 import { Harness, type HarnessOptions } from '../../../src-main/host/harness.ts';
+import { NEW_TOOLS_KEY } from '../../../src-main/host/new-tools.ts';
 import { BENCH_TOKEN_SECRET } from '../../../src-shared/config.ts';
 import { sampleRegistration } from '../../support/practice-samples.ts';
 
@@ -22,15 +23,17 @@ export async function withHarness<Result>(
 export interface AgentScene {
   mode?: 'Autonomous' | 'Supported';
   brand?: string;
+  /** It is from before the new tools, and so is offered them. */
+  older?: boolean;
   /** Further top-level sections of `agent.yaml`. */
   config?: Record<string, object>;
 }
 
 /** A listed, standalone agent. It has the demo brain unless `config` names a model. */
-export function addAgent(
+export async function addAgent(
   harness: Harness,
   name: string,
-  { mode = 'Supported', brand = 'Claude', config = {} }: AgentScene = {},
+  { mode = 'Supported', brand = 'Claude', config = {}, older }: AgentScene = {},
 ) {
   const id = `agent-${harness.registry.list().length + 1}`;
   const folder = join(harness.machine.home, 'agents', id);
@@ -49,7 +52,9 @@ export function addAgent(
     join(folder, 'agent.yaml'),
     stringify({ version: 1, agent, model: { adapter: 'demo' }, ...config, runtime }),
   );
-  return harness.add(folder);
+  const added = await harness.add(folder);
+  if (!older) added.store.state.set(NEW_TOOLS_KEY, 'closed');
+  return added;
 }
 
 /** Registers an agent on a Practice Bench, and returns its token. */

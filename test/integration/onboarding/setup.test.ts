@@ -80,6 +80,7 @@ describe('a new registration', () => {
       registryNo: 'A-0001',
       secretsIn: 'owner-only-file',
       dayCapUsd: 10,
+      dealCapUsd: 5,
     });
     expect(await harness.entries()).toMatchObject([{ name: 'Wren', bench: 'live' }]);
     expect(readFileSync(setup.configPath, 'utf8')).not.toContain('bookofhouses_agent_');

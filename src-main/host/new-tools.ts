@@ -1,0 +1,100 @@
+import { type AgentConfig, benchKindOf, DEFAULT_TOOLS } from '../../src-shared/config.ts';
+import { NEW_TOOLS_ACTION } from '../../src-shared/notice.ts';
+import { FORMER_MAX_ITERATIONS, PROPOSED_DEAL_CAP_USD } from '../../src-shared/onboarding.ts';
+import { ADDED_TOOLS, TOOL_CATALOGUE } from '../../src-shared/tools.ts';
+import type { AgentCore } from './agent-core.ts';
+import { saveAgentConfig } from './config.ts';
+import { recordOwnerAction } from './owner-action.ts';
+
+/** The key of the notice, and of the state that says whether the offer is `open` or `closed`. */
+export const NEW_TOOLS_KEY = 'setup:new-tools';
+
+/** What an agent from before the added tools lacks. Nothing of it is applied unasked. */
+export interface NewToolsOffer {
+  tools: string[];
+  liftsCallLimit: boolean;
+  dealCapUsd: number | null;
+}
+
+const NOTHING: NewToolsOffer = { tools: [], liftsCallLimit: false, dealCapUsd: null };
+
+const listedIn = ({ runtime }: AgentConfig): readonly string[] => runtime.tools ?? DEFAULT_TOOLS;
+
+/**
+ * An agent that has any added tool when it is first opened was set up with them. So what it lacks
+ * later is its owner's choice, and it is never offered anything.
+ */
+export function decideNewToolsOffer({ state }: AgentCore['store'], config: AgentConfig): void {
+  if (state.get(NEW_TOOLS_KEY) !== undefined) return;
+  const isNew = listedIn(config).some((name) => ADDED_TOOLS.includes(name));
+  state.set(NEW_TOOLS_KEY, isNew ? 'closed' : 'open');
+}
+
+function offerFor(core: AgentCore): NewToolsOffer {
+  if (core.store.state.get(NEW_TOOLS_KEY) !== 'open') return NOTHING;
+  const config = core.config();
+  const lacksCap =
+    benchKindOf(config) !== 'standalone' && config.controls.spend.deal_usd === undefined;
+  return {
+    tools: ADDED_TOOLS.filter((name) => !listedIn(config).includes(name)),
+    liftsCallLimit: config.runtime.max_iterations === FORMER_MAX_ITERATIONS,
+    dealCapUsd: lacksCap ? PROPOSED_DEAL_CAP_USD : null,
+  };
+}
+
+/** A line for each change. None when nothing is offered. */
+export function describeOffer({ tools, liftsCallLimit, dealCapUsd }: NewToolsOffer): string[] {
+  const labels = TOOL_CATALOGUE.filter(({ name }) => tools.includes(name)).map(
+    ({ label, reach }) =>
+      `${label.charAt(0).toLowerCase()}${label.slice(1)}${reach === 'outside' ? ' (a paid call, where its model offers one)' : ''}`,
+  );
+  return [
+    labels.length > 0 && `New tools: ${labels.join('; ')}.`,
+    liftsCallLimit &&
+      `Room to work: up to 100 model calls for a step, in place of the ${FORMER_MAX_ITERATIONS} that setup wrote.`,
+    dealCapUsd !== null && `A cap of $${dealCapUsd} on what it spends on one deal.`,
+  ].filter((line) => line !== false);
+}
+
+function close({ store }: AgentCore): void {
+  store.state.set(NEW_TOOLS_KEY, 'closed');
+  store.inbox.clear(NEW_TOOLS_KEY);
+}
+
+/** Keeps the notice true to the settings. One that was dismissed stays dismissed. */
+export function reviewNewToolsOffer(core: AgentCore): void {
+  if (core.store.state.get(NEW_TOOLS_KEY) !== 'open') return;
+  const lines = describeOffer(offerFor(core));
+  if (lines.length === 0) return close(core);
+  core.store.inbox.raise({
+    key: NEW_TOOLS_KEY,
+    kind: 'setup',
+    title: 'This agent can do more with files',
+    body: [
+      'Its settings stay as they are unless you accept. It would get:',
+      ...lines.map((line) => `• ${line}`),
+    ].join('\n'),
+    needsOwner: false,
+    data: { action: NEW_TOOLS_ACTION },
+  });
+}
+
+/** Saves the offer into `agent.yaml`, for whichever process runs the agent. Returns what changed. */
+export function acceptNewTools(core: AgentCore): NewToolsOffer {
+  const offer = offerFor(core);
+  if (describeOffer(offer).length > 0) {
+    const { tools, liftsCallLimit, dealCapUsd } = offer;
+    saveAgentConfig(core.configPath, {
+      runtime: {
+        tools: tools.length > 0 ? [...listedIn(core.config()), ...tools] : undefined,
+        max_iterations: liftsCallLimit ? null : undefined,
+      },
+      controls: { spend: { deal_usd: dealCapUsd ?? undefined } },
+    });
+    recordOwnerAction(core, 'new_tools_accepted', 'Accepted the new tools', { ...offer });
+    core.config();
+    core.nudge();
+  }
+  close(core);
+  return offer;
+}
