@@ -29,7 +29,6 @@ async function openTab(): Promise<Tab> {
       spellcheck: false,
       disableDialogs: true,
       backgroundThrottling: false,
-      defaultFontFamily: { standard: 'Inter', sansSerif: 'sans-serif' },
     },
   });
   const contents = window.webContents;

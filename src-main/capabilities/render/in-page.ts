@@ -9,7 +9,7 @@ export const STAY_ON_PAGE = `
   });
 `;
 
-/** Runs before the page's scripts, and counts the short timers and frames that they wait for. */
+/** Runs before the page's scripts, and counts the short timers, frames and reads they wait for. */
 export const PREPARE = `{
   for (const name of ['RTCPeerConnection', 'webkitRTCPeerConnection', 'WebTransport'])
     delete window[name];
@@ -28,6 +28,20 @@ export const PREPARE = `{
   };
   const later = count('setTimeout', 'clearTimeout');
   count('requestAnimationFrame', 'cancelAnimationFrame');
+  const track = (owner, name, ended = (_, result) => result) => {
+    const original = owner[name];
+    owner[name] = function (...args) {
+      const result = original.apply(this, args);
+      const end = ended(this, result);
+      pending.add(end);
+      const followed = end.finally(() => pending.delete(end));
+      return end === result ? followed : result;
+    };
+  };
+  track(window, 'fetch');
+  for (const name of ['text', 'json', 'blob', 'arrayBuffer']) track(Response.prototype, name);
+  track(XMLHttpRequest.prototype, 'send', (request) =>
+    new Promise((end) => (request.readyState === 4 ? end() : request.addEventListener('loadend', end))));
   window[Symbol.for('isBusy')] = () =>
     new Promise((resolve) => later(() => resolve(pending.size > 0), pending.size > 0 ? 20 : 0));
 }`;
@@ -38,7 +52,8 @@ export const SETTLE = `(async () => {
   for (const animation of document.getAnimations()) try { animation.finish(); } catch {}
   document.documentElement?.getBoundingClientRect();
   await document.fonts.ready;
-  return window[Symbol.for('isBusy')]();
+  const isBusy = await window[Symbol.for('isBusy')]();
+  return isBusy || [...document.images].some((picture) => !picture.complete);
 })()`;
 
 export const DECLARES_PAGE_SIZE = `(() => {

@@ -68,6 +68,14 @@ function listenForProblems(page: DevTools, report: (problem: string) => void): v
   });
 }
 
+/** On Linux, Inter is one of the browser's system fonts. Elsewhere each page must be handed it. */
+function offerFont(page: DevTools, site: PageSite): Promise<unknown> {
+  const fontFamilies = { standard: 'Inter', sansSerif: 'Inter' };
+  return process.platform === 'linux'
+    ? page.send('Page.setFontFamilies', { fontFamilies })
+    : page.send('Page.addScriptToEvaluateOnNewDocument', { source: webFonts(site.fonts) });
+}
+
 /** Opens the site's page and waits until it is at rest. The set goes on filling with problems. */
 export async function loadPage(page: DevTools, site: PageSite): Promise<Set<string>> {
   const problems = new Set<string>();
@@ -77,7 +85,6 @@ export async function loadPage(page: DevTools, site: PageSite): Promise<Set<stri
   };
   const requests = serve(page, site, report);
   listenForProblems(page, report);
-  const fonts = process.platform === 'linux' ? '' : webFonts(site.fonts);
   await Promise.all([
     page.send('Page.enable'),
     page.send('Runtime.enable'),
@@ -93,7 +100,8 @@ export async function loadPage(page: DevTools, site: PageSite): Promise<Set<stri
       features: [{ name: 'prefers-color-scheme', value: 'light' }],
     }),
     page.send('Page.addScriptToEvaluateOnNewDocument', { source: STAY_ON_PAGE, worldName: 'own' }),
-    page.send('Page.addScriptToEvaluateOnNewDocument', { source: PREPARE + fonts }),
+    page.send('Page.addScriptToEvaluateOnNewDocument', { source: PREPARE }),
+    offerFont(page, site),
   ]);
 
   const loaded = new Promise<void>((resolve) => {

@@ -10,6 +10,7 @@ import { type Engine, packageFolder } from './engine.ts';
 import { fontConfiguration } from './fonts.ts';
 
 const PROFILE_PREFIX = 'toll-render-';
+const LONGEST_SOCKET_FOLDER = 60;
 
 const SWITCHES = [
   // No name or address resolves, so there is no network whatever a page finds to try.
@@ -37,7 +38,7 @@ const SWITCHES = [
   '--force-device-scale-factor=1',
   '--font-render-hinting=none',
   '--disable-lcd-text',
-  '--blink-settings=standardFontFamily=Inter',
+  '--system-font-family=Inter',
 ];
 
 function remove(profile: string): void {
@@ -84,6 +85,8 @@ export function startEngine(engine: Engine, ownEnv: NodeJS.ProcessEnv): ChildPro
   if (process.platform === 'linux') {
     env.FONTCONFIG_FILE = join(profile, 'fonts.conf');
     writeFileSync(env.FONTCONFIG_FILE, fontConfiguration());
+    // Chromium leaves a folder with a socket there, and a socket's path must be short.
+    if (profile.length <= LONGEST_SOCKET_FOLDER) env.TMPDIR = profile;
     for (const name of ['DISPLAY', 'WAYLAND_DISPLAY', 'XAUTHORITY']) delete env[name];
   }
   const hasGroup = process.platform !== 'win32';
