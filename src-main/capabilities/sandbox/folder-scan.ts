@@ -7,12 +7,12 @@ export interface FolderScan extends Room {
   files: Map<string, { size: number; stamp: string }>;
 }
 
-function namesIn(folder: string): string[] {
+/** An entry may be gone already, or lie deeper than the system can name. */
+function ifPossible<Value>(read: () => Value): Value | undefined {
   try {
-    return readdirSync(folder);
+    return read();
   } catch {
-    // Another tool removed it meanwhile.
-    return [];
+    return undefined;
   }
 }
 
@@ -24,9 +24,9 @@ export function scanFolder(folder: string): FolderScan {
   const scan: FolderScan = { bytes: 0, entries: 0, files: new Map() };
   const prefixes = [''];
   for (const prefix of prefixes) {
-    for (const name of namesIn(join(folder, prefix))) {
+    for (const name of ifPossible(() => readdirSync(join(folder, prefix))) ?? []) {
       const path = prefix + name;
-      const stats = lstatSync(join(folder, path), { throwIfNoEntry: false });
+      const stats = ifPossible(() => lstatSync(join(folder, path)));
       scan.entries += 1;
       if (stats?.isDirectory()) prefixes.push(`${path}/`);
       if (!stats?.isFile()) continue;

@@ -8,7 +8,7 @@ import type { Command, CommandResult, Sandbox } from './sandbox.ts';
 import type { SandboxJobs } from './sandbox-process.ts';
 
 const MOST_PROCESSES = 4;
-/** For starting, and for a command that can to stop by itself and hand over what it printed. */
+/** Time to start, and for a command to stop by itself and hand over what it printed. */
 const GRACE_SECONDS = 3;
 const KILLED = 137;
 
@@ -48,7 +48,11 @@ export const sandboxPool = new HelperPool<SandboxJobs>({
 async function run(command: Command, signal: AbortSignal): Promise<CommandResult> {
   const limits = { signal, seconds: command.seconds + GRACE_SECONDS, scope: command.folder };
   try {
-    return await sandboxPool.run('run', command, limits);
+    const result = await sandboxPool.run('run', command, limits);
+    if (!result.limit) return result;
+    // A command that was cut off may have left work running.
+    await sandboxPool.release(command.folder);
+    return { ...result, mayHaveWritten: true };
   } catch (error) {
     const limit = codeOf(error);
     if (limit !== 'time-limit' && limit !== 'memory-limit') throw error;

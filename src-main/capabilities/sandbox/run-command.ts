@@ -8,6 +8,8 @@ import { describeLimit, ROOM_PER_COMMAND, ROOM_PER_FOLDER } from './limits.ts';
 import type { CommandResult, Room, Sandbox } from './sandbox.ts';
 
 const MOST_LISTED = 50;
+const NOT_FOUND =
+  'Nothing can be installed. `ls /bin` lists the programs; python3 does sums and zip files.';
 
 interface Changes {
   files: { path: string; size: number }[];
@@ -47,6 +49,7 @@ async function describe(
   const notes = [
     stdout.note && `stdout: ${stdout.note}`,
     stderr.note && `stderr: ${stderr.note}`,
+    result.stderr.includes(': command not found') && NOT_FOUND,
     files.length > MOST_LISTED && `${files.length} files changed; ${MOST_LISTED} are listed.`,
     removed.length > MOST_LISTED && `${removed.length} were removed; ${MOST_LISTED} are listed.`,
   ].filter(Boolean);
@@ -83,5 +86,5 @@ export async function runInFolder(
   const output = await describe(result, changes, context);
   if (!result.limit) return { output };
   const message = describeLimit(result.limit, seconds);
-  return { output: { ok: false, error: result.limit, message, ...output }, isError: true };
+  return { output: { error: message, limit: result.limit, ...output }, isError: true };
 }

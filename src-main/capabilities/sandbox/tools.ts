@@ -14,9 +14,10 @@ export function shellTools({ seconds = TIME_LIMIT_SECONDS }: ShellOptions = {}):
   const run = defineCapability({
     name: 'shell.run',
     description:
-      `Run a bash script in this run's folder, for up to ${seconds} s. Only files last between calls. ` +
-      'Has the usual text tools (awk, sed, grep, sort, jq), sqlite3, python3 and js-exec. ' +
-      'Python has the standard library only. No pip, no network.',
+      `Run a bash script in this run's folder, for up to ${seconds} s; only files last between calls. ` +
+      'Has awk, sed, grep, sort, jq, iconv and the like, sqlite3 (with .import), ' +
+      'python3 (standard library only, less sqlite3 and subprocess; files up to 8 MB) and a small node (fs, path). ' +
+      'No network, pip, npm, pandas, matplotlib or PIL: write a chart as SVG.',
     reach: 'own-files',
     input,
     async execute({ command }, context) {
