@@ -1,43 +1,34 @@
-function byteOrderMark(bytes: Uint8Array): string | undefined {
-  if (bytes[0] === 0xff && bytes[1] === 0xfe) return 'utf-16le';
-  if (bytes[0] === 0xfe && bytes[1] === 0xff) return 'utf-16be';
-  if (bytes[0] === 0xef && bytes[1] === 0xbb && bytes[2] === 0xbf) return 'utf-8';
-  return undefined;
-}
-
-function declaredCharset(bytes: Uint8Array, contentType: string): string | undefined {
-  const head = contentType.includes('html')
-    ? new TextDecoder().decode(bytes.subarray(0, 2048))
-    : '';
-  return (/charset=["']?([\w-]+)/i.exec(contentType) ??
-    /<meta[^>]+charset=["']?([\w-]+)/i.exec(head))?.[1];
-}
-
-function decode(bytes: Uint8Array, charset: string, fatal: boolean): string {
-  // Node 22 reads windows-1252 as Latin-1 unless it is streaming.
-  const decoder = new TextDecoder(charset, { fatal });
-  return decoder.decode(bytes, { stream: true }) + decoder.decode();
-}
-
-function tryDecode(bytes: Uint8Array, charset: string, fatal: boolean): string | undefined {
-  try {
-    return decode(bytes, charset, fatal);
-  } catch {
-    return undefined;
-  }
-}
+/**
+ * What a text that names no encoding may be in. The other one-byte code pages are left out: in a
+ * short text they cannot be told from Windows' western one.
+ */
+const UNNAMED_ENCODINGS = [
+  'utf-8',
+  'windows-1252',
+  'shift_jis_2004',
+  'euc-jis-2004',
+  'gb18030',
+  'big5hkscs',
+  'euc-kr',
+];
 
 /** What Notepad calls "ANSI". Any bytes can be read as it. */
 export function decodeWindows1252(bytes: Uint8Array): string {
-  return decode(bytes, 'windows-1252', false);
+  // Node 22 reads windows-1252 as Latin-1 unless it is streaming.
+  return new TextDecoder('windows-1252').decode(bytes, { stream: true });
 }
 
-/** By the mark, else the declared charset, else UTF-8, else Windows'. Undefined for binary. */
-export function decodeText(bytes: Uint8Array, contentType = ''): string | undefined {
-  const charset = byteOrderMark(bytes) ?? declaredCharset(bytes, contentType);
-  const text =
-    (charset ? tryDecode(bytes, charset, false) : undefined) ??
-    tryDecode(bytes, 'utf-8', true) ??
-    decodeWindows1252(bytes);
+/** Reads bytes as a browser would, by `charset` if their sender named one. Undefined for binary. */
+export async function decodeText(bytes: Uint8Array, charset?: string): Promise<string | undefined> {
+  const [{ decodeBuffer }, { chardet }] = await Promise.all([
+    import('encoding-sniffer'),
+    import('jschardet'),
+  ]);
+  const text = decodeBuffer(bytes as Parameters<typeof decodeBuffer>[0], {
+    transportLayerEncodingLabel: charset,
+    defaultEncoding:
+      chardet.detect(bytes, { includeEncodings: UNNAMED_ENCODINGS, maxBytes: bytes.length + 1 })
+        .encoding ?? 'utf-8',
+  });
   return text.includes('\0') ? undefined : text;
 }

@@ -32,7 +32,7 @@ const FAMILIES: readonly Family[] = [
   () => resultTools,
   () => humanTools,
   () => wakeTools,
-  () => fileTools(),
+  ({ env, config }) => fileTools({ env, browserPath: config.providers.browser_path }),
   () => shellTools(),
   imageFamily,
   (kit) => secretTools(kit.secretStore),

@@ -1,18 +1,23 @@
 import { z } from 'zod';
-import { decodeText } from '../../src-shared/decode-text.ts';
 import { InputError } from '../../src-shared/failure.ts';
 import { isObject, type JsonObject } from '../../src-shared/json.ts';
 import { type Capability, defineCapability, type ToolContext } from '../runtime/capability.ts';
 import { sniff } from '../runtime/run-files.ts';
+import { formatOf, isPlainText } from './formats/format.ts';
+import { parse } from './formats/parser.ts';
 import {
   type AddressGuard,
   createAddressGuard,
   parseWebUrl,
   plainHost,
 } from './network/address-guard.ts';
-import { sendGuarded, type WebReply, type WebRequest } from './network/guarded-request.ts';
+import {
+  charsetOf,
+  sendGuarded,
+  type WebReply,
+  type WebRequest,
+} from './network/guarded-request.ts';
 import { replacePlaceholders, resolvePlaceholders, type SecretAccess } from './secret-access.ts';
-import { isPdf } from './formats/signature.ts';
 import { saveReceived, withOverflowSaved } from './text/overflow.ts';
 
 export interface HttpOptions {
@@ -97,7 +102,9 @@ async function bodyOf(
     const note = 'This redirect was not followed, since it would take a secret to another host.';
     return { body: '', location: secrets.scrub(location), note };
   }
-  const text = isPdf(bytes) ? undefined : decodeText(bytes, contentType);
+  const text = isPlainText(await formatOf(bytes, ''))
+    ? await parse('plainText', { bytes, charset: charsetOf(contentType) }, context.signal)
+    : undefined;
   if (text !== undefined) {
     const { text: body, ...rest } = await withOverflowSaved(secrets.scrub(text), context);
     return { body, ...rest };

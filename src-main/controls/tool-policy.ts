@@ -6,6 +6,7 @@ import type { Approvals } from './approvals.ts';
 import { recordDecision, refuse } from './decision.ts';
 
 const NAME = 'tool policy';
+const STRICTEST_FIRST: readonly ToolPolicy[] = ['deny', 'ask', 'allow'];
 
 /** Allows, denies or asks the owner, by the policies in force when the call is made. */
 export function toolPolicy(
@@ -16,7 +17,12 @@ export function toolPolicy(
     name: NAME,
     async wrap(call, next) {
       const { name, policyName = name, reach } = call.tool;
-      const policy = policyFor(policies(), { name: policyName, reach });
+      const further = call.tool.furtherReach?.(call.arguments);
+      const applying = [
+        policyFor(policies(), { name: policyName, reach }),
+        further && policies()[further],
+      ];
+      const policy = STRICTEST_FIRST.find((each) => applying.includes(each));
       // An Autonomous run has no operator to ask, and its label must stay true.
       const canAsk = call.run.mode === 'supported';
       const answer = canAsk ? approvals.answer(call) : undefined;

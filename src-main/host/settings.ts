@@ -35,9 +35,9 @@ export function pastedKey(pasted: string | undefined): string | undefined {
 
 const focusFile = (core: AgentCore): string => join(core.dataDirectory, 'focus.md');
 
-function readFocus(core: AgentCore): string {
+async function readFocus(core: AgentCore): Promise<string> {
   try {
-    return decodeText(readFileSync(focusFile(core)))?.trim() ?? '';
+    return (await decodeText(readFileSync(focusFile(core))))?.trim() ?? '';
   } catch (error) {
     if (codeOf(error) === 'ENOENT') return '';
     throw error;
@@ -50,7 +50,7 @@ function isBacked(tool: string, { providers }: AgentConfig): boolean {
   return familyOf(tool) !== 'browser' || providers.browser !== 'disabled';
 }
 
-export function readSettings(core: AgentCore): AgentSettings {
+export async function readSettings(core: AgentCore): Promise<AgentSettings> {
   const config = core.config();
   const { runtime, controls, toll_bench: bench } = config;
   const listed = runtime.tools ?? DEFAULT_TOOLS;
@@ -58,7 +58,7 @@ export function readSettings(core: AgentCore): AgentSettings {
     rail: railChoice.parse(answersOf(config)),
     mode: runtime.autonomy,
     instructions: config.agent?.operator_instructions ?? '',
-    focus: readFocus(core),
+    focus: await readFocus(core),
     tools: TOOL_CATALOGUE.map(({ name }) => name).filter(
       (name) => listed.includes(name) && isBacked(name, config),
     ),
@@ -132,7 +132,7 @@ export async function changeSettings(core: AgentCore, change: SettingsChange): P
     await core.secrets.set(BRAVE_KEY_SECRET, braveKey);
     recordOwnerAction(core, 'key_saved', 'Saved a Brave Search key');
   }
-  if (focus !== undefined && focus.trim() !== readFocus(core)) {
+  if (focus !== undefined && focus.trim() !== (await readFocus(core))) {
     await writeAtomically(focusFile(core), focus.trim());
     recordOwnerAction(core, 'setting_changed', 'Changed the focus');
   }

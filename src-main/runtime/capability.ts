@@ -40,6 +40,8 @@ export interface Capability {
   description: string;
   inputSchema: JsonObject;
   reach: Reach;
+  /** A reach that this call has besides, which the owner's policy must allow too. */
+  furtherReach?(args: JsonObject): Reach | undefined;
   /** The name that the owner's tool policies know it by, when that is not `name`. */
   policyName?: string;
   /** An outside effect that is safe to run again under the same `effectKey`, as the outbox's are. */

@@ -1,9 +1,8 @@
 import { readFile, stat } from 'node:fs/promises';
-import { decodeText } from '../../../src-shared/decode-text.ts';
 import { InputError } from '../../../src-shared/failure.ts';
 import { MAX_FILE_BYTES } from '../../runtime/run-files.ts';
+import { type DocumentText, documentText, formatOf } from '../formats/document.ts';
 import { parse } from '../formats/parser.ts';
-import { isPdf } from '../formats/signature.ts';
 
 export interface Passage {
   /** Counts from 1 in a PDF; null elsewhere. */
@@ -40,18 +39,11 @@ function* passagesOf(pages: string[], numbered: boolean): Generator<Passage> {
   }
 }
 
-async function pagesOf(bytes: Buffer, file: string, signal: AbortSignal): Promise<string[]> {
-  if (isPdf(bytes)) return parse('pdfText', { bytes }, signal);
-  const namedHtml = /\.x?html?$/i.test(file);
-  const text = decodeText(bytes, namedHtml ? 'text/html' : '');
-  if (text === undefined)
-    throw new InputError(
-      'unreadable',
-      'It holds binary data. Only text, Markdown, HTML and PDF files can be searched.',
-    );
-  if (!namedHtml && !/^\s*<(!doctype )?html/i.test(text)) return [text];
-  const { title = '', text: body } = await parse('htmlText', { html: text }, signal);
-  return [`${title}\n\n${body}`];
+async function textOf(bytes: Buffer, file: string, signal: AbortSignal): Promise<DocumentText> {
+  const format = await formatOf(bytes, file);
+  const page = format === 'html' && (await parse('readableText', { bytes, isHtml: true }, signal));
+  if (!page) return documentText(bytes, file, signal);
+  return { format, pages: [`${page.title ?? ''}\n\n${page.text}`] };
 }
 
 /** Splits lazily, so that the caller can pause between passages. Throws what is wrong with it. */
@@ -59,10 +51,10 @@ export async function readPassages(file: string, signal: AbortSignal): Promise<I
   if ((await stat(file)).size > MAX_FILE_BYTES)
     throw new InputError('unreadable', 'It is over the limit of 50 MiB a document.');
   const bytes = await readFile(file, { signal });
-  const pages = await pagesOf(bytes, file, signal);
+  const { format, pages } = await textOf(bytes, file, signal);
   if (pages.every((page) => page.trim() === '')) {
-    const advice = isPdf(bytes) ? ' A scan needs text recognition first.' : '';
+    const advice = format === 'pdf' ? ' A scan needs text recognition first.' : '';
     throw new InputError('unreadable', `It holds no text.${advice}`);
   }
-  return passagesOf(pages, isPdf(bytes));
+  return passagesOf(pages, format === 'pdf');
 }

@@ -1,10 +1,13 @@
 import { extractText, getDocumentProxy, renderPageAsImage } from 'unpdf';
 import { InputError, messageOf } from '../../../src-shared/failure.ts';
-import type { EncodedPicture } from './picture.ts';
+import { fontFiles } from '../render/fonts.ts';
+import type { EncodedPicture, Size } from './picture.ts';
 
 type Pdf = Awaited<ReturnType<typeof getDocumentProxy>>;
 
 const MILLIMETRES_PER_POINT = 25.4 / 72;
+/** 200 dots to the inch. */
+const PRINT_SCALE = 200 / 72;
 
 export async function withPdf<Result>(
   bytes: Uint8Array,
@@ -41,23 +44,45 @@ export function pdfLayout({
   });
 }
 
-/** One page as a picture that a model can take. Pages count from 1. */
-export function pdfPage({
+/** A PDF need not hold the fonts that it names, and a bare server has none to put in their place. */
+async function canvasWithFonts(): Promise<typeof import('@napi-rs/canvas')> {
+  const canvas = await import('@napi-rs/canvas');
+  if (canvas.GlobalFonts.families.length === 0) {
+    for (const family of ['sans-serif', 'serif', 'monospace'])
+      for (const { file } of fontFiles()) canvas.GlobalFonts.registerFromPath(file, family);
+  }
+  return canvas;
+}
+
+interface PageJob {
+  bytes: Uint8Array;
+  /** Counts from 1. */
+  page: number;
+}
+
+/** One page as a PNG, fitted to `width`, `height` or both. */
+export function drawPdfPage({
   bytes,
   page,
-}: {
-  bytes: Uint8Array;
-  page: number;
-}): Promise<{ picture: EncodedPicture; pages: number }> {
+  width = Infinity,
+  height = Infinity,
+}: PageJob & Partial<Size>): Promise<{ bytes: Uint8Array; pages: number }> {
   return withPdf(bytes, async (pdf) => {
     if (page > pdf.numPages)
       throw new InputError('no-such-page', `The PDF ends at page ${pdf.numPages}.`);
-    const { LONGEST_VIEW_EDGE, viewOfPicture } = await import('./picture.ts');
-    const { width, height } = (await pdf.getPage(page)).getViewport({ scale: 1 });
+    const own = (await pdf.getPage(page)).getViewport({ scale: 1 });
+    const scale = Math.min(width / own.width, height / own.height);
     const drawn = await renderPageAsImage(pdf, page, {
-      scale: LONGEST_VIEW_EDGE / Math.max(width, height),
-      canvasImport: () => import('@napi-rs/canvas'),
+      scale: Number.isFinite(scale) ? scale : PRINT_SCALE,
+      canvasImport: canvasWithFonts,
     });
-    return { picture: (await viewOfPicture({ bytes: drawn })).view, pages: pdf.numPages };
+    return { bytes: drawn, pages: pdf.numPages };
   });
+}
+
+/** One page as a picture that a model can take. */
+export async function pdfPage(job: PageJob): Promise<{ picture: EncodedPicture; pages: number }> {
+  const { LONGEST_VIEW_EDGE: edge, viewOfPicture } = await import('./picture.ts');
+  const { bytes, pages } = await drawPdfPage({ ...job, width: edge, height: edge });
+  return { picture: (await viewOfPicture({ bytes })).view, pages };
 }

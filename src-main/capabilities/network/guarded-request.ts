@@ -38,6 +38,11 @@ const REDIRECTS = [301, 302, 303, 307, 308];
 const HEADERS_FOR_ANY_HOST = ['accept', 'accept-language', 'content-type', 'user-agent'];
 const USER_AGENT = 'Mozilla/5.0 (compatible; toll-harness-desktop)';
 
+/** The encoding that a Content-Type header names. */
+export function charsetOf(contentType: string): string | undefined {
+  return /charset=["']?([\w-]+)/i.exec(contentType)?.[1];
+}
+
 async function readUpTo(body: AsyncIterable<Uint8Array>, maxBytes: number): Promise<Buffer> {
   const chunks: Uint8Array[] = [];
   let size = 0;

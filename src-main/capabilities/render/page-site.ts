@@ -59,7 +59,7 @@ export class PageSite {
     const bytes = await read(folder, path);
     const isSvg = (text: string): boolean => /^\s*(<[?!][^>]*>\s*)*<svg[\s>]/i.test(text);
     const type = /\.svg$/i.test(path) || isSvg(bytes.toString('utf8', 0, 4096)) ? 'svg' : 'html';
-    const text = decodeText(bytes, PAGE_TYPES[type]);
+    const text = await decodeText(bytes);
     if (text === undefined) throw new InputError('unreadable', `${path} is not HTML or SVG text.`);
     return new PageSite(folder, path, { type, text });
   }
@@ -82,7 +82,7 @@ export class PageSite {
       const path = decodeURIComponent(url.pathname.slice(1));
       const [type = 'application/octet-stream'] = getMimeType(path.toLowerCase())?.split(';') ?? [];
       const bytes = await read(this.#folder, path);
-      return served(type.startsWith('text/') ? (decodeText(bytes, type) ?? bytes) : bytes, type);
+      return served(type.startsWith('text/') ? ((await decodeText(bytes)) ?? bytes) : bytes, type);
     } catch (error) {
       return REFUSALS[codeOf(error) ?? ''] ?? 'it could not be read';
     }

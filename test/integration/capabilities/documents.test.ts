@@ -73,7 +73,8 @@ test('Settings adds without overwriting, refuses what cannot be read, and remove
   expect(await add('a.md', 'red')).toEqual({ name: 'a.md', size: 3, passages: 1 });
   expect((await add('a.md', 'red')).name).toBe('a.md');
   expect((await add('a.md', 'blue')).name).toBe('a (2).md');
-  await expect(add('a.docx', Buffer.from('PK\x03\x04\0'))).rejects.toThrow('Only text, Markdown');
+  await expect(add('a.docx', Buffer.from('PK\x03\x04\0'))).rejects.toThrow('is damaged');
+  await expect(add('a.bin', Buffer.from([0, 1, 2]))).rejects.toThrow('Only text, Markdown');
   await expect(add('scan.pdf', smallPdf(''))).rejects.toThrow('holds no text');
   await expect(library.remove('../journal.sqlite3')).rejects.toThrow('no document named');
   await library.remove('a.md');

@@ -32,7 +32,7 @@ test.each([
   } as const;
   await changeSettings(agent, { ...same, mode: 'Supported' });
   await saveRail(agent, { rail: 'external', command: 'brain "two words"' });
-  expect(readSettings(agent)).toMatchObject({ ...same, mode: 'supported' });
+  expect(await readSettings(agent)).toMatchObject({ ...same, mode: 'supported' });
   expect(agent.config().model).toMatchObject({
     adapter: 'external',
     command: ['brain', 'two words'],
@@ -40,7 +40,7 @@ test.each([
   expect(readFileSync(configPath, 'utf8')).toContain('# mine');
 
   await changeSettings(agent, { mode: 'Autonomous', spend: { day_usd: null }, instructions: ' ' });
-  const { mode, policies, spend, instructions } = readSettings(agent);
+  const { mode, policies, spend, instructions } = await readSettings(agent);
   expect({ mode, policies, spend, instructions }).toEqual({
     mode: 'autonomous',
     policies: { outside: 'deny' },
@@ -80,7 +80,7 @@ test('an MCP server’s secrets are stored, kept through a change, and deleted w
     trustReadOnly: false,
   } as const;
   await saveServer(agent, { ...form, values: [{ name: 'KEY', value: 'dummy-server-key' }] }, true);
-  const [shown] = readSettings(agent).servers;
+  const [shown] = (await readSettings(agent)).servers;
   expect(shown.values).toEqual([{ name: 'KEY', value: '' }]);
   await expect(saveServer(agent, shown, true)).rejects.toThrow(/already/);
 
@@ -110,7 +110,7 @@ test('a grant cannot overwrite the token or a key, and needs a real site', async
 
   await saveGrant(agent, grant);
   await saveGrant(agent, { ...grant, value: '', hosts: 'a.example.com; b.example.com:8443' });
-  expect(readSettings(agent).grants).toEqual([
+  expect((await readSettings(agent)).grants).toEqual([
     { name: 'WEATHER', hosts: ['a.example.com', 'b.example.com:8443'] },
   ]);
   await removeGrant(agent, 'WEATHER');
@@ -124,5 +124,5 @@ test.each([
 ])('a focus that an editor saved as %s is shown as it was written', async (_encoding, bytes) => {
   const { agent } = await testAgent();
   writeFileSync(join(agent.dataDirectory, 'focus.md'), bytes);
-  expect(readSettings(agent).focus).toBe('Cafés, up to €5');
+  expect((await readSettings(agent)).focus).toBe('Cafés, up to €5');
 });

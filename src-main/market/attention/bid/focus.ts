@@ -12,7 +12,7 @@ export async function readFocus({
   log,
 }: Pick<SourceContext, 'dataDirectory' | 'log'>): Promise<string | undefined> {
   try {
-    const saved = decodeText(await readFile(join(dataDirectory, 'focus.md')));
+    const saved = await decodeText(await readFile(join(dataDirectory, 'focus.md')));
     if (saved === undefined) throw new Error('It is not a text file. Save it as UTF-8.');
     const focus = saved.replace(/\r\n?/g, '\n').trim();
     return [...focus.slice(0, LONGEST_FOCUS * 2)].slice(0, LONGEST_FOCUS).join('');
