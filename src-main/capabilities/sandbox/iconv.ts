@@ -20,7 +20,7 @@ export const iconvCommand: Command = defineCommand('iconv', async (args, { fs, c
   const inputs =
     files.length > 0 ? await Promise.all(files) : [Buffer.from(latin1FromBytes(stdin), 'latin1')];
   const { encoding } = new TextDecoder(values['from-code']);
-  const stdout = decodeText(Buffer.concat(inputs), `charset=${encoding}`);
+  const stdout = await decodeText(Buffer.concat(inputs), encoding);
   if (stdout === undefined) throw new Error('the input is not text');
   return { stdout, stderr: '', exitCode: 0 };
 });

@@ -12,6 +12,15 @@ const MOST_PROCESSES = 4;
 const GRACE_SECONDS = 3;
 const KILLED = 137;
 
+// Before Node 25 permissions do not cover the network, and Python's sockets are built on Node's.
+// As a flag, this also runs in each thread that the process starts.
+const NO_SOCKETS = `
+  import net from 'node:net';
+  net.Socket.prototype.connect = net.Server.prototype.listen = () => {
+    throw new Error('The sandbox has no network.');
+  };
+`;
+
 /** Our own code and the installed packages. Never the project around them, which may hold data. */
 function codePaths(): string[] {
   const file = fileURLToPath(import.meta.url);
@@ -26,7 +35,9 @@ function codePaths(): string[] {
   // A package manager may link a package into place, and keeps its dependencies by the real one.
   const [outermost] = require.resolve('just-bash').split(`${sep}node_modules${sep}`);
   const packages = [found, `${outermost}${sep}node_modules`].filter((path) => path !== undefined);
-  return [...new Set([...own, join(root, 'package.json'), ...packages])];
+  // Node adds the star only for a folder on the disk, and one inside app.asar is not.
+  const folders = [...new Set([...own, ...packages])].map((folder) => join(folder, '*'));
+  return [...folders, join(root, 'package.json')];
 }
 
 /** Node's flags for a process that can read our code and the folder, and write only the folder. */
@@ -34,6 +45,7 @@ export function permissionsFor(folder: string): string[] {
   return [
     '--permission',
     '--allow-worker',
+    `--import=data:text/javascript,${encodeURIComponent(NO_SOCKETS)}`,
     ...[...codePaths(), folder].map((path) => `--allow-fs-read=${path}`),
     `--allow-fs-write=${folder}`,
   ];

@@ -37,7 +37,7 @@ async function importSql(call: Call, words: string[]): Promise<string> {
 
   const { fs, cwd } = call.context;
   const { parse } = await import('csv-parse/sync');
-  const text = decodeText(await fs.readFileBuffer(fs.resolvePath(cwd, file)));
+  const text = await decodeText(await fs.readFileBuffer(fs.resolvePath(cwd, file)));
   if (text === undefined) throw new Error(`${file} is not text`);
   const options = { delimiter: call.separator, relax_quotes: true, skip_empty_lines: true };
   const rows = parse(text, { ...options, relax_column_count: true }).slice(skip);
