@@ -1,4 +1,4 @@
-// The audit's long reads, each run on a background thread.
+// The audit's long reads, each run in a background process.
 import { stat } from 'node:fs/promises';
 import { basename } from 'node:path';
 import type { Evaluation } from '../../src-shared/audit-evaluation.ts';

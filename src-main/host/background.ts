@@ -1,5 +1,8 @@
+import { extname } from 'node:path';
 import { Worker } from 'node:worker_threads';
 import { InputError } from '../../src-shared/failure.ts';
+import { childEnvironment } from '../runtime/child-process.ts';
+import { forkHelper } from '../runtime/helper-pool.ts';
 import type { ReportProgress, TASK_GROUPS, TaskMessage, TaskRequest } from './background-tasks.ts';
 
 type Group = keyof typeof TASK_GROUPS;
@@ -15,24 +18,71 @@ interface Pending {
   onProgress: ReportProgress | undefined;
 }
 
-/** An idle thread is let go, since it holds memory that the tray app should not. */
-const IDLE_MS = 30_000;
-
-function spawn(): Worker {
-  // Tests run the sources; a build puts the thread's entry beside every chunk.
-  if (import.meta.url.endsWith('.ts')) {
-    const execArgv = ['--experimental-strip-types', '--disable-warning=ExperimentalWarning'];
-    return new Worker(new URL('./background-thread.ts', import.meta.url), { execArgv });
-  }
-  return new Worker(new URL('./background-thread.js', import.meta.url), { execArgv: [] });
+/** Where tasks run. */
+interface Executor {
+  send(request: TaskRequest): void;
+  /** Whether it keeps this process alive. */
+  hold(held: boolean): void;
+  end(): Promise<void>;
 }
 
-/** A worker thread for reads that would stall the main process. It starts on first use. */
+type Start = (receive: (message: TaskMessage) => void, fail: (error: unknown) => void) => Executor;
+
+/** An idle executor is let go, since it holds memory that the tray app should not. */
+const IDLE_MS = 30_000;
+
+/** For short reads of our own journal. It is asked to end: `terminate()` can abort the whole process. */
+export const onThread: Start = (receive, fail) => {
+  // Tests run the sources; a build puts the entry beside every chunk.
+  const entry = new URL(`./background-thread${extname(import.meta.url)}`, import.meta.url);
+  const stopping = new Int32Array(new SharedArrayBuffer(4));
+  const worker = new Worker(entry, { execArgv: [], workerData: stopping });
+  const ended = new Promise<void>((resolve) => worker.once('exit', () => resolve()));
+  worker.on('message', receive).on('error', fail);
+  return {
+    send: (request) => worker.postMessage(request),
+    hold: (held) => (held ? worker.ref() : worker.unref()),
+    end() {
+      Atomics.store(stopping, 0, 1);
+      worker.ref();
+      worker.postMessage(null);
+      return ended;
+    },
+  };
+};
+
+/** For long tasks and strangers' files. A process can be killed wherever it is. */
+export const inProcess: Start = (receive, fail) => {
+  const child = forkHelper('background-thread', import.meta.url, [], childEnvironment(process.env));
+  const ended = new Promise<void>((resolve) => child.on('error', resolve).once('exit', resolve));
+  child.stderr?.destroy();
+  child.on('message', receive);
+  void ended.then(() => fail(new InputError('task-crashed', 'The task crashed. Try it again.')));
+  const hold = (held: boolean): void => {
+    for (const handle of [child, child.channel]) handle?.[held ? 'ref' : 'unref']();
+  };
+  return {
+    send: (request) => child.send(request, () => undefined),
+    hold,
+    end() {
+      hold(true);
+      child.kill('SIGKILL');
+      return ended;
+    },
+  };
+};
+
+/** Runs reads that would stall the main process. Its executor starts on first use. */
 export class BackgroundThread {
   readonly #pending = new Map<number, Pending>();
-  #worker: Worker | undefined;
+  readonly #start: Start;
+  #executor: Executor | undefined;
   #idle: NodeJS.Timeout | undefined;
   #lastId = 0;
+
+  constructor(start: Start = onThread) {
+    this.#start = start;
+  }
 
   run<G extends Group, Name extends keyof Tasks<G> & string>(
     group: G,
@@ -40,30 +90,32 @@ export class BackgroundThread {
     args: ArgsOf<Tasks<G>[Name]>,
     onProgress?: ReportProgress,
   ): Promise<ResultOf<Tasks<G>[Name]>> {
-    const worker = (this.#worker ??= this.#start());
+    const executor = (this.#executor ??= this.#open());
     const id = ++this.#lastId;
     clearTimeout(this.#idle);
-    worker.ref();
+    executor.hold(true);
     return new Promise((resolve, reject) => {
-      worker.postMessage({ id, group, task, args } satisfies TaskRequest);
+      executor.send({ id, group, task, args });
       this.#pending.set(id, { resolve, reject, onProgress });
     });
   }
 
-  /** Ends the thread wherever it is; its unfinished tasks reject. */
+  /** Unfinished tasks reject. */
   async stop(reason: unknown = new InputError('cancelled', 'Cancelled.')): Promise<void> {
-    const worker = this.#worker;
-    this.#worker = undefined;
+    const executor = this.#executor;
+    this.#executor = undefined;
     clearTimeout(this.#idle);
     for (const { reject } of this.#pending.values()) reject(reason);
     this.#pending.clear();
-    await worker?.terminate();
+    await executor?.end();
   }
 
-  #start(): Worker {
-    return spawn()
-      .on('message', (message: TaskMessage) => this.#receive(message))
-      .on('error', (error) => void this.stop(error));
+  #open(): Executor {
+    const executor = this.#start(
+      (message) => this.#executor === executor && this.#receive(message),
+      (error) => this.#executor === executor && void this.stop(error),
+    );
+    return executor;
   }
 
   #receive(message: TaskMessage): void {
@@ -74,12 +126,12 @@ export class BackgroundThread {
       pending?.reject(new InputError(message.problem.code, message.problem.message));
     else pending?.resolve(message.result);
     if (this.#pending.size > 0) return;
-    this.#worker?.unref();
+    this.#executor?.hold(false);
     this.#idle = setTimeout(() => void this.stop(), IDLE_MS).unref();
   }
 }
 
-/** Runs one long task on a thread of its own, which cancelling ends. */
+/** Runs one long task in a process of its own, which cancelling ends. */
 export async function inBackground<G extends Group, Name extends keyof Tasks<G> & string>(
   group: G,
   task: Name,
@@ -87,7 +139,7 @@ export async function inBackground<G extends Group, Name extends keyof Tasks<G> 
   { signal, onProgress }: { signal?: AbortSignal; onProgress?: ReportProgress } = {},
 ): Promise<ResultOf<Tasks<G>[Name]>> {
   signal?.throwIfAborted();
-  const thread = new BackgroundThread();
+  const thread = new BackgroundThread(inProcess);
   const cancel = (): void => void thread.stop();
   signal?.addEventListener('abort', cancel);
   try {

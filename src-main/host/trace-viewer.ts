@@ -9,7 +9,7 @@ import type {
 } from '../../src-shared/timeline.ts';
 import { type OpenedTrace, TRACE_RUN } from '../audit/traces/as-timeline.ts';
 import type { JobOptions } from './audit.ts';
-import { BackgroundThread, inBackground } from './background.ts';
+import { BackgroundThread, inBackground, inProcess } from './background.ts';
 
 const PAGE_EVENTS = 100;
 
@@ -19,7 +19,7 @@ export class TraceViewer {
   readonly report: TraceReport;
   readonly #trace: OpenedTrace;
   readonly #run: RunLabel;
-  readonly #thread = new BackgroundThread();
+  readonly #thread = new BackgroundThread(inProcess);
 
   static async open(path: string, job?: JobOptions): Promise<TraceViewer> {
     return new TraceViewer(path, await inBackground('audit', 'inspectFile', { path }, job));

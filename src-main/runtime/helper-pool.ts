@@ -27,13 +27,18 @@ const IDLE_MS = 30_000;
 const KEPT_STDERR_CHARACTERS = 4000;
 
 /**
- * Starts one of our programs on this runtime, with an empty environment. `name` is its file beside
+ * Starts one of our programs on this runtime, with no variable but `env`. `name` is its file beside
  * `from` without the extension: tests run the sources, and a build puts it beside every chunk.
  */
-export function forkHelper(name: string, from: string, nodeArgs: string[] = []): ChildProcess {
+export function forkHelper(
+  name: string,
+  from: string,
+  nodeArgs: string[] = [],
+  env: NodeJS.ProcessEnv = {},
+): ChildProcess {
   const entry = fileURLToPath(new URL(`./${name}${extname(from)}`, from));
   return fork(entry, [], {
-    env: process.versions.electron ? { ELECTRON_RUN_AS_NODE: '1' } : {},
+    env: process.versions.electron ? { ...env, ELECTRON_RUN_AS_NODE: '1' } : env,
     execArgv: nodeArgs,
     serialization: 'advanced',
     stdio: ['ignore', 'ignore', 'pipe', 'ipc'],
