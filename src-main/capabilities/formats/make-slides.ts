@@ -1,4 +1,5 @@
 // Markdown as slides: a heading of level 1 or 2, or a rule, starts each.
+import { strFromU8, strToU8, unzipSync, zipSync } from 'fflate';
 import type { MarkedToken, Tokens } from 'marked';
 import pptxgenjs from 'pptxgenjs';
 import {
@@ -99,7 +100,7 @@ function runsOf(lines: Line[]): TextRuns {
           index === 0 && {
             indentLevel: bullet.level,
             bullet: bullet.number
-              ? { type: 'number' as const, numberStartAt: bullet.number }
+              ? { type: 'number' as const, numberStartAt: bullet.number, indent: 36 }
               : true,
           }),
       },
@@ -226,6 +227,16 @@ function newDeck(): Deck {
   return deck;
 }
 
+/** The library repeats a paragraph's properties before each later run, which takes its bullet away. */
+function withOneHeadEach(deck: Uint8Array): Uint8Array {
+  const repeated = /(?<=<\/a:r>)<a:pPr\b(?:[^>]*\/>|.*?<\/a:pPr>)/gs;
+  const parts = unzipSync(deck, { filter: ({ name }) => !name.endsWith('/') });
+  for (const [name, part] of Object.entries(parts))
+    if (/^ppt\/slides\/.*\.xml$/.test(name))
+      parts[name] = strToU8(strFromU8(part).replace(repeated, ''));
+  return zipSync(parts);
+}
+
 export async function makeSlides(job: MarkdownJob): Promise<MadeDocument & { slides: number }> {
   const deck = newDeck();
   const slides = slidesOf(job);
@@ -240,6 +251,6 @@ export async function makeSlides(job: MarkdownJob): Promise<MadeDocument & { sli
     if (isCover) addCover(deck, content);
     else if (!addSlide(deck, content)) problems.push(`Slide ${index + 1} is too full. Split it.`);
   }
-  const bytes = (await deck.write({ outputType: 'uint8array', compression: true })) as Uint8Array;
-  return { bytes, slides: slides.length, problems };
+  const bytes = (await deck.write({ outputType: 'uint8array' })) as Uint8Array;
+  return { bytes: withOneHeadEach(bytes), slides: slides.length, problems };
 }

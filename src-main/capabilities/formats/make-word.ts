@@ -49,7 +49,7 @@ const STYLES = {
   default: {
     document: {
       run: { font: 'Calibri', size: 22, color: COLOURS.text },
-      paragraph: { spacing: { after: 140, line: 271 } },
+      paragraph: { spacing: { after: 140, line: 271, lineRule: 'auto' as const } },
     },
     heading1: headingStyle(40, 240),
     heading2: headingStyle(28, 320),

@@ -23,11 +23,17 @@ export interface MadeWorkbook {
 
 type Results = ReadonlyMap<CellSpec, string | number | boolean>;
 
-const HEADER: CellSpec = { bold: true, fill: 'E8ECF4' };
 const NARROWEST_COLUMN = 9;
 const WIDEST_COLUMN = 60;
 const CHART_SIZE = { rows: 16, columns: 8 };
 const MOST_RESULTS_SHOWN = 40;
+
+/** A heading stands on the side of its column that the values do. */
+function headerOver(below: CellSpec = {}, results: Results): CellSpec {
+  const isFigure =
+    below.date !== undefined || typeof (results.get(below) ?? below.value) === 'number';
+  return { bold: true, fill: 'E8ECF4', align: isFigure ? 'right' : undefined };
+}
 
 function styleOf(cell: CellSpec): CellStyle {
   const { format, date, bold, italic, size = 11, color, fill, align, wrap } = cell;
@@ -63,7 +69,9 @@ function toSheet(sheet: SheetSpec, results: Results): WriteSheet {
       row.filter(({ value, formula, date }) => formula ?? date ?? value).length > 1;
     return row.map((given, c) => {
       const inherited =
-        r + 1 === sheet.header_row ? HEADER : r >= sheet.header_row && sheet.columns[c];
+        r + 1 === sheet.header_row
+          ? headerOver(sheet.rows[r + 1]?.[c], results)
+          : r >= sheet.header_row && sheet.columns[c];
       const cell = { ...inherited, ...given };
       const result = results.get(given);
       const value = result ?? (cell.date ? dateOf(cell.date) : (cell.value ?? null));

@@ -9,6 +9,7 @@ import {
   LocalBrowser,
   secretAccess,
 } from '../../../src-main/capabilities/index.ts';
+import { look } from '../../support/file-run.ts';
 import { localSite, networkOf, redirectTo } from '../../support/local-site.ts';
 import { requireSystemPart } from '../../support/system-part.ts';
 import { scratchStorage, startToolRun } from '../../support/tool-run.ts';
@@ -46,6 +47,19 @@ async function start(context: TestContext, ...sites: { port: number }[]) {
     store.journal.read({ kinds: ['artifact.stored'] }).map(({ payload }) => payload);
   return { folder, store, secrets, network, browser, newRun, screenshots, run: await newRun() };
 }
+
+test('the open page is shown to the model when it asks', async (context) => {
+  const site = await localSite('club.test', { '/': '<body style="background:#00f">' });
+  const { run, store } = await start(context, site);
+  await run.call('browser.open', { url: site.url });
+  await run.call('browser.observe');
+  await run.call('browser.observe', { view: true });
+  const shown = store.journal
+    .read({ kinds: ['tool.result'] })
+    .flatMap(({ payload }) => payload.pictures ?? []);
+  expect(shown).toMatchObject([{ width: 1280, height: 800 }]);
+  expect((await look(readFileSync(shown[0].file))).colourAt(0.5, 0.5)).toBe('blue');
+});
 
 test('a real Chromium fills in and submits a form, and keeps its login', async (context) => {
   const site = await localSite('club.test', {

@@ -16,7 +16,7 @@ Fired on **Friday** &amp; cooled *slowly*, R&D < 5%. See [the log](https://pots.
 
 1. Wedge
    - twice
-2. Throw
+2. Throw **tall** pots
 
 ## Prices
 
@@ -113,7 +113,7 @@ test('LibreOffice opens each office file that is made, and computes the same tot
   for (const pdf of ['word.pdf', 'deck.pdf']) {
     const text = await popplerText(run.folder, pdf);
     expect(text).toContain('Fired on Friday & cooled slowly, R&D < 5%. See the log.');
-    expect(text).toMatch(/1\.\s*Wedge\s+•\s*twice\s+2\.\s*Throw[^]*Céladon\s+12\.50/);
+    expect(text).toMatch(/1\.\s*Wedge\s+•\s*twice\s+2\.\s*Throw tall pots[^]*Céladon\s+12\.50/);
     expect(run.bytes(pdf).toString('latin1')).toContain('/Subtype/Image');
   }
   expect(await popplerText(run.folder, 'budget.pdf')).toMatch(/2027-02-03\s+1,210\.50[^]*Spent/);

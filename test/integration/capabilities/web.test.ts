@@ -1,4 +1,7 @@
+import { readFileSync } from 'node:fs';
+import { join } from 'node:path';
 import { gzipSync } from 'node:zlib';
+import { writeXlsx } from 'hucre';
 import { expect, test } from 'vitest';
 import {
   braveSearch,
@@ -11,6 +14,7 @@ import {
 import { scriptedRail } from '../../../src-main/rails/scripted.ts';
 import { NO_USAGE } from '../../../src-shared/model.ts';
 import { localSite, networkOf, redirectTo, serve } from '../../support/local-site.ts';
+import { twoColours } from '../../support/file-run.ts';
 import { smallPdf } from '../../support/small-pdf.ts';
 import { scratchStorage, startToolRun } from '../../support/tool-run.ts';
 
@@ -64,6 +68,45 @@ test('PDFs, other charsets and long texts are read', async () => {
   expect(`${first.content}${(await read('/long', first.next_offset)).content}`).toHaveLength(
     30_003,
   );
+});
+
+test('a feed is read in the encoding that it declares, and a workbook as its sheets', async () => {
+  const feed =
+    '<?xml version="1.0" encoding="Shift_JIS"?><title>\x82\xa8\x92\x6d\x82\xe7\x82\xb9</title>';
+  const workbook = await writeXlsx({ sheets: [{ name: 'Costs', rows: [['Kiln', 12]] }] });
+  const site = await localSite('docs.test', {
+    '/feed': serve('application/xml', Buffer.from(feed, 'latin1')),
+    '/costs': serve('application/octet-stream', Buffer.from(workbook)),
+  });
+  const run = await fetching(networkOf(site));
+  const read = async (path: string) =>
+    (await run.call('web.fetch', { url: site.url + path })).content;
+  expect(await read('/feed')).toContain('<title>お知らせ</title>');
+  expect(await read('/costs')).toContain('1 | Kiln | 12');
+});
+
+test('save_as keeps the bytes in the folder and the journal, unless they hold a secret', async () => {
+  const logo = twoColours(4, 2);
+  const site = await localSite('art.test', {
+    '/logo': serve('image/png', logo),
+    '/echo': serve('text/plain', 'The key is dummy-secret-value.'),
+  });
+  const { store } = await scratchStorage();
+  store.redactor.learn('shop_key', 'dummy-secret-value');
+  const guard = createAddressGuard(networkOf(site));
+  const run = await startToolRun(store, webFetchTools({ guard, scrub: store.redactor.scrub }));
+  const saving = (path: string, name: string) => ({ url: site.url + path, save_as: name });
+
+  expect(await run.refusal('web.fetch', saving('/logo', '../a.png'))).toContain('leads outside');
+  expect(site.connections).toEqual([]);
+  const saved = await run.call('web.fetch', saving('/logo', 'art/logo.png'));
+  expect(saved).toMatchObject({ status: 200, path: 'art/logo.png', type: 'png' });
+  expect(readFileSync(join(run.folder, 'art/logo.png'))).toEqual(logo);
+  expect(await run.refusal('web.fetch', saving('/echo', 'a.txt'))).toContain('holds a secret');
+  expect(await run.refusal('web.fetch', saving('/missing', 'a.txt'))).toContain('404');
+  expect(store.journal.read({ kinds: ['artifact.stored'] })).toMatchObject([
+    { payload: { sha256: saved.sha256 } },
+  ]);
 });
 
 test('a bad page is an error result and the run goes on', async () => {

@@ -11,6 +11,7 @@ import { callTool, complete, scriptedRail } from '../../../src-main/rails/script
 import { BENCH_TOOLS } from '../../../src-shared/bench-tools.ts';
 import { policyFor } from '../../../src-shared/controls.ts';
 import { testAgent } from '../../support/agent.ts';
+import { localSite, networkOf, serve } from '../../support/local-site.ts';
 
 const write = callTool('files.write', { path: 'note.txt', content: 'Hello' });
 const asking = {
@@ -56,6 +57,25 @@ test('a denied tool does not run, and the model carries on', async () => {
     'autonomous',
     false,
   ]);
+});
+
+test('saving from the web needs own files allowed, and reading does not', async () => {
+  const site = await localSite('art.test', { '/': serve('text/plain', 'Hello') });
+  const fetch = (more = {}) => callTool('web.fetch', { url: site.url, ...more });
+  const { agent } = await testAgent({
+    config: {
+      runtime: { tools: ['web.fetch', 'result.complete', 'result.fail'] },
+      providers: { web: 'basic' },
+      controls: { tools: { 'own-files': 'deny', 'web.fetch': 'allow' } },
+    },
+    network: networkOf(site),
+    rail: scriptedRail([fetch(), fetch({ save_as: 'note.txt' }), complete('done')]),
+  });
+  const run = await agent.goals.run('Fetch');
+  const [read, saved] = agent.store.journal.read({ kinds: ['tool.result'] });
+  expect(read?.payload.output).toMatchObject({ content: 'Hello' });
+  expect(saved?.payload.output.error).toContain('does not allow');
+  expect(wrote(agent, run.run_id)).toBe(false);
 });
 
 test.for([
