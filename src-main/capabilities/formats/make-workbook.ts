@@ -55,6 +55,10 @@ function chartsOf({ charts }: SheetSpec, tableWidth: number): SheetChart[] {
       title,
       series: series.map((each) => ({ ...each, categories })),
       anchor: { from, to },
+      axes: {
+        x: { minorTickMark: 'none' },
+        y: { minorTickMark: 'none', gridlines: { major: true } },
+      },
       legend: series.length > 1 || type === 'pie' || type === 'doughnut' ? 'bottom' : false,
     };
   });

@@ -35,7 +35,8 @@ async function decode(bytes: Uint8Array): Promise<Image> {
     return await loadImage(bytes);
   } catch (error) {
     if (error instanceof InputError) throw error;
-    const problem = 'The picture is damaged, or is not a PNG, JPEG, GIF, WebP, AVIF or BMP.';
+    const problem =
+      'The picture is damaged, or of a kind such as HEIC. Ask for it as a JPEG or a PNG.';
     throw new InputError('unreadable', problem);
   }
 }
