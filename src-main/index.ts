@@ -97,7 +97,14 @@ export type {
 } from './runtime/control.ts';
 export type { EmailProvider } from './runtime/email-provider.ts';
 export type { Journal } from './runtime/journal.ts';
-export type { ModelReply, Rail, RailStatus, SearchReply, SearchResult } from './runtime/rail.ts';
+export type {
+  ImageReply,
+  ModelReply,
+  Rail,
+  RailStatus,
+  SearchReply,
+  SearchResult,
+} from './runtime/rail.ts';
 export type { RunHandle } from './runtime/run-handle.ts';
 export type { SecretStore, Storage } from './runtime/storage.ts';
 export type { ToolPolicy } from '../src-shared/config.ts';
@@ -111,6 +118,7 @@ export {
   type ModelRequest,
   NO_USAGE,
   type Picture,
+  type Thinking,
   type ToolCall,
   type ToolDefinition,
   UNKNOWN_COST,

@@ -16,6 +16,10 @@ export const RAIL_NAMES = [
 ] as const;
 export type RailName = (typeof RAIL_NAMES)[number];
 
+/** What a deal's step gets, unless the owner has set `runtime.max_iterations`. */
+export const STEP_ITERATIONS = 100;
+export const STEP_MINUTES = 30;
+
 const text = z.string().min(1);
 const words = z.array(z.string());
 const count = z.int().positive();
@@ -83,6 +87,8 @@ export const agentConfig = z.object({
       autonomy: z.enum(['autonomous', 'supported']).default('autonomous'),
       knowledge_namespace: text.optional(),
       max_iterations: count.default(20),
+      /** Filled in by the loader: true when the file gives `max_iterations`. */
+      max_iterations_set: z.boolean().default(false),
       context_budget_tokens: z.int().nonnegative().optional(),
       /** The allow-list. Absent means `DEFAULT_TOOLS`. */
       tools: words.optional(),
@@ -160,7 +166,9 @@ export const agentConfig = z.object({
       command: words.min(1).optional(),
       at_once: count.optional(),
       time_limit_minutes: z.number().positive().default(15),
-      time_limit_minutes_by_kind: z.record(z.string(), z.number().positive()).default({ step: 30 }),
+      time_limit_minutes_by_kind: z
+        .record(z.string(), z.number().positive())
+        .default({ step: STEP_MINUTES }),
     })
     .prefault({}),
   strategy: z
@@ -198,6 +206,10 @@ export const DEFAULT_TOOLS: readonly string[] = [
   'files.read',
   'files.write',
 ];
+
+export function stepIterationsOf({ runtime }: AgentConfig): number {
+  return runtime.max_iterations_set ? runtime.max_iterations : STEP_ITERATIONS;
+}
 
 export function benchKindOf({
   toll_bench: bench,

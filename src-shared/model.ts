@@ -36,13 +36,23 @@ export interface ToolResultBlock {
   name: string;
   output: JsonObject;
   is_error: boolean;
+  pictures?: Picture[];
 }
 
 export type Block = TextBlock | ToolCallBlock | ToolResultBlock;
 
+/** A model's reasoning in its vendor's own form, which only the rail that got it can read. */
+export interface Thinking {
+  /** Names the model and the instructions that it is valid for. */
+  key: string;
+  items: unknown[];
+}
+
 export interface Message {
   role: 'user' | 'assistant';
   content: Block[];
+  /** Kept for the wake, and never in the journal. */
+  thinking?: Thinking;
 }
 
 export interface ToolDefinition {
@@ -62,6 +72,8 @@ export interface ModelRequest {
   maxOutputTokens?: number;
   /** Joins the environment of the `external` rail's program. No model sees it. */
   variables?: Record<string, string>;
+  /** By `Picture.sha256`, the file that holds the bytes to send. No model sees it. */
+  pictureFiles?: Record<string, string>;
 }
 
 export interface Usage {

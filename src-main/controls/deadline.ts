@@ -18,6 +18,7 @@ export async function awakeFor(
   seconds: number,
   signal: AbortSignal,
   counts = (): boolean => true,
+  onTick?: (leftMs: number) => void,
 ): Promise<void> {
   let leftMs = seconds * 1000;
   const tickMs = Math.min(1000, Math.max(5, leftMs / 20));
@@ -28,5 +29,6 @@ export async function awakeFor(
     const passedMs = clock.now() - before;
     if (counts())
       leftMs -= passedMs > stepMs + LONGEST_STALL_MS ? stepMs : Math.max(stepMs, passedMs);
+    onTick?.(leftMs);
   }
 }

@@ -27,6 +27,11 @@ export function maxCalls(limit: number, message?: string): AnyControl {
         );
       }
       count(call, 1);
+      const { run } = call;
+      if (call.boundary === 'model') {
+        const left = (): number => limit - run.tally(control, 0);
+        run.announceLimit(control, { unit: 'calls', total: limit, left });
+      }
       try {
         return await next(call);
       } catch (error) {

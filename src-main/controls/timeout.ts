@@ -10,7 +10,12 @@ export function timeout(seconds: number): AnyControl {
     async wrap(call, next) {
       const finished = new AbortController();
       const expired = new AbortController();
-      awakeFor(call.run.clock, seconds, finished.signal, () => !call.run.isOffTheClock()).then(
+      const total = seconds * 1000;
+      let leftMs = total;
+      if (call.boundary === 'run')
+        call.run.announceLimit(finished, { unit: 'ms', total, left: () => leftMs });
+      const counts = (): boolean => !call.run.isOffTheClock();
+      awakeFor(call.run.clock, seconds, finished.signal, counts, (ms) => (leftMs = ms)).then(
         () => expired.abort(new Refusal('timeout', reason)),
         () => undefined,
       );

@@ -5,7 +5,7 @@ import { Failure, InputError } from '../../src-shared/failure.ts';
 import type { ModelRequest } from '../../src-shared/model.ts';
 import { familyOf, TOOL_CATALOGUE } from '../../src-shared/tools.ts';
 import type { CappedCall } from '../controls/spend-caps.ts';
-import { CHARACTERS_PER_TOKEN } from '../runtime/context-budget.ts';
+import { CHARACTERS_PER_TOKEN } from '../runtime/folded-blocks.ts';
 import type { ModelReply, Rail } from '../runtime/rail.ts';
 import type { AgentCore } from './agent-core.ts';
 import { nameOf } from './agent-summary.ts';
@@ -41,7 +41,7 @@ export function standInSettings(config: AgentConfig, fresh: AgentConfig): Config
     model: { context_window_tokens: model.context_window_tokens },
     runtime: {
       tools: [...harmlessTools(config), ...benchTools],
-      max_iterations: runtime.max_iterations,
+      max_iterations: runtime.max_iterations_set ? runtime.max_iterations : null,
       context_budget_tokens: runtime.context_budget_tokens,
     },
     providers: {
@@ -143,6 +143,10 @@ export async function borrowRail(
       return rail.model;
     },
     scripted: rail.scripted,
+    get takesPictures() {
+      return rail.takesPictures;
+    },
+    contextWindow: rail.contextWindow?.bind(rail),
     invoke: (request, signal) => metered(request, signal, () => rail.invoke(request, signal)),
     search:
       search &&

@@ -1,21 +1,9 @@
 import type { AgentConfig } from '../../src-shared/config.ts';
 import type { JsonObject } from '../../src-shared/json.ts';
 import type { RunSettings } from '../runtime/active-run.ts';
-import { contextWindowOf, defaultContextBudget } from '../runtime/context-budget.ts';
-
-const COMMAND_RAILS = ['claude_code', 'codex', 'external'];
 
 function wholeNumber(text: string | undefined): number | undefined {
   return /^\d+$/.test(text?.trim() ?? '') ? Number(text) : undefined;
-}
-
-function contextBudgetOf({ runtime, model }: AgentConfig, env: NodeJS.ProcessEnv): number {
-  if (runtime.context_budget_tokens !== undefined) return runtime.context_budget_tokens;
-  if (COMMAND_RAILS.includes(model.adapter)) return 0;
-  const window =
-    model.context_window_tokens ??
-    (wholeNumber(env.TOLL_HARNESS_CONTEXT_WINDOW_TOKENS) || contextWindowOf(model.model_id ?? ''));
-  return wholeNumber(env.TOLL_HARNESS_CONTEXT_BUDGET_TOKENS) ?? defaultContextBudget(window);
 }
 
 function identityOf({ agent, email }: AgentConfig): JsonObject | null {
@@ -44,6 +32,10 @@ export function runSettingsOf(config: AgentConfig, env: NodeJS.ProcessEnv): RunS
     identity: identityOf(config),
     knowledgeNamespace: config.agent?.id ?? config.runtime.knowledge_namespace,
     maxIterations: config.runtime.max_iterations,
-    contextBudget: contextBudgetOf(config, env),
+    contextBudget:
+      config.runtime.context_budget_tokens ?? wholeNumber(env.TOLL_HARNESS_CONTEXT_BUDGET_TOKENS),
+    contextWindow:
+      config.model.context_window_tokens ??
+      (wholeNumber(env.TOLL_HARNESS_CONTEXT_WINDOW_TOKENS) || undefined),
   };
 }

@@ -9,6 +9,7 @@ import type { Checkpoint, Mode, RunPurpose, RunRecord, Subject } from '../../src
 import type { Clock } from './clock.ts';
 import { type Controls, through } from './control.ts';
 import type { NewEvent } from './journal.ts';
+import type { Limit } from './limits.ts';
 import { meteredCall } from './metering.ts';
 import { STALE_KNOWLEDGE } from './prompts/loop.ts';
 import type { ModelReply, Rail } from './rail.ts';
@@ -24,8 +25,10 @@ export interface RunSettings {
   identity: JsonObject | null;
   knowledgeNamespace: string | undefined;
   maxIterations: number;
-  /** In tokens of the next prompt; 0 is off. */
-  contextBudget: number;
+  /** In tokens of the next prompt; 0 is off. Without it, the budget follows from the window. */
+  contextBudget?: number;
+  /** Overrides what the rail knows of the model's window. */
+  contextWindow?: number;
 }
 
 export interface RunWorld {
@@ -58,6 +61,7 @@ export class ActiveRun implements RunHandle {
   readonly #tallies: Record<string, number>;
   readonly #tallyNames = new Map<{ name: string }, string>();
   readonly #cleanUps = new Map<string, () => void | Promise<void>>();
+  readonly #limits = new Map<object, Limit>();
   #queued: (() => void)[] = [];
   #afterCommit: (() => void)[] = [];
   #waitsOffTheClock = 0;
@@ -233,6 +237,16 @@ export class ActiveRun implements RunHandle {
     this.#tallies[name] = count;
     if (add !== 0) this.queue(() => this.world.storage.runs.saveTally(this.id, name, count));
     return count;
+  }
+
+  announceLimit(owner: object, limit: Limit): void {
+    this.#limits.set(owner, limit);
+  }
+
+  /** Its own, and the time limits of the runs above it. */
+  limits(): Limit[] {
+    const above = this.parent?.limits().filter(({ unit }) => unit === 'ms') ?? [];
+    return [...this.#limits.values(), ...above];
   }
 
   afterCommit(action: () => void): void {

@@ -1,4 +1,5 @@
 import type { JournalEvent } from '../../src-shared/events/index.ts';
+import type { Fold } from '../../src-shared/events/run.ts';
 import { parseJson } from '../../src-shared/json.ts';
 import type { Message, ModelRequest, ToolDefinition } from '../../src-shared/model.ts';
 import type { Journal } from './journal.ts';
@@ -30,31 +31,37 @@ function replayWake(journal: Reader, request: Request): readonly Message[] {
   const events = journal.read({
     ...range,
     after: lastEnd?.run_seq ?? 0,
-    kinds: ['model.request', 'model.response', 'model.amended', 'tool.result'],
+    kinds: ['model.request', 'model.response', 'model.amended', 'tool.result', 'run.folded'],
   });
   const transcript = new Transcript();
   // A turn may be asked and answered several times; the last of each is what the run went on with.
   let asked: Request['payload'] | undefined;
   let answered: JournalEvent<'model.amended'>['payload'] | undefined;
+  let folds: Fold[] = [];
   const closeTurn = (): void => {
     for (const hash of asked?.parts ?? []) transcript.addText(journal.part(hash) ?? '');
+    if (asked && !asked.results_whole) transcript.cutOlderResults();
     if (answered) transcript.addReply(answered.text, answered.tool_calls);
     asked = answered = undefined;
   };
   for (const event of events) {
     if (event.kind === 'model.request') {
       if (event.payload.turn !== asked?.turn) closeTurn();
+      for (const fold of folds) transcript.fold(fold);
+      folds = [];
       asked = event.payload;
       answered = undefined;
+    } else if (event.kind === 'run.folded') {
+      folds.push(event.payload);
     } else if (event.kind === 'tool.result') {
       closeTurn();
-      const { call_id, name, output, is_error, kept_whole = false } = event.payload;
-      transcript.addResult({ type: 'tool_result', call_id, name, output, is_error }, kept_whole);
+      const { call_id, name, output, is_error, pictures, kept_whole = false } = event.payload;
+      const result = { call_id, name, output, is_error, ...(pictures && { pictures }) };
+      transcript.addResult({ type: 'tool_result', ...result }, kept_whole);
     } else {
       answered = event.payload;
     }
   }
   closeTurn();
-  transcript.fold();
   return transcript.messages;
 }

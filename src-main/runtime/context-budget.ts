@@ -1,43 +1,241 @@
+import { codeOf } from '../../src-shared/failure.ts';
+import type { Fold, FoldedBlock } from '../../src-shared/events/run.ts';
+import type { JournalEvent } from '../../src-shared/events/index.ts';
 import type { JsonObject } from '../../src-shared/json.ts';
-import type { Wake } from './wake.ts';
+import type { Block } from '../../src-shared/model.ts';
+import type { ActiveRun } from './active-run.ts';
+import { foldedPath, writeFolded } from './fold-files.ts';
+import {
+  CHARACTERS_PER_TOKEN,
+  foldedBlock,
+  foldedOutput,
+  sizeOf,
+  textOf,
+} from './folded-blocks.ts';
+import { picturesOverLimit, picturesUnfitFor } from './pictures.ts';
+import { foldRemark } from './prompts/fold.ts';
+import { REFUSED } from './rail.ts';
+import type { Toolset } from './toolset.ts';
+import { EXCERPT_CHARACTERS, FOLD_ABOVE_CHARACTERS, type Foldable } from './transcript.ts';
 
-export const CHARACTERS_PER_TOKEN = 4;
+const LARGEST_DEFAULT_BUDGET = 100_000;
+const SHARE_OF_WINDOW = 0.7;
+const ASSUMED_WINDOW = 131_072;
 
-const BASE_WINDOW = 131_072;
-const BASE_BUDGET = 90_000;
+/** A fold costs the vendor's cache and the model's thinking, so it makes room for many turns. */
+const SHARE_LEFT_BY_A_FOLD = 0.5;
 
-export function contextWindowOf(model: string): number {
-  if (model.includes('[1m]')) return 1_000_000;
-  if (/(^|[./])claude-/.test(model)) return 200_000;
-  if (/(^|\/)gemini-[23]/.test(model)) return 1_048_576;
-  return BASE_WINDOW;
+/** Of a default budget, the share that results get even when the rest of the prompt fills it. */
+const LEAST_SHARE_FOR_RESULTS = 0.25;
+
+/** Enough to recognise a text whose whole is in a file. */
+const OPENING_CHARACTERS = 120;
+
+export function defaultContextBudget(windowTokens = ASSUMED_WINDOW): number {
+  return Math.min(LARGEST_DEFAULT_BUDGET, Math.floor(windowTokens * SHARE_OF_WINDOW));
 }
 
-export function defaultContextBudget(windowTokens: number): number {
-  return Math.max(BASE_BUDGET, Math.floor((BASE_BUDGET * windowTokens) / BASE_WINDOW));
+/** By block, how many characters of its text stay. Undefined takes only its pictures. */
+type Plan = Map<Foldable, number | undefined>;
+
+function onlyPictures(blocks: readonly Foldable[]): Plan {
+  return new Map(blocks.map((each) => [each, undefined]));
 }
 
-function estimateNextPrompt(wake: Wake): number {
-  const reported = wake.lastReply?.usage.input_tokens ?? 0;
-  // A rail that reports no tokens is measured on the whole conversation, not on its latest growth.
-  const unmeasured = wake.transcript.characters - (reported > 0 ? wake.charactersAtLastCall : 0);
-  return reported + Math.ceil(unmeasured / CHARACTERS_PER_TOKEN);
-}
+/** Keeps the prompts of one wake within the budget, and within what the rail takes, by folding. */
+export class ContextBudget {
+  readonly #run: ActiveRun;
+  readonly #tools: Toolset;
+  /** The system text and the tools. */
+  readonly #fixedCharacters: number;
+  readonly #default: number;
+  readonly #toFiles: boolean;
+  /** Tokens, once the vendor has refused a prompt as too long. */
+  #ceiling = Infinity;
 
-/** The report, when the next prompt would be larger than the budget. A budget of 0 is off. */
-export function overBudget(wake: Wake, budget: number): JsonObject | undefined {
-  const estimate = estimateNextPrompt(wake);
-  if (budget === 0 || estimate <= budget) return undefined;
-  return {
-    reason: 'Context budget exceeded',
-    error: 'context_budget_exceeded',
-    budget_input_tokens: budget,
-    last_call_input_tokens: wake.lastReply?.usage.input_tokens ?? 0,
-    estimated_next_input_tokens: estimate,
-    cumulative_input_tokens: wake.usage.input_tokens,
-    cumulative_output_tokens: wake.usage.output_tokens,
-    model_calls: wake.iterations,
-    message: `The next prompt would be about ${estimate} tokens, and the budget is ${budget}. Raise runtime.context_budget_tokens to allow more.`,
-    last_tool: wake.lastTool,
-  };
+  static async of(run: ActiveRun, tools: Toolset, fixedCharacters: number): Promise<ContextBudget> {
+    const { settings, rail } = run.world;
+    const window =
+      settings.contextBudget === undefined
+        ? (settings.contextWindow ?? (await rail.contextWindow?.()))
+        : undefined;
+    return new ContextBudget(run, tools, fixedCharacters, defaultContextBudget(window));
+  }
+
+  private constructor(run: ActiveRun, tools: Toolset, fixedCharacters: number, byDefault: number) {
+    this.#run = run;
+    this.#tools = tools;
+    this.#fixedCharacters = fixedCharacters;
+    this.#default = byDefault;
+    this.#toFiles = tools.find('files.read') !== undefined;
+  }
+
+  /** The events that open a wake, with their oldest results folded if they would crowd it. */
+  async fitEvents(events: JournalEvent[]): Promise<JournalEvent[]> {
+    const room = this.#budget() * SHARE_LEFT_BY_A_FOLD * CHARACTERS_PER_TOKEN;
+    let size = events.reduce((sum, { payload }) => sum + JSON.stringify(payload).length, 0);
+    const fitted = [...events];
+    for (const [index, event] of events.entries()) {
+      if (size <= room) break;
+      if (event.kind !== 'tool.result' || event.payload.kept_whole) continue;
+      const text = JSON.stringify(event.payload.output);
+      if (text.length <= FOLD_ABOVE_CHARACTERS) continue;
+      const file = this.#toFiles ? await writeFolded(this.#run, text) : undefined;
+      const output = foldedOutput(event.payload.output, this.#excerpt, file);
+      size -= text.length - JSON.stringify(output).length;
+      fitted[index] = { ...event, payload: { ...event.payload, output } };
+    }
+    return fitted;
+  }
+
+  /** Folds what must go. Returns a report if the prompt is still over a budget that the owner set. */
+  async fit(): Promise<JsonObject | undefined> {
+    const { wake, world } = this.#run;
+    const { transcript } = wake;
+    const unfit = picturesUnfitFor(world.rail, transcript);
+    if (unfit.length > 0) await this.#fold('no-pictures', onlyPictures(unfit));
+    const plan = this.#plan(picturesOverLimit(world.storage.artifacts, transcript));
+    if (plan) await this.#fold('room', plan);
+
+    const estimate = this.#tokens(transcript.characters);
+    const budget = world.settings.contextBudget;
+    if (!budget || estimate <= budget) return undefined;
+    return {
+      reason: 'Context budget exceeded',
+      error: 'context_budget_exceeded',
+      budget_input_tokens: budget,
+      last_call_input_tokens: wake.lastReply?.usage.input_tokens ?? 0,
+      estimated_next_input_tokens: estimate,
+      cumulative_input_tokens: wake.usage.input_tokens,
+      cumulative_output_tokens: wake.usage.output_tokens,
+      model_calls: wake.iterations,
+      message: `The next prompt would be about ${estimate} tokens with all that can be folded left out, and the budget is ${budget}. Raise runtime.context_budget_tokens to allow more.`,
+      last_tool: wake.lastTool,
+    };
+  }
+
+  /** Takes out what the vendor refused. False when the failure is another, or nothing is left to take. */
+  async mend(failure: unknown): Promise<boolean> {
+    const { transcript } = this.#run.wake;
+    const { withPictures, messages, characters, foldableCharacters } = transcript;
+    switch (codeOf(failure)) {
+      case REFUSED.pictures: {
+        if (withPictures.length === 0) return false;
+        const takesNone = this.#run.world.rail.takesPictures === false;
+        // Some servers take only a few pictures a request, and the newest matter most.
+        const older = withPictures.filter(({ message }) => message < messages.length - 1);
+        const dropped = takesNone || older.length === 0 ? withPictures : older;
+        await this.#fold(takesNone ? 'no-pictures' : 'refused', onlyPictures(dropped));
+        return true;
+      }
+      case REFUSED.thinking:
+        if (transcript.thinkingCharacters === 0) return false;
+        await this.#fold('refused', new Map());
+        return true;
+      case REFUSED.length: {
+        this.#ceiling = this.#tokens(characters - foldableCharacters / 2) - 1;
+        const plan = this.#plan([]);
+        if (plan) await this.#fold('room', plan);
+        return transcript.characters < characters;
+      }
+      default:
+        return false;
+    }
+  }
+
+  get #excerpt(): number {
+    return this.#toFiles ? OPENING_CHARACTERS : EXCERPT_CHARACTERS;
+  }
+
+  /** In tokens. */
+  #budget(): number {
+    const chosen = this.#run.world.settings.contextBudget;
+    if (chosen !== undefined) return Math.min(this.#ceiling, chosen || Infinity);
+    const { characters, foldableCharacters, thinkingCharacters } = this.#run.wake.transcript;
+    const unfoldable = this.#tokens(characters - foldableCharacters - thinkingCharacters);
+    const least = unfoldable + this.#default * LEAST_SHARE_FOR_RESULTS;
+    return Math.min(this.#ceiling, Math.max(this.#default, least));
+  }
+
+  /** The prompt's tokens with a conversation of this size, going by the vendor's last count. */
+  #tokens(characters: number): number {
+    const { lastReply, charactersAtLastCall } = this.#run.wake;
+    const reported = lastReply?.promptTokens ?? lastReply?.usage.input_tokens ?? 0;
+    const now = (this.#fixedCharacters + characters) / CHARACTERS_PER_TOKEN;
+    const then = (this.#fixedCharacters + charactersAtLastCall) / CHARACTERS_PER_TOKEN;
+    const counted = now >= then ? reported + now - then : (reported * now) / then;
+    return Math.ceil(Math.max(now, counted));
+  }
+
+  /** Undefined when nothing needs to go, or nothing can. */
+  #plan(surplusPictures: readonly Foldable[]): Plan | undefined {
+    const { transcript } = this.#run.wake;
+    const budget = this.#budget();
+    const plan = onlyPictures(surplusPictures);
+    if (this.#tokens(transcript.characters) <= budget) return plan.size > 0 ? plan : undefined;
+
+    let size =
+      transcript.characters - transcript.thinkingCharacters + foldRemark(this.#toFiles).length;
+    const newest = transcript.messages.length - 1;
+    for (const older of transcript.foldable.filter(({ message }) => message < newest)) {
+      if (this.#tokens(size) <= budget * SHARE_LEFT_BY_A_FOLD) break;
+      const keep = older.isLong ? this.#excerpt : undefined;
+      const saved = this.#saving(older, keep);
+      if (saved <= 0) continue;
+      plan.set(older, keep);
+      size -= saved;
+    }
+    const fresh = transcript.foldable.filter(({ message }) => message === newest);
+    if (this.#tokens(size) > budget)
+      for (const [block, keep] of this.#planFresh(fresh, size, budget)) plan.set(block, keep);
+    return plan.size > 0 || transcript.thinkingCharacters > 0 ? plan : undefined;
+  }
+
+  /** Results that the model has not read yet are cut only as far as they must be, pictures last. */
+  #planFresh(fresh: Foldable[], size: number, budget: number): Plan {
+    const longest = fresh.reduce((most, { content }) => Math.max(most, textOf(content).length), 0);
+    for (const sparePictures of [true, false]) {
+      for (let keep = longest; keep > this.#excerpt;) {
+        keep = Math.max(this.#excerpt, Math.floor(keep * 0.8));
+        const plan: Plan = new Map();
+        let left = size;
+        for (const block of fresh) {
+          if (sparePictures && this.#run.wake.transcript.withPictures.includes(block)) continue;
+          const saved = block.isLong ? this.#saving(block, keep) : 0;
+          if (saved <= 0) continue;
+          plan.set(block, keep);
+          left -= saved;
+        }
+        if (this.#tokens(left) <= budget) return plan;
+      }
+    }
+    return new Map(fresh.map((block) => [block, block.isLong ? this.#excerpt : undefined]));
+  }
+
+  #saving({ content }: Foldable, keep: number | undefined): number {
+    const file = this.#toFiles ? foldedPath('') : undefined;
+    return sizeOf(content) - sizeOf(foldedBlock(content, { keep, file }, 'room'));
+  }
+
+  /** A file holds no more of a call's arguments than the journal may. */
+  #forFile(block: Block): string {
+    const kept = block.type === 'tool_call' ? { ...block, ...this.#tools.logged(block) } : block;
+    return this.#run.world.storage.redactor.scrub(textOf(kept));
+  }
+
+  async #fold(reason: Fold['reason'], plan: Plan): Promise<void> {
+    const run = this.#run;
+    const blocks: FoldedBlock[] = [];
+    for (const [{ message, block, content }, keep] of plan) {
+      const isWritten = this.#toFiles && keep !== undefined;
+      const file = isWritten ? await writeFolded(run, this.#forFile(content)) : undefined;
+      blocks.push({ message, block, keep, file });
+    }
+    run.advance({ type: 'fold', reason, blocks });
+    run.note('run.folded', { reason, blocks });
+    const remark = foldRemark(blocks.some(({ file }) => file !== undefined));
+    const isNews = blocks.length > 0 && !run.wake.transcript.newestTexts().includes(remark);
+    if (reason === 'room' && isNews)
+      run.advance({ type: 'prompt', texts: [remark], readThrough: run.wake.readThrough });
+  }
 }

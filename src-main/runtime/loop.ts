@@ -1,8 +1,9 @@
 import type { ActiveRun } from './active-run.ts';
 import type { Ending } from './capability.ts';
-import { overBudget } from './context-budget.ts';
+import { ContextBudget } from './context-budget.ts';
 import type { RunCall } from './control.ts';
 import { findJsonObject } from './find-json.ts';
+import { limitWarnings } from './limits.ts';
 import { ModelTurns } from './model-turn.ts';
 import { CARRY_ON, CUT_OFF, NO_CALL, NO_OBJECT, unusableAnswer } from './prompts/loop.ts';
 import { performCall } from './tool-turn.ts';
@@ -18,7 +19,10 @@ export async function workWake(run: ActiveRun, { goal, signal }: RunCall): Promi
   const tools = new Toolset(run.spec.tools);
   const turns = new ModelTurns(run, tools);
   const maxIterations = run.spec.maxIterations ?? run.world.settings.maxIterations;
-  if (wake.transcript.messages.length === 0) openWake(run, goal);
+  const left = (): number => maxIterations - wake.iterations;
+  run.announceLimit(wake, { unit: 'calls', total: maxIterations, left });
+  const budget = await ContextBudget.of(run, tools, turns.fixedCharacters);
+  if (wake.transcript.messages.length === 0) await openWake(run, goal, budget);
 
   for (;;) {
     signal.throwIfAborted();
@@ -35,18 +39,21 @@ export async function workWake(run: ActiveRun, { goal, signal }: RunCall): Promi
     }
 
     prompt(run, verdict);
-    wake.transcript.fold();
-    const report = overBudget(wake, run.world.settings.contextBudget);
+    const report = await budget.fit();
     if (report) {
       const result = { ...report, target_id: run.subject.want };
       run.note('run.context_budget', result);
       return { status: 'failed', result };
     }
-    await turns.take(signal);
+    try {
+      await turns.take(signal);
+    } catch (error) {
+      if (!(await budget.mend(error))) throw error;
+    }
   }
 }
 
-function openWake(run: ActiveRun, goal: string): void {
+async function openWake(run: ActiveRun, goal: string, budget: ContextBudget): Promise<void> {
   run.commit();
   const { journal, redactor } = run.world.storage;
   const { data, event_cursor } = run.checkpoint();
@@ -56,7 +63,7 @@ function openWake(run: ActiveRun, goal: string): void {
   const text = wakeMessage({
     ...redactor.scrub({ identity, goal, input }),
     checkpoint: data,
-    events,
+    events: await budget.fitEvents(events),
     knowledge: run.knowledge() ?? {},
   });
   run.advance({
@@ -70,11 +77,15 @@ function openWake(run: ActiveRun, goal: string): void {
 function prompt(run: ActiveRun, remark: string | undefined): void {
   const { wake } = run;
   const events = run.world.storage.journal.messagesTo(run.id, wake.readThrough);
-  const texts = [remark, events.length > 0 ? newInputMessage(events) : undefined].filter(
-    (text) => text !== undefined,
-  );
+  const due = [...limitWarnings(run.limits())].filter(([key]) => !wake.warnings.has(key));
+  const texts = [
+    remark,
+    events.length > 0 ? newInputMessage(events) : undefined,
+    ...due.map(([, text]) => text),
+  ].filter((text) => text !== undefined);
   const readThrough = Math.max(wake.readThrough, run.committedSeq, events.at(-1)?.run_seq ?? 0);
-  if (texts.length > 0) run.advance({ type: 'prompt', texts, readThrough });
+  const warnings = due.map(([key]) => key);
+  if (texts.length > 0) run.advance({ type: 'prompt', texts, readThrough, warnings });
   else wake.readThrough = readThrough;
 }
 

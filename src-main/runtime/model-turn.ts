@@ -1,8 +1,9 @@
 import { isObject } from '../../src-shared/json.ts';
-import type { ModelRequest, ToolCall } from '../../src-shared/model.ts';
+import type { Message, ModelRequest, ToolCall } from '../../src-shared/model.ts';
 import type { ActiveRun } from './active-run.ts';
 import { type ModelCall, through } from './control.ts';
 import { meteredCall } from './metering.ts';
+import { pictureFilesOf } from './pictures.ts';
 import { systemText } from './prompts/loop.ts';
 import type { ModelReply } from './rail.ts';
 import type { Finish } from './run-spec.ts';
@@ -15,6 +16,10 @@ const EXPECTS: Record<Finish['by'], ModelRequest['expects']> = {
   answer: 'object',
   text: 'text',
 };
+
+function withoutThinking({ role, content }: Message): Message {
+  return { role, content };
+}
 
 /** Asks the model for its next reply, through the model controls, and records both sides. */
 export class ModelTurns {
@@ -38,6 +43,11 @@ export class ModelTurns {
     }
   }
 
+  /** The size of what every request holds besides the conversation. */
+  get fixedCharacters(): number {
+    return this.#system.length + JSON.stringify(this.#tools.definitions).length;
+  }
+
   async take(signal: AbortSignal): Promise<void> {
     const run = this.#run;
     const request: ModelRequest = {
@@ -45,18 +55,29 @@ export class ModelTurns {
       messages: run.wake.transcript.messages.slice(),
       tools: this.#tools.definitions,
       expects: EXPECTS[run.spec.finish.by],
+      ...pictureFilesOf(run.world.storage.artifacts, run.wake.transcript),
     };
     const call: ModelCall = { boundary: 'model', run, request, signal };
     const controlled = await through(run.world.controls.model, call, (inner) =>
       this.#invoke(inner, inner.request.messages !== request.messages),
     );
     const reply = this.#understand(controlled);
-    const { text, toolCalls: calls, usage, cutOff = false } = reply;
+    const { text, toolCalls: calls, usage, cutOff = false, thinking, promptTokens } = reply;
     const logged = calls.map((each) => this.#tools.logged(each));
     if (text !== this.#railReply?.text || calls !== this.#railReply.toolCalls) {
       run.note('model.amended', { text, tool_calls: logged });
     }
-    run.advance({ type: 'reply', text, calls, cutOff, usage, requestSeq: this.#requestSeq });
+    run.advance({
+      type: 'reply',
+      text,
+      calls,
+      cutOff,
+      usage,
+      requestSeq: this.#requestSeq,
+      thinking,
+      promptTokens,
+      resultsWhole: true,
+    });
     for (const { id, name, arguments: args } of logged) {
       run.note('tool.called', { call_id: id, name, arguments: args }, 'intelligence');
     }
@@ -102,8 +123,9 @@ export class ModelTurns {
       parts: texts.map((text) => journal.putPart(text)),
       read_through: run.wake.readThrough,
       messages: rewritten
-        ? journal.putPart(JSON.stringify(redactor.redact(request.messages)))
+        ? journal.putPart(JSON.stringify(redactor.redact(request.messages.map(withoutThinking))))
         : undefined,
+      results_whole: true,
     }));
     run.commit();
     this.#requestSeq = run.committedSeq;

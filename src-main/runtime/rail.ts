@@ -1,4 +1,4 @@
-import type { Cost, ModelRequest, ToolCall, Usage } from '../../src-shared/model.ts';
+import type { Cost, ModelRequest, Thinking, ToolCall, Usage } from '../../src-shared/model.ts';
 
 export interface ModelReply {
   text: string;
@@ -11,6 +11,22 @@ export interface ModelReply {
   cost: Cost;
   /** The model that answered, when the rail learns it only from the reply. */
   model?: string;
+  /** Comes back on this reply's message, until the next fold. */
+  thinking?: Thinking;
+  /** The size of the prompt, when `usage` adds up several calls. */
+  promptTokens?: number;
+}
+
+/** Codes of an `attempt` Failure after which the run takes that part out and asks again. */
+export const REFUSED = {
+  pictures: 'pictures_refused',
+  thinking: 'thinking_refused',
+  length: 'prompt_too_long',
+} as const;
+
+export interface ImageReply extends ModelReply {
+  /** Absent when the paid call made none; `text` then says why. */
+  image?: Uint8Array;
 }
 
 export interface SearchResult {
@@ -43,9 +59,18 @@ export interface Rail {
   readonly model: string;
   /** True for a script, whose events are marked so. */
   readonly scripted?: boolean;
+  /**
+   * True: it sends a result's `pictures` to the model. False: its model takes none, and is told so.
+   * Undefined: results carry the pictures' paths, for a program that may open them itself.
+   */
+  readonly takesPictures?: boolean;
+  /** The most tokens that the model takes in, if that is known. */
+  contextWindow?(): number | undefined | Promise<number | undefined>;
   invoke(request: ModelRequest, signal: AbortSignal): Promise<ModelReply>;
   status?(signal?: AbortSignal): Promise<RailStatus>;
   listModels?(signal?: AbortSignal): Promise<string[]>;
   /** One call to the vendor's own web search, with nothing else switched on. */
   search?(query: string, limit: number, signal: AbortSignal): Promise<SearchReply>;
+  /** One call that makes a picture, with nothing else switched on. */
+  generateImage?(prompt: string, signal: AbortSignal): Promise<ImageReply>;
 }

@@ -2,6 +2,7 @@ import type { EventKind, EventPayloads, EventSource } from '../../src-shared/eve
 import type { JsonObject } from '../../src-shared/json.ts';
 import type { Checkpoint, Mode, RunPurpose, Subject } from '../../src-shared/run.ts';
 import type { Clock } from './clock.ts';
+import type { Limit } from './limits.ts';
 import type { ModelReply } from './rail.ts';
 
 export interface KeptFile {
@@ -47,6 +48,8 @@ export interface RunHandle {
   ): Promise<Reply>;
   /** Adds to a count that `owner` keeps over this run and its sub-agents, across restarts. */
   tally(owner: { name: string }, add: number): number;
+  /** Has the model warned when `owner`'s limit on this wake is nearly used up. */
+  announceLimit(owner: object, limit: Limit): void;
   /** Runs `action` once everything recorded so far is committed. */
   afterCommit(action: () => void): void;
   /** Runs `action` when this wake ends or is suspended; a repeated key is ignored. */

@@ -6,6 +6,7 @@ import type { ActiveRun } from './active-run.ts';
 import type { Capability, ToolOutcome } from './capability.ts';
 import { through, type ToolInvocation } from './control.ts';
 import { checkAgainstSchema } from './json-schema.ts';
+import { resultFor } from './pictures.ts';
 import { OUTCOME_UNKNOWN, SKIPPED_AFTER_END, unknownTool } from './prompts/loop.ts';
 import type { Toolset } from './toolset.ts';
 
@@ -96,7 +97,8 @@ export async function performCall(
   const { scrub } = run.world.storage.redactor;
   const output: JsonObject = scrub(outcome.output);
   const isError = outcome.isError === true || output.ok === false;
-  const result = { call_id: call.id, name: call.name, output, is_error: isError };
+  const shown = resultFor(run.world.rail, output, outcome.pictures);
+  const result = { call_id: call.id, name: call.name, ...shown, is_error: isError };
   run.advance({
     type: 'result',
     block: { type: 'tool_result', ...result },

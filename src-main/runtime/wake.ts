@@ -1,4 +1,5 @@
-import type { ToolCall, ToolResultBlock, Usage } from '../../src-shared/model.ts';
+import type { Fold } from '../../src-shared/events/run.ts';
+import type { Thinking, ToolCall, ToolResultBlock, Usage } from '../../src-shared/model.ts';
 import type { WakeUsage } from '../../src-shared/run.ts';
 import type { Ending } from './capability.ts';
 import { Transcript } from './transcript.ts';
@@ -11,11 +12,16 @@ export interface ReplyEntry {
   usage: Usage;
   /** The run sequence of the request that this answers. */
   requestSeq: number;
+  thinking?: Thinking;
+  promptTokens?: number;
+  /** As `results_whole` on its request. */
+  resultsWhole?: true;
 }
 
 /** The stored form of a wake. Replaying its entries gives back the `Wake` as it was. */
 export type WakeEntry =
-  | { type: 'prompt'; texts: string[]; readThrough: number }
+  | { type: 'prompt'; texts: string[]; readThrough: number; warnings?: string[] }
+  | ({ type: 'fold' } & Fold)
   | ReplyEntry
   | { type: 'effect'; underWay: boolean }
   | {
@@ -39,6 +45,8 @@ export class Wake {
   /** The run sequence up to which messages from people have been passed on. */
   readThrough = 0;
   knowledgeRevision = 0;
+  /** The keys of the warnings about limits that the model has had. */
+  readonly warnings = new Set<string>();
   /** True from just before the next call's outside effect until its result is in. */
   effectUnderWay = false;
   ending: Ending | undefined;
@@ -72,7 +80,10 @@ export class Wake {
       case 'prompt':
         for (const text of entry.texts) this.transcript.addText(text);
         this.readThrough = entry.readThrough;
+        for (const key of entry.warnings ?? []) this.warnings.add(key);
         return;
+      case 'fold':
+        return this.transcript.fold(entry);
       case 'reply':
         return this.#applyReply(entry);
       case 'effect':
@@ -86,9 +97,9 @@ export class Wake {
   }
 
   #applyReply(reply: ReplyEntry): void {
-    this.transcript.fold();
+    if (!reply.resultsWhole) this.transcript.cutOlderResults();
     this.charactersAtLastCall = this.transcript.characters;
-    this.transcript.addReply(reply.text, reply.calls);
+    this.transcript.addReply(reply.text, reply.calls, reply.thinking);
     this.lastReply = reply;
     this.#callsDone = 0;
     this.iterations += 1;

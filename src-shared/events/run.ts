@@ -1,6 +1,6 @@
 import type { FailureKind } from '../failure.ts';
 import type { JsonObject } from '../json.ts';
-import type { Cost, ModelRequest, ToolCall, Usage } from '../model.ts';
+import type { Cost, ModelRequest, Picture, ToolCall, Usage } from '../model.ts';
 import type { Mode, RunPurpose, RunStatus, Suspension, WakeUsage } from '../run.ts';
 
 export interface MeteredCall {
@@ -11,6 +11,22 @@ export interface MeteredCall {
   duration_ms: number;
   /** Worked out from characters when the rail reports no tokens, so that token caps still hold. */
   estimated_usage?: Usage;
+}
+
+export interface FoldedBlock {
+  /** Where it is in the wake's conversation, counted from 0. */
+  message: number;
+  block: number;
+  /** How many characters of its text stay. Without it, only its pictures go. */
+  keep?: number;
+  /** The file in the run's folder that holds all of its text. */
+  file?: string;
+}
+
+/** The one way in which a conversation changes, other than by growing. */
+export interface Fold {
+  reason: 'room' | 'no-pictures' | 'refused';
+  blocks: FoldedBlock[];
 }
 
 interface WakeEnd {
@@ -34,6 +50,7 @@ export interface RunEvents {
   'run.waiting': WakeEnd;
   'run.finished': WakeEnd;
   'run.context_budget': JsonObject;
+  'run.folded': Fold;
   /** Holds only what is new, as hashes of stored prompt parts. `contextAt` rebuilds the whole. */
   'model.request': {
     /** Counts from 1 in each wake; a call that is tried again repeats its number. */
@@ -47,6 +64,8 @@ export interface RunEvents {
     read_through: number;
     /** The whole message list, when a control changed it on the way out. */
     messages?: string;
+    /** Absent from older journals, whose model saw each long result cut after one turn. */
+    results_whole?: true;
   };
   'model.response': MeteredCall & {
     text: string;
@@ -65,6 +84,7 @@ export interface RunEvents {
     name: string;
     output: JsonObject;
     is_error: boolean;
+    pictures?: Picture[];
     duration_ms?: number;
     /** True when the result is never folded. */
     kept_whole?: boolean;

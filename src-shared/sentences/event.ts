@@ -37,6 +37,12 @@ const SENTENCES: Sentences = {
     return because(status === 'failed' ? 'Failed' : 'Stopped at its limit', result.reason);
   },
   'run.context_budget': () => 'Reached the limit on how much the model can be shown',
+  'run.folded': ({ reason }) =>
+    ({
+      room: 'Folded the oldest parts of the conversation to make room',
+      'no-pictures': 'Left the pictures out, since this model takes none',
+      refused: "Left out what the model's server refused",
+    })[reason],
   'model.request': ({ turn }) => `Asked the model, turn ${turn}`,
   'model.response': ({ text, tool_calls: calls }) => {
     if (calls.length > 0) return `The model chose ${calls.map((call) => call.name).join(', ')}`;

@@ -9,7 +9,6 @@ import { SpendCaps } from '../../controls/spend-caps.ts';
 import { toolPolicy } from '../../controls/tool-policy.ts';
 import { type Capability, describeIssues, toJsonSchema } from '../../runtime/capability.ts';
 import { type Clock, systemClock } from '../../runtime/clock.ts';
-import { contextWindowOf, defaultContextBudget } from '../../runtime/context-budget.ts';
 import { type Controls, joinControls } from '../../runtime/control.ts';
 import type { Rail } from '../../runtime/rail.ts';
 import type { RunSpec } from '../../runtime/run-spec.ts';
@@ -91,7 +90,6 @@ export function runtimeFor(options: AgentOptions<unknown>, storage: Storage): Ru
     model: spend ? [new SpendCaps({ storage, limits: () => spend })] : [],
     tool: toolPolicies ? [toolPolicy(() => toolPolicies, new Approvals(storage))] : [],
   });
-  const contextBudget = options.contextBudget ?? defaultContextBudget(contextWindowOf(rail.model));
   return new Runtime({
     storage,
     clock: options.clock ?? systemClock,
@@ -102,7 +100,7 @@ export function runtimeFor(options: AgentOptions<unknown>, storage: Storage): Ru
       identity: { agent_name: name },
       knowledgeNamespace: name,
       maxIterations,
-      contextBudget,
+      contextBudget: options.contextBudget,
     }),
     controls: () => controls,
   });

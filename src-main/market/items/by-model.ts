@@ -1,13 +1,15 @@
 import { statSync } from 'node:fs';
 import { resolve } from 'node:path';
-import { Failure, InputError } from '../../../src-shared/failure.ts';
+import { stepIterationsOf } from '../../../src-shared/config.ts';
+import { InputError } from '../../../src-shared/failure.ts';
 import { isObject, type JsonObject } from '../../../src-shared/json.ts';
-import type { ModelControl, RunControl } from '../../runtime/control.ts';
+import type { ModelControl } from '../../runtime/control.ts';
 import { isInside } from '../../runtime/run-files.ts';
 import { meansOf } from '../means.ts';
 import { ABOUT_ABILITIES, abilitiesOf } from '../prompts/abilities.ts';
 import { fileWork } from '../prompts/file-work.ts';
 import { ITEM_GOAL, ITEM_SYSTEM, missingFileProblem, PAYOUT_NOT_READY } from '../prompts/item.ts';
+import { timeLimit } from '../time-limit.ts';
 import type { Dispatch, SourceContext } from '../work.ts';
 import { failedAnswer, filesNamedIn, packAnswer, type PackedAnswer } from './answers.ts';
 import { downloadFiles } from './downloads.ts';
@@ -22,34 +24,8 @@ import {
   untracedId,
 } from './item.ts';
 
-const TICK_MS = 1000;
-
 /** An item ends in its answer, and the bench's person is reached only through the bench. */
 const NOT_FOR_ITEMS = /^(result\.|human\.|wake\.)/;
-
-/** Counts ticks, so that neither a sleeping machine nor a wait for the owner uses up the time. */
-function timeLimit(limitMs: number): RunControl {
-  return {
-    name: 'item-time-limit',
-    async wrap(call, next) {
-      const overrun = new AbortController();
-      const tickMs = Math.min(TICK_MS, limitMs);
-      let usedMs = 0;
-      const timer = setInterval(() => {
-        if (!call.run.isOffTheClock()) usedMs += tickMs;
-        if (usedMs >= limitMs)
-          overrun.abort(new Failure('attempt', 'time_limit', 'The item ran out of time.'));
-      }, tickMs);
-      try {
-        return await next({ ...call, signal: AbortSignal.any([call.signal, overrun.signal]) });
-      } catch (error) {
-        throw overrun.signal.aborted ? overrun.signal.reason : error;
-      } finally {
-        clearInterval(timer);
-      }
-    },
-  };
-}
 
 function withVariables(variables: Record<string, string>): ModelControl {
   return {
@@ -122,6 +98,7 @@ export async function answerByModel(
       by: 'answer',
       check: (answer) => findMissingFile(answer, artifacts.folder(dispatch.folder)),
     },
+    maxIterations: item.kind === 'step' ? stepIterationsOf(context.config()) : undefined,
     controls: {
       run: [timeLimit(limitMs)],
       model: [endingCallsAsAnswers, withVariables(itemVariables(item, context.configPath))],

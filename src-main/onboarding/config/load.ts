@@ -1,7 +1,7 @@
 import { statSync } from 'node:fs';
 import { dirname, join, resolve } from 'node:path';
 import { agentConfig, type AgentConfig } from '../../../src-shared/config.ts';
-import { isObject, type JsonObject } from '../../../src-shared/json.ts';
+import { isObject, type JsonObject, object } from '../../../src-shared/json.ts';
 import { expandHome } from '../../runtime/child-process.ts';
 import { parseSettings } from './parse.ts';
 import { checkRules } from './rules.ts';
@@ -33,9 +33,10 @@ export function dataDirectoryOf(configPath: string, config: AgentConfig): string
 export function settingsOf(source: ConfigSource): AgentConfig {
   const version = versionOf(source);
   const written = version === 2 ? fromVersion2(source) : source.values;
-  const values = { ...(tidy(agentConfig, written, source) as JsonObject), version };
+  const values: JsonObject = { ...(tidy(agentConfig, written, source) as JsonObject), version };
   completeIdentity(values, source);
   const config = parseSettings(agentConfig, values, source);
+  config.runtime.max_iterations_set = object(values.runtime).max_iterations !== undefined;
   checkRules(config, source);
   config.toll_bench.base_url = config.toll_bench.base_url.replace(/\/+$/, '');
   expandPaths(config);

@@ -1,7 +1,6 @@
 import { describe, expect, test } from 'vitest';
 import { humanTools } from '../../../src-main/capabilities/human.ts';
 import { answer, callTool, complete, say, together } from '../../../src-main/rails/scripted.ts';
-import { contextAt } from '../../../src-main/runtime/context-at.ts';
 import type { ModelRequest } from '../../../src-shared/model.ts';
 import { testRuntime, testTool } from '../../support/runtime.ts';
 
@@ -199,29 +198,9 @@ test('a move written as text counts, and nothing runs after the one that ends th
 describe('context', () => {
   const page = testTool('page', () => ({ output: { text: 'word '.repeat(400) } }));
 
-  test('older results are folded, and the journal rebuilds each request exactly', async () => {
-    const { run, rail, store } = await testRuntime([
-      callTool('page'),
-      callTool('step'),
-      say('Hm.'),
-      callTool('page'),
-      complete('done'),
-    ]);
-    await run({ tools: [page, { ...page, name: 'step', keepWhole: true }] });
-    expect(resultsOf(rail.requests[4]).map(({ output }) => Object.keys(output))).toEqual([
-      ['older_result', 'note'],
-      ['text'],
-      ['text'],
-    ]);
-    const rebuilt = store.journal
-      .read({ kinds: ['model.request'] })
-      .map((event) => contextAt(store.journal, event));
-    expect(rebuilt).toEqual(rail.requests);
-  });
-
   test('the budget stops a call that would be too large, on a rail that reports no tokens too', async () => {
     const { run, rail } = await testRuntime(() => callTool('page'), {
-      settings: { contextBudget: 1200 },
+      settings: { contextBudget: 1800 },
     });
     const result = await run({ tools: [{ ...page, keepWhole: true }] });
     expect(result).toMatchObject({

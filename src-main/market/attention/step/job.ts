@@ -1,6 +1,8 @@
+import { STEP_MINUTES, stepIterationsOf } from '../../../../src-shared/config.ts';
 import type { JsonObject } from '../../../../src-shared/json.ts';
 import type { RunResult } from '../../../../src-shared/run.ts';
 import { meansOf } from '../../means.ts';
+import { timeLimit } from '../../time-limit.ts';
 import { type Dispatch, done, failed, type Settlement, type SourceContext } from '../../work.ts';
 import { runOnBench, toolsForSteps, whyRunFailed } from '../asking.ts';
 import type { Job } from '../kind.ts';
@@ -60,6 +62,7 @@ async function askForMove(desk: Desk): Promise<RunResult> {
   const owes = owesAnswer(view);
   const ordinary = toolsForSteps(await context.tools());
   const input = await stepInput(desk);
+  const config = context.config();
   return runOnBench(context, dispatch, 'move', {
     purpose: owes ? 'reply' : 'step',
     title: dispatch.work.summary,
@@ -80,6 +83,8 @@ async function askForMove(desk: Desk): Promise<RunResult> {
       ),
     ],
     finish: { by: 'tool', unusableReplies: UNUSABLE_REPLIES },
+    maxIterations: stepIterationsOf(config),
+    controls: { run: config.runtime.max_iterations_set ? [] : [timeLimit(STEP_MINUTES * 60_000)] },
   });
 }
 
