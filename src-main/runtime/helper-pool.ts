@@ -1,6 +1,6 @@
 // Work on a stranger's bytes or code runs in a helper process, so that a crash, a hang or a flood
 // of memory costs one error and never the agents. `helper-jobs.ts` is the other end.
-import { type ChildProcess, fork } from 'node:child_process';
+import { type ChildProcess, fork, type ForkOptions } from 'node:child_process';
 import type { Socket } from 'node:net';
 import { extname } from 'node:path';
 import { fileURLToPath } from 'node:url';
@@ -33,13 +33,14 @@ const KEPT_STDERR_CHARACTERS = 4000;
 export function forkHelper(
   name: string,
   from: string,
-  nodeArgs: string[] = [],
+  { execArgv = [], cwd }: Pick<ForkOptions, 'execArgv' | 'cwd'> = {},
   env: NodeJS.ProcessEnv = {},
 ): ChildProcess {
   const entry = fileURLToPath(new URL(`./${name}${extname(from)}`, from));
   return fork(entry, [], {
     env: process.versions.electron ? { ...env, ELECTRON_RUN_AS_NODE: '1' } : env,
-    execArgv: nodeArgs,
+    execArgv,
+    cwd,
     serialization: 'advanced',
     stdio: ['ignore', 'ignore', 'pipe', 'ipc'],
   });

@@ -40,20 +40,22 @@ function codePaths(): string[] {
   return [...folders, join(root, 'package.json')];
 }
 
-/** Node's flags for a process that can read our code and the folder, and write only the folder. */
-export function permissionsFor(folder: string): string[] {
-  return [
+/** Options for a Node process that can read our code and the folder, and write only the folder. */
+export function confinedTo(folder: string): { execArgv: string[]; cwd: string } {
+  const execArgv = [
     '--permission',
     '--allow-worker',
     `--import=data:text/javascript,${encodeURIComponent(NO_SOCKETS)}`,
     ...[...codePaths(), folder].map((path) => `--allow-fs-read=${path}`),
     `--allow-fs-write=${folder}`,
   ];
+  // Node lets a thread read the working directory, whatever the flags say.
+  return { execArgv, cwd: folder };
 }
 
 // All agents share it. Permissions are fixed at the start, so a process serves one folder.
 export const sandboxPool = new HelperPool<SandboxJobs>({
-  start: (folder) => forkHelper('sandbox-process', import.meta.url, permissionsFor(folder)),
+  start: (folder) => forkHelper('sandbox-process', import.meta.url, confinedTo(folder)),
   size: MOST_PROCESSES,
 });
 

@@ -6,10 +6,7 @@ import type { AddressInfo } from 'node:net';
 import { dirname, join, resolve } from 'node:path';
 import { promisify } from 'node:util';
 import { describe, expect, onTestFinished, test, vi } from 'vitest';
-import {
-  permissionsFor,
-  sandboxPool,
-} from '../../../src-main/capabilities/sandbox/process-sandbox.ts';
+import { confinedTo, sandboxPool } from '../../../src-main/capabilities/sandbox/process-sandbox.ts';
 import { type ShellOptions, shellTools } from '../../../src-main/capabilities/sandbox/tools.ts';
 import { sha256 } from '../../../src-main/runtime/event-hash.ts';
 import { scratchStorage, startToolRun } from '../../support/tool-run.ts';
@@ -281,8 +278,8 @@ END`);
         'connect', works(() => require('net').connect(${port}, '127.0.0.1').unref()));
       if (isMainThread) new Worker(__filename);`,
     );
-    const args = [...permissionsFor(folder), program];
-    const { stdout } = await promisify(execFile)(process.execPath, args);
+    const { execArgv, cwd } = confinedTo(folder);
+    const { stdout } = await promisify(execFile)(process.execPath, [...execArgv, program], { cwd });
     expect(stdout).toBe('read yes no no no write yes no no spawn no connect no\n'.repeat(2));
   });
 });
