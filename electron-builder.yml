@@ -27,11 +27,28 @@ files:
   - '!**/node_modules/keytar/build/!(Release){,/**}'
   - '!**/node_modules/keytar/build/Release/!(keytar.node){,/**}'
   - '!**/node_modules/{@types,node-addon-api,prebuild-install}/**'
+  # Builds for browsers, for `require` or for debugging, where we load another.
+  - '!**/node_modules/docx/dist/!(index.mjs)'
+  - '!**/node_modules/just-bash/dist/{bin,commands}/**'
+  - '!**/node_modules/just-bash/dist/bundle/{browser.js,index.cjs}'
+  - '!**/node_modules/sql.js/dist/!(sql-wasm.js|sql-wasm.wasm)'
+  - '!**/node_modules/{jschardet,jszip,pako,@mixmark-io/domino}/{dist,.yarn}/**'
+  - '!**/node_modules/jschardet/build/index.cjs'
+  - '!**/node_modules/mammoth/mammoth.browser*'
+  - '!**/node_modules/pptxgenjs/dist/!(pptxgen.es.js)'
+  # just-bash wants TypeScript only where Node cannot strip types, and its sandbox loads no addon.
+  - '!**/node_modules/{typescript,@mongodb-js/zstd,node-liblzma}/**'
+  - '!**/node_modules/@napi-rs/canvas-*-musl/**'
+  # The faces that src-main/capabilities/render/fonts.ts names.
+  - '!**/node_modules/@expo-google-fonts/inter/**/*.{png,js}'
+  - '!**/node_modules/@expo-google-fonts/inter/{100*,200*,900*,[3568]00*_Italic}/**'
 
 asarUnpack:
   - '**/*.node'
+  # Chromium reads them itself.
+  - '**/node_modules/@expo-google-fonts/inter/**/*.ttf'
 
-# Both native modules use N-API, so the binaries that Node loads serve Electron too.
+# The native modules use N-API, so the binaries that Node loads serve Electron too.
 npmRebuild: false
 
 electronLanguages: [en, en-US]
@@ -63,7 +80,7 @@ nsis:
   include: scripts/packaging/installer.nsh
 
 mac:
-  # keytar is installed for one architecture, so `npm run dist` builds each on a Mac of its kind.
+  # keytar and the canvas are installed for one architecture, so `npm run dist` builds each on a Mac of its kind.
   target:
     - { target: dmg, arch: [arm64, x64] }
   icon: assets/icons/icon-mac.png

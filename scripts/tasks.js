@@ -47,6 +47,8 @@ const tasks = {
     build('--no-types');
     if (!hasDisplay()) {
       say('There is no display here, so the practice deal runs in this terminal.');
+      // It draws the deal's PDF, unless there is a browser.
+      offerElectron();
       return handOver(node, ['bin/toll-harness.js', 'demo', ...args]);
     }
     // Chromium refuses to start its sandbox as root.

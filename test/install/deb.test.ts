@@ -8,6 +8,7 @@ import { afterAll, beforeAll, describe, expect, inject, onTestFinished, test } f
 import { electronFlags } from '../support/electron-binary.ts';
 import { scratchEnvironment } from '../support/environment.ts';
 import { requireSystemPart } from '../support/system-part.ts';
+import { agentThatMakesFiles, expectFilesMade } from './making-files.ts';
 import { asOwner, expectFinishedDeal } from './owner.ts';
 
 const PACKAGE = 'toll-harness-desktop';
@@ -86,6 +87,15 @@ describe.runIf(canInstall)('the installed .deb', () => {
     expect(JSON.parse(stdout)).toMatchObject({ ok: true });
   });
 
+  test('its agent makes files from a logo and a spreadsheet, with no display and no browser', async () => {
+    const { configPath, commands, made } = await agentThatMakesFiles(COMMAND);
+    const owner = asOwner({ PATH: commands });
+    const { stdout } = await owner(COMMAND, ['run', configPath, '--goal', 'Make a price list']);
+    const run = JSON.parse(stdout);
+    expect(run.status).toBe('completed');
+    await expectFilesMade(made(run.run_id));
+  });
+
   test('its fuses are set', async () => {
     expect(await getCurrentFuseWire(realpathSync(APP))).toMatchObject({
       [FuseV1Options.RunAsNode]: FuseState.ENABLE,
@@ -117,6 +127,7 @@ describe.runIf(canInstall)('the installed .deb', () => {
       /^\/(src-|scripts)|\/(tests?|__tests__)\/|\.([cm]?tsx?|map|c|cc|cpp|h|exe|dll)$/;
     expect(files.filter((file) => unwanted.test(file))).toEqual([]);
     expect(files.filter((file) => file.endsWith('.node')).sort()).toEqual([
+      `/node_modules/@napi-rs/canvas-linux-${process.arch}-gnu/skia.linux-${process.arch}-gnu.node`,
       `/node_modules/better-sqlite3/prebuilds/linux-${process.arch}.node`,
       '/node_modules/keytar/build/Release/keytar.node',
     ]);
@@ -124,9 +135,10 @@ describe.runIf(canInstall)('the installed .deb', () => {
 
   test('every package that loads on first use is whole', async () => {
     const manifest = JSON.parse(readFileSync(join(inject('builtClone'), 'package.json'), 'utf8'));
-    const names = Object.keys({ ...manifest.dependencies, ...manifest.optionalDependencies }).map(
-      (name) => (name === '@modelcontextprotocol/sdk' ? `${name}/client/index.js` : name),
-    );
+    const names = Object.keys({ ...manifest.dependencies, ...manifest.optionalDependencies })
+      // It holds only fonts, which the PDF above is set in.
+      .filter((name) => name !== '@expo-google-fonts/inter')
+      .map((name) => (name === '@modelcontextprotocol/sdk' ? `${name}/client/index.js` : name));
     const loaded = await insideApp(`
       const load = vm.runInThisContext('(name) => import(name)', {
         filename: app + '/dist/cli.js',

@@ -7,7 +7,7 @@ import { launch } from '../support/processes.js';
 import { mapValues, medians, until } from '../support/sampling.js';
 import { scratchHome } from '../support/scratch.js';
 import { copyOf, packApp, packBareApp } from './packaging.js';
-import { usageOf } from './process-tree.js';
+import { usageOf } from '../support/process-tree.js';
 
 export const FULL = { rounds: 3, early: 50, late: 500 };
 export const QUICK = { rounds: 1, early: 5, late: 20 };

@@ -21,15 +21,18 @@ export async function end(child) {
 }
 
 /** Starts a script in a fresh Node. It finds `input` as JSON in its first argument. */
-export function launchScript(url, input, env) {
+export function launchScript(url, input, env, runtime = process.execPath) {
   const args = [...process.execArgv, fileURLToPath(url), JSON.stringify(input)];
-  return launch(process.execPath, args, { env, stdio: ['ignore', 2, 2, 'ipc'] });
+  return launch(runtime, args, { env, stdio: ['ignore', 2, 2, 'ipc'] });
 }
 
 /** Runs a script to its end, and gives the message that it sent. */
-export async function askScript(url, input, env) {
+export async function askScript(url, input, env, runtime) {
   let answer;
-  const child = launchScript(url, input, env).on('message', (message) => (answer = message));
+  const child = launchScript(url, input, env, runtime).on(
+    'message',
+    (message) => (answer = message),
+  );
   const [code] = await once(child, 'close');
   if (code !== 0) throw new Error(`${fileURLToPath(url)} failed on ${JSON.stringify(input)}.`);
   return answer;

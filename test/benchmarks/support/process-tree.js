@@ -30,6 +30,7 @@ export function usageOf(pid) {
   const pssKb = (member) =>
     Number(/^Pss: +(\d+)/m.exec(read(member.pid, 'smaps_rollup'))?.[1] ?? 0);
   return {
+    processes: tree.length,
     pssMb: tree.reduce((sum, member) => sum + pssKb(member), 0) / 1024,
     cpuMs: tree.reduce((sum, { cpuMs }) => sum + cpuMs, 0),
   };
