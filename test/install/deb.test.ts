@@ -8,7 +8,7 @@ import { afterAll, beforeAll, describe, expect, inject, onTestFinished, test } f
 import { electronFlags } from '../support/electron-binary.ts';
 import { scratchEnvironment } from '../support/environment.ts';
 import { requireSystemPart } from '../support/system-part.ts';
-import { agentThatMakesFiles, expectFilesMade } from './making-files.ts';
+import { expectAgentToMakeFiles } from './making-files.ts';
 import { asOwner, expectFinishedDeal } from './owner.ts';
 
 const PACKAGE = 'toll-harness-desktop';
@@ -88,12 +88,7 @@ describe.runIf(canInstall)('the installed .deb', () => {
   });
 
   test('its agent makes files from a logo and a spreadsheet, with no display and no browser', async () => {
-    const { configPath, commands, made } = await agentThatMakesFiles(COMMAND);
-    const owner = asOwner({ PATH: commands });
-    const { stdout } = await owner(COMMAND, ['run', configPath, '--goal', 'Make a price list']);
-    const run = JSON.parse(stdout);
-    expect(run.status).toBe('completed');
-    await expectFilesMade(made(run.run_id));
+    await expectAgentToMakeFiles(COMMAND);
   });
 
   test('its fuses are set', async () => {

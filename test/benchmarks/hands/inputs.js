@@ -17,7 +17,7 @@ export const FILES = {
   'logo.svg':
     '<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 10 10"><circle cx="5" cy="5" r="5" fill="peru"/></svg>',
   'flyer.html':
-    '<!doctype html><style>@page { size: A5; margin: 0 } body { padding: 12mm; background: cornsilk; ' +
+    '<!doctype html><style>@page { size: A4; margin: 0 } body { padding: 12mm; background: cornsilk; ' +
     'font-family: sans-serif }</style><img src="logo.svg" width="120"><h1>The bakery opens</h1>' +
     repeat(3, section),
 };
