@@ -53,7 +53,9 @@ export const onThread: Start = (receive, fail) => {
 
 /** For long tasks and strangers' files. A process can be killed wherever it is. */
 export const inProcess: Start = (receive, fail) => {
-  const child = forkHelper('background-thread', import.meta.url, [], childEnvironment(process.env));
+  const child = forkHelper('background-thread', import.meta.url, {
+    env: childEnvironment(process.env),
+  });
   const ended = new Promise<void>((resolve) => child.on('error', resolve).once('exit', resolve));
   child.stderr?.destroy();
   child.on('message', receive);

@@ -33,8 +33,7 @@ const KEPT_STDERR_CHARACTERS = 4000;
 export function forkHelper(
   name: string,
   from: string,
-  { execArgv = [], cwd }: Pick<ForkOptions, 'execArgv' | 'cwd'> = {},
-  env: NodeJS.ProcessEnv = {},
+  { execArgv = [], cwd, env = {} }: Pick<ForkOptions, 'execArgv' | 'cwd' | 'env'> = {},
 ): ChildProcess {
   const entry = fileURLToPath(new URL(`./${name}${extname(from)}`, from));
   return fork(entry, [], {
