@@ -11,7 +11,7 @@ type DateOrder = 'day-first' | 'month-first';
 const MOST_DIGITS = 15;
 
 const AMOUNT =
-  /^(?<open>\()?(?<sign>[-−+])?(?<before>\p{Sc})?\s?(?<late>-)?(?<digits>\d(?:[\d.,'’\s]*\d)?)(?<power>[eE][+-]\d{1,2})?\s?(?<after>\p{Sc}|%)?(?<close>\))?$/u;
+  /^(?<open>\()?(?<sign>[-−+])?(?<before>\p{Sc})?\s?(?<late>-)?(?<digits>\d(?:[\d.,'’\s]*\d)?)(?<power>[eE][+-]\d{1,2})?\s?(?<after>\p{Sc}|%)?(?<last>-)?(?<close>\))?$/u;
 
 const DIGITS: Record<DecimalMark, RegExp> = {
   '.': /^(0|[1-9]\d*|[1-9]\d{0,2}(?:[,'’\s]\d{3})+|[1-9]\d?(?:,\d\d)+,\d{3})(?:\.(\d+))?$/,
@@ -21,6 +21,11 @@ const DIGITS: Record<DecimalMark, RegExp> = {
 const ISO_DATE = /^(\d{4})[-/](\d\d?)[-/](\d\d?)(?:[T ](\d\d:\d\d(?::\d\d)?))?$/;
 const LOCAL_DATE = /^(\d\d?)([-/.])(\d\d?)\2(\d{4})(?: (\d\d:\d\d(?::\d\d)?))?$/;
 
+const NAMED_DATE = /^(\d\d?)[ -]([a-z]{3,9})[ -](\d{4})$/i;
+const MONTHS =
+  'january february march april may june july august september october november december';
+const FULL_WIDTH = /[\uff01-\uff5e]/g;
+
 function asNumber(text: string, mark: DecimalMark): CellSpec | undefined {
   const {
     open,
@@ -28,6 +33,7 @@ function asNumber(text: string, mark: DecimalMark): CellSpec | undefined {
     sign,
     before,
     late,
+    last,
     digits = '',
     power = '',
     after,
@@ -37,7 +43,7 @@ function asNumber(text: string, mark: DecimalMark): CellSpec | undefined {
   const bare = whole.replace(/\D/g, '');
   const isPhoneNumber = sign === '+' && bare.length > 6 && !fraction;
   if (bare.length > MOST_DIGITS || isPhoneNumber) return undefined;
-  const isNegative = open ?? late ?? (sign && sign !== '+');
+  const isNegative = open ?? late ?? last ?? (sign && sign !== '+');
   const number = Number(`${isNegative ? '-' : ''}${bare}.${fraction}0${power}`);
   if (power) return { value: number };
   const decimals = fraction && `.${'0'.repeat(Math.min(fraction.length, 10))}`;
@@ -58,6 +64,9 @@ function dateCell(year = '', month = '', day = '', time?: string): CellSpec | un
 function asDate(text: string, order: DateOrder): CellSpec | undefined {
   const iso = ISO_DATE.exec(text);
   if (iso) return dateCell(iso[1], iso[2], iso[3], iso[4]);
+  const [, day, name = '?', namedYear] = NAMED_DATE.exec(text) ?? [];
+  const month = MONTHS.split(' ').findIndex((each) => each.startsWith(name.toLowerCase())) + 1;
+  if (month > 0) return dateCell(namedYear, String(month), day);
   const [, first, separator, second, year, time] = LOCAL_DATE.exec(text) ?? [];
   if (!year) return undefined;
   if (order === 'day-first') return dateCell(year, second, first, time);
@@ -82,7 +91,9 @@ const ORDERS = ['day-first', 'month-first'] as const;
 
 export function csvSheet(text: string, name: string): { sheet: SheetSpec; problems: string[] } {
   const { rows, delimiter } = readCsv(text);
-  const trimmed = rows.map((row) => row.map((each) => each.trim()));
+  const trimmed = rows.map((row) =>
+    row.map((each) => each.replace(FULL_WIDTH, (wide) => wide.normalize('NFKC')).trim()),
+  );
   const width = rows.reduce((widest, row) => Math.max(widest, row.length), 0);
   const all = trimmed.flat();
   // Where commas part the fields, a point is the decimal mark unless the file shows otherwise.
@@ -110,7 +121,7 @@ export function csvSheet(text: string, name: string): { sheet: SheetSpec; proble
         const place = `${cellRef(r, c)} (${field})`;
         problems.set(c, `${place} can be read in two ways, so it and its like stay text. ${fix}.`);
       }
-      return { value: field === '' ? null : (rows[r]?.[c] ?? '').slice(0, 32_767) };
+      return { value: field === '' ? null : (rows[r]?.[c] ?? '').trim().slice(0, 32_767) };
     }),
   );
 

@@ -209,6 +209,11 @@ test.each([
     [null, 'Cost', 1210.5, 1234],
   ],
   ['with a separator line', 'sep=;\nItem;Cost\nKiln, big, old;2,5\n', [2.5]],
+  [
+    'as others type it',
+    'Item,Cost\na,１２．５\nb,4.75-\nc,3 Feb 2027\n',
+    [12.5, -4.75, day('2027-02-03')],
+  ],
   ['with tabs', '\ufeffItem\tCost\rKiln\t 7 \r', [7]],
   [
     'of codes',

@@ -17,7 +17,9 @@ const flatDocument = (type: string, body: string) =>
   })
     .map(([prefix, name]) => `xmlns:${prefix}="urn:oasis:names:tc:opendocument:xmlns:${name}"`)
     .join(' ')} office:mimetype="application/vnd.oasis.opendocument.${type}">
+  <office:styles><style:style style:name="Heading 1" style:family="paragraph" style:default-outline-level="1"/></office:styles>
   <office:automatic-styles>
+    <text:list-style style:name="dots"><text:list-level-style-bullet text:level="1" text:bullet-char="•"/></text:list-style>
     <number:date-style style:name="day"><number:day/><number:text>/</number:text><number:month/><number:text>/</number:text><number:year/></number:date-style>
     <number:time-style style:name="clock"><number:hours/><number:text>:</number:text><number:minutes number:style="long"/></number:time-style>
     <style:style style:name="date" style:family="table-cell" style:data-style-name="day"/>
@@ -56,10 +58,16 @@ const LEDGER = flatDocument(
   )}</table:table><table:table table:name="Staff">${row(words('Potter'), figure(38))}</table:table>`,
 );
 
-const LETTER = `<!doctype html><meta charset="utf-8"><h1>Open day</h1>
-<p>Doors open at <b>9:45</b> &amp; close at noon, café included. <a href="https://pots.example/map">Map</a></p>
-<ul><li>Aprons</li><li>Clay</li></ul>
-<table border="1"><tr><td>Glaze</td><td>Price</td></tr><tr><td>Celadon</td><td>12</td></tr></table>`;
+const bullet = (text: string) => `<text:list-item><text:p>${text}</text:p></text:list-item>`;
+
+const LETTER = flatDocument(
+  'text',
+  `<text:h text:style-name="Heading 1" text:outline-level="1">Open day</text:h>
+  <text:p>Doors open at 9:45 &amp; close at noon, café included. <text:a xmlns:xlink="http://www.w3.org/1999/xlink" xlink:href="https://pots.example/map">Map</text:a></text:p>
+  <text:list text:style-name="dots">${bullet('Aprons')}${bullet('Clay')}</text:list>
+  <table:table><table:table-column table:number-columns-repeated="2"/>
+  ${row(words('Glaze'), words('Price'))}${row(words('Celadon'), words('12'))}</table:table>`,
+);
 
 const slide = (text: string) =>
   `<draw:page><draw:frame svg:width="20cm" svg:height="5cm"><draw:text-box><text:p>${text}</text:p></draw:text-box></draw:frame></draw:page>`;
@@ -68,13 +76,12 @@ test('what LibreOffice writes is read, and the document library finds it', async
   requireOffice(context);
   const run = await fileRun({
     'ledger.fods': LEDGER,
-    'letter.html': LETTER,
+    'letter.fodt': LETTER,
     'talk.fodp': flatDocument('presentation', slide('Wedging') + slide('Throwing &amp; trimming')),
   });
   const saveAs = libreOffice(run.folder);
   for (const format of ['xlsx', 'ods', 'xls']) await saveAs(format, 'ledger.fods');
-  await saveAs('odt:writer8', 'letter.html');
-  for (const format of ['docx', 'pdf', 'doc']) await saveAs(format, 'letter.odt');
+  for (const format of ['odt', 'docx', 'pdf', 'doc']) await saveAs(format, 'letter.fodt');
   for (const format of ['pptx', 'odp']) await saveAs(format, 'talk.fodp');
 
   for (const path of ['ledger.xlsx', 'ledger.ods']) {
