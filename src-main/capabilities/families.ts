@@ -59,8 +59,10 @@ function isListed({ config }: ToolKit, prefix: string): boolean {
 }
 
 async function imageFamily(kit: ToolKit): Promise<Capability[]> {
+  if (!isListed(kit, 'image')) return [];
   // A rail that cannot be made is reported by the first model call.
-  return isListed(kit, 'image') ? kit.rail().then(imageTools, () => []) : [];
+  const rail = await kit.rail().catch(() => undefined);
+  return rail && (await rail.canGenerateImage?.()) !== false ? imageTools(rail) : [];
 }
 
 function fetchFamily({ config, guard, secrets }: ToolKit): Capability[] {

@@ -37,7 +37,8 @@ function offerFor(core: AgentCore): NewToolsOffer {
     benchKindOf(config) !== 'standalone' && config.controls.spend.deal_usd === undefined;
   return {
     tools: ADDED_TOOLS.filter((name) => !listedIn(config).includes(name)),
-    liftsCallLimit: config.runtime.max_iterations === FORMER_MAX_ITERATIONS,
+    liftsCallLimit:
+      config.runtime.max_iterations_set && config.runtime.max_iterations === FORMER_MAX_ITERATIONS,
     dealCapUsd: lacksCap ? PROPOSED_DEAL_CAP_USD : null,
   };
 }

@@ -1,11 +1,11 @@
 import Anthropic from '@anthropic-ai/sdk';
 import type { Failure } from '../../src-shared/failure.ts';
-import type { Block, ModelRequest, ToolCall } from '../../src-shared/model.ts';
+import type { Block, ModelRequest, ToolCall, ToolResultBlock } from '../../src-shared/model.ts';
 import { RAIL_CARDS } from '../../src-shared/rails.ts';
 import type { ModelReply, Rail, SearchResult } from '../runtime/rail.ts';
 import {
+  cachedMessages,
   endingOf,
-  lastStableMessage,
   outputCap,
   readToolCall,
   tidyHistory,
@@ -16,11 +16,13 @@ import {
 import { callVendor } from './api/deadline.ts';
 import { sortRefusal, unreachable, unusableReply } from './api/failures.ts';
 import { keyStatus, requiredKey } from './api/key.ts';
+import { interleave, placeThinking, thinkingKey, thinkingOf } from './api/thinking.ts';
 import { checkedAddress, clientOptions } from './api/transport.ts';
+import { type PictureBytes, readPictures } from './pictures.ts';
 import { SEARCH_SYSTEM, searchPrompt } from './prompts/search.ts';
 import type { RailContext } from './rail-context.ts';
 import { distinctResults } from './search-results.ts';
-import { listPrice, usageAddingCache } from './usage.ts';
+import { listedWindow, listPrice, usageAddingCache } from './usage.ts';
 
 const VENDOR = 'Anthropic';
 const DEFAULT_ADDRESS = 'https://api.anthropic.com';
@@ -28,7 +30,20 @@ const CACHE_MARK = { cache_control: { type: 'ephemeral' } } as const;
 
 type Prompt = Pick<Anthropic.MessageCreateParams, 'system' | 'messages' | 'tools'>;
 
-function toBlock(block: Block): Anthropic.ContentBlockParam {
+function resultContent(
+  { output, pictures }: ToolResultBlock,
+  bytesOf: PictureBytes,
+): Anthropic.ToolResultBlockParam['content'] {
+  const text = JSON.stringify(output);
+  if (!pictures) return text;
+  const images = pictures.map((picture): Anthropic.ImageBlockParam => {
+    const data = bytesOf(picture).toString('base64');
+    return { type: 'image', source: { type: 'base64', media_type: picture.media_type, data } };
+  });
+  return [{ type: 'text', text }, ...images];
+}
+
+function toBlock(block: Block, bytesOf: PictureBytes): Anthropic.ContentBlockParam {
   switch (block.type) {
     case 'text':
       return { type: 'text', text: block.text };
@@ -38,15 +53,15 @@ function toBlock(block: Block): Anthropic.ContentBlockParam {
       return {
         type: 'tool_result',
         tool_use_id: block.call_id,
-        content: JSON.stringify(block.output),
+        content: resultContent(block, bytesOf),
         is_error: block.is_error,
       };
   }
 }
 
-function toPrompt(request: ModelRequest): Prompt {
-  const history = tidyHistory(request);
-  const stable = lastStableMessage(history);
+function toPrompt(request: ModelRequest, key: string, bytesOf: PictureBytes): Prompt {
+  const history = tidyHistory(request, key);
+  const cached = cachedMessages(history, request);
   const { system } = request;
   const tools = request.tools
     .map(wireTool)
@@ -57,15 +72,21 @@ function toPrompt(request: ModelRequest): Prompt {
         ? [{ type: 'text', text: system, ...CACHE_MARK }]
         : system,
     }),
-    messages: history.map(({ role, content }, index) => ({
-      role,
-      content: content.map((block) => ({
-        ...toBlock(block),
-        ...(index === stable && block === content.at(-1) && CACHE_MARK),
-      })),
-    })),
+    messages: history.map((message, index) => {
+      const blocks = message.content.map((block) => ({
+        ...toBlock(block, bytesOf),
+        ...(cached.includes(index) && block === message.content.at(-1) && CACHE_MARK),
+      }));
+      return { role: message.role, content: interleave(message, blocks) };
+    }),
     ...(tools.length > 0 && { tools }),
   };
+}
+
+function kindOf(block: Anthropic.ContentBlock): 'thinking' | 'text' | 'call' | undefined {
+  if (block.type === 'thinking' || block.type === 'redacted_thinking') return 'thinking';
+  if (block.type === 'text') return block.text.trim() ? 'text' : undefined;
+  return block.type === 'tool_use' ? 'call' : undefined;
 }
 
 function toolCallsOf(message: Anthropic.Message, request: ModelRequest): ToolCall[] {
@@ -129,7 +150,6 @@ export function createAnthropicRail(context: RailContext): Rail {
     return message;
   }
 
-  // Thinking blocks are left out: the runtime edits history, which would make their replay invalid.
   async function toReply(message: Anthropic.Message, calls: ToolCall[]): Promise<ModelReply> {
     const counts: Partial<Anthropic.Usage> = message.usage ?? {};
     const usage = usageAddingCache({
@@ -155,9 +175,13 @@ export function createAnthropicRail(context: RailContext): Rail {
   return {
     name: 'anthropic',
     model,
+    contextWindow: () => listedWindow(model, { providerId: 'anthropic' }),
     async invoke(request, signal) {
-      const message = await send(toPrompt(request), signal, request.maxOutputTokens);
-      return toReply(message, toolCallsOf(message, request));
+      const key = thinkingKey('anthropic', model, request);
+      const prompt = toPrompt(request, key, await readPictures(request));
+      const message = await send(prompt, signal, request.maxOutputTokens);
+      const reply = await toReply(message, toolCallsOf(message, request));
+      return { ...reply, ...thinkingOf(key, placeThinking(message.content, kindOf)) };
     },
     async search(query, limit, signal) {
       const message = await send(

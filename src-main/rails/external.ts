@@ -5,8 +5,10 @@ import { type ModelRequest, NO_USAGE, UNKNOWN_COST } from '../../src-shared/mode
 import { childEnvironment, findProgram, type Program } from '../runtime/child-process.ts';
 import type { Rail } from '../runtime/rail.ts';
 import { type Completion, converse } from './command/converse.ts';
+import { promptBody } from './command/prompt.ts';
 import { exitFailure, runCommand } from './command/run.ts';
 import type { RailContext } from './rail-context.ts';
+import { listedWindow } from './usage.ts';
 
 /** Some programs print the prompt before their reply. */
 function withoutEcho(stdout: string, prompt: string, label: string): string {
@@ -56,7 +58,11 @@ export function createExternalRail(context: RailContext): Rail {
   return {
     name: 'external',
     model: settings.model_id ?? 'external/custom',
-    invoke: (request, signal) => converse(request, (body) => complete(request, body, signal)),
+    contextWindow: () => (settings.model_id ? listedWindow(settings.model_id) : undefined),
+    invoke: (request, signal) =>
+      converse(request, (correction) =>
+        complete(request, promptBody(request) + correction, signal),
+      ),
     async status() {
       const program = await find();
       const detail = program ? `Found ${program.file}.` : missing;

@@ -1,6 +1,7 @@
 import type { ModelSettings } from '../../src-shared/config.ts';
 import type { Rail } from '../runtime/rail.ts';
 import type { RailContext } from './rail-context.ts';
+import { withMendableRefusals } from './refusals.ts';
 
 // Each loads on first use, and its vendor's SDK with it.
 const RAILS: Record<ModelSettings['adapter'], (context: RailContext) => Promise<Rail>> = {
@@ -14,7 +15,11 @@ const RAILS: Record<ModelSettings['adapter'], (context: RailContext) => Promise<
   module: async (it) => (await import('./module.ts')).loadModuleRail(it),
 };
 
+const VENDOR_RAILS = ['claude_code', 'codex', 'anthropic', 'openai', 'bedrock'];
+
 /** Makes no call and needs no key or program yet: what is missing is reported by the first call. */
-export function createRail(context: RailContext): Promise<Rail> {
-  return RAILS[context.settings.adapter](context);
+export async function createRail(context: RailContext): Promise<Rail> {
+  const { adapter } = context.settings;
+  const rail = await RAILS[adapter](context);
+  return VENDOR_RAILS.includes(adapter) ? withMendableRefusals(rail) : rail;
 }

@@ -38,6 +38,7 @@ const moduleReply = z.object({
     })
     .default(UNKNOWN_COST),
   model: z.string().optional(),
+  thinking: z.object({ key: z.string(), items: z.array(z.unknown()) }).optional(),
 });
 
 function misfit(candidate: unknown): string | undefined {
@@ -45,7 +46,7 @@ function misfit(candidate: unknown): string | undefined {
   if (typeof candidate.invoke !== 'function') return 'the rail has no invoke() function';
   const unnamed = ['name', 'model'].find((key) => typeof candidate[key] !== 'string');
   if (unnamed) return `the rail has no "${unnamed}" text`;
-  const uncallable = ['status', 'listModels', 'search'].find(
+  const uncallable = ['status', 'listModels', 'search', 'generateImage', 'contextWindow'].find(
     (key) => candidate[key] !== undefined && typeof candidate[key] !== 'function',
   );
   return uncallable && `the rail's "${uncallable}" is not a function`;
@@ -85,9 +86,14 @@ export async function loadModuleRail({ settings, directory }: RailContext): Prom
     name: rail.name,
     model: rail.model,
     scripted: rail.scripted,
+    get takesPictures() {
+      return rail.takesPictures;
+    },
+    contextWindow: rail.contextWindow?.bind(rail),
     invoke: async (request, signal) => checkedReply(await rail.invoke(request, signal), file),
     status: rail.status?.bind(rail),
     listModels: rail.listModels?.bind(rail),
     search: rail.search?.bind(rail),
+    generateImage: rail.generateImage?.bind(rail),
   };
 }

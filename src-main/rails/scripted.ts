@@ -30,6 +30,7 @@ export type ScriptStep = ScriptedReply | Error | ScriptFunction;
 
 export interface ScriptedRailOptions {
   model?: string;
+  takesPictures?: boolean;
   /** For each reply that names none. */
   usage?: Partial<Usage>;
   /** For each reply that names none. Free by default. */
@@ -93,6 +94,7 @@ export function scriptedRail(
     name: 'scripted',
     model: options.model ?? 'scripted',
     scripted: true,
+    takesPictures: options.takesPictures,
     requests,
     async invoke(request, signal) {
       signal.throwIfAborted();

@@ -58,6 +58,15 @@ export async function listPrice(usage: Usage, query: PriceQuery): Promise<number
   return null;
 }
 
+/** The model's context window in tokens, by the same list. Without a vendor, its name must tell. */
+export async function listedWindow(
+  model: string,
+  vendor?: PriceQuery['vendor'],
+): Promise<number | undefined> {
+  const { calcPrice } = await import('@pydantic/genai-prices');
+  return calcPrice({}, model, vendor)?.model.context_window;
+}
+
 function addCosts(first: Cost, second: Cost): Cost {
   const known = first.usd !== null || second.usd !== null;
   return { usd: known ? (first.usd ?? 0) + (second.usd ?? 0) : null, basis: second.basis };
@@ -76,6 +85,7 @@ export async function askAgain(
   const sum = (key: keyof Usage): number => first.usage[key] + second.usage[key];
   return {
     ...second,
+    promptTokens: second.usage.input_tokens,
     usage: {
       input_tokens: sum('input_tokens'),
       cached_input_tokens: sum('cached_input_tokens'),

@@ -73,4 +73,6 @@ export interface Rail {
   search?(query: string, limit: number, signal: AbortSignal): Promise<SearchReply>;
   /** One call that makes a picture, with nothing else switched on. */
   generateImage?(prompt: string, signal: AbortSignal): Promise<ImageReply>;
+  /** For a rail whose `generateImage` works only with some accounts. */
+  canGenerateImage?(): Promise<boolean>;
 }

@@ -9,6 +9,7 @@ import type {
   ToolDefinition,
 } from '../../../src-shared/model.ts';
 import type { ModelReply } from '../../runtime/rail.ts';
+import { withValidThinking } from './thinking.ts';
 
 /** Thinking counts against the cap, so a small one leaves no room for the reply. */
 export const DEFAULT_MAX_TOKENS = 16_000;
@@ -67,19 +68,22 @@ export function wireTool(tool: ToolDefinition): {
   };
 }
 
-/** The history as every vendor accepts it: no empty turns, roles alternating, results first. */
-export function tidyHistory({ messages, tools }: ModelRequest): Message[] {
+/**
+ * The history as every vendor accepts it: no empty turns, roles alternating, results first, and
+ * only the thinking that is valid for `key`.
+ */
+export function tidyHistory({ messages, tools }: ModelRequest, key?: string): Message[] {
   // Tool blocks are refused in a request that offers no tools.
   const sendable = (block: Block): Block =>
     block.type === 'text' || tools.length > 0
       ? block
-      : { type: 'text', text: JSON.stringify(block) };
+      : { type: 'text', text: JSON.stringify({ ...block, pictures: undefined }) };
   const tidy: Message[] = [];
-  for (const { role, content } of messages) {
+  for (const { role, content, thinking } of withValidThinking(messages, key)) {
     const blocks = content.filter((block) => block.type !== 'text' || block.text.trim());
     const last = tidy.at(-1);
     if (last?.role === role) last.content.push(...blocks.map(sendable));
-    else if (blocks.length > 0) tidy.push({ role, content: blocks.map(sendable) });
+    else if (blocks.length > 0) tidy.push({ role, content: blocks.map(sendable), thinking });
   }
   const rank = (block: Block): number => (block.type === 'tool_result' ? 0 : 1);
   for (const { content } of tidy) content.sort((a, b) => rank(a) - rank(b));
@@ -91,13 +95,14 @@ export function worthCachingSystem({ system, tools }: ModelRequest): boolean {
 }
 
 /**
- * The index of the message up to which the next request will repeat this one, or -1. That is the
- * last assistant turn, because the results after it are about to be folded.
+ * The messages to mark for the cache: the last, since the next request repeats all of this one, and
+ * the one that ended the request before, which a vendor finds unmarked only a few blocks back.
+ * A first request that may well be the only one is not worth the price of a cache write.
  */
-export function lastStableMessage(history: readonly Message[]): number {
-  const index = history.findLastIndex(({ role }) => role === 'assistant');
-  const stable = JSON.stringify(history.slice(0, index + 1));
-  return stable.length >= SHORTEST_CACHED_CHARACTERS ? index : -1;
+export function cachedMessages(history: readonly Message[], { expects }: ModelRequest): number[] {
+  if (history.length === 1 && expects !== 'tool-call') return [];
+  if (JSON.stringify(history).length < SHORTEST_CACHED_CHARACTERS) return [];
+  return [history.length - 3, history.length - 1];
 }
 
 /** The last call of a cut-off reply may look whole and still lack half of its arguments. */

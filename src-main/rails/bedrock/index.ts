@@ -4,15 +4,17 @@ import {
   ConverseCommand,
   type ConverseCommandInput,
   type ConverseCommandOutput,
+  type ImageBlock,
+  type Message as Turn,
   type ToolUseBlock,
 } from '@aws-sdk/client-bedrock-runtime';
 import type { JsonObject } from '../../../src-shared/json.ts';
-import type { Block, Message, ModelRequest } from '../../../src-shared/model.ts';
+import type { Block, Message, ModelRequest, Picture } from '../../../src-shared/model.ts';
 import type { ModelReply, Rail } from '../../runtime/rail.ts';
 import {
+  cachedMessages,
   DEFAULT_MAX_TOKENS,
   endingOf,
-  lastStableMessage,
   outputCap,
   readToolCall,
   tidyHistory,
@@ -21,13 +23,15 @@ import {
   worthCachingSystem,
 } from '../api/conversation.ts';
 import { modelMissing, unusableReply } from '../api/failures.ts';
+import { interleave, placeThinking, thinkingKey, thinkingOf } from '../api/thinking.ts';
+import { type PictureBytes, picturesIn, readPictures } from '../pictures.ts';
 import { BETWEEN_RESULTS_AND_TEXT } from '../prompts/history.ts';
 import type { RailContext } from '../rail-context.ts';
-import { listPrice, usageAddingCache } from '../usage.ts';
+import { listedWindow, listPrice, usageAddingCache } from '../usage.ts';
 import { awsStatus, callAws, VENDOR } from './aws.ts';
 
 const CACHE_POINT = { cachePoint: { type: 'default' } } as const;
-// Other makers' models take neither a cache point nor a tool result's status.
+// Other makers' models take no cache point, and neither a status nor a picture in a tool result.
 const CLAUDE_OR_NOVA = /anthropic\.|amazon\.nova/;
 // Without a cap the others get their own maximum, while these get too little to think in.
 const NEEDS_ROOM_TO_THINK = /anthropic\.claude-(?!3)/;
@@ -42,7 +46,12 @@ interface Tolerance {
 const asDocument = (value: JsonObject): NonNullable<ToolUseBlock['input']> =>
   value as NonNullable<ToolUseBlock['input']>;
 
-function toBlock(block: Block, modelId: string): ContentBlock {
+function toImage(picture: Picture, bytesOf: PictureBytes): { image: ImageBlock } {
+  const format = picture.media_type === 'image/png' ? 'png' : 'jpeg';
+  return { image: { format, source: { bytes: bytesOf(picture) } } };
+}
+
+function toBlock(block: Block, modelId: string, bytesOf: PictureBytes): ContentBlock {
   switch (block.type) {
     case 'text':
       return { text: block.text };
@@ -51,23 +60,58 @@ function toBlock(block: Block, modelId: string): ContentBlock {
       return { toolUse: { toolUseId: block.id, name: wireName(block.name), input } };
     }
     case 'tool_result': {
-      const content = [{ json: asDocument(block.output) }];
+      const pictures = (CLAUDE_OR_NOVA.test(modelId) && block.pictures) || [];
+      const content = [
+        { json: asDocument(block.output) },
+        ...pictures.map((picture) => toImage(picture, bytesOf)),
+      ];
       const status = block.is_error && CLAUDE_OR_NOVA.test(modelId) ? 'error' : undefined;
       return { toolResult: { toolUseId: block.call_id, content, status } };
     }
   }
 }
 
-/** Llama and Mistral refuse a turn that holds both words and tool blocks. */
-function unmixed({ role, content }: Message): Message[] {
-  const words = content.filter(({ type }) => type === 'text');
-  const tools = content.filter(({ type }) => type !== 'text');
-  if (words.length === 0 || tools.length === 0) return [{ role, content }];
+function kindOf(block: ContentBlock): 'thinking' | 'text' | 'call' | undefined {
+  const { reasoningText, redactedContent } = block.reasoningContent ?? {};
+  // The models that give unsigned reasoning do not ask for it back, and some refuse it.
+  if (reasoningText?.signature || redactedContent) return 'thinking';
+  if (block.text?.trim()) return 'text';
+  return block.toolUse && 'call';
+}
+
+/** Redacted reasoning comes as bytes, and a wake is stored as JSON. */
+function storable(block: ContentBlock): ContentBlock {
+  const bytes = block.reasoningContent?.redactedContent;
+  if (!bytes) return block;
+  const redactedContent = Buffer.from(bytes).toString('base64') as unknown as Uint8Array;
+  return { reasoningContent: { redactedContent } };
+}
+
+function sendable(block: ContentBlock): ContentBlock {
+  const stored: unknown = block.reasoningContent?.redactedContent;
+  if (typeof stored !== 'string') return block;
+  return { reasoningContent: { redactedContent: Buffer.from(stored, 'base64') } };
+}
+
+function blocksOf(message: Message, modelId: string, bytesOf: PictureBytes): ContentBlock[] {
+  const blocks = message.content.map((block) => toBlock(block, modelId, bytesOf));
+  const beside = CLAUDE_OR_NOVA.test(modelId) ? [] : picturesIn([message]);
+  return [
+    ...interleave(message, blocks).map(sendable),
+    ...beside.map((picture) => toImage(picture, bytesOf)),
+  ];
+}
+
+/** Llama and Mistral refuse a turn that holds tool blocks and any others. */
+function unmixed({ role, content = [] }: Turn): Turn[] {
+  const tools = content.filter(({ toolUse, toolResult }) => toolUse ?? toolResult);
+  const others = content.filter((block) => !tools.includes(block));
+  if (others.length === 0 || tools.length === 0) return [{ role, content }];
   if (role === 'assistant') return [{ role, content: tools }];
   return [
     { role, content: tools },
-    { role: 'assistant', content: [{ type: 'text', text: BETWEEN_RESULTS_AND_TEXT }] },
-    { role, content: words },
+    { role: 'assistant', content: [{ text: BETWEEN_RESULTS_AND_TEXT }] },
+    { role, content: others },
   ];
 }
 
@@ -76,10 +120,18 @@ function toInput(
   modelId: string,
   request: ModelRequest,
   { temperature, mixesBlocks }: Tolerance,
+  bytesOf: PictureBytes,
 ): ConverseCommandInput {
-  const history = mixesBlocks ? tidyHistory(request) : tidyHistory(request).flatMap(unmixed);
+  const history = tidyHistory(request, thinkingKey('bedrock', modelId, request));
   const cacheSystem = CLAUDE_OR_NOVA.test(modelId) && worthCachingSystem(request);
-  const stable = modelId.includes('anthropic.') ? lastStableMessage(history) : -1;
+  const cached = modelId.includes('anthropic.') ? cachedMessages(history, request) : [];
+  const turns = history.map((message, index) => ({
+    role: message.role,
+    content: [
+      ...blocksOf(message, modelId, bytesOf),
+      ...(cached.includes(index) ? [CACHE_POINT] : []),
+    ],
+  }));
   const tools = request.tools.map(wireTool).map(({ name, description, schema }) => ({
     toolSpec: { name, description, inputSchema: { json: asDocument(schema) } },
   }));
@@ -90,13 +142,7 @@ function toInput(
     ...(request.system && {
       system: [{ text: request.system }, ...(cacheSystem ? [CACHE_POINT] : [])],
     }),
-    messages: history.map(({ role, content }, index) => ({
-      role,
-      content: [
-        ...content.map((block) => toBlock(block, modelId)),
-        ...(index === stable ? [CACHE_POINT] : []),
-      ],
-    })),
+    messages: mixesBlocks ? turns : turns.flatMap(unmixed),
     ...(tools.length > 0 && { toolConfig: { tools } }),
     inferenceConfig: { maxTokens: cap && outputCap(cap, request.maxOutputTokens), temperature },
   };
@@ -112,9 +158,10 @@ export function createBedrockRail(context: RailContext): Rail {
     options: { abortSignal: AbortSignal },
   ): Promise<ConverseCommandOutput> {
     const tried = { ...tolerance };
+    const bytesOf = await readPictures(request);
     try {
       return await client.send(
-        new ConverseCommand(toInput(context, model, request, tried)),
+        new ConverseCommand(toInput(context, model, request, tried, bytesOf)),
         options,
       );
     } catch (error) {
@@ -153,12 +200,17 @@ export function createBedrockRail(context: RailContext): Rail {
       ...endingOf(response.stopReason ?? 'end_turn', calls),
       usage,
       cost: { usd, basis: 'metered' },
+      ...thinkingOf(
+        thinkingKey('bedrock', model, request),
+        placeThinking(content.map(storable), kindOf),
+      ),
     };
   }
 
   return {
     name: 'bedrock',
     model,
+    contextWindow: () => listedWindow(model.split('/').at(-1) ?? model, { providerId: 'aws' }),
     invoke,
     status: () => awsStatus(context),
     async listModels(signal) {

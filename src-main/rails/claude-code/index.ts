@@ -1,10 +1,14 @@
 import { writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
-import { isObject, parseJson } from '../../../src-shared/json.ts';
+import { isObject, type JsonObject, parseJson } from '../../../src-shared/json.ts';
+import type { ModelRequest } from '../../../src-shared/model.ts';
 import type { Program, ProgramResult } from '../../runtime/child-process.ts';
 import type { Rail } from '../../runtime/rail.ts';
 import { type Completion, converse } from '../command/converse.ts';
+import { promptBody } from '../command/prompt.ts';
 import { withCallFolder } from '../command/run.ts';
+import { picturesIn, readPictures } from '../pictures.ts';
+import { attachedPicture } from '../prompts/envelope.ts';
 import { SEARCH_SYSTEM, searchPrompt } from '../prompts/search.ts';
 import type { RailContext } from '../rail-context.ts';
 import { distinctResults } from '../search-results.ts';
@@ -13,7 +17,16 @@ import { askCli, callCli, CLAUDE, cliStatus, defuse, findCli } from '../subscrip
 import { accountsOf, rotateAccounts } from './accounts.ts';
 import { armedBeyond, modelsOf, readCall, searchResultsOf } from './output.ts';
 
-const PRINT_MODE = ['-p', '--output-format', 'stream-json', '--verbose', '--max-turns', '1'];
+const PRINT_MODE = [
+  '-p',
+  '--input-format',
+  'stream-json',
+  '--output-format',
+  'stream-json',
+  '--verbose',
+  '--max-turns',
+  '1',
+];
 
 // No MCP servers, hooks, skills or CLAUDE.md. `--bare` would also switch off the subscription.
 const DISARMED = [
@@ -31,11 +44,29 @@ const DISARMED_ENVIRONMENT = {
   CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC: '1',
 };
 
+/** No model of a Claude plan has a smaller one. */
+const LEAST_WINDOW_TOKENS = 200_000;
+
 const LIST_MODELS = {
   type: 'control_request',
   request_id: '1',
   request: { subtype: 'initialize' },
 };
+
+function textBlock(text: string): JsonObject {
+  return { type: 'text', text: defuse(text, '@') };
+}
+
+async function contentOf(request: ModelRequest, correction: string): Promise<JsonObject[]> {
+  const bytesOf = await readPictures(request);
+  const attached = picturesIn(request.messages);
+  const pictures = attached.flatMap((picture, index) => {
+    const data = bytesOf(picture).toString('base64');
+    const source = { type: 'base64', media_type: picture.media_type, data };
+    return [textBlock(`${attachedPicture(index + 1)}:`), { type: 'image', source }];
+  });
+  return [...pictures, textBlock(promptBody(request, attached) + correction)];
+}
 
 function toolFlags(tools: string[]): string[] {
   const names = tools.join(',');
@@ -73,7 +104,7 @@ export function createClaudeCodeRail(context: RailContext): Rail {
   const withAccount = rotateAccounts(context);
 
   async function call(
-    prompt: { system: string; body: string; tools: string[] },
+    prompt: { system: string; content: JsonObject[]; tools: string[] },
     signal: AbortSignal,
   ): Promise<{ completion: Completion; result: ProgramResult }> {
     const program = await findClaude(context);
@@ -88,10 +119,11 @@ export function createClaudeCodeRail(context: RailContext): Rail {
         ...(model ? ['--model', model] : []),
         ...extraArgs,
       ];
+      const message = { role: 'user', content: prompt.content };
       return withAccount(program, async (account) => {
         const result = await callCli(context, CLAUDE, account, {
           args,
-          input: defuse(prompt.body, '@'),
+          input: `${JSON.stringify({ type: 'user', message })}\n`,
           signal,
           watch: (line) => armedBeyond(prompt.tools, line),
         });
@@ -116,16 +148,18 @@ export function createClaudeCodeRail(context: RailContext): Rail {
   return {
     name: 'claude_code',
     model: model ?? 'claude_code/cli-default',
+    contextWindow: () => LEAST_WINDOW_TOKENS,
     invoke: (request, signal) =>
-      converse(request, async (body) => {
-        const { completion } = await call({ system: request.system, body, tools: [] }, signal);
+      converse(request, async (correction) => {
+        const content = await contentOf(request, correction);
+        const { completion } = await call({ system: request.system, content, tools: [] }, signal);
         return completion;
       }),
     // The one turn ends when the search returns: the links are in hand, and a summary would cost more.
     async search(query, limit, signal) {
-      const body = searchPrompt(query, limit);
+      const content = [textBlock(searchPrompt(query, limit))];
       const { completion, result } = await call(
-        { system: SEARCH_SYSTEM, body, tools: ['WebSearch'] },
+        { system: SEARCH_SYSTEM, content, tools: ['WebSearch'] },
         signal,
       );
       const { unusable, ...paid } = completion;
@@ -137,7 +171,7 @@ export function createClaudeCodeRail(context: RailContext): Rail {
     status: (signal) => cliStatus(context, CLAUDE, signal, (program) => inspect(program, signal)),
     async listModels(signal) {
       const program = await findClaude(context);
-      const args = [...PRINT_MODE, '--input-format', 'stream-json', ...toolFlags([]), ...DISARMED];
+      const args = [...PRINT_MODE, ...toolFlags([]), ...DISARMED];
       const input = `${JSON.stringify(LIST_MODELS)}\n`;
       const [account = program] = accountsOf(context, program);
       return modelsOf(await askCli(context, CLAUDE, account, { args, input, signal }));

@@ -113,14 +113,17 @@ export function disarmedCatalog({ catalog: whole }: Build): string {
   return JSON.stringify({ ...whole, models });
 }
 
+/** The one tool of its own that a side call may have. */
+export type OwnTool = 'web_search' | 'image_generation';
+
 export function disarmingArgs(
   build: Build,
   files: { system: string; catalog: string },
-  search: boolean,
+  tool: OwnTool | undefined,
 ): string[] {
   const settings = [
     ...SETTINGS,
-    `web_search=${search ? 'live' : 'disabled'}`,
+    `web_search=${tool === 'web_search' ? 'live' : 'disabled'}`,
     // A JSON string is a TOML string too, whatever the path holds.
     `model_instructions_file=${JSON.stringify(files.system)}`,
     `model_catalog_json=${JSON.stringify(files.catalog)}`,
@@ -128,7 +131,7 @@ export function disarmingArgs(
   return [
     ...FLAGS,
     ...['--sandbox', 'read-only'],
-    ...build.featuresOff.flatMap((name) => ['--disable', name]),
+    ...build.featuresOff.flatMap((name) => [name === tool ? '--enable' : '--disable', name]),
     ...settings.flatMap((setting) => ['-c', setting]),
   ];
 }

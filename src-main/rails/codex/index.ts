@@ -1,25 +1,56 @@
 import { existsSync } from 'node:fs';
 import { readFile, writeFile } from 'node:fs/promises';
-import { join } from 'node:path';
+import { basename, join } from 'node:path';
 import { Failure } from '../../../src-shared/failure.ts';
-import type { Cost } from '../../../src-shared/model.ts';
+import type { Cost, ModelRequest } from '../../../src-shared/model.ts';
 import type { Program } from '../../runtime/child-process.ts';
 import type { Rail } from '../../runtime/rail.ts';
 import { type Completion, converse } from '../command/converse.ts';
+import { promptBody } from '../command/prompt.ts';
 import { withCallFolder } from '../command/run.ts';
+import { picturesIn, readPictures } from '../pictures.ts';
+import { IMAGE_SYSTEM, imagePrompt } from '../prompts/image.ts';
 import { SEARCH_SYSTEM, searchPrompt } from '../prompts/search.ts';
 import type { RailContext } from '../rail-context.ts';
 import { distinctResults, linksInText } from '../search-results.ts';
 import { signedOut } from '../subscription/failures.ts';
 import { askCli, callCli, cliStatus, CODEX, defuse, findCli } from '../subscription/vendor-cli.ts';
-import { listPrice } from '../usage.ts';
-import { buildOf, disarmedCatalog, disarmingArgs, listedModels } from './disarm.ts';
+import { listedWindow, listPrice } from '../usage.ts';
+import { buildOf, disarmedCatalog, disarmingArgs, listedModels, type OwnTool } from './disarm.ts';
+import { codexHome, priceOfImages, takeImages } from './generated-images.ts';
 import { faultIn, sortFailure, tokensOf } from './output.ts';
 
+/** No model in its catalog has a smaller one. */
+const LEAST_WINDOW_TOKENS = 272_000;
+
+/** Without this, its picture tool would read any picture on this computer that a prompt names. */
+const NO_LOCAL_FILES = { CODEX_EXEC_SERVER_URL: 'none' };
+
 /** No flag keeps Codex from sending this one file. */
-function leakedInstructions({ env }: Program): string | undefined {
-  const home = env.CODEX_HOME ?? join(env.HOME ?? env.USERPROFILE ?? '', '.codex');
+function leakedInstructions(program: Program): string | undefined {
+  const home = codexHome(program);
   return ['AGENTS.override.md', 'AGENTS.md'].map((name) => join(home, name)).find(existsSync);
+}
+
+/** Writes the request's pictures to the call's folder, and gives the flags that attach them. */
+async function pictureArgs(request: ModelRequest, folder: string): Promise<string[]> {
+  const bytesOf = await readPictures(request);
+  const args: string[] = [];
+  for (const [index, picture] of picturesIn(request.messages).entries()) {
+    const name = `picture-${index + 1}.${picture.media_type === 'image/png' ? 'png' : 'jpg'}`;
+    await writeFile(join(folder, name), bytesOf(picture));
+    // Relative to where it runs: it would split a full path at any comma.
+    args.push('--image', join(basename(folder), name));
+  }
+  return args;
+}
+
+interface Call {
+  system: string;
+  body: string;
+  tool?: OwnTool;
+  /** The request whose pictures go with it. */
+  request?: ModelRequest;
 }
 
 export function createCodexRail(context: RailContext): Rail {
@@ -35,9 +66,9 @@ export function createCodexRail(context: RailContext): Rail {
   }
 
   async function call(
-    { system, body, search }: { system: string; body: string; search: boolean },
+    { system, body, tool, request }: Call,
     signal: AbortSignal,
-  ): Promise<Completion> {
+  ): Promise<Completion & { images?: Buffer[] }> {
     const program = await findCli(context, CODEX);
     const build = await buildOf(context, program);
     const basis = await billingOf(program, signal);
@@ -48,7 +79,8 @@ export function createCodexRail(context: RailContext): Rail {
       await writeFile(files.catalog, disarmedCatalog(build));
       const args = [
         'exec',
-        ...disarmingArgs(build, files, search),
+        ...(request ? await pictureArgs(request, folder) : []),
+        ...disarmingArgs(build, files, tool),
         ...['--cd', context.workDirectory, '--output-last-message', replyFile],
         ...(chosenModel ? ['--model', chosenModel] : []),
         ...extraArgs,
@@ -56,24 +88,32 @@ export function createCodexRail(context: RailContext): Rail {
       ];
       // `$name` would pull in the text of the owner's skill of that name.
       const input = defuse(body, '$');
-      const result = await callCli(context, CODEX, program, {
-        args,
-        input,
-        signal,
-        watch: faultIn,
-      });
-      if (result.exitCode !== 0) throw sortFailure(context, result);
+      const draws = tool === 'image_generation';
+      const env = { ...program.env, ...(draws && NO_LOCAL_FILES) };
+      const result = await callCli(
+        context,
+        CODEX,
+        { ...program, env },
+        {
+          args,
+          input,
+          signal,
+          watch: faultIn,
+        },
+      );
+      const images = draws ? await takeImages(program, result) : undefined;
+      if (result.exitCode !== 0 && !images?.length) throw sortFailure(context, result);
 
       const usage = tokensOf(result);
       const text = await readFile(replyFile, 'utf8').catch(() => '');
-      if (!text && usage.input_tokens === 0) {
+      if (!text && usage.input_tokens === 0 && !images?.length) {
         const message = 'Codex ended without a reply. Check that model.binary names it.';
         throw new Failure('attempt', 'no_last_message', message);
       }
       const model = chosenModel ?? listedModels(build)[0];
       const vendor = { providerId: 'openai' };
       const usd = await listPrice(usage, { models: [model], vendor, now: context.clock.now() });
-      return { text, model, usage, cost: { usd, basis } };
+      return { text, model, usage, cost: { usd, basis }, ...(images && { images }) };
     });
   }
 
@@ -92,14 +132,39 @@ export function createCodexRail(context: RailContext): Rail {
   return {
     name: 'codex',
     model: chosenModel ?? 'codex/cli-default',
+    contextWindow: () => (chosenModel ? listedWindow(chosenModel) : LEAST_WINDOW_TOKENS),
     invoke: (request, signal) =>
-      converse(request, (body) => call({ system: request.system, body, search: false }, signal)),
+      converse(request, (correction) => {
+        const body = promptBody(request, picturesIn(request.messages)) + correction;
+        return call({ system: request.system, body, request }, signal);
+      }),
     // Codex shows the query that it ran but never the sources, so the links are the model's word.
     async search(query, limit, signal) {
       const body = searchPrompt(query, limit);
-      const completion = await call({ system: SEARCH_SYSTEM, body, search: true }, signal);
+      const completion = await call({ system: SEARCH_SYSTEM, body, tool: 'web_search' }, signal);
       const results = distinctResults(linksInText(completion.text), limit);
       return { ...completion, toolCalls: [], stopReason: 'end_turn', results };
+    },
+    // It has its picture tool only on a ChatGPT plan.
+    canGenerateImage: () =>
+      findCli(context, CODEX)
+        .then((program) => billingOf(program))
+        .then(
+          (basis) => basis === 'subscription_estimate',
+          () => false,
+        ),
+    async generateImage(prompt, signal) {
+      const {
+        images = [],
+        cost,
+        ...completion
+      } = await call(
+        { system: IMAGE_SYSTEM, body: imagePrompt(prompt), tool: 'image_generation' },
+        signal,
+      );
+      const usd = (cost.usd ?? 0) + (await priceOfImages(images.length, context.clock.now()));
+      const paid = { ...completion, cost: { ...cost, usd: usd || null } };
+      return { ...paid, toolCalls: [], stopReason: 'end_turn', image: images[0] };
     },
     status: (signal) => cliStatus(context, CODEX, signal, (program) => inspect(program, signal)),
     listModels: async () => listedModels(await buildOf(context, await findCli(context, CODEX))),

@@ -2,7 +2,7 @@ import type { ModelRequest } from '../../../src-shared/model.ts';
 import type { ModelReply } from '../../runtime/rail.ts';
 import { askAgain } from '../usage.ts';
 import { readReply } from './envelope.ts';
-import { correctedBody, promptBody } from './prompt.ts';
+import { correctionOf } from './prompt.ts';
 
 /** What one process printed as its reply, and what that cost. */
 export interface Completion extends Pick<
@@ -13,13 +13,16 @@ export interface Completion extends Pick<
   unusable?: string;
 }
 
-/** One model turn over a program that only reads and prints text, with one retry if it is unreadable. */
+/**
+ * One model turn over a program that prints text, with one retry if it is unreadable. `complete`
+ * sends the prompt and then `correction`, which is empty the first time.
+ */
 export async function converse(
   request: ModelRequest,
-  complete: (body: string) => Promise<Completion>,
+  complete: (correction: string) => Promise<Completion>,
 ): Promise<ModelReply> {
-  async function ask(body: string): Promise<{ reply: ModelReply; problem?: string }> {
-    const { unusable, ...completion } = await complete(body);
+  async function ask(correction: string): Promise<{ reply: ModelReply; problem?: string }> {
+    const { unusable, ...completion } = await complete(correction);
     const reading = unusable ? { problem: unusable } : readReply(completion.text, request);
     if ('problem' in reading) {
       const reply = { ...completion, toolCalls: [], stopReason: 'envelope_unparsed' };
@@ -29,8 +32,7 @@ export async function converse(
     return { reply: { ...completion, ...reading, stopReason } };
   }
 
-  const body = promptBody(request);
-  const { reply, problem } = await ask(body);
+  const { reply, problem } = await ask('');
   if (!problem) return reply;
-  return askAgain(reply, async () => (await ask(correctedBody(body, problem, reply.text))).reply);
+  return askAgain(reply, async () => (await ask(correctionOf(problem, reply.text))).reply);
 }

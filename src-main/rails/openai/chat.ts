@@ -3,19 +3,22 @@ import type OpenAI from 'openai';
 import { isObject, type JsonObject, parseJson } from '../../../src-shared/json.ts';
 import type { Message, ModelRequest, ToolCall, ToolDefinition } from '../../../src-shared/model.ts';
 import {
+  cachedMessages,
   readToolCall,
   tidyHistory,
   wireName,
   wireTool,
   worthCachingSystem,
 } from '../api/conversation.ts';
+import { dataUrl, type PictureBytes } from '../pictures.ts';
+import { BETWEEN_RESULTS_AND_TEXT, pictureFrom } from '../prompts/history.ts';
 
 export type ChatPrompt = Pick<
   OpenAI.ChatCompletionCreateParams,
   'messages' | 'tools' | 'tool_choice'
 >;
 
-/** What a server wants in place of the thinking that is left out of history. */
+/** What a server wants on a turn whose own thinking is gone, as after a fold. */
 export interface ThinkingStandIn {
   /** The words of its refusal. */
   askedBy: RegExp;
@@ -35,31 +38,95 @@ export const THINKING_STAND_INS: readonly ThinkingStandIn[] = [
   },
 ];
 
-function toChatMessages(
-  { role, content }: Message,
-  standIn: ThinkingStandIn | undefined,
-): OpenAI.ChatCompletionMessageParam[] {
-  const text = content.flatMap((block) => (block.type === 'text' ? block.text : [])).join('\n\n');
-  if (role === 'assistant') {
-    const calls = content
-      .filter((block) => block.type === 'tool_call')
-      .map((call) => ({
-        id: call.id,
-        type: 'function' as const,
-        function: { name: wireName(call.name), arguments: JSON.stringify(call.arguments) },
-        ...standIn?.onCall,
-      }));
-    const said = { role, content: text || null, ...standIn?.onMessage };
-    return [{ ...said, ...(calls.length > 0 && { tool_calls: calls }) }];
-  }
-  const results = content
-    .filter((block) => block.type === 'tool_result')
-    .map((result) => ({
-      role: 'tool' as const,
-      tool_call_id: result.call_id,
-      content: JSON.stringify(result.output),
+/** What one server is known to want. */
+export interface Dialect {
+  /** OpenAI caches by itself, while OpenRouter passes a mark on to the makers that need one. */
+  takesCacheMark: boolean;
+  standIn: ThinkingStandIn | undefined;
+  /** Undefined for a server that refuses its own thinking back. */
+  thinkingKey: string | undefined;
+  /** Mistral wants a turn of the model's between tool results and a user's message. */
+  separatesResults: boolean;
+}
+
+const CACHE_MARK = { cache_control: { type: 'ephemeral' } };
+
+interface ChatThinking {
+  onMessage: JsonObject;
+  /** By the call's position. */
+  onCalls: JsonObject[];
+}
+
+function fields(holder: object, ...names: string[]): JsonObject {
+  return Object.fromEntries(
+    Object.entries(holder).filter(([name, value]) => names.includes(name) && value),
+  );
+}
+
+/** The fields in which compatible servers give their reasoning, and want it back. */
+export function thinkingItemsOf(message: OpenAI.ChatCompletionMessage): ChatThinking[] {
+  const onMessage = fields(message, 'reasoning_content', 'reasoning_details');
+  const onCalls = (message.tool_calls ?? []).map((call) => fields(call, 'extra_content'));
+  const isEmpty = [onMessage, ...onCalls].every((each) => Object.keys(each).length === 0);
+  return isEmpty ? [] : [{ onMessage, onCalls }];
+}
+
+function textIn({ content }: Message): string {
+  return content.flatMap((block) => (block.type === 'text' ? block.text : [])).join('\n\n');
+}
+
+function fromAssistant(message: Message, { standIn }: Dialect): OpenAI.ChatCompletionMessageParam {
+  const [own] = (message.thinking?.items ?? []) as ChatThinking[];
+  const calls = message.content
+    .filter((block) => block.type === 'tool_call')
+    .map((call, position) => ({
+      id: call.id,
+      type: 'function' as const,
+      function: { name: wireName(call.name), arguments: JSON.stringify(call.arguments) },
+      ...standIn?.onCall,
+      ...own?.onCalls[position],
     }));
-  return text ? [...results, { role, content: text }] : results;
+  return {
+    role: 'assistant',
+    content: textIn(message) || null,
+    ...standIn?.onMessage,
+    ...own?.onMessage,
+    ...(calls.length > 0 && { tool_calls: calls }),
+  };
+}
+
+/** A tool's message holds only text, so its pictures follow in one of the user's. */
+function fromUser(
+  message: Message,
+  { separatesResults }: Dialect,
+  bytesOf: PictureBytes,
+): OpenAI.ChatCompletionMessageParam[] {
+  const results = message.content.filter((block) => block.type === 'tool_result');
+  const sent: OpenAI.ChatCompletionMessageParam[] = results.map(({ call_id, output }) => ({
+    role: 'tool',
+    tool_call_id: call_id,
+    content: JSON.stringify(output),
+  }));
+  const parts = results.flatMap(({ name, call_id, pictures = [] }) =>
+    pictures.flatMap((picture): OpenAI.ChatCompletionContentPart[] => [
+      { type: 'text', text: pictureFrom(name, call_id) },
+      { type: 'image_url', image_url: { url: dataUrl(picture, bytesOf) } },
+    ]),
+  );
+  const text = textIn(message);
+  if (!text && parts.length === 0) return sent;
+  if (separatesResults && sent.length > 0)
+    sent.push({ role: 'assistant', content: BETWEEN_RESULTS_AND_TEXT });
+  if (parts.length === 0) return [...sent, { role: 'user', content: text }];
+  if (text) parts.push({ type: 'text', text });
+  return [...sent, { role: 'user', content: parts }];
+}
+
+function markLast(sent: OpenAI.ChatCompletionMessageParam[]): OpenAI.ChatCompletionMessageParam[] {
+  const last = sent.at(-1);
+  if (typeof last?.content !== 'string') return sent;
+  const content = [{ type: 'text', text: last.content, ...CACHE_MARK }];
+  return sent.with(-1, { ...last, content } as OpenAI.ChatCompletionMessageParam);
 }
 
 export function functionOf(tool: ToolDefinition): {
@@ -71,27 +138,27 @@ export function functionOf(tool: ToolDefinition): {
   return { name, description, parameters: { properties: {}, ...schema } };
 }
 
-/** OpenAI caches by itself, while OpenRouter passes a mark on to the makers that need one. */
 export function toChatPrompt(
   request: ModelRequest,
-  takesCacheMark: boolean,
-  standIn: ThinkingStandIn | undefined,
+  dialect: Dialect,
+  bytesOf: PictureBytes,
 ): ChatPrompt {
-  const marked = {
-    type: 'text' as const,
-    text: request.system,
-    cache_control: { type: 'ephemeral' },
-  };
+  const { takesCacheMark } = dialect;
+  const marked = { type: 'text' as const, text: request.system, ...CACHE_MARK };
   const system = takesCacheMark && worthCachingSystem(request) ? [marked] : request.system;
+  const history = tidyHistory(request, dialect.thinkingKey);
+  const cached = takesCacheMark ? cachedMessages(history, request) : [];
+  const turns = history.flatMap((message, index) => {
+    if (message.role === 'assistant') return fromAssistant(message, dialect);
+    const sent = fromUser(message, dialect, bytesOf);
+    return cached.includes(index) ? markLast(sent) : sent;
+  });
   const tools = request.tools.map((tool) => ({
     type: 'function' as const,
     function: functionOf(tool),
   }));
   return {
-    messages: [
-      { role: 'system', content: system },
-      ...tidyHistory(request).flatMap((message) => toChatMessages(message, standIn)),
-    ],
+    messages: [{ role: 'system', content: system }, ...turns],
     ...(tools.length > 0 && { tools, tool_choice: 'auto' }),
   };
 }

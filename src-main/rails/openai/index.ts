@@ -6,17 +6,21 @@ import type { ModelReply, Rail } from '../../runtime/rail.ts';
 import { endingOf, outputCap } from '../api/conversation.ts';
 import { modelMissing, sortRefusal, unusableReply } from '../api/failures.ts';
 import { keyStatus } from '../api/key.ts';
+import { thinkingKey, thinkingOf } from '../api/thinking.ts';
+import { readPictures } from '../pictures.ts';
 import type { RailContext } from '../rail-context.ts';
-import { askAgain, listPrice, usageOf } from '../usage.ts';
+import { askAgain, listedWindow, listPrice, usageOf } from '../usage.ts';
 import {
   type ChatPrompt,
   textOf,
   THINKING_STAND_INS,
+  thinkingItemsOf,
   type ThinkingStandIn,
   toChatPrompt,
   toolCallsOf,
 } from './chat.ts';
 import { connect, isBadRequest } from './connection.ts';
+import { generateWithOpenAi } from './image.ts';
 import { invokeWithResponses } from './responses.ts';
 import { searchWithOpenAi } from './search.ts';
 
@@ -24,6 +28,7 @@ const NEEDS_NEW_CAP_FIELD = /(^|\/)(gpt-([5-9]|\d\d)|o\d)/;
 const NOT_FOR_CHAT = /embed|whisper|tts|dall-e|image|audio|realtime|transcribe|moderation|sora/;
 // From GPT-5.6 on, Chat Completions refuses tools to a model that reasons, and names this API.
 const ASKS_FOR_RESPONSES = /v1\/responses/;
+const ASKS_TO_SEPARATE = /role 'user' after role 'tool'/;
 
 type CapField = 'max_tokens' | 'max_completion_tokens';
 
@@ -42,6 +47,9 @@ export function createOpenAiRail(context: RailContext): Rail {
   let leastReasoning: 'none' | 'low' = 'none';
   let needsResponses = false;
   let standIn: ThinkingStandIn | undefined;
+  let takesThinkingBack = true;
+  let separatesResults = false;
+  const keyFor = (request: ModelRequest): string => thinkingKey(address, model, request);
 
   async function create(
     client: OpenAI,
@@ -119,11 +127,18 @@ export function createOpenAiRail(context: RailContext): Rail {
       ...endingOf(choice.finish_reason ?? 'stop', calls),
       usage,
       cost: { usd: await priceOf(completion, usage), basis: 'metered' },
+      ...(takesThinkingBack && thinkingOf(keyFor(request), thinkingItemsOf(choice.message))),
     };
   }
 
   async function chat(request: ModelRequest, signal: AbortSignal): Promise<ModelReply> {
-    const prompt = toChatPrompt(request, openRouter, standIn);
+    const dialect = {
+      takesCacheMark: openRouter,
+      standIn,
+      separatesResults,
+      thinkingKey: takesThinkingBack ? keyFor(request) : undefined,
+    };
+    const prompt = toChatPrompt(request, dialect, await readPictures(request));
     const tokens = outputCap(settings.max_tokens, request.maxOutputTokens);
     const send = (how: typeof create): Promise<OpenAI.ChatCompletion> =>
       connection.call(signal, (client, limit) => how(client, prompt, tokens, limit));
@@ -140,14 +155,18 @@ export function createOpenAiRail(context: RailContext): Rail {
   async function invoke(request: ModelRequest, signal: AbortSignal): Promise<ModelReply> {
     if (!model) throw modelMissing();
     if (needsResponses) return invokeWithResponses(context, connection, request, signal);
-    const triedStandIn = standIn !== undefined;
+    const tried = { standIn, takesThinkingBack, separatesResults };
     try {
       return await chat(request, signal);
     } catch (error) {
       const refusal = error instanceof Failure && error.kind !== 'outage' ? error.message : '';
       const asked = THINKING_STAND_INS.find(({ askedBy }) => askedBy.test(refusal));
       if (ASKS_FOR_RESPONSES.test(refusal)) needsResponses = true;
-      else if (asked && !triedStandIn) standIn = asked;
+      else if (ASKS_TO_SEPARATE.test(refusal) && !tried.separatesResults) separatesResults = true;
+      else if (asked && !tried.standIn) standIn = asked;
+      // Refused even with the field on every turn: it is the field itself that is unwelcome.
+      else if (asked && tried.takesThinkingBack && request.messages.some((it) => it.thinking))
+        [standIn, takesThinkingBack] = [undefined, false];
       else throw error;
       return invoke(request, signal);
     }
@@ -156,10 +175,13 @@ export function createOpenAiRail(context: RailContext): Rail {
   return {
     name: 'openai',
     model,
+    contextWindow: async () =>
+      (await listedWindow(model, { providerApiUrl: address })) ?? listedWindow(model),
     invoke,
     ...(!compatible && {
       search: (query, limit, signal) =>
         searchWithOpenAi(context, connection, { query, limit, signal }),
+      generateImage: (prompt, signal) => generateWithOpenAi(context, connection, prompt, signal),
     }),
     async status() {
       const status = await keyStatus(context, 'openai');

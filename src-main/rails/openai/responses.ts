@@ -1,9 +1,11 @@
 // The Responses API: the only one with web search, and with tools for OpenAI's newest models.
 import type OpenAI from 'openai';
-import type { Message, ModelRequest } from '../../../src-shared/model.ts';
+import type { Message, ModelRequest, ToolResultBlock } from '../../../src-shared/model.ts';
 import type { ModelReply } from '../../runtime/rail.ts';
 import { endingOf, outputCap, readToolCall, tidyHistory, wireName } from '../api/conversation.ts';
 import { modelMissing, unusableReply } from '../api/failures.ts';
+import { interleave, placeThinking, thinkingKey, thinkingOf } from '../api/thinking.ts';
+import { dataUrl, type PictureBytes, readPictures } from '../pictures.ts';
 import type { RailContext } from '../rail-context.ts';
 import { listPrice, usageOf } from '../usage.ts';
 import { functionOf, parseArguments } from './chat.ts';
@@ -53,9 +55,32 @@ export async function respond(
   return { reply: { text, ...endingOf(stopReason, []), usage, cost }, output };
 }
 
-// A call goes back without its item id, which would tie it to reasoning that is not replayed.
-function toItems({ role, content }: Message): OpenAI.Responses.ResponseInputItem[] {
-  return content.map((block) => {
+function resultOutput(
+  { output, pictures }: ToolResultBlock,
+  bytesOf: PictureBytes,
+): OpenAI.Responses.ResponseInputItem.FunctionCallOutput['output'] {
+  const text = JSON.stringify(output);
+  if (!pictures) return text;
+  const images = pictures.map((picture) => ({
+    type: 'input_image' as const,
+    image_url: dataUrl(picture, bytesOf),
+  }));
+  return [{ type: 'input_text', text }, ...images];
+}
+
+function kindOf(
+  item: OpenAI.Responses.ResponseOutputItem,
+): 'thinking' | 'text' | 'call' | undefined {
+  // Nothing is stored with the vendor, so reasoning that came without its content is lost.
+  if (item.type === 'reasoning') return item.encrypted_content ? 'thinking' : undefined;
+  if (item.type === 'message') return 'text';
+  return item.type === 'function_call' ? 'call' : undefined;
+}
+
+// A call goes back without its item id, which would tie it to reasoning that a fold takes out.
+function toItems(message: Message, bytesOf: PictureBytes): OpenAI.Responses.ResponseInputItem[] {
+  const { role, content } = message;
+  const items = content.map((block): OpenAI.Responses.ResponseInputItem => {
     switch (block.type) {
       case 'text':
         return { role, content: block.text };
@@ -70,10 +95,11 @@ function toItems({ role, content }: Message): OpenAI.Responses.ResponseInputItem
         return {
           type: 'function_call_output',
           call_id: block.call_id,
-          output: JSON.stringify(block.output),
+          output: resultOutput(block, bytesOf),
         };
     }
   });
+  return interleave(message, items);
 }
 
 export async function invokeWithResponses(
@@ -88,15 +114,22 @@ export async function invokeWithResponses(
     ...functionOf(tool),
     strict: false,
   }));
-  const prompt = {
+  const key = thinkingKey('responses', context.settings.model_id ?? '', request);
+  const bytesOf = await readPictures(request);
+  const prompt: Prompt = {
     instructions: request.system,
     max_output_tokens: request.maxOutputTokens,
-    input: tidyHistory(request).flatMap(toItems),
+    input: tidyHistory(request, key).flatMap((message) => toItems(message, bytesOf)),
+    include: ['reasoning.encrypted_content'],
     ...(tools.length > 0 && { tools }),
   };
   const { reply, output } = await respond(context, connection, prompt, signal);
   const calls = output
     .filter((item) => item.type === 'function_call')
     .map((call) => readToolCall(request, call.call_id, call.name, parseArguments(call.arguments)));
-  return { ...reply, ...endingOf(reply.stopReason, calls) };
+  return {
+    ...reply,
+    ...endingOf(reply.stopReason, calls),
+    ...thinkingOf(key, placeThinking(output, kindOf)),
+  };
 }

@@ -31,3 +31,7 @@ export function howToReply({ tools, expects }: ModelRequest): string {
 export function correction(problem: string): string {
   return `That reply could not be used: ${problem}. Reply again as "How to reply" describes.`;
 }
+
+export function attachedPicture(position: number): string {
+  return `attached picture #${position}`;
+}

@@ -28,6 +28,7 @@ const runtime = { tools: NEW_AGENT_TOOLS };
 const searchingRail = {
   ...scriptedRail([]),
   search: () => Promise.reject(new Error('Not called')),
+  generateImage: () => Promise.reject(new Error('Not called')),
 };
 
 const namesOf = async (agent: Agent) => (await agent.tools()).map(({ name }) => name).sort();

@@ -109,7 +109,7 @@ describe('anthropic', () => {
     expect(reply?.cost.usd).toBeCloseTo((100 * 5 + 20 * 0.5 + 10 * 6.25 + 7 * 25) / 1e6, 10);
   });
 
-  test('marks for the cache a long system text and the history that will not be folded', async (t) => {
+  test('marks for the cache a long system text and the ends of this request and the last', async (t) => {
     const messages = [
       ...requestFor('Long. '.repeat(900)).messages,
       { role: 'assistant' as const, content: [{ type: 'text' as const, text: 'Noted.' }] },
@@ -122,7 +122,7 @@ describe('anthropic', () => {
     });
     const { system, messages: sent } = requests[0]?.body ?? {};
     const marked = [system, ...sent].map((part) => JSON.stringify(part).includes('ephemeral'));
-    expect(marked).toEqual([true, false, true, false]);
+    expect(marked).toEqual([true, true, false, true]);
   });
 
   test('maps tool names that the API would refuse, both ways', async () => {

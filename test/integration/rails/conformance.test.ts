@@ -1,8 +1,12 @@
+import { writeFileSync } from 'node:fs';
+import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { answer, callTool, say, together } from '../../../src-main/rails/scripted.ts';
 import { RAIL_NAMES } from '../../../src-shared/config.ts';
 import { NO_USAGE } from '../../../src-shared/model.ts';
 import { play, requestFor } from '../../support/rail-scene.ts';
+import { scratchFolder } from '../../support/scratch.ts';
+import { SMALL_PNG } from '../../support/small-picture.ts';
 import { DUMMY_KEYS, STAND_IN_USAGE } from '../../support/stand-in-model.ts';
 
 const OWN_KEY = {
@@ -38,6 +42,27 @@ const secondTurn = requestFor('', {
   ],
 });
 
+function withPicture() {
+  const kept = join(scratchFolder(), 'kept');
+  writeFileSync(kept, SMALL_PNG);
+  const pictures = [
+    {
+      sha256: 'a1',
+      media_type: 'image/png' as const,
+      width: 40,
+      height: 30,
+      file: '/run/logo.png',
+    },
+  ];
+  const messages = secondTurn.messages.map(({ role, content }) => ({
+    role,
+    content: content.map((block) =>
+      block.type === 'tool_result' ? { ...block, pictures } : block,
+    ),
+  }));
+  return { ...secondTurn, messages, pictureFiles: { a1: kept } };
+}
+
 describe.each(RAIL_NAMES)('the %s rail', (rail) => {
   // A command of the owner's has no way to report tokens, or why it failed.
   const plainCommand = rail === 'external';
@@ -71,6 +96,41 @@ describe.each(RAIL_NAMES)('the %s rail', (rail) => {
     const keysSent = Object.entries(DUMMY_KEYS).filter(([, key]) => sent.includes(key));
     expect(keysSent.map(([name]) => name)).toEqual(OWN_KEY[rail] ? [OWN_KEY[rail]] : []);
   });
+
+  if (plainCommand) {
+    test('keeps its wire when a result has a picture', async (t) => {
+      const turns = [callTool('state.save')];
+      const plain = await play(t, { rail, invoke: secondTurn, turns });
+      const { requests, takesPictures } = await play(t, { rail, invoke: withPicture(), turns });
+      expect(requests[0]?.body.prompt).toBe(plain.requests[0]?.body.prompt);
+      expect(takesPictures).toBeUndefined();
+    });
+  } else {
+    test('shows the model the picture of a result, and gains no tool by it', async (t) => {
+      const turns = [callTool('state.save')];
+      const { requests, takesPictures } = await play(t, { rail, invoke: withPicture(), turns });
+      const { body } = requests[0] ?? {};
+      expect(JSON.stringify(body).split(SMALL_PNG.toString('base64'))).toHaveLength(2);
+      expect(JSON.stringify(body)).not.toContain('/run/logo.png');
+      if (rail === 'claude_code' || rail === 'codex') expect(body.tools).toEqual([]);
+      expect(takesPictures).toBe(true);
+    });
+
+    test('learns from a refusal that its model takes no pictures', async (t) => {
+      const message = 'This model does not support image input.';
+      const turns = [{ status: 400, code: 'ValidationException', message }];
+      expect(await play(t, { rail, invoke: withPicture(), turns })).toMatchObject({
+        failure: { kind: 'attempt', code: 'pictures_refused' },
+        takesPictures: false,
+      });
+    });
+
+    test('tells a prompt that is too long from other refusals', async (t) => {
+      const turns = [{ status: 400, code: 'ValidationException', message: 'prompt is too long' }];
+      const { failure } = await play(t, { rail, invoke: secondTurn, turns });
+      expect(failure).toMatchObject({ kind: 'attempt', code: 'prompt_too_long' });
+    });
+  }
 
   test('returns a bare answer whole, with tools on offer and a field named text', async (t) => {
     const proposal = { text: 'I can do this.', price: 15 };

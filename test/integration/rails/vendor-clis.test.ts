@@ -4,6 +4,7 @@ import { describe, expect, test } from 'vitest';
 import { callTool, complete, say } from '../../../src-main/rails/scripted.ts';
 import { play, requestFor } from '../../support/rail-scene.ts';
 import { scratchFolder } from '../../support/scratch.ts';
+import { SMALL_PNG } from '../../support/small-picture.ts';
 import { DUMMY_KEYS, EVENT_STREAM, eventStream } from '../../support/stand-in-model.ts';
 import { anthropicEvents, anthropicMessage } from '../../support/stand-in/dialects.ts';
 
@@ -224,6 +225,62 @@ describe('the real codex', () => {
     expect(requests.map(({ body }) => toolsOffered(body))).toEqual([[], []]);
     expect(markersIn(requests)).toEqual([]);
     expect(tracesIn(home)).toEqual([]);
+  });
+
+  test('on a plan, makes a picture with its picture tool alone, which opens no file', async (t) => {
+    const part = (value: object) => Buffer.from(JSON.stringify(value)).toString('base64url');
+    const plan = { chatgpt_plan_type: 'plus', chatgpt_account_id: 'dummy' };
+    const token = `${part({ alg: 'none' })}.${part({ exp: 4e9, 'https://api.openai.com/auth': plan })}.dummy`;
+    const tokens = {
+      id_token: token,
+      access_token: token,
+      refresh_token: 'dummy',
+      account_id: 'dummy',
+    };
+    const home = homeWith(() => ({
+      '.codex/auth.json': { auth_mode: 'chatgpt', tokens, last_refresh: new Date().toISOString() },
+    }));
+    writeFileSync(join(home, 'own.png'), SMALL_PNG);
+    const draw = (call_id: string, args: object) => {
+      const call = { type: 'function_call', namespace: 'image_gen', name: 'imagegen', call_id };
+      const item = { ...call, arguments: JSON.stringify({ prompt: 'A kite', ...args }) };
+      const events = [
+        { type: 'response.output_item.done', item },
+        { type: 'response.completed', response: { id: call_id } },
+      ];
+      return { status: 200, headers: EVENT_STREAM, body: eventStream(events) };
+    };
+    const provider =
+      '{name="plan",base_url="{url}/v1",requires_openai_auth=true,wire_api="responses"}';
+    const settings = [
+      'chatgpt_base_url="{url}/"',
+      'model_provider = plan',
+      `model_providers.plan=${provider}`,
+    ];
+    const { requests, reply, image, failure } = await play(t, {
+      rail,
+      home,
+      settings: { extra_args: settings.flatMap((setting) => ['-c', setting]) },
+      image: 'A kite',
+      turns: [
+        draw('c1', { referenced_image_paths: [join(home, 'own.png')] }),
+        draw('c2', {}),
+        say('Done.'),
+      ],
+    });
+    expect(failure).toBeUndefined();
+    expect(toolsOffered(requests[0]?.body)).toMatchObject([{ name: 'image_gen' }]);
+    expect(requests.map(({ path }) => path).filter((path) => path.includes('images'))).toEqual([
+      '/v1/images/generations',
+    ]);
+    expect(image).toBe(SMALL_PNG.toString('base64'));
+    expect(reply?.cost).toEqual({ usd: expect.closeTo(0.06, 2), basis: 'subscription_estimate' });
+    expect(readdirSync(join(home, '.codex', 'generated_images'))).toEqual([]);
+  });
+
+  test('offers no picture without a plan', async (t) => {
+    const { requests, reply, failure } = await play(t, { rail, image: 'A kite' });
+    expect([requests, reply, failure]).toEqual([[], undefined, undefined]);
   });
 
   test('warns of the one instruction file that it always sends', async (t) => {

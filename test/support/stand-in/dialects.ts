@@ -1,5 +1,6 @@
 // One scripted reply, as each vendor's API would send it.
 import type { JsonObject } from '../../../src-shared/json.ts';
+import { SMALL_PNG } from '../small-picture.ts';
 import type { RawTurn, SeenRequest, Turn } from './turn.ts';
 
 type Reply = Exclude<Turn, RawTurn | string>;
@@ -126,9 +127,18 @@ function responses(reply: Reply, { body }: SeenRequest): Answer {
       name,
       arguments: asArguments(args),
     }));
+    const thought = reply.thinking
+      ? [{ type: 'reasoning', id: newId('rs'), summary: [], encrypted_content: reply.thinking }]
+      : [];
     const incomplete_details = reply.cutOff ? { reason: 'max_output_tokens' } : null;
     return {
-      json: { id, object: 'response', output: [item, ...called], incomplete_details, usage },
+      json: {
+        id,
+        object: 'response',
+        output: [...thought, item, ...called],
+        incomplete_details,
+        usage,
+      },
     };
   }
   return {
@@ -143,7 +153,9 @@ function responses(reply: Reply, { body }: SeenRequest): Answer {
 function converse(reply: Reply): Answer {
   const { text, calls } = spoken(reply, true);
   const content = [
-    ...(reply.thinking ? [{ reasoningContent: { reasoningText: { text: reply.thinking } } }] : []),
+    ...(reply.thinking
+      ? [{ reasoningContent: { reasoningText: { text: reply.thinking, signature: 'c2ln' } } }]
+      : []),
     ...(text ? [{ text }] : []),
     ...calls.map(({ name, arguments: input }) => ({
       toolUse: { toolUseId: newId('tooluse'), name, input },
@@ -163,10 +175,16 @@ function converse(reply: Reply): Answer {
   };
 }
 
+function images(): Answer {
+  const usage = { input_tokens: 10, output_tokens: 1000, total_tokens: 1010 };
+  return { json: { created: 1, data: [{ b64_json: SMALL_PNG.toString('base64') }], usage } };
+}
+
 export const DIALECTS: [path: RegExp, render: (reply: Reply, request: SeenRequest) => Answer][] = [
   [/\/v1\/messages$/, messages],
   [/\/chat\/completions$/, chatCompletions],
   [/\/responses$/, responses],
+  [/\/images\/generations$/, images],
   [/^\/model\/.+\/converse$/, converse],
   [/^\/prompt$/, (reply) => ({ json: spoken(reply, false).text })],
 ];

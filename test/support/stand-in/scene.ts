@@ -6,7 +6,7 @@ import { railContext } from '../../../src-main/host/rail.ts';
 import { createRail } from '../../../src-main/rails/index.ts';
 import { childEnvironment, runProgram } from '../../../src-main/runtime/child-process.ts';
 import { systemClock } from '../../../src-main/runtime/clock.ts';
-import type { RailStatus, SearchReply } from '../../../src-main/runtime/rail.ts';
+import type { Rail, RailStatus, SearchReply } from '../../../src-main/runtime/rail.ts';
 import { modelSettings, type RailName } from '../../../src-shared/config.ts';
 import type { Failure } from '../../../src-shared/failure.ts';
 import type { ModelRequest } from '../../../src-shared/model.ts';
@@ -18,12 +18,15 @@ export interface Scene {
   rail: RailName;
   home: string;
   turns?: Turn[];
+  /** `{url}` in them stands for the stand-in's address. */
   settings?: RailDraft;
   /** Null removes a variable. */
   env?: Record<string, string | null>;
   invoke?: ModelRequest;
   cancelOnceAsked?: boolean;
   search?: string;
+  /** Generates a picture of this, if the rail says that it can. */
+  image?: string;
   /** Asks for the status and the models. */
   inspect?: boolean;
   /** Starts the sign-in, and gives up once it has shown its link. */
@@ -38,6 +41,9 @@ export interface Outcome {
   status?: RailStatus;
   models?: string[];
   link?: string;
+  /** As base64. */
+  image?: string;
+  takesPictures?: boolean;
   failure?: Pick<Failure, 'kind' | 'code' | 'message' | 'retryAt'>;
 }
 
@@ -54,16 +60,23 @@ export async function playScene(scene: Scene): Promise<Outcome> {
   const env = Object.fromEntries(
     variables.filter(([, value]) => value !== null),
   ) as NodeJS.ProcessEnv;
-  const settings = modelSettings.parse({ ...model.settings[scene.rail], ...scene.settings });
+  const given = JSON.parse(JSON.stringify(scene.settings ?? {}).replaceAll('{url}', model.url));
+  const settings = modelSettings.parse({ ...model.settings[scene.rail], ...given });
   const machine = { home, env, clock: systemClock };
   const outcome: Outcome = { requests: model.requests };
   // The AWS SDK reads the process's own environment.
   const ownEnv = process.env;
   process.env = env;
+  let rail: Rail | undefined;
   try {
-    const rail = await createRail(railContext(settings, machine));
+    rail = await createRail(railContext(settings, machine));
     if (scene.invoke) outcome.reply = (await rail.invoke(scene.invoke, signal)) as SearchReply;
     if (scene.search) outcome.reply = await rail.search?.(scene.search, 2, signal);
+    if (scene.image && rail.generateImage && (await rail.canGenerateImage?.()) !== false) {
+      const { image, ...reply } = await rail.generateImage(scene.image, signal);
+      outcome.reply = reply as SearchReply;
+      outcome.image = image && Buffer.from(image).toString('base64');
+    }
     if (scene.inspect) {
       outcome.status = await rail.status?.();
       outcome.models = await rail.listModels?.();
@@ -92,6 +105,7 @@ export async function playScene(scene: Scene): Promise<Outcome> {
     const { kind, code, message, retryAt } = error as Failure;
     outcome.failure = { kind, code, message, retryAt };
   } finally {
+    outcome.takesPictures = rail?.takesPictures;
     process.env = ownEnv;
     await model.close();
   }
