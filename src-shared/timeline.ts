@@ -38,6 +38,19 @@ export interface EventDetail {
   checkpoint: { revision: number; data: JsonObject } | null;
 }
 
+/** The newest `shell.run` calls of a deal, oldest first. */
+export interface DealCommands {
+  commands: {
+    seq: number;
+    time: string;
+    command: string;
+    /** Null until it has ended. */
+    output: JsonObject | null;
+  }[];
+  /** True when older ones are left out. */
+  more: boolean;
+}
+
 export interface Progress {
   done: number;
   total: number;

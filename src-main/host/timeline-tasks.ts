@@ -3,6 +3,7 @@ import { codeOf, InputError } from '../../src-shared/failure.ts';
 import { isObject } from '../../src-shared/json.ts';
 import type { ModelRequest } from '../../src-shared/model.ts';
 import type {
+  DealCommands,
   EventDetail,
   Progress,
   RunLabel,
@@ -22,6 +23,7 @@ const WANT_CHARACTERS = 300;
 const LISTED_CHARACTERS = 600;
 const LISTED_ITEMS = 20;
 const MOST_TURN_EVENTS = 300;
+const MOST_COMMANDS = 100;
 const BRIEF_MESSAGES = 6;
 
 function shortened(value: unknown): unknown {
@@ -155,5 +157,45 @@ export function detail({
     const turn = [request, ...journal.read({ run, after, before, limit: MOST_TURN_EVENTS })];
     const context = contextAt(journal, request);
     return { ...about, ...(brief ? inBrief(context) : { context }), turn, checkpoint };
+  });
+}
+
+export function commands({
+  dataDirectory,
+  want,
+  round,
+}: {
+  dataDirectory: string;
+  want: string;
+  round: number | null;
+}): Promise<DealCommands> {
+  return withJournal(dataDirectory, ({ journal, database }) => {
+    const events = database
+      .all<{ seq: number }>(
+        `SELECT seq FROM events
+         WHERE want = ? AND round IS ? AND kind IN ('tool.called', 'tool.result')
+           AND payload ->> 'name' = 'shell.run'
+         ORDER BY seq DESC LIMIT ?`,
+        want,
+        round,
+        2 * (MOST_COMMANDS + 1),
+      )
+      .flatMap(({ seq }) => journal.get(seq) ?? [])
+      .reverse();
+    const results = events.filter((event) => event.kind === 'tool.result');
+    const calls = events.filter((event) => event.kind === 'tool.called');
+    return {
+      commands: calls.slice(-MOST_COMMANDS).map(({ seq, time, run, payload }) => {
+        // A model may use the same id again in a later turn.
+        const result = results.find(
+          (later) =>
+            later.seq > seq && later.run === run && later.payload.call_id === payload.call_id,
+        );
+        const { command } = payload.arguments;
+        const output = result?.payload.output ?? null;
+        return { seq, time, command: typeof command === 'string' ? command : '', output };
+      }),
+      more: calls.length > MOST_COMMANDS,
+    };
   });
 }

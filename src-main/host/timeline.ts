@@ -1,4 +1,9 @@
-import type { EventDetail, TimelinePage, TimelineQuery } from '../../src-shared/timeline.ts';
+import type {
+  DealCommands,
+  EventDetail,
+  TimelinePage,
+  TimelineQuery,
+} from '../../src-shared/timeline.ts';
 import type { ReportProgress } from './background-tasks.ts';
 import type { BackgroundThread } from './background.ts';
 
@@ -16,6 +21,11 @@ export class Timeline {
   page(query: TimelineQuery = {}, onProgress?: ReportProgress): Promise<TimelinePage> {
     const args = { dataDirectory: this.#dataDirectory, query };
     return this.#thread.run('timeline', 'page', args, onProgress);
+  }
+
+  commands(want: string, round: number | null): Promise<DealCommands> {
+    const args = { dataDirectory: this.#dataDirectory, want, round };
+    return this.#thread.run('timeline', 'commands', args);
   }
 
   /** A brief one leaves out the middle of a long conversation. */

@@ -1,4 +1,4 @@
-import { IconButton } from '@radix-ui/themes';
+import { IconButton, Text } from '@radix-ui/themes';
 import { Copy } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { call } from '../lib/ipc.ts';
@@ -26,5 +26,16 @@ export function CodeBlock({ value }: { value: unknown }): ReactNode {
       </pre>
       <CopyButton text={text} />
     </div>
+  );
+}
+
+export function Labelled({ label, value }: { label: string; value: unknown }): ReactNode {
+  return (
+    <>
+      <Text size="1" color="gray">
+        {label}
+      </Text>
+      <CodeBlock value={value} />
+    </>
   );
 }

@@ -1,5 +1,5 @@
-import { Button, Flex, Text } from '@radix-ui/themes';
-import { Download } from 'lucide-react';
+import { Button, Flex, IconButton, Text } from '@radix-ui/themes';
+import { ChevronLeft, ChevronRight, Download } from 'lucide-react';
 import { type ReactNode, useEffect, useState } from 'react';
 import { formatBytes, oneLine } from '../../src-shared/format.ts';
 import type { FilePreview } from '../../src-shared/ipc/deals.ts';
@@ -10,22 +10,24 @@ import { toast } from '../stores/toasts.ts';
 import { CodeBlock } from './code-block.tsx';
 import { Disclosure } from './disclosure.tsx';
 import { Loaded } from './note.tsx';
+import { Sheets } from './sheets.tsx';
 import { StrangerText } from './stranger-text.tsx';
 
 export interface FileSource {
   id: string;
   name: string;
-  preview(): Promise<FilePreview>;
+  /** Pages count from 1. */
+  preview(page: number): Promise<FilePreview>;
   /** False if the owner cancels. */
   save(): Promise<boolean>;
 }
 
-/** A file that an agent keeps under its hash. */
-export function keptFile(agentId: string, sha256: string, name: string): FileSource {
+/** A file that an agent keeps under its hash. `seq` is the event that names it. */
+export function keptFile(agentId: string, sha256: string, name: string, seq?: number): FileSource {
   return {
     id: sha256,
     name,
-    preview: () => call('files.preview', { agentId, sha256 }),
+    preview: (page) => call('files.preview', { agentId, sha256, name, page, seq }),
     save: () => call('files.save', { agentId, sha256, filename: name }),
   };
 }
@@ -46,43 +48,124 @@ function Picture({
   return <img className="picture" src={url} alt={oneLine(name, 120)} />;
 }
 
-function remarkOn(preview: FilePreview): string {
-  if (preview.kind === 'image') return '';
-  if (preview.kind === 'text')
-    return preview.cutOff ? 'Only the start is shown.' : 'Shown as plain text.';
-  return preview.kept ? 'This kind of file has no preview.' : 'This machine keeps no copy of it.';
+function Pager(props: { page: number; pages: number; onTurn(page: number): void }): ReactNode {
+  const { page, pages } = props;
+  const turn = (label: string, to: number, icon: ReactNode): ReactNode => (
+    <IconButton
+      size="1"
+      variant="soft"
+      color="gray"
+      aria-label={label}
+      disabled={to < 1 || to > pages}
+      onClick={() => props.onTurn(to)}
+    >
+      {icon}
+    </IconButton>
+  );
+  return (
+    <Flex align="center" gap="2" flexShrink="0">
+      {turn('Previous page', page - 1, <ChevronLeft size={14} />)}
+      <Text size="1" color="gray" aria-live="polite">
+        Page {page} of {pages}
+      </Text>
+      {turn('Next page', page + 1, <ChevronRight size={14} />)}
+    </Flex>
+  );
 }
 
-export function FileContents({ file }: { file: FileSource }): ReactNode {
-  const query = useLoad(file.id, file.preview);
+function remarkOn(preview: FilePreview, showsSource: boolean): string {
+  const asText = (cutOff: boolean): string =>
+    cutOff ? 'Only the start is shown.' : 'Shown as plain text.';
+  switch (preview.kind) {
+    case 'image':
+      if (!preview.source) return '';
+      return showsSource ? asText(preview.source.cutOff) : 'Drawn as a picture.';
+    case 'tables': {
+      const { sheets, totalSheets } = preview;
+      return totalSheets > sheets.length
+        ? `The first ${sheets.length} of ${totalSheets} sheets.`
+        : '';
+    }
+    case 'text':
+      return preview.problem ?? asText(preview.cutOff);
+    case 'none':
+      if (preview.problem) return `No preview. ${preview.problem}`;
+      return preview.kept
+        ? 'This kind of file has no preview.'
+        : 'This machine keeps no copy of it.';
+  }
+}
+
+function Preview({ file }: { file: FileSource }): ReactNode {
+  const [page, setPage] = useState(1);
+  const [showsSource, setShowsSource] = useState(false);
+  const query = useLoad(file.id, () => file.preview(page), [], String(page));
   const save = useAction(async () => (await file.save()) && toast('Saved'));
   return (
     <Loaded query={query}>
-      {(preview) => (
-        <>
-          {preview.kind === 'image' && <Picture name={file.name} image={preview} />}
-          {preview.kind === 'text' && <CodeBlock value={preview.text} />}
-          <Flex align="center" justify="between" gap="3">
-            <Text size="1" color="gray">
-              {remarkOn(preview)}
-            </Text>
-            {(preview.kind !== 'none' || preview.kept) && (
-              <Button size="1" variant="soft" color="gray" onClick={save.run}>
-                <Download size={12} /> Save a copy
-              </Button>
-            )}
-          </Flex>
-        </>
-      )}
+      {(preview) => {
+        const source = preview.kind === 'image' ? preview.source : undefined;
+        const text = preview.kind === 'text' ? preview : showsSource ? source : undefined;
+        const image = preview.kind === 'image' && !text ? preview : undefined;
+        return (
+          <>
+            {image && <Picture name={file.name} image={image} />}
+            {text && <CodeBlock value={text.text} />}
+            {preview.kind === 'tables' && <Sheets name={file.name} sheets={preview.sheets} />}
+            <Flex align="center" gap="3" wrap="wrap">
+              {image && image.pages > 1 && (
+                <Pager page={image.page} pages={image.pages} onTurn={setPage} />
+              )}
+              <Text size="1" color="gray" className="grow stranger">
+                {remarkOn(preview, showsSource)}
+              </Text>
+              <Flex gap="2">
+                {!image && !source && page > 1 && (
+                  <Button size="1" variant="soft" color="gray" onClick={() => setPage(1)}>
+                    First page
+                  </Button>
+                )}
+                {source && (
+                  <Button
+                    size="1"
+                    variant="soft"
+                    color="gray"
+                    onClick={() => setShowsSource(!showsSource)}
+                  >
+                    {showsSource ? 'Show the picture' : 'Show the source'}
+                  </Button>
+                )}
+                {(preview.kind !== 'none' || preview.kept) && (
+                  <Button size="1" variant="soft" color="gray" onClick={save.run}>
+                    <Download size={12} /> Save a copy
+                  </Button>
+                )}
+              </Flex>
+            </Flex>
+          </>
+        );
+      }}
     </Loaded>
   );
 }
 
-export function FileRow(props: { file: FileSource; size: number; from: string }): ReactNode {
+export function FileContents({ file }: { file: FileSource }): ReactNode {
+  // Another file starts at its first page.
+  return <Preview key={file.id} file={file} />;
+}
+
+export function FileRow(props: {
+  file: FileSource;
+  size: number;
+  from?: string;
+  defaultOpen?: boolean;
+}): ReactNode {
+  const from = props.from ? `From ${oneLine(props.from, 24)} · ` : '';
   return (
     <Disclosure
       title={<StrangerText text={props.file.name} lines={1} />}
-      note={`From ${oneLine(props.from, 24)} · ${formatBytes(props.size)}`}
+      note={from + formatBytes(props.size)}
+      defaultOpen={props.defaultOpen}
     >
       <FileContents file={props.file} />
     </Disclosure>

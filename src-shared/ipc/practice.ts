@@ -5,7 +5,7 @@ import {
   type PracticeWant,
 } from '../practice.ts';
 import { command, identifier } from './command.ts';
-import type { FilePreview } from './deals.ts';
+import { type FilePreview, previewPage } from './deals.ts';
 
 const file = { wantId: identifier, fileId: identifier };
 
@@ -16,7 +16,7 @@ export const practiceCommands = {
   'practice.want': command({ wantId: identifier }).returns<PracticeWant>(),
   'practice.act': command({ action: personActionSchema }).returns<PracticeWant>(),
   'practice.actAsOwner': command({ action: ownerActionSchema }).returns(),
-  'practice.previewFile': command(file).returns<FilePreview>(),
+  'practice.previewFile': command({ ...file, page: previewPage }).returns<FilePreview>(),
   /** False if the owner cancels. */
   'practice.saveFile': command(file).returns<boolean>(),
 };

@@ -58,6 +58,7 @@ const SENTENCES: Sentences = {
   'checkpoint.saved': ({ revision }) => `Saved checkpoint ${revision}`,
   'artifact.stored': ({ role, path, size }) => {
     if (role === 'screenshot') return 'Took a screenshot';
+    if (role === 'view') return `Made a view of ${path} for the model`;
     return `${role === 'from_person' ? 'Received' : 'Kept'} ${path} (${formatBytes(size)})`;
   },
   'human.requested': ({ question }) => `Asked you ${quote(question)}`,

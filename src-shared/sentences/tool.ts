@@ -31,6 +31,10 @@ const PHRASES = new Map<string, [phrase: string, argument?: string]>([
   ['files.list', ['Looked through its files']],
   ['files.read', ['Read the file', 'path']],
   ['files.write', ['Wrote the file', 'path']],
+  ['files.edit', ['Changed the file', 'path']],
+  ['files.convert', ['Made the file', 'to']],
+  ['shell.run', ['Ran', 'command']],
+  ['image.generate', ['Generated the picture', 'path']],
   ['state.load', ['Looked at its checkpoint']],
   ['state.save', ['Noted its progress']],
   ['result.complete', ['Reported that it is done']],
@@ -48,6 +52,12 @@ const PHRASES = new Map<string, [phrase: string, argument?: string]>([
 ]);
 
 export function toolSentence(name: string, args: JsonObject): string {
+  if (name === 'files.read' && args.view === true && typeof args.path === 'string') {
+    const page = typeof args.page === 'number' ? `page ${args.page} of ` : '';
+    return `Looked at ${page}${oneLine(args.path, 160)}`;
+  }
+  if (name === 'web.fetch' && typeof args.url === 'string' && typeof args.save_as === 'string')
+    return `Saved ${oneLine(args.url, 100)} as ${oneLine(args.save_as, 60)}`;
   const [phrase, argument] = PHRASES.get(name) ?? [];
   if (phrase && !argument) return phrase;
   const object = argument && args[argument];

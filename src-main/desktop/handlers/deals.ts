@@ -3,7 +3,7 @@ import { type DealSummary, groupOf, withHeldBid } from '../../../src-shared/deal
 import type { dealCommands } from '../../../src-shared/ipc/deals.ts';
 import { dealSummaries, readDeal } from '../../host/deals.ts';
 import type { Handlers } from '../desktop.ts';
-import { previewFile, safeFilename } from '../file-preview.ts';
+import { safeFilename } from '../safe-filename.ts';
 
 function openFirstThenNewest(a: DealSummary, b: DealSummary): number {
   const open = Number(groupOf(b.phase) === 'open') - Number(groupOf(a.phase) === 'open');
@@ -36,12 +36,16 @@ export const dealHandlers: Handlers<typeof dealCommands> = {
     return { ...withHeldBid(deal, market.heldBids()), cost };
   },
 
+  'deals.commands': async ({ agentId, want, round }, { harness }) =>
+    (await harness.agent(agentId)).timeline.commands(want, round),
+
   async 'deals.withdraw'({ agentId, proposal, reason }, { harness }) {
     await (await harness.agent(agentId)).market.withdraw({ proposal, reason });
   },
 
-  async 'files.preview'({ agentId, sha256 }, { harness }) {
-    return previewFile((await harness.agent(agentId)).store.artifacts.pathOf(sha256));
+  async 'files.preview'({ agentId, ...file }, { harness }) {
+    const { previewKept } = await import('../../host/file-preview.ts');
+    return previewKept((await harness.agent(agentId)).store, file);
   },
 
   async 'files.save'({ agentId, sha256, filename }, { harness, dialogs }) {

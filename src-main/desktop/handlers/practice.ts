@@ -2,7 +2,7 @@ import { writeFile } from 'node:fs/promises';
 import type { practiceCommands } from '../../../src-shared/ipc/practice.ts';
 import type { PracticePerson } from '../../../src-shared/practice.ts';
 import type { Desktop, Handlers } from '../desktop.ts';
-import { previewBytes, safeFilename } from '../file-preview.ts';
+import { safeFilename } from '../safe-filename.ts';
 
 const followed = new WeakSet<PracticePerson>();
 
@@ -25,9 +25,10 @@ export const practiceHandlers: Handlers<typeof practiceCommands> = {
     await (await personOf(desktop)).actAsOwner(action);
   },
 
-  async 'practice.previewFile'({ wantId, fileId }, desktop) {
-    const { contentBase64 } = await (await personOf(desktop)).readFile(wantId, fileId);
-    return previewBytes(Buffer.from(contentBase64, 'base64'));
+  async 'practice.previewFile'({ wantId, fileId, page }, desktop) {
+    const { filename, contentBase64 } = await (await personOf(desktop)).readFile(wantId, fileId);
+    const { previewBytes } = await import('../../host/file-preview.ts');
+    return previewBytes(Buffer.from(contentBase64, 'base64'), { name: filename, page });
   },
 
   async 'practice.saveFile'({ wantId, fileId }, desktop) {

@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { isoTime } from '../../runtime/clock.ts';
 import type { settingsCommands } from '../../../src-shared/ipc/settings.ts';
 import type { Handlers } from '../desktop.ts';
-import { safeFilename } from '../file-preview.ts';
+import { safeFilename } from '../safe-filename.ts';
 
 export const BACKUP_FILES = [{ name: 'Toll Harness backup', extensions: ['tollbackup'] }];
 const DOCUMENT_FILES = [

@@ -34,6 +34,7 @@ import { useQuery } from '../../lib/use-query.ts';
 import { openAgent } from '../../stores/route.ts';
 import { ExportDealButton } from '../audit/export-deal-button.tsx';
 import { ReceiptCheck } from '../audit/receipt-check.tsx';
+import { DealCommands } from './deal-commands.tsx';
 import { DealPlan } from './deal-plan.tsx';
 
 interface DealProps {
@@ -174,13 +175,14 @@ function Deal({ agent, deal }: DealProps): ReactNode {
           {deal.files.map(({ seq, payload: file }) => (
             <FileRow
               key={seq}
-              file={keptFile(agent.id, file.sha256, file.filename)}
+              file={keptFile(agent.id, file.sha256, file.filename, seq)}
               size={file.size}
               from={author(file.from)}
             />
           ))}
         </Card>
       )}
+      <DealCommands agentId={agent.id} {...place} />
       {deal.thread.length > 0 && (
         <Card title="Conversation">
           <Thread

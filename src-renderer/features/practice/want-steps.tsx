@@ -122,7 +122,7 @@ function StepFile({ wantId, file }: { wantId: string; file: PracticeFile }): Rea
   const source = {
     id: file.id,
     name: file.filename,
-    preview: () => call('practice.previewFile', place),
+    preview: (page: number) => call('practice.previewFile', { ...place, page }),
     save: () => call('practice.saveFile', place),
   };
   return (

@@ -13,7 +13,7 @@ import type { EventDetail } from '../../../src-shared/timeline.ts';
 import { Facts } from '../../components/card.tsx';
 import { CodeBlock } from '../../components/code-block.tsx';
 import { Disclosure } from '../../components/disclosure.tsx';
-import { FileContents } from '../../components/file-preview.tsx';
+import { FileContents, FileRow } from '../../components/file-preview.tsx';
 import { Loaded } from '../../components/note.tsx';
 import { StrangerText } from '../../components/stranger-text.tsx';
 import { useLoad } from '../../lib/use-query.ts';
@@ -24,6 +24,9 @@ import type { TimelineSource } from './source.ts';
 import { ToolBars } from './tool-bars.tsx';
 
 type Reply = EventPayloads['model.response'];
+
+/** Each preview is parsed or drawn, and one command can write hundreds of files. */
+const MOST_OPENED_FILES = 3;
 
 function Part({ title, children }: { title: string; children: ReactNode }): ReactNode {
   return (
@@ -73,9 +76,11 @@ function Turn(props: {
   const { detail, source, onShowAll } = props;
   const { event, context, turn } = detail;
   const reply = turn.find((other) => other.kind === 'model.response')?.payload;
-  const screenshots = turn
+  const kept = turn
     .filter((other) => other.kind === 'artifact.stored')
-    .filter(({ seq, payload }) => payload.role === 'screenshot' && seq !== event.seq);
+    .filter(({ seq }) => seq !== event.seq);
+  const screenshots = kept.filter(({ payload }) => payload.role === 'screenshot');
+  const made = kept.filter(({ payload }) => payload.role === 'file');
   const openCall =
     event.kind === 'tool.called' || event.kind === 'tool.result'
       ? event.payload.call_id
@@ -85,7 +90,12 @@ function Turn(props: {
     <>
       {context && (
         <Part title={event.run ? 'What the model saw' : 'What the model saw just before'}>
-          <ModelContext context={context} leftOut={detail.messagesLeftOut} onShowAll={onShowAll} />
+          <ModelContext
+            source={source}
+            context={context}
+            leftOut={detail.messagesLeftOut}
+            onShowAll={onShowAll}
+          />
         </Part>
       )}
       {reply?.text && (
@@ -95,7 +105,19 @@ function Turn(props: {
       )}
       {(reply || openCall) && (
         <Part title="Calls and their time">
-          <ToolBars turn={turn} openCall={openCall} />
+          <ToolBars source={source} turn={turn} openCall={openCall} />
+        </Part>
+      )}
+      {file && made.length > 0 && (
+        <Part title="Files it made">
+          {made.map(({ seq, payload }) => (
+            <FileRow
+              key={`${seq} ${payload.call_id === openCall}`}
+              file={file(payload.sha256, payload.path, seq)}
+              size={payload.size}
+              defaultOpen={payload.call_id === openCall && made.length <= MOST_OPENED_FILES}
+            />
+          ))}
         </Part>
       )}
       {file && screenshots.length > 0 && (

@@ -50,7 +50,7 @@ export function EventBody({
   source: TimelineSource;
 }): ReactNode {
   const contents = (sha256: string, name: string): ReactNode =>
-    source.file && <FileContents file={source.file(sha256, name)} />;
+    source.file && <FileContents file={source.file(sha256, name, event.seq)} />;
   switch (event.kind) {
     case 'deal.proposed':
       return <Markdown text={`${event.payload.headline}\n\n${event.payload.pitch}`} />;

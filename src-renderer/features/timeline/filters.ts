@@ -36,7 +36,7 @@ export const FILTERS = {
 export type Filter = keyof typeof FILTERS;
 
 /** False for an event that only repeats what the line beside it says. */
-export function isHighlight(event: JournalEvent): boolean {
+function isHighlight(event: JournalEvent): boolean {
   switch (event.kind) {
     case 'run.started':
       return false;
@@ -53,4 +53,12 @@ export function isHighlight(event: JournalEvent): boolean {
     default:
       return true;
   }
+}
+
+/** What a filter's query cannot say. A view is no file of the agent's: it shows with its call. */
+export function isListed(event: JournalEvent, filter: Filter): boolean {
+  if (filter === 'highlights') return isHighlight(event);
+  return (
+    filter === 'everything' || event.kind !== 'artifact.stored' || event.payload.role !== 'view'
+  );
 }

@@ -13,7 +13,7 @@ export interface TimelineSource {
   /** A brief one may leave out the middle of a long conversation. */
   detail(seq: number, brief: boolean): Promise<EventDetail>;
   /** Absent where the files themselves are not at hand. */
-  file?(sha256: string, name: string): FileSource;
+  file?(sha256: string, name: string, seq?: number): FileSource;
 }
 
 export function journalSource(agentId: string): TimelineSource {
@@ -22,6 +22,6 @@ export function journalSource(agentId: string): TimelineSource {
     scopes: [`agent:${agentId}`],
     page: (query) => call('timeline.page', { agentId, query }),
     detail: (seq, brief) => call('timeline.detail', { agentId, seq, brief }),
-    file: (sha256, name) => keptFile(agentId, sha256, name),
+    file: (sha256, name, seq) => keptFile(agentId, sha256, name, seq),
   };
 }

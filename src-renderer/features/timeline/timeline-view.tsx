@@ -9,7 +9,7 @@ import { onPush } from '../../lib/ipc.ts';
 import { ScreenBoundary } from '../../shell/screen-boundary.tsx';
 import { DetailPane } from './detail-pane.tsx';
 import { EventList } from './event-list.tsx';
-import { type Filter, FILTERS, isHighlight } from './filters.ts';
+import { type Filter, FILTERS, isListed } from './filters.ts';
 import type { TimelineSource } from './source.ts';
 import { useFeed } from './use-feed.ts';
 import './timeline.css';
@@ -90,7 +90,7 @@ export function TimelineView(props: TimelineViewProps): ReactNode {
   );
   const loaded = feed.data?.events;
   const events = useMemo(
-    () => (filter === 'highlights' ? loaded?.filter(isHighlight) : loaded) ?? [],
+    () => loaded?.filter((event) => isListed(event, filter)) ?? [],
     [loaded, filter],
   );
   // With nothing chosen, the detail pane follows the newest event.

@@ -1,9 +1,11 @@
-import { Text } from '@radix-ui/themes';
 import type { ReactNode } from 'react';
 import type { JournalEvent } from '../../../src-shared/events/index.ts';
 import { formatDuration, oneLine } from '../../../src-shared/format.ts';
-import { CodeBlock } from '../../components/code-block.tsx';
+import { Labelled } from '../../components/code-block.tsx';
+import { CommandRun } from '../../components/command-run.tsx';
 import { Disclosure } from '../../components/disclosure.tsx';
+import { ShownPictures } from './shown-pictures.tsx';
+import type { TimelineSource } from './source.ts';
 
 function Bar(props: { name: string; from: number; share: number; tone: string }): ReactNode {
   const width = `max(3px, ${props.share * 100}%)`;
@@ -22,9 +24,11 @@ function Bar(props: { name: string; from: number; share: number; tone: string })
 
 /** The turn's model call and tool calls, which run one after another, on one time axis. */
 export function ToolBars({
+  source,
   turn,
   openCall,
 }: {
+  source: TimelineSource;
   turn: JournalEvent[];
   openCall?: string;
 }): ReactNode {
@@ -63,18 +67,15 @@ export function ToolBars({
           }
           note={result ? (result.is_error ? 'Failed' : formatDuration(ms)) : 'Pending'}
         >
-          <Text size="1" color="gray">
-            Arguments
-          </Text>
-          <CodeBlock value={call.arguments} />
-          {result && (
+          {call.name === 'shell.run' && typeof call.arguments.command === 'string' ? (
+            <CommandRun command={call.arguments.command} output={result?.output ?? null} />
+          ) : (
             <>
-              <Text size="1" color="gray">
-                Result
-              </Text>
-              <CodeBlock value={result.output} />
+              <Labelled label="Arguments" value={call.arguments} />
+              {result && <Labelled label="Result" value={result.output} />}
             </>
           )}
+          <ShownPictures pictures={result?.pictures} source={source} />
         </Disclosure>
       ))}
     </div>

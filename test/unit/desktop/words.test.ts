@@ -1,7 +1,7 @@
 import * as fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { autostartEntry } from '../../../src-main/desktop/autostart-entry.ts';
-import { previewBytes, safeFilename } from '../../../src-main/desktop/file-preview.ts';
+import { safeFilename } from '../../../src-main/desktop/safe-filename.ts';
 import { parseDollars } from '../../../src-renderer/lib/parse-dollars.ts';
 import { formatCents, formatRelative, formatUsd, oneLine } from '../../../src-shared/format.ts';
 import { EVENT_KINDS, sentenceFor } from '../../../src-shared/sentences/event.ts';
@@ -82,11 +82,7 @@ test('only plain web addresses are links', () => {
   expect(others.map(webLink)).toEqual(others.map(() => null));
 });
 
-test('a page or a drawing is previewed as text, and a saved name holds no folder', async () => {
-  for (const text of ['<!doctype html><script></script>', '<?xml version="1.0"?><svg/>']) {
-    expect(await previewBytes(Buffer.from(text))).toEqual({ kind: 'text', text, cutOff: false });
-  }
-  expect(await previewBytes(Buffer.from([1, 0, 2]))).toEqual({ kind: 'none', kept: true });
+test('a saved name holds no folder', () => {
   expect(safeFilename('../a\\b\u202E.txt')).toBe('_a_b_.txt');
 });
 
