@@ -39,7 +39,7 @@ export interface MarketAgent extends AgentCore {
 async function equipmentOf(agent: AgentCore): Promise<Equipment> {
   // A rail that cannot be made is reported by the first model call.
   const rail = await agent.rail().catch(() => undefined);
-  const takesPictures = rail && 'takesPictures' in rail ? rail.takesPictures : undefined;
+  const takesPictures = rail?.takesPictures;
   const browserPath = agent.config().providers.browser_path;
   return {
     pictures: takesPictures === undefined ? 'by-path' : takesPictures ? 'shown' : 'none',

@@ -1,4 +1,9 @@
-import { type AgentConfig, benchKindOf, DEFAULT_TOOLS } from '../../src-shared/config.ts';
+import {
+  type AgentConfig,
+  benchKindOf,
+  DEFAULT_TOOLS,
+  STEP_ITERATIONS,
+} from '../../src-shared/config.ts';
 import { NEW_TOOLS_ACTION } from '../../src-shared/notice.ts';
 import { FORMER_MAX_ITERATIONS, PROPOSED_DEAL_CAP_USD } from '../../src-shared/onboarding.ts';
 import { ADDED_TOOLS, TOOL_CATALOGUE } from '../../src-shared/tools.ts';
@@ -52,7 +57,7 @@ export function describeOffer({ tools, liftsCallLimit, dealCapUsd }: NewToolsOff
   return [
     labels.length > 0 && `New tools: ${labels.join('; ')}.`,
     liftsCallLimit &&
-      `Room to work: up to 100 model calls for a step, in place of the ${FORMER_MAX_ITERATIONS} that setup wrote.`,
+      `Room to work: up to ${STEP_ITERATIONS} model calls for a step, in place of the ${FORMER_MAX_ITERATIONS} that setup wrote.`,
     dealCapUsd !== null && `A cap of $${dealCapUsd} on what it spends on one deal.`,
   ].filter((line) => line !== false);
 }

@@ -10,7 +10,7 @@ import { toast } from '../stores/toasts.ts';
 import { CodeBlock } from './code-block.tsx';
 import { Disclosure } from './disclosure.tsx';
 import { Loaded } from './note.tsx';
-import { Sheets } from './sheets.tsx';
+import { Sheets, sheetWords } from './sheets.tsx';
 import { StrangerText } from './stranger-text.tsx';
 
 export interface FileSource {
@@ -40,12 +40,23 @@ function Picture({
   image: Extract<FilePreview, { kind: 'image' }>;
 }): ReactNode {
   const [url, setUrl] = useState<string>();
+  const [large, setLarge] = useState(false);
   useEffect(() => {
     const created = URL.createObjectURL(new Blob([image.bytes], { type: image.mediaType }));
     setUrl(created);
     return () => URL.revokeObjectURL(created);
   }, [image]);
-  return <img className="picture" src={url} alt={oneLine(name, 120)} />;
+  return (
+    <button
+      type="button"
+      className="picture"
+      title={large ? 'Shrink' : 'Enlarge'}
+      aria-pressed={large}
+      onClick={() => setLarge(!large)}
+    >
+      <img src={url} alt={oneLine(name, 120)} />
+    </button>
+  );
 }
 
 function Pager(props: { page: number; pages: number; onTurn(page: number): void }): ReactNode {
@@ -73,7 +84,7 @@ function Pager(props: { page: number; pages: number; onTurn(page: number): void 
   );
 }
 
-function remarkOn(preview: FilePreview, showsSource: boolean): string {
+function remarkOn(preview: FilePreview, showsSource: boolean, sheet: number): string {
   const asText = (cutOff: boolean): string =>
     cutOff ? 'Only the start is shown.' : 'Shown as plain text.';
   switch (preview.kind) {
@@ -82,9 +93,10 @@ function remarkOn(preview: FilePreview, showsSource: boolean): string {
       return showsSource ? asText(preview.source.cutOff) : 'Drawn as a picture.';
     case 'tables': {
       const { sheets, totalSheets } = preview;
-      return totalSheets > sheets.length
-        ? `The first ${sheets.length} of ${totalSheets} sheets.`
-        : '';
+      const leftOut =
+        totalSheets > sheets.length ? ` The first ${sheets.length} of ${totalSheets} sheets.` : '';
+      const shown = sheets[sheet];
+      return (shown ? sheetWords(shown) : 'It has no sheet.') + leftOut;
     }
     case 'text':
       return preview.problem ?? asText(preview.cutOff);
@@ -98,6 +110,7 @@ function remarkOn(preview: FilePreview, showsSource: boolean): string {
 
 function Preview({ file }: { file: FileSource }): ReactNode {
   const [page, setPage] = useState(1);
+  const [sheet, setSheet] = useState(0);
   const [showsSource, setShowsSource] = useState(false);
   const query = useLoad(file.id, () => file.preview(page), [], String(page));
   const save = useAction(async () => (await file.save()) && toast('Saved'));
@@ -111,13 +124,15 @@ function Preview({ file }: { file: FileSource }): ReactNode {
           <>
             {image && <Picture name={file.name} image={image} />}
             {text && <CodeBlock value={text.text} />}
-            {preview.kind === 'tables' && <Sheets name={file.name} sheets={preview.sheets} />}
+            {preview.kind === 'tables' && (
+              <Sheets name={file.name} sheets={preview.sheets} chosen={sheet} onChoose={setSheet} />
+            )}
             <Flex align="center" gap="3" wrap="wrap">
               {image && image.pages > 1 && (
                 <Pager page={image.page} pages={image.pages} onTurn={setPage} />
               )}
               <Text size="1" color="gray" className="grow stranger">
-                {remarkOn(preview, showsSource)}
+                {remarkOn(preview, showsSource, sheet)}
               </Text>
               <Flex gap="2">
                 {!image && !source && page > 1 && (

@@ -55,7 +55,7 @@ test('the owner sees a deal’s files, its commands and what the model was shown
     await expect(files).toContainText('Page 2 of 2');
     await expect(button('Next page')).toBeDisabled();
     await app.review('work-pdf');
-    await button(/^menu\.pdf/).click();
+    await files.getByRole('button', { name: /^menu\.pdf From/ }).click();
 
     await button(/^takings\.csv/).click();
     await expect(files.getByRole('columnheader', { name: 'Takings' })).toBeVisible();
@@ -92,7 +92,7 @@ test('the owner sees a deal’s files, its commands and what the model was shown
     await detail.getByRole('img', { name: 'flyer.html' }).scrollIntoViewIfNeeded();
     await app.review('work-timeline-page');
     await button('Show the source').click();
-    await expect(detail.locator('pre').last()).toContainText('<h1>Oak Street Bakery</h1>');
+    await expect(detail.locator('pre').first()).toContainText('<h1>Oak Street Bakery</h1>');
     expect(await page.evaluate(() => 'ranInTheWindow' in window)).toBe(false);
 
     await choose(/Wrote up the step/);

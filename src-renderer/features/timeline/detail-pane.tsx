@@ -88,6 +88,18 @@ function Turn(props: {
   const { file } = source;
   return (
     <>
+      {file && made.length > 0 && (
+        <Part title="Files it made">
+          {made.map(({ seq, payload }) => (
+            <FileRow
+              key={`${seq} ${payload.call_id === openCall}`}
+              file={file(payload.sha256, payload.path, seq)}
+              size={payload.size}
+              defaultOpen={payload.call_id === openCall && made.length <= MOST_OPENED_FILES}
+            />
+          ))}
+        </Part>
+      )}
       {context && (
         <Part title={event.run ? 'What the model saw' : 'What the model saw just before'}>
           <ModelContext
@@ -106,18 +118,6 @@ function Turn(props: {
       {(reply || openCall) && (
         <Part title="Calls and their time">
           <ToolBars source={source} turn={turn} openCall={openCall} />
-        </Part>
-      )}
-      {file && made.length > 0 && (
-        <Part title="Files it made">
-          {made.map(({ seq, payload }) => (
-            <FileRow
-              key={`${seq} ${payload.call_id === openCall}`}
-              file={file(payload.sha256, payload.path, seq)}
-              size={payload.size}
-              defaultOpen={payload.call_id === openCall && made.length <= MOST_OPENED_FILES}
-            />
-          ))}
         </Part>
       )}
       {file && screenshots.length > 0 && (
