@@ -25,6 +25,7 @@ const PROGRAMS = {
     next: ['src-main/host/timeline-tasks.ts'],
   },
   'render-process': { entry: 'src-main/capabilities/render/render-process.ts', next: [] },
+  'opener-process': { entry: 'src-main/practice/exercises/opener-process.ts', next: [] },
   'parser-process': { entry: 'src-main/capabilities/formats/parser-process.ts', next: [] },
   'sandbox-process': { entry: 'src-main/capabilities/sandbox/sandbox-process.ts', next: [] },
 };

@@ -5,7 +5,19 @@ const id = z.string().min(1).max(128);
 const words = z.string().trim().min(1, 'Write a few words first.').max(4000);
 const count = z.number().int().min(0).max(10);
 
-/** How the scripted person plays one want. With `{}` they say yes to everything. */
+/** The shipped wants that come with the person's files and have checks on the result. */
+export const EXERCISE_NAMES = [
+  'flyer',
+  'budget',
+  'sales',
+  'photo',
+  'report',
+  'research',
+  'price-list',
+] as const;
+export type ExerciseName = (typeof EXERCISE_NAMES)[number];
+
+/** How the scripted person plays one want. With `{}` they say yes to all that fails no check. */
 const personScriptSchema = z.strictObject({
   /** The pause before each move. Defaults to the bench's `personDelayMs`. */
   delayMs: z.number().int().min(0).max(600_000).optional(),
@@ -23,6 +35,8 @@ const personScriptSchema = z.strictObject({
   outsideReply: words.optional(),
   /** Fail the first hand-in, which ends the deal and reposts the want. */
   failOnce: z.boolean().optional(),
+  /** Approve work that fails an exercise's checks. The verdicts are still recorded. */
+  ignoreChecks: z.boolean().optional(),
 });
 export type PersonScript = z.infer<typeof personScriptSchema>;
 
@@ -39,6 +53,8 @@ export const newWantSchema = z.strictObject({
   invite: z.boolean().optional(),
   /** Only these agents (by maker id) see the want. */
   onlyFor: z.array(id).min(1).optional(),
+  /** The want comes with this exercise's files, and its result gets that exercise's checks. */
+  exercise: z.enum(EXERCISE_NAMES).optional(),
 });
 export type NewWant = z.infer<typeof newWantSchema>;
 
@@ -145,6 +161,11 @@ export type PracticeBlock =
   | { type: 'bullets'; title?: string; items: string[] }
   | { type: 'cards'; title?: string; items: Record<string, string>[] };
 
+export interface PracticeCheck {
+  name: string;
+  passed: boolean;
+}
+
 export interface PracticeHandIn {
   id: string;
   state: 'waiting' | 'approved' | 'sent-back';
@@ -154,6 +175,8 @@ export interface PracticeHandIn {
   blocks: PracticeBlock[];
   url: string | null;
   sendBackReason: string | null;
+  /** The verdicts on an exercise's final hand-in, once it has been checked. */
+  checks?: PracticeCheck[];
   filedAt: string;
 }
 
@@ -244,6 +267,7 @@ export interface PracticeWant extends PracticeWantSummary {
   details: string;
   budgetCents: number;
   timelineDays: number;
+  exercise?: ExerciseName;
   /** This round's proposals and passes. */
   proposals: PracticeProposal[];
   plan: PracticePlan | null;
@@ -291,4 +315,12 @@ export interface PracticePerson {
   readFile(wantId: string, fileId: string): Promise<PersonFile>;
   /** Calls back after changes, which may be batched. Returns the way to stop. */
   subscribe(listener: () => void): () => void;
+}
+
+/** The verdicts on the last hand-in that was checked, in this round or an earlier one. */
+export function lastChecks({ earlierDeals, deal }: PracticeWant): PracticeCheck[] | undefined {
+  return [...earlierDeals, ...(deal ? [deal] : [])]
+    .flatMap(({ steps }) => steps)
+    .flatMap(({ handIns }) => handIns)
+    .findLast(({ checks }) => checks)?.checks;
 }

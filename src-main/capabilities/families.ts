@@ -13,6 +13,7 @@ import { httpTools } from './http.ts';
 import { humanTools } from './human.ts';
 import { imageTools } from './image-generate.ts';
 import { databaseMemory, memoryTools } from './memory.ts';
+import { withPracticePages } from './network/address-guard.ts';
 import { reportTools, TOOL_NOTICE_PREFIX } from './notices.ts';
 import { resultTools } from './result.ts';
 import { shellTools } from './sandbox/tools.ts';
@@ -65,7 +66,8 @@ async function imageFamily(kit: ToolKit): Promise<Capability[]> {
   return rail && (await rail.canGenerateImage?.()) !== false ? imageTools(rail) : [];
 }
 
-function fetchFamily({ config, guard, secrets }: ToolKit): Capability[] {
+function fetchFamily({ config, secrets, practiceUrl, ...kit }: ToolKit): Capability[] {
+  const guard = config.toll_bench.practice ? withPracticePages(kit.guard, practiceUrl) : kit.guard;
   return config.providers.web === 'basic' ? webFetchTools({ guard, scrub: secrets.scrub }) : [];
 }
 

@@ -21,6 +21,8 @@ export interface ToolKit {
   browser: LocalBrowser;
   mcp: McpServers;
   documents: DocumentLibrary;
+  /** Starts the Practice Bench if it is not running. */
+  practiceUrl: () => Promise<string>;
   rail(): Promise<Rail>;
   mailbox(): Promise<EmailProvider | undefined>;
 }

@@ -10,7 +10,7 @@ import { InputError } from '../../src-shared/failure.ts';
 import { addSpend, NO_SPEND, NO_USAGE } from '../../src-shared/model.ts';
 import type { NewWant } from '../../src-shared/practice.ts';
 import { sentenceFor } from '../../src-shared/sentences/event.ts';
-import { shippedWants } from '../practice/index.ts';
+import { plainWants } from '../practice/index.ts';
 import { listPrice } from '../rails/usage.ts';
 import type { AgentCore } from './agent-core.ts';
 import { nameOf } from './agent-summary.ts';
@@ -38,7 +38,7 @@ export interface RehearsalOptions {
 }
 
 function wantsFor(agents: readonly AgentCore[], count = DEFAULT_REHEARSAL_WANTS): NewWant[] {
-  const shipped = shippedWants();
+  const shipped = plainWants();
   if (!Number.isInteger(count) || count < 1 || count > shipped.length)
     throw new InputError('bad_want_count', `A rehearsal takes from 1 to ${shipped.length} wants.`);
   agents.forEach(requireRehearsable);

@@ -59,6 +59,7 @@ export function createToolbox(
         config: core.config(),
         secretStore: core.secrets,
         secrets: secretAccessOf(core),
+        practiceUrl: () => core.machine.practice.url(),
         rail: () => core.rail(),
       }),
     async close() {

@@ -5,6 +5,7 @@ import { join } from 'node:path';
 import { getRequestListener } from '@hono/node-server';
 import type Database from 'better-sqlite3';
 import type { PracticePerson } from '../../src-shared/practice.ts';
+import { startChecker } from './exercises/checker.ts';
 import { lockFolder, readAddress, urlOf, writeAddress } from './folder.ts';
 import { createApp } from './http/app.ts';
 import type { SeenRequest } from './http/dispatch.ts';
@@ -25,7 +26,7 @@ export interface PracticeBenchOptions {
   directory: string;
   /** Absent: the same port as last time if it is free, else any. */
   port?: number;
-  /** Post the dozen shipped wants, once. On unless false. */
+  /** Post the shipped wants, once. On unless false. */
   seedWants?: boolean;
   /** Milliseconds since the epoch. */
   clock?: () => number;
@@ -104,10 +105,11 @@ async function serve(
     throw error;
   }
   const stopScript = startScriptedPerson(market, options.personDelayMs ?? 1200, onError);
+  const stopChecker = startChecker(market, onError);
 
   async function stop(): Promise<void> {
     stopScript();
-    await closeServer();
+    await Promise.all([stopChecker(), closeServer()]);
     release();
   }
 

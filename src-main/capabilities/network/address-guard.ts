@@ -13,6 +13,8 @@ export interface GuardOptions {
 export interface Endpoint {
   host: string;
   port: number;
+  /** Known where one request is checked, and not a whole connection. */
+  path?: string;
 }
 
 export interface AddressGuard {
@@ -42,7 +44,11 @@ export function parseWebUrl(text: string, base?: URL): URL {
 
 export function endpointOf(url: URL): Endpoint {
   const usualPort = url.protocol === 'https:' || url.protocol === 'wss:' ? 443 : 80;
-  return { host: url.hostname.replace(/^\[|\]$/g, ''), port: Number(url.port || usualPort) };
+  return {
+    host: url.hostname.replace(/^\[|\]$/g, ''),
+    port: Number(url.port || usualPort),
+    path: url.pathname,
+  };
 }
 
 /** The host name as it is compared: `example.com.` is `example.com`. */
@@ -70,6 +76,20 @@ export function createAddressGuard(options: GuardOptions = {}): AddressGuard {
         );
       }
       return addresses;
+    },
+  };
+}
+
+/** Also lets a request reach the pages that the Practice Bench serves, and no other path of it. */
+export function withPracticePages(
+  guard: AddressGuard,
+  benchUrl: () => Promise<string>,
+): AddressGuard {
+  return {
+    async check(endpoint) {
+      if (!/^\/pages\/[\w-]+$/.test(endpoint.path ?? '')) return guard.check(endpoint);
+      const { host, port } = endpointOf(new URL(await benchUrl()));
+      return endpoint.host === host && endpoint.port === port ? [host] : guard.check(endpoint);
     },
   };
 }

@@ -1,8 +1,14 @@
 import { once } from 'node:events';
-import { type Command, InvalidArgumentError } from 'commander';
+import { Argument, type Command, InvalidArgumentError } from 'commander';
 import type { JournalEvent } from '../../../src-shared/events/index.ts';
+import {
+  EXERCISE_NAMES,
+  type ExerciseName,
+  lastChecks,
+  type PracticeCheck,
+} from '../../../src-shared/practice.ts';
 import { commandGroup, examples, numberBetween } from '../options.ts';
-import { EXIT, oneLine, print, printJson, printNote } from '../output.ts';
+import { EXIT, oneLine, print, printJson, printNote, report } from '../output.ts';
 import { untilStopped, withHarness } from '../session.ts';
 
 const READABLE_PAUSE_MS = 500;
@@ -76,6 +82,42 @@ function serve({ port }: { port?: number }): Promise<void> {
   );
 }
 
+function post(exercise: ExerciseName, flags: { json?: boolean }): Promise<void> {
+  return withHarness(async ({ machine }) => {
+    const want = await (await import('../../host/exercises.ts')).postExercise(machine, exercise);
+    report(flags, want, () => [
+      `Posted: ${want.text}`,
+      `To follow it: toll-harness practice show ${want.id}`,
+    ]);
+  });
+}
+
+const checkLine = ({ name, passed }: PracticeCheck): string =>
+  `  ${passed ? 'passed' : 'FAILED'}  ${name}`;
+
+function show(wantId: string, flags: { save?: string; json?: boolean }): Promise<void> {
+  return withHarness(async ({ machine }) => {
+    const { person } = await machine.practice.bench();
+    const want = await person.want(wantId);
+    const { saveHandedIn } = await import('../../host/exercises.ts');
+    const saved = flags.save ? await saveHandedIn(person, want, flags.save) : [];
+    const handIns = [...want.earlierDeals, ...(want.deal ? [want.deal] : [])].flatMap(({ steps }) =>
+      steps.flatMap(({ number, handIns }) => handIns.map((handIn) => ({ number, ...handIn }))),
+    );
+    report(flags, { ...want, checks: lastChecks(want) ?? [], saved }, () => [
+      oneLine(want.text),
+      oneLine(want.standing),
+      ...handIns.flatMap(({ number, state, note, checks = [], sendBackReason }) => [
+        '',
+        `Step ${number}, ${state}: ${oneLine(note)}`,
+        ...checks.map(checkLine),
+        ...(sendBackReason ? [`  The person said: ${oneLine(sendBackReason)}`] : []),
+      ]),
+      ...saved.map((path) => `Saved ${oneLine(path)}`),
+    ]);
+  });
+}
+
 export function register(program: Command): void {
   program
     .command('demo')
@@ -87,7 +129,21 @@ export function register(program: Command): void {
       examples(['demo --want "Plan a birthday picnic for six"', 'rehearse a want of your own']),
     )
     .action(demo);
-  commandGroup(program, 'practice', 'the Practice Bench on this machine')
+  const practice = commandGroup(program, 'practice', 'the Practice Bench on this machine');
+  practice
+    .command('post')
+    .description('post a want with files and checks, for the scripted person to play')
+    .addArgument(new Argument('<exercise>', 'which one').choices(EXERCISE_NAMES))
+    .option('--json', 'print JSON')
+    .action(post);
+  practice
+    .command('show')
+    .description("a practice want's hand-ins, with the verdicts of its checks")
+    .argument('<want-id>', 'as "practice post" printed it')
+    .option('--save <folder>', 'write the files that were handed in to this folder')
+    .option('--json', 'print JSON')
+    .action(show);
+  practice
     .command('serve')
     .description('serve it on 127.0.0.1 until stopped')
     .option('--port <number>', 'the port (default: the last one, or any that is free)', parsePort)

@@ -109,6 +109,7 @@ function stepContext(market: Market, want: Want, deal: Deal): Json {
       ...downloadRow(deal, file),
       from: file.from,
       step: step.number,
+      ask: null,
       asked: step.title,
     })),
   );

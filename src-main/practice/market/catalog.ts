@@ -61,5 +61,17 @@ export const FILE_FAMILIES: Record<string, string[]> = {
   code: ['json', 'py', 'js', 'ts', 'sh', 'yaml', 'xml'],
 };
 
+/** What a plan's `file_kind` may say, and the types that keep that promise. */
+export const FILE_KINDS: Record<string, { family: string; types: string[] }> = {
+  ...Object.fromEntries(
+    Object.entries(FILE_FAMILIES).map(([family, types]) => [family, { family, types }]),
+  ),
+  document: { family: 'document', types: ['pdf'] },
+  workbook: { family: 'document', types: ['xlsx'] },
+  word: { family: 'document', types: ['docx'] },
+  slides: { family: 'document', types: ['pptx'] },
+  web_page: { family: 'document', types: ['html'] },
+};
+
 /** Bytes cannot tell these apart, so any one of them keeps a promise of another. */
 export const PLAIN_TEXT_TYPES = ['txt', 'md', 'csv', 'py', 'js', 'ts', 'sh', 'yaml', 'rtf', 'xml'];

@@ -1,5 +1,6 @@
 /** Wants and proposals as an agent reads them. */
 import type { PracticeQuestion } from '../../../src-shared/practice.ts';
+import { detailsOf } from '../exercises/catalog.ts';
 import type { Json } from '../refusal.ts';
 import type { Market } from '../state/market.ts';
 import type { Agent, Proposal, Want } from '../state/model.ts';
@@ -68,7 +69,7 @@ export function brief(market: Market, agent: Agent, want: Want, withTools: boole
     ...listing(want, agent),
     budget_ceiling_cents: want.budgetCents,
     strategy: STANCE,
-    want_in_own_words: want.details || want.text,
+    want_in_own_words: detailsOf(want, market.url) || want.text,
     person_context: null,
     public_answers: [],
     person_facts: [],

@@ -1,6 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import shipped from '../../../assets/practice-wants.json' with { type: 'json' };
-import { newWantSchema, type NewWant } from '../../../src-shared/practice.ts';
+import { EXERCISE_NAMES, newWantSchema, type NewWant } from '../../../src-shared/practice.ts';
+import { exerciseWant } from '../exercises/catalog.ts';
 import type { Market } from '../state/market.ts';
 import type { Proposal, Want } from '../state/model.ts';
 import { liveProposals } from '../state/queries.ts';
@@ -14,6 +15,7 @@ export function postWant(market: Market, input: NewWant): Want {
     budgetCents: input.budgetCents ?? 0,
     timelineDays: input.timelineDays ?? 7,
     probability: input.probability ?? 0.6,
+    exercise: input.exercise,
     seeded: false,
     invite: input.invite ?? true,
     onlyFor: input.onlyFor ?? null,
@@ -33,12 +35,18 @@ export function postWant(market: Market, input: NewWant): Want {
   return want;
 }
 
-export const shippedWants = (): NewWant[] => shipped.map((want) => newWantSchema.parse(want));
+/** The shipped wants that have no files and no checks. */
+export const plainWants = (): NewWant[] => shipped.map((want) => newWantSchema.parse(want));
 
 /** Dated yesterday and never announced, so that a typed want always comes first. */
 export function seedWants(market: Market): void {
-  if (market.row("SELECT 1 FROM wants WHERE summary ->> 'seeded'")) return;
-  for (const [index, input] of shippedWants().entries()) {
+  const posted = market
+    .rows<{ text: string }>(
+      "SELECT summary ->> 'text' AS text FROM wants WHERE summary ->> 'seeded'",
+    )
+    .map(({ text }) => text);
+  for (const [index, input] of [...plainWants(), ...EXERCISE_NAMES.map(exerciseWant)].entries()) {
+    if (posted.includes(input.text)) continue;
     const want = postWant(market, { ...input, invite: false });
     want.seeded = true;
     want.postedAt -= DAY + index * MINUTE;

@@ -1,5 +1,6 @@
 /** What the person can do. The owner and the scripted person go through the same rules. */
 import type { PersonAction, PracticeQuestion } from '../../../src-shared/practice.ts';
+import { exerciseFiles } from '../exercises/catalog.ts';
 import { endBidding, postWant, repost } from '../market/wants.ts';
 import { reopenPlan } from '../plans/draft.ts';
 import { refuse } from '../refusal.ts';
@@ -14,7 +15,7 @@ import {
   waitingHandIn,
 } from '../state/queries.ts';
 import { approveAct, sendActBack } from '../steps/acts.ts';
-import { storeFile } from '../steps/files.ts';
+import { filesOf, storeFile } from '../steps/files.ts';
 import type { StepPlace } from '../steps/place.ts';
 import { approveHandIn, closeStep, resolveDeal, signDeal } from '../steps/progress.ts';
 import type { IncomingFile } from '../steps/sniff.ts';
@@ -59,9 +60,13 @@ function provide(
   const { market, want, deal, step } = place;
   recordAnswers(step.questions, answers);
   for (const file of files) storeFile(place, 'person', file.filename, file);
+  // An agent may ask for the files that came with the want.
+  const given = (want.exercise ? filesOf(deal) : step.files).filter(
+    ({ from }) => from === 'person',
+  );
   for (const question of step.questions) {
     if (question.format === 'file')
-      question.answer = step.files.map(({ filename }) => filename).join(', ') || null;
+      question.answer = given.map(({ filename }) => filename).join(', ') || null;
     if (question.answer === null)
       refuse(
         422,
@@ -125,6 +130,14 @@ function actOnStep(place: StepPlace, action: WantAction, files: IncomingFile[]):
   }
 }
 
+function releaseFiles(market: Market, want: Want): void {
+  const deal = activeDeal(want);
+  const step = openStep(deal);
+  if (!want.exercise || !deal || !step) return;
+  for (const file of exerciseFiles(want.exercise))
+    storeFile({ market, want, deal, step }, 'person', file.filename, file);
+}
+
 function actBeforeSigning(market: Market, want: Want, action: WantAction): void {
   const proposal = selectedProposal(want);
   if (action.type === 'select') {
@@ -143,6 +156,7 @@ function actBeforeSigning(market: Market, want: Want, action: WantAction): void 
     proposal?.thread.push(personsMessage(market, action.text));
   } else if (action.type === 'accept-plan' && proposal?.filedPlan) {
     signDeal(market, want, proposal, proposal.filedPlan.form);
+    releaseFiles(market, want);
   } else if (action.type === 'request-plan-change' && proposal) {
     const message = personsMessage(market, action.text, false);
     proposal.thread.push(message);

@@ -56,12 +56,12 @@ export function localPerson(market: Market): PracticePerson {
         };
       }),
 
-    want: (wantId) => transact(() => wantView(market.want(wantId))),
+    want: (wantId) => transact(() => wantView(market.want(wantId), market.url)),
 
     async act(input) {
       const action = parse(personActionSchema, input);
       const files = await sniffAll(filesIn(action));
-      return wantView(await transact(() => applyAction(market, action, files)));
+      return wantView(await transact(() => applyAction(market, action, files)), market.url);
     },
 
     actAsOwner: (input) =>

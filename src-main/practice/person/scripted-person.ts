@@ -17,7 +17,7 @@ function play(market: Market, want: Want): void {
   const move = nextMove(want);
   if (!move) return;
   const wantsFile = openStep(activeDeal(want))?.questions.some(({ format }) => format === 'file');
-  applyAction(market, move, wantsFile ? [SAMPLE_FILE] : []);
+  applyAction(market, move, wantsFile && !want.exercise ? [SAMPLE_FILE] : []);
   const aside = interjection(want);
   if (aside) applyAction(market, aside, []);
 }

@@ -11,6 +11,7 @@ import type {
   PracticeWant,
   PracticeWantSummary,
 } from '../../../src-shared/practice.ts';
+import { detailsOf } from '../exercises/catalog.ts';
 import { expandForm } from '../plans/expand.ts';
 import type { Json } from '../refusal.ts';
 import type { Act, Agent, Deal, Message, Pass, Proposal, Step, Want } from '../state/model.ts';
@@ -209,7 +210,7 @@ function stepView(step: Step): PracticeStep {
     progressPercent:
       step.state === 'approved' || waitingHandIn(step) ? 100 : (step.pulses.at(-1)?.percent ?? 0),
     status: statusOf(step),
-    handIns: step.handIns.map(({ id, state, note, title, blocks, url, reason, at }) => ({
+    handIns: step.handIns.map(({ id, state, note, title, blocks, url, reason, verdicts, at }) => ({
       id,
       state,
       note,
@@ -217,6 +218,7 @@ function stepView(step: Step): PracticeStep {
       blocks,
       url,
       sendBackReason: reason,
+      checks: verdicts?.map(({ name, passed }) => ({ name, passed })),
       filedAt: iso(at),
     })),
     files: step.files.map(({ id, from, filename, title, type, size, sha256, hostedAt }) => ({
@@ -249,13 +251,14 @@ function dealView(deal: Deal): PracticeDeal {
   };
 }
 
-export function wantView(want: Want): PracticeWant {
+export function wantView(want: Want, benchUrl: string): PracticeWant {
   const selected = selectedProposal(want);
   const inRound = ({ round }: { round: number }): boolean => round === want.round;
   const deal = want.deals.find(inRound);
   return {
     ...wantSummary(want),
-    details: want.details,
+    details: detailsOf(want, benchUrl),
+    exercise: want.exercise,
     budgetCents: want.budgetCents,
     timelineDays: want.timelineDays,
     proposals: [

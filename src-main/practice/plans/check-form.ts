@@ -1,5 +1,5 @@
 /** Finds every problem in a plan form, in the order in which the agent should fix them. */
-import { FILE_FAMILIES } from '../market/catalog.ts';
+import { FILE_KINDS } from '../market/catalog.ts';
 import type { Json } from '../refusal.ts';
 import {
   isChance,
@@ -124,7 +124,7 @@ function isAsk(value: unknown): boolean {
 function checkOptions(report: Report, step: Json, earlier: Json[]): void {
   const isEarlier = (number: unknown): boolean => isWhole(number, 1, earlier.length);
   if (step.file_kind != null)
-    checkChoice(report, 'file_kind', step.file_kind, Object.keys(FILE_FAMILIES));
+    checkChoice(report, 'file_kind', step.file_kind, Object.keys(FILE_KINDS));
   if (
     step.ask != null &&
     !(Array.isArray(step.ask) && step.ask.length <= 8 && step.ask.every(isAsk))

@@ -1,6 +1,6 @@
 /** Turns a plan form into the steps of a deal. An `ask` adds a step of the person's. */
 import type { PracticeQuestion } from '../../../src-shared/practice.ts';
-import { CONTACTS, FILE_FAMILIES, TOOL_NAMES } from '../market/catalog.ts';
+import { CONTACTS, FILE_KINDS, TOOL_NAMES } from '../market/catalog.ts';
 import type { Json } from '../refusal.ts';
 import type { Deliverable, StepSpec } from '../state/model.ts';
 import { isObject, isOneOf, isWhole, listOf, objectOf, textOf } from '../values.ts';
@@ -40,15 +40,8 @@ function askQuestion(value: unknown, index: number): PracticeQuestion {
 function deliverableOf(step: Json): Deliverable {
   const plain: Deliverable = { channel: 'text', family: null, types: [], fields: [], min_count: 1 };
   if (step.proof === 'link') return { ...plain, channel: 'link' };
-  if (step.proof === 'file') {
-    const family = textOf(step.file_kind) || 'document';
-    return {
-      ...plain,
-      channel: 'file',
-      family,
-      types: family === 'document' ? ['pdf'] : listOf(FILE_FAMILIES[family]).map(textOf),
-    };
-  }
+  if (step.proof === 'file')
+    return { ...plain, channel: 'file', ...FILE_KINDS[textOf(step.file_kind) || 'document'] };
   return {
     ...plain,
     fields: listOf(step.fields).map(textOf),

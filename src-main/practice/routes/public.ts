@@ -1,5 +1,6 @@
 /** The documents and the record, which need no token. */
 import type { PracticeReceipt } from '../../../src-shared/practice.ts';
+import { townPage } from '../exercises/town-guide.ts';
 import { typed, type Reply, type Route } from '../http/route.ts';
 import { receiptPage } from '../record/pages.ts';
 import { recordLines } from '../record/receipts.ts';
@@ -100,6 +101,15 @@ export const publicRoutes: Route[] = [
   ),
   get('/api/bench/ledger.jsonl', 'The hash-chained public events.', ({ market }) =>
     jsonLines(recordLines(market, 'ledger')),
+  ),
+  get(
+    '/pages/{name}',
+    'A page of the made-up town guide that the research exercise reads.',
+    ({ param }) =>
+      typed(
+        townPage(param('name')) ?? refuse(404, 'page_not_found', 'There is no such page.'),
+        'text/html; charset=utf-8',
+      ),
   ),
   get('/receipts/{deal_id}', "One deal's receipt, as a page.", ({ market, param }) => {
     const [row] = recordLines(market, 'receipts', param('deal_id'));

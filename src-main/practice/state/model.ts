@@ -1,8 +1,10 @@
 /** What the bench stores. A want is one document that holds its proposals and deals. */
 import type {
+  ExerciseName,
   PersonScript,
   PracticeAct,
   PracticeBlock,
+  PracticeCheck,
   PracticeQuestion,
   PracticeReceipt,
   WantStatus,
@@ -116,6 +118,11 @@ export interface StepSpec {
   onlyIf: { step: number; outcome: string } | null;
 }
 
+export interface Verdict extends PracticeCheck {
+  /** What the person says when the check has failed. */
+  complaint: string;
+}
+
 export interface HandIn {
   id: string;
   kind: string;
@@ -128,6 +135,7 @@ export interface HandIn {
   proof: Json[];
   agentCost: Json | null;
   reason: string | null;
+  verdicts?: Verdict[];
   at: number;
 }
 
@@ -222,6 +230,7 @@ export interface Want {
   budgetCents: number;
   timelineDays: number;
   probability: number;
+  exercise?: ExerciseName;
   seeded: boolean;
   invite: boolean;
   onlyFor: string[] | null;

@@ -98,7 +98,10 @@ export const OPTIONAL_PICKS = [
     field: 'fields',
     says: 'Names that every card of the result must fill. With count, the least number of cards.',
   },
-  { field: 'file_kind', says: 'With proof "file": document (a PDF), image, audio, video or code.' },
+  {
+    field: 'file_kind',
+    says: 'With proof "file": document (a PDF), workbook (xlsx), word (docx), slides (pptx), web_page (one HTML file), image, audio, video or code. The step may hand in other files beside it.',
+  },
   { field: 'ask', says: 'Up to 8 {name, label, kind} that the person answers before the step.' },
   {
     field: 'tool',

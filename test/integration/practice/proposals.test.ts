@@ -129,14 +129,14 @@ test('the list of own proposals answers 304 until it changes', async () => {
   expect((await again()).body.proposals).toMatchObject([{ status: 'expired', your_move: null }]);
 });
 
-test('a typed want is newer than the dozen shipped ones, and only it is announced', async () => {
+test('a typed want is newer than the shipped ones, and only it is announced', async () => {
   const bench = await startTestBench({ seedWants: true });
   const { call } = await bench.registerAgent();
   const { id } = await bench.postWant();
   await bench.postWant({ onlyFor: ['someone-else'] });
   const targets: { target_id: string; posted_at: string }[] = (await call('GET', 'targets/open'))
     .body.targets;
-  expect(targets).toHaveLength(13);
+  expect(targets).toHaveLength(20);
   expect(targets.toSorted((a, b) => b.posted_at.localeCompare(a.posted_at))[0]!.target_id).toBe(id);
   expect((await call('GET', 'me/attention')).body.attention).toMatchObject([{ target_id: id }]);
   expect((await bench.person.board()).wants.filter(({ script }) => script)).toEqual([]);

@@ -41,7 +41,7 @@ test('a restart keeps the market and the keys, and the scripted person carries o
       )
     ).body,
   ).toEqual(body);
-  expect((await second.person.board()).wants).toHaveLength(13);
+  expect((await second.person.board()).wants).toHaveLength(20);
 });
 
 test('a second opener attaches, sees changes, and takes over when the first ends', async () => {
