@@ -1,4 +1,4 @@
-import { callsNearlyOut, timeNearlyOut } from './prompts/loop.ts';
+import { callsNearlyOut, timeNearlyOut } from './prompts/limits.ts';
 
 /** Something that will end a run when it is used up. Calls are model calls. */
 export interface Limit {

@@ -252,6 +252,7 @@ describe('the real codex', () => {
     };
     const provider =
       '{name="plan",base_url="{url}/v1",requires_openai_auth=true,wire_api="responses"}';
+    // Spelled with spaces, the provider is not taken for one of the owner's own, which has no plan.
     const settings = [
       'chatgpt_base_url="{url}/"',
       'model_provider = plan',
