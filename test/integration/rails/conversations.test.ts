@@ -100,6 +100,42 @@ describe.each(['anthropic', 'openai', 'responses', 'bedrock'] as const)('over %s
     },
   );
 
+  if (api === 'openai') {
+    test("a call's signature goes back on it, and Mistral gets a turn before a picture", async () => {
+      const extra_content = { google: { thought_signature: 'THOUGHT_A' } };
+      const call = { id: 'c1', function: { name: 'look', arguments: '{}' }, extra_content };
+      const signed = { status: 200, body: { choices: [{ message: { tool_calls: [call] } }] } };
+      const order = refusal("Unexpected role 'user' after role 'tool'");
+      const { run, bodies } = await scene([signed, order, done]);
+      expect((await run({ tools })).status).toBe('completed');
+      expect(JSON.parse(bodies()[2]!).messages.slice(2)).toMatchObject([
+        { tool_calls: [{ extra_content }] },
+        { role: 'tool' },
+        { role: 'assistant' },
+        { role: 'user', content: [{ type: 'text' }, { type: 'image_url' }] },
+      ]);
+    });
+  }
+
+  if (api === 'bedrock') {
+    test("redacted reasoning goes back, and another maker's model gets a picture beside the result", async () => {
+      const content = [
+        { reasoningContent: { redactedContent: 'AAEC/w==' } },
+        { toolUse: { toolUseId: 'c1', name: 'look', input: {} } },
+      ];
+      const { start, bodies } = await scene([
+        { status: 200, body: { output: { message: { content } } } },
+        done,
+      ]);
+      const { run } = await start({ model_id: 'us.meta.llama4-scout' });
+      expect((await run({ tools })).status).toBe('completed');
+      expect(JSON.parse(bodies()[1]!).messages.slice(1)).toMatchObject([
+        { content },
+        { content: [{ toolResult: { content: [{ json: {} }] } }, { image: { format: 'png' } }] },
+      ]);
+    });
+  }
+
   test("knows its model's window from the price list", async () => {
     const { rail, start } = await scene([]);
     expect(await rail.contextWindow?.()).toBeGreaterThanOrEqual(200_000);
