@@ -107,6 +107,8 @@ test('a stranger’s text leaves the layout whole, shows as text and runs nothin
 
   await app.tab('Deals');
   await page.getByRole('button', { name: /drawing\.png/ }).click();
+  await expect(page.getByRole('img', { name: 'drawing.png' })).toBeVisible();
+  await page.getByRole('button', { name: 'Show the source' }).click();
   await expect(page.getByRole('region', { name: 'Files' })).toContainText(PAGE);
   await page.getByRole('button', { name: /logo\.png/ }).click();
   await expect(page.getByRole('img', { name: 'logo.png' })).toHaveJSProperty('naturalWidth', 64);
