@@ -1,4 +1,5 @@
 import { formatCount, formatDuration, formatPercent, formatUsd, oneLine } from './format.ts';
+import { EXERCISE_NAMES, type ExerciseName } from './practice.ts';
 
 export interface ToolFigures {
   tool: string;
@@ -33,9 +34,12 @@ export interface Evaluation {
 }
 
 export const REHEARSAL_MEASURES =
-  'A rehearsal measures whether an agent can work the bench, not whether a person would be pleased: the scripted person approves without judging the work.';
+  'A rehearsal measures whether an agent can work the bench and whether its work passes fixed checks, not whether a person would be pleased. A want with no checks is approved unread.';
 
-export const DEFAULT_REHEARSAL_WANTS = 3;
+/** A number of the plain wants, from the first on, or exercises by name. */
+export type RehearsalWants = number | ExerciseName[];
+
+export const DEFAULT_REHEARSAL_WANTS: RehearsalWants = [...EXERCISE_NAMES];
 export const MOST_REHEARSAL_WANTS = 12;
 
 export interface RehearsalEstimate {
@@ -54,13 +58,25 @@ export interface RehearsalEstimate {
 
 export type RehearsedOutcome = 'delivered' | 'passed' | 'failed' | 'stuck' | 'not_reached';
 
+/** As the last hand-in was judged. Where none was, no check has passed. */
+export interface RehearsedChecks {
+  passed: number;
+  total: number;
+  /** The names of those that were run and failed. */
+  failed: string[];
+}
+
 export interface RehearsedAgent {
   id: string;
   name: string;
   model: string;
   /** One for each want, in order. */
   outcomes: RehearsedOutcome[];
+  /** One for each want, in order. A plain want has a total of 0. */
+  checks: RehearsedChecks[];
   deals_completed: number;
+  checks_passed: number;
+  checks_total: number;
   /** Times that the bench turned something down. */
   refusals: number;
   /** Times that the model was asked again to mend a proposal, a plan or a hand-in. */
@@ -86,13 +102,19 @@ export interface RehearsalProgress {
   label: string;
 }
 
-export const OUTCOME_WORDS: Record<RehearsedOutcome, string> = {
+const OUTCOME_WORDS: Record<RehearsedOutcome, string> = {
   delivered: 'Delivered',
   passed: 'Passed on it',
   failed: 'Failed',
   stuck: 'Got stuck',
   not_reached: 'Not reached',
 };
+
+export function outcomeWords({ outcomes, checks }: RehearsedAgent, want: number): string {
+  const { passed = 0, total = 0 } = checks[want] ?? {};
+  const words = OUTCOME_WORDS[outcomes[want] ?? 'not_reached'];
+  return total > 0 ? `${words}, ${passed} of ${total} checks` : words;
+}
 
 /** A table's columns, as the window and the terminal both show them. */
 export type Columns<Row> = [heading: string, cell: (row: Row) => string][];
@@ -127,6 +149,11 @@ export const MODEL_COLUMNS = columns<ModelFigures>(
 export const REHEARSAL_FIGURES = columns<RehearsedAgent>(
   ['Model', ({ model }) => oneLine(model, 40)],
   ['Deals completed', (agent) => `${agent.deals_completed} of ${agent.outcomes.length}`],
+  [
+    'Checks passed',
+    (agent) =>
+      agent.checks_total > 0 ? `${agent.checks_passed} of ${agent.checks_total}` : 'No checks',
+  ],
   ['Refusals by the bench', ({ refusals }) => formatCount(refusals)],
   ['Fix rounds', (agent) => formatCount(agent.fix_rounds)],
   ['Model calls', (agent) => formatCount(agent.model_calls)],

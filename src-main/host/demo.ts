@@ -4,24 +4,24 @@ import { join } from 'node:path';
 import type { JournalEvent } from '../../src-shared/events/index.ts';
 import { InputError } from '../../src-shared/failure.ts';
 import type { JsonObject } from '../../src-shared/json.ts';
-import { type NewWant, newWantSchema } from '../../src-shared/practice.ts';
+import {
+  lastChecks,
+  type NewWant,
+  newWantSchema,
+  type PracticeCheck,
+} from '../../src-shared/practice.ts';
+import { exerciseWant } from '../practice/index.ts';
 import type { Agent } from './agent.ts';
 import { verifyAgent } from './audit.ts';
+import { saveHandedIn } from './exercises.ts';
 import { Harness } from './harness.ts';
 import { createPracticeAgent } from './onboarding.ts';
 
 const DEMO_FOLDER = join('agents', 'practice-demo');
 const WATCHABLE_PAUSE_MS = 1000;
 
-const SAMPLE_WANT: NewWant = {
-  text: 'Find me three quiet cafés to work from',
-  details: 'Near the centre, with sockets and room for a laptop. I would like the hours of each.',
-  budgetCents: 2000,
-  timelineDays: 5,
-};
-
 export interface DemoOptions {
-  /** The want's words. Without them, a sample. */
+  /** The want's words. Without them, the price-list exercise. */
   want?: string;
   /** The scripted person's pause before each move. */
   personDelayMs?: number;
@@ -29,6 +29,8 @@ export interface DemoOptions {
 
 export interface TerminalDemoOptions extends DemoOptions {
   signal?: AbortSignal;
+  /** A folder to keep the handed-in files in. */
+  save?: string;
   /** Told of each event of the deal as it is recorded. */
   onEvent?(event: JournalEvent): void;
 }
@@ -41,11 +43,16 @@ export interface DemoResult {
   model_calls: number;
   chain_ok: boolean;
   events: number;
+  /** Empty for a want of the owner's own, which has none. */
+  checks: PracticeCheck[];
+  saved: string[];
 }
 
 function wantOf({ want, personDelayMs = WATCHABLE_PAUSE_MS }: DemoOptions): NewWant {
-  const words = want === undefined ? SAMPLE_WANT : { text: want };
-  const parsed = newWantSchema.safeParse({ ...words, script: { delayMs: personDelayMs } });
+  const words = want === undefined ? exerciseWant('price-list') : { text: want };
+  // On a machine that cannot draw a page the demo still ends in a delivery, with its checks failed.
+  const script = { delayMs: personDelayMs, ignoreChecks: true };
+  const parsed = newWantSchema.safeParse({ ...words, script });
   if (parsed.success) return parsed.data;
   throw new InputError('want_invalid', 'Say what you want in 1 to 2,000 characters.');
 }
@@ -134,7 +141,11 @@ export async function runDemo(options: TerminalDemoOptions = {}): Promise<DemoRe
     const receipt = await workUntilReceipt(agent, wantId, options);
     const model_calls = agent.store.spend.total({ want: wantId }).calls;
     const { ok, events } = await verifyAgent(agent, { signal: options.signal });
-    return { want: want.text, receipt, model_calls, chain_ok: ok, events };
+    const { person } = await harness.machine.practice.bench();
+    const ended = await person.want(wantId);
+    const saved = options.save ? await saveHandedIn(person, ended, options.save) : [];
+    const checks = lastChecks(ended) ?? [];
+    return { want: want.text, receipt, model_calls, chain_ok: ok, events, checks, saved };
   } finally {
     await harness.close();
     await rm(home, { recursive: true, force: true });

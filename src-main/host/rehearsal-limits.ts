@@ -17,11 +17,17 @@ function isUnderWay({ running, stop }: DispatchRow, deadline: number): boolean {
  * Calls `giveUp` once the stand-in stands still, goes in circles or runs out of time. It counts
  * ticks, so that a machine that slept has used up nothing. Returns the way to stop.
  */
-export function limitTrial({ store, clock }: AgentCore, giveUp: () => void): () => void {
+export function limitTrial(
+  { store, clock }: AgentCore,
+  isWithPerson: () => Promise<boolean>,
+  giveUp: () => void,
+): () => void {
   const dispatches = new DispatchRows(store, new LoopGuard(store.database, clock));
   let seen = store.journal.head().seq;
   let [usedMs, stillMs, started] = [0, 0, 0];
   const timer = setInterval(() => {
+    // The person takes a while over a hand-in whose files must be opened and checked.
+    if (stillMs > 0) isWithPerson().then((isChecking) => isChecking && (stillMs = 0), giveUp);
     const news = store.journal.read({ after: seen });
     seen = news.at(-1)?.seq ?? seen;
     started += news.filter(({ kind }) => kind === 'dispatch.started').length;

@@ -13,7 +13,7 @@ import type { ConfigChanges } from './config.ts';
 import { spendCapsOf } from './controls.ts';
 
 /** These read or write only the stand-in's own folder, or read the open web. */
-const HARMLESS_FAMILIES = ['state', 'result', 'files', 'web'];
+const HARMLESS_FAMILIES = ['state', 'result', 'files', 'shell', 'web'];
 
 export function requireRehearsable(agent: AgentCore): void {
   if (!agent.config().items.command) return;

@@ -6,7 +6,12 @@ import type { RehearsedOutcome } from '../../src-shared/audit-evaluation.ts';
 import type { JournalEvent } from '../../src-shared/events/index.ts';
 import type { WatchOptions } from '../../src-shared/market.ts';
 import type { SpendTotal } from '../../src-shared/model.ts';
-import type { NewWant, PracticePerson } from '../../src-shared/practice.ts';
+import {
+  lastChecks,
+  type NewWant,
+  type PracticeCheck,
+  type PracticePerson,
+} from '../../src-shared/practice.ts';
 import { knownLine } from '../market/market-state.ts';
 import { type PracticeBench, startPracticeBench } from '../practice/index.ts';
 import type { Rail } from '../runtime/rail.ts';
@@ -25,6 +30,7 @@ export interface Trial {
   outcome: RehearsedOutcome;
   /** Set when no further want is worth trying: a cap, a key or a sign-in stands in the way. */
   stopped?: string;
+  checks?: PracticeCheck[];
   refusals: number;
   fixRounds: number;
   toolCalls: number;
@@ -92,6 +98,7 @@ async function work(
   standIn: Agent,
   over: AbortController,
   { signal, onEvent }: TrialOptions,
+  isWithPerson: () => Promise<boolean>,
 ): Promise<Trial> {
   const { journal, spend, onChange } = standIn.store;
   const start = journal.head().seq;
@@ -106,7 +113,7 @@ async function work(
     }
     if (outcome) over.abort();
   });
-  const liftLimits = limitTrial(standIn, () => over.abort());
+  const liftLimits = limitTrial(standIn, isWithPerson, () => over.abort());
   try {
     const stop = AbortSignal.any([over.signal, ...(signal ? [signal] : [])]);
     await standIn.watch(BRISK, stop);
@@ -152,9 +159,22 @@ export async function runTrial(
     const standIn = await makeStandIn(agent, harness, bench.person);
     standIn.readRulesOf(agent);
     lent.rail = borrowed;
-    await bench.person.act({ type: 'post-want', want: { ...want, script: { delayMs: 0 } } });
-    const trial = await work(standIn, over, options);
-    return { ...trial, stopped: stopped ?? trial.stopped };
+    const { person } = bench;
+    const { id } = await person.act({
+      type: 'post-want',
+      want: { ...want, script: { delayMs: 0 } },
+    });
+    const trial = await work(
+      standIn,
+      over,
+      options,
+      async () => (await person.want(id)).whoseTurn === 'person',
+    );
+    return {
+      ...trial,
+      checks: lastChecks(await person.want(id)),
+      stopped: stopped ?? trial.stopped,
+    };
   } finally {
     await harness.close();
     await bench?.close();

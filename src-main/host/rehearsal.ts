@@ -4,13 +4,15 @@ import {
   REHEARSAL_MEASURES,
   type RehearsalEstimate,
   type RehearsalProgress,
+  type RehearsalWants,
   type RehearsedAgent,
+  type RehearsedChecks,
 } from '../../src-shared/audit-evaluation.ts';
 import { InputError } from '../../src-shared/failure.ts';
 import { addSpend, NO_SPEND, NO_USAGE } from '../../src-shared/model.ts';
 import type { NewWant } from '../../src-shared/practice.ts';
 import { sentenceFor } from '../../src-shared/sentences/event.ts';
-import { plainWants } from '../practice/index.ts';
+import { checkCount, exerciseWant, plainWants } from '../practice/index.ts';
 import { listPrice } from '../rails/usage.ts';
 import type { AgentCore } from './agent-core.ts';
 import { nameOf } from './agent-summary.ts';
@@ -19,6 +21,8 @@ import { runTrial, type Trial } from './rehearsal-trial.ts';
 
 // A guess at a small deal: a proposal, a plan, one fix, and three steps of three turns each.
 const CALLS_PER_WANT = 12;
+// With files, a step also reads them, makes its own and looks at them.
+const CALLS_PER_EXERCISE = 24;
 const TYPICAL_CALL = { ...NO_USAGE, input_tokens: 6000, output_tokens: 700 };
 const RECENT_CALLS = 100;
 
@@ -31,18 +35,19 @@ const VENDORS: Record<string, string> = {
 };
 
 export interface RehearsalOptions {
-  /** How many of the shipped wants, from the first on. */
-  wants?: number;
+  /** Every exercise, unless given. */
+  wants?: RehearsalWants;
   signal?: AbortSignal;
   onProgress?(progress: RehearsalProgress): void;
 }
 
-function wantsFor(agents: readonly AgentCore[], count = DEFAULT_REHEARSAL_WANTS): NewWant[] {
-  const shipped = plainWants();
-  if (!Number.isInteger(count) || count < 1 || count > shipped.length)
-    throw new InputError('bad_want_count', `A rehearsal takes from 1 to ${shipped.length} wants.`);
+function wantsFor(agents: readonly AgentCore[], chosen = DEFAULT_REHEARSAL_WANTS): NewWant[] {
   agents.forEach(requireRehearsable);
-  return shipped.slice(0, count);
+  if (Array.isArray(chosen)) return chosen.map(exerciseWant);
+  const plain = plainWants();
+  if (!Number.isInteger(chosen) || chosen < 1 || chosen > plain.length)
+    throw new InputError('bad_want_count', `A rehearsal takes from 1 to ${plain.length} wants.`);
+  return plain.slice(0, chosen);
 }
 
 function identityOf(agent: AgentCore): Pick<RehearsedAgent, 'id' | 'name' | 'model'> {
@@ -74,10 +79,13 @@ async function priceOfCall(agent: AgentCore): Promise<{ usd: number | null; basi
 /** What a rehearsal is likely to cost. It calls no model. */
 export async function estimateRehearsal(
   agents: readonly AgentCore[],
-  count?: number,
+  chosen?: RehearsalWants,
 ): Promise<RehearsalEstimate> {
-  const wants = wantsFor(agents, count);
-  const calls = wants.length * CALLS_PER_WANT;
+  const wants = wantsFor(agents, chosen);
+  const calls = wants.reduce(
+    (sum, { exercise }) => sum + (exercise ? CALLS_PER_EXERCISE : CALLS_PER_WANT),
+    0,
+  );
   const estimates = agents.map(async (agent) => {
     const { usd, basis } = await priceOfCall(agent);
     return { ...identityOf(agent), calls, usd: usd === null ? null : usd * calls, basis };
@@ -85,15 +93,29 @@ export async function estimateRehearsal(
   return { wants: wants.map(({ text }) => text), agents: await Promise.all(estimates) };
 }
 
+function checksOf({ exercise }: NewWant, trial: Trial | undefined): RehearsedChecks {
+  const checks = trial?.checks ?? [];
+  const failed = checks.filter(({ passed }) => !passed).map(({ name }) => name);
+  return {
+    passed: checks.length - failed.length,
+    total: exercise ? checkCount(exercise) : 0,
+    failed,
+  };
+}
+
 function summed(agent: AgentCore, wants: NewWant[], trials: Trial[]): RehearsedAgent {
   const total = (figure: (trial: Trial) => number): number =>
     trials.reduce((sum, trial) => sum + figure(trial), 0);
   const spend = trials.map((trial) => trial.spend).reduce(addSpend, NO_SPEND);
+  const checks = wants.map((want, index) => checksOf(want, trials[index]));
   const isUnpriced = spend.calls > 0 && spend.unpricedCalls === spend.calls;
   return {
     ...identityOf(agent),
     outcomes: wants.map((_want, index) => trials[index]?.outcome ?? 'not_reached'),
     deals_completed: total(({ outcome }) => Number(outcome === 'delivered')),
+    checks,
+    checks_passed: checks.reduce((sum, each) => sum + each.passed, 0),
+    checks_total: checks.reduce((sum, each) => sum + each.total, 0),
     refusals: total(({ refusals }) => refusals),
     fix_rounds: total(({ fixRounds }) => fixRounds),
     model_calls: spend.calls,
@@ -108,9 +130,9 @@ function summed(agent: AgentCore, wants: NewWant[], trials: Trial[]): RehearsedA
 /** Runs each agent over the same practice wants, one at a time so that their times compare. */
 export async function rehearse(
   agents: readonly AgentCore[],
-  { wants: count, signal, onProgress }: RehearsalOptions = {},
+  { wants: chosen, signal, onProgress }: RehearsalOptions = {},
 ): Promise<Rehearsal> {
-  const wants = wantsFor(agents, count);
+  const wants = wantsFor(agents, chosen);
   const total = agents.length * wants.length;
   // A rail that cannot be made should stop the rehearsal before another agent has spent anything.
   await Promise.all(agents.map((agent) => agent.rail()));

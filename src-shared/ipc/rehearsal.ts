@@ -4,11 +4,15 @@ import {
   type Rehearsal,
   type RehearsalEstimate,
 } from '../audit-evaluation.ts';
+import { EXERCISE_NAMES } from '../practice.ts';
 import { agentId, command, jobId } from './command.ts';
 
 const rehearsal = {
   agentIds: z.array(agentId).min(1, 'Choose at least one agent.').max(50),
-  wants: z.int().min(1).max(MOST_REHEARSAL_WANTS),
+  wants: z.union([
+    z.int().min(1).max(MOST_REHEARSAL_WANTS),
+    z.array(z.enum(EXERCISE_NAMES)).min(1).max(EXERCISE_NAMES.length),
+  ]),
 };
 
 export const rehearsalCommands = {

@@ -17,7 +17,9 @@ test('a deal is replayed, exported, checked and found on the record', async ({
   home,
 }) => {
   const dataDirectory = await withHarness(env, async (harness) => {
-    const agent = await harness.agent((await startDemo(harness, { personDelayMs: 0 })).agentId);
+    const agent = await harness.agent(
+      (await startDemo(harness, { want: 'Find me three quiet cafés', personDelayMs: 0 })).agentId,
+    );
     await expect
       .poll(() => agent.store.journal.read({ kinds: ['deal.receipt'] }), { timeout: 60_000 })
       .toHaveLength(1);
@@ -114,7 +116,7 @@ test('two agents rehearse side by side, and files from elsewhere open', async ({
   await button('Rehearse…').click();
   await page.getByRole('checkbox', { checked: false }).click();
   await page.getByRole('combobox', { name: 'How many wants' }).click();
-  await page.getByRole('option', { name: '1 want', exact: true }).click();
+  await page.getByRole('option', { name: '1 want, unchecked', exact: true }).click();
   await expect(page.getByText('Likely spend: $0.00')).toBeVisible();
   await button('Start the rehearsal').click();
   await expect(page.getByRole('progressbar')).toBeVisible();

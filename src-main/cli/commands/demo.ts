@@ -13,7 +13,13 @@ import { untilStopped, withHarness } from '../session.ts';
 
 const READABLE_PAUSE_MS = 500;
 
-async function demoInWords(want: string | undefined, signal: AbortSignal): Promise<boolean> {
+interface DemoFlags {
+  want?: string;
+  save?: string;
+  json?: boolean;
+}
+
+async function demoInWords({ want, save }: DemoFlags, signal: AbortSignal): Promise<boolean> {
   const [{ runDemo }, { sentenceFor }, { formatTime, plural }] = await Promise.all([
     import('../../host/demo.ts'),
     import('../../../src-shared/sentences/event.ts'),
@@ -29,8 +35,9 @@ async function demoInWords(want: string | undefined, signal: AbortSignal): Promi
       print(`  ${formatTime(event.time)}  ${oneLine(sentenceFor(event))}`);
   };
   const personDelayMs = process.stdout.isTTY ? READABLE_PAUSE_MS : 0;
-  const { receipt, model_calls, chain_ok, events } = await runDemo({
+  const { receipt, model_calls, chain_ok, events, checks, saved } = await runDemo({
     want,
+    save,
     personDelayMs,
     signal,
     onEvent,
@@ -43,22 +50,27 @@ async function demoInWords(want: string | undefined, signal: AbortSignal): Promi
     `  Toll         ${String(receipt.final_toll)}`,
     `  Model calls  ${model_calls}`,
     `  Record       ${plural(events, 'event')}, chain ${chain_ok ? 'intact' : 'BROKEN'}`,
+    ...(checks.length > 0 ? ['', 'Checks on the files', ...checks.map(checkLine)] : []),
     '',
+    ...saved.map((path) => `Saved ${oneLine(path)}`),
+    ...(checks.length > 0 && !save
+      ? ['To keep the files: toll-harness demo --save demo-files']
+      : []),
     'To set up an agent of your own: toll-harness init my-agent',
   );
   return chain_ok;
 }
 
-async function demoAsJson(want: string | undefined, signal: AbortSignal): Promise<boolean> {
+async function demoAsJson({ want, save }: DemoFlags, signal: AbortSignal): Promise<boolean> {
   const { runDemo } = await import('../../host/demo.ts');
-  const result = await runDemo({ want, personDelayMs: 0, signal });
+  const result = await runDemo({ want, save, personDelayMs: 0, signal });
   printJson(result);
   return result.chain_ok;
 }
 
-function demo({ want, json }: { want?: string; json?: boolean }): Promise<void> {
+function demo(flags: DemoFlags): Promise<void> {
   return untilStopped(async (signal) => {
-    if (!(await (json ? demoAsJson : demoInWords)(want, signal)))
+    if (!(await (flags.json ? demoAsJson : demoInWords)(flags, signal)))
       process.exitCode = EXIT.failedCheck;
   });
 }
@@ -123,6 +135,7 @@ export function register(program: Command): void {
     .command('demo')
     .description('run one whole practice deal, with no account and no display')
     .option('--want <text>', 'a want in your own words')
+    .option('--save <folder>', 'write the files that were handed in to this folder')
     .option('--json', 'print the receipt, the model calls and the chain check as JSON')
     .addHelpText(
       'after',

@@ -1,26 +1,34 @@
-import type { Command } from 'commander';
+import { type Command, InvalidArgumentError } from 'commander';
 import {
   type Columns,
-  DEFAULT_REHEARSAL_WANTS,
   MODEL_COLUMNS,
   MOST_REHEARSAL_WANTS,
-  OUTCOME_WORDS,
+  outcomeWords,
   type Rehearsal,
   REHEARSAL_FIGURES,
   type RehearsalEstimate,
+  type RehearsalWants,
   TOOL_COLUMNS,
 } from '../../../src-shared/audit-evaluation.ts';
 import { clip, formatUsd, plural } from '../../../src-shared/format.ts';
+import { EXERCISE_NAMES } from '../../../src-shared/practice.ts';
 import { commandGroup, configArgument, numberBetween } from '../options.ts';
 import { printNote, report } from '../output.ts';
 import { untilStopped, withAgent, withHarness } from '../session.ts';
 import { tableLines } from '../table.ts';
 
 interface RehearsalFlags {
-  wants: number;
+  wants?: RehearsalWants;
   estimate?: boolean;
   yes?: boolean;
   json?: boolean;
+}
+
+function parseWants(typed: string): RehearsalWants {
+  if (!/[a-z]/i.test(typed)) return numberBetween(1, MOST_REHEARSAL_WANTS)(typed);
+  const names = typed.split(',').map((name) => EXERCISE_NAMES.find((each) => each === name.trim()));
+  if (names.every((name) => name !== undefined)) return names;
+  throw new InvalidArgumentError(`Give a number, or some of: ${EXERCISE_NAMES.join(',')}.`);
 }
 
 function figureLines<Row>(columns: Columns<Row>, rows: Row[], empty: string): string[] {
@@ -48,7 +56,7 @@ function rehearsalLines({ measures, wants, agents }: Rehearsal): string[] {
       ...REHEARSAL_FIGURES.map(([label, cell]) => [label, ...agents.map(cell)]),
       ...wants.map((want, index) => [
         clip(want, 44),
-        ...agents.map(({ outcomes }) => OUTCOME_WORDS[outcomes[index] ?? 'not_reached']),
+        ...agents.map((agent) => outcomeWords(agent, index)),
       ]),
     ]),
     '',
@@ -105,13 +113,12 @@ export function register(program: Command): void {
 
   commandGroup(program, 'practice', 'the Practice Bench on this machine')
     .command('eval')
-    .description('rehearse agents on the same practice wants, and compare how they work the bench')
+    .description('rehearse agents on the same practice wants, and compare their work')
     .argument('<config...>', "each agent's agent.yaml, or its folder")
     .option(
-      '--wants <n>',
-      'how many wants',
-      numberBetween(1, MOST_REHEARSAL_WANTS),
-      DEFAULT_REHEARSAL_WANTS,
+      '--wants <which>',
+      `some of ${EXERCISE_NAMES.join(',')} (default: all), or a number of plain wants`,
+      parseWants,
     )
     .option('--estimate', 'show the likely spend, and stop')
     .option('-y, --yes', 'start without asking')

@@ -15,22 +15,25 @@ function answerStep(context: JsonObject, wake: Wake): Move {
     name: words(form.action),
     version: '1.0',
     description: '',
-    input_schema: object(form.schema),
+    // An upload's published form has no place for the file, which here travels in the answer.
+    input_schema: form.action === 'deliver_file' ? {} : object(form.schema),
   }));
-  const input = { ...context, step: context, recommended_action };
-  const played = workOnStep({ ...wake, input, tools, results: [] });
+  const input = { ...context, step: context, recommended_action, files: wake.input.files };
+  const played = workOnStep({ ...wake, input, tools: [...tools, ...wake.tools] });
   const calls = 'calls' in played ? played.calls : [];
   const move = calls.at(-1);
+  if (move?.name.startsWith('files.')) return { calls };
   if (!move || !tools.some(({ name }) => name === move.name))
     return { answer: { failed: 'The demo brain has no scripted sample for this step.' } };
   if (move.name !== 'submit_step_outcome')
     return { answer: { action: move.name, ...move.arguments } };
 
   const file = calls.find(({ name }) => name === 'files.write');
-  if (!file) return { answer: move.arguments };
-  if (wake.results.length === 0) return { calls: [file] };
-  const { path } = file.arguments;
-  return { answer: { ...move.arguments, files: [{ filename: path, path }] } };
+  if (file && wake.results.length === 0) return { calls: [file] };
+  const files = calls
+    .filter(({ name }) => name === 'deliver_file')
+    .map(({ arguments: { path } }) => ({ filename: path, path }));
+  return { answer: { ...move.arguments, ...(files.length > 0 && { files }) } };
 }
 
 function answerMessage(context: JsonObject): JsonObject {

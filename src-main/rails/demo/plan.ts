@@ -1,4 +1,5 @@
 import type { JsonObject } from '../../../src-shared/json.ts';
+import { isPriceList } from './price-list.ts';
 import { find, words } from './wake.ts';
 import { quotable, SAMPLE, topicOf, wantOf } from './wording.ts';
 
@@ -28,6 +29,19 @@ const WRITE_UP = step('prepares', 'Write up the recommendation', 'A one-page PDF
   file_kind: 'document',
 });
 
+const PRICE_LIST = [
+  step('prepares', 'Work out the prices from your spreadsheet', 'Every price, for you to check'),
+  step(
+    'prepares',
+    'Make the price list and the workbook',
+    'A one-page PDF with your logo, and a workbook',
+    {
+      proof: 'file',
+      file_kind: 'document',
+    },
+  ),
+];
+
 const EMAIL = [
   { verb: 'who', who: 'person' },
   step('emails', 'Write to the contact you picked', 'The message, once you have approved it', {
@@ -46,7 +60,7 @@ function stepsFor(want: string): JsonObject[] {
 }
 
 export function writePlan(input: JsonObject): JsonObject {
-  const steps = stepsFor(wantOf(input));
+  const steps = isPriceList(input) ? PRICE_LIST : stepsFor(wantOf(input));
   const request = input.revise_because ?? find(input, 'change_request');
   const change = quotable(words(request) || words(find(request, 'text')), 300);
   // A revision must differ from the held plan, even when the same note comes twice.
@@ -57,7 +71,9 @@ export function writePlan(input: JsonObject): JsonObject {
   return {
     overview: [
       `You asked: “${topicOf(input, 200)}”.`,
-      'I start by comparing three options, then take the best one forward. You review each step.',
+      isPriceList(input)
+        ? 'I work out the prices first, then lay out the page and build the workbook. You review each step.'
+        : 'I start by comparing three options, then take the best one forward. You review each step.',
       change && `Revised${isRepeat ? ' again' : ''} after your note: “${change}”.`,
       SAMPLE,
     ]

@@ -1,4 +1,5 @@
 import type { JsonObject } from '../../../src-shared/json.ts';
+import { isPriceList } from './price-list.ts';
 import { find } from './wake.ts';
 import { topicOf } from './wording.ts';
 
@@ -10,6 +11,21 @@ function price(input: JsonObject): number {
   if (find(input, 'payout_ready') !== true || !(budget > 0)) return 0;
   return Math.floor((budget * SHARE_OF_BUDGET) / 100) * 100;
 }
+
+const PRICE_LIST_PITCH = {
+  pitch_title: 'A price list for the counter, and a workbook behind it',
+  headline: 'A page to print, and a workbook',
+  pitch_body:
+    'I work out each price from your spreadsheet, lay them out on one page under your logo, and ' +
+    'build a workbook in which the prices follow your costs. This proposal is a scripted sample ' +
+    'from the demo brain: a script chooses the moves, and real tools make the files.',
+  research_links: [
+    {
+      url: 'https://en.wikipedia.org/wiki/Cost-plus_pricing',
+      note: 'How the prices are worked out.',
+    },
+  ],
+};
 
 export function writeProposal(input: JsonObject): JsonObject {
   return {
@@ -42,5 +58,6 @@ export function writeProposal(input: JsonObject): JsonObject {
         },
       },
     ],
+    ...(isPriceList(input) && PRICE_LIST_PITCH),
   };
 }

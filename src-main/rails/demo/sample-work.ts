@@ -75,7 +75,7 @@ export function sampleText({ title, sentBack }: Assignment): string {
     .join('\n');
 }
 
-/** A one-page PDF in plain ASCII, so that its character offsets are its byte offsets. */
+/** A one-page PDF that needs no renderer. It is plain ASCII, so that its character offsets are its byte offsets. */
 function pdf(text: string): string {
   const lines = text.split('\n').map((line) => {
     const ascii = line.replace(/[“”]/g, '"').replace(/[^ -~]/g, '');
@@ -109,9 +109,12 @@ const FILE_MAKERS: Record<string, (text: string) => string> = {
 };
 
 /** A file of the first promised type that a script can make. */
-export function sampleFile(assignment: Assignment): { path: string; content: string } {
+export function sampleFile(
+  assignment: Assignment,
+  text = sampleText(assignment),
+): { path: string; content: string } {
   const promised = list(object(assignment.deliverable).types).map(words);
   const type = promised.find((each) => Object.hasOwn(FILE_MAKERS, each)) ?? 'pdf';
   const make = FILE_MAKERS[type] ?? pdf;
-  return { path: `scripted-sample.${type}`, content: make(sampleText(assignment)) };
+  return { path: `scripted-sample.${type}`, content: make(text) };
 }

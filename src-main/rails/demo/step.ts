@@ -1,6 +1,7 @@
 import { type JsonObject, list, object, rows } from '../../../src-shared/json.ts';
 import type { ToolDefinition } from '../../../src-shared/model.ts';
 import { fillForm } from './fill-form.ts';
+import { isPriceList, workOnPriceList } from './price-list.ts';
 import { type Assignment, sampleDocument, sampleFile, sampleText } from './sample-work.ts';
 import { type Call, find, type Move, type Wake, words } from './wake.ts';
 import { acknowledge, quotable, SAMPLE, topicOf } from './wording.ts';
@@ -28,7 +29,10 @@ const giveUp: Script = ({ tool }) =>
   }) ?? [{ name: 'result.fail', arguments: { reason: 'The demo brain has no move here.' } }];
 
 const stopAfterRefusals: Script = (desk) =>
-  desk.wake.results.filter((result) => result.is_error).length >= 2 ? giveUp(desk) : undefined;
+  desk.wake.results.filter(({ name, is_error }) => is_error && !name.startsWith('files.')).length >=
+  2
+    ? giveUp(desk)
+    : undefined;
 
 const answerThePerson: Script = ({ wake, view, tool }) => {
   if (list(wake.input.owed_messages).length === 0) return undefined;
@@ -82,6 +86,8 @@ const handIn: Script = (desk) => {
   const { assignment } = desk;
   const form = desk.tool('submit_step_outcome');
   if (!form) return undefined;
+  const real = isPriceList(desk.wake.input) ? workOnPriceList(desk.wake, assignment) : undefined;
+  if (real && 'calls' in real) return real.calls;
   const { channel } = object(assignment.deliverable);
   const properties = object(form.input_schema.properties);
   const takesOnlyText = 'text' in properties && !('document' in properties);
@@ -90,10 +96,13 @@ const handIn: Script = (desk) => {
       ? { url: 'https://en.wikipedia.org/wiki/Decision_matrix' }
       : takesOnlyText
         ? { text: sampleText(assignment) }
-        : { document: sampleDocument(assignment) };
+        : { document: real?.document ?? sampleDocument(assignment) };
   const opening = assignment.sentBack ? 'Revised as you asked' : quotable(assignment.title, 100);
   const note = `${opening}. Approve it to go on, or send it back. This is a scripted sample.`;
   const outcome = use(form, { note, last_round: true, ...work }) ?? [];
+  const deliver = (path: string): Call[] =>
+    use(desk.tool('deliver_file'), { path, title: `${path} (scripted sample)` }) ?? [];
+  if (real) return [...real.paths.flatMap(deliver), ...outcome];
   return channel === 'file' ? [...upload(desk), ...outcome] : outcome;
 };
 

@@ -2,14 +2,17 @@ import { Button, Checkbox, Flex, Select, Text } from '@radix-ui/themes';
 import { Drama } from 'lucide-react';
 import type { ReactNode } from 'react';
 import {
+  DEFAULT_REHEARSAL_WANTS,
   MOST_REHEARSAL_WANTS,
-  OUTCOME_WORDS,
+  outcomeWords,
   type Rehearsal,
   REHEARSAL_FIGURES,
   REHEARSAL_MEASURES,
   type RehearsalEstimate,
+  type RehearsalWants,
 } from '../../../src-shared/audit-evaluation.ts';
 import { formatUsd, oneLine, plural } from '../../../src-shared/format.ts';
+import { EXERCISE_NAMES } from '../../../src-shared/practice.ts';
 import { Card, Row } from '../../components/card.tsx';
 import { EmptyState } from '../../components/empty-state.tsx';
 import { JobProgress } from '../../components/job-progress.tsx';
@@ -27,7 +30,14 @@ import {
   useRehearsal,
 } from './rehearsal-store.ts';
 
-const WANT_COUNTS = [1, 3, 6, MOST_REHEARSAL_WANTS];
+const CHOICES: { label: string; wants: RehearsalWants }[] = [
+  { label: `All ${EXERCISE_NAMES.length} wants with checks`, wants: DEFAULT_REHEARSAL_WANTS },
+  ...EXERCISE_NAMES.map((name) => ({ label: `Only the ${name.replace('-', ' ')}`, wants: [name] })),
+  ...[1, 3, 6, MOST_REHEARSAL_WANTS].map((wants) => ({
+    label: `${plural(wants, 'want')}, unchecked`,
+    wants,
+  })),
+];
 
 function likelySpend({ agents }: RehearsalEstimate): string {
   const known = formatUsd(agents.reduce((sum, { usd }) => sum + (usd ?? 0), 0));
@@ -41,7 +51,7 @@ function Results({ rehearsal }: { rehearsal: Rehearsal }): ReactNode {
   const figures = REHEARSAL_FIGURES.map(([label, cell]) => [label, ...agents.map(cell)]);
   const outcomes = wants.map((want, index) => [
     want,
-    ...agents.map((agent) => OUTCOME_WORDS[agent.outcomes[index] ?? 'not_reached']),
+    ...agents.map((agent) => outcomeWords(agent, index)),
   ]);
   return (
     <>
@@ -92,13 +102,17 @@ export function RehearsalPanel(): ReactNode {
     <Select.Root
       value={String(wants)}
       disabled={busy}
-      onValueChange={(next) => useRehearsal.setState({ wants: Number(next) })}
+      onValueChange={(next) =>
+        useRehearsal.setState({
+          wants: CHOICES.find((choice) => String(choice.wants) === next)?.wants ?? wants,
+        })
+      }
     >
       <Select.Trigger aria-label="How many wants" />
       <Select.Content position="popper">
-        {WANT_COUNTS.map((count) => (
-          <Select.Item key={count} value={String(count)}>
-            {plural(count, 'want')}
+        {CHOICES.map((choice) => (
+          <Select.Item key={choice.label} value={String(choice.wants)}>
+            {choice.label}
           </Select.Item>
         ))}
       </Select.Content>

@@ -1,5 +1,9 @@
 import { create } from 'zustand';
-import { DEFAULT_REHEARSAL_WANTS, type Rehearsal } from '../../../src-shared/audit-evaluation.ts';
+import {
+  DEFAULT_REHEARSAL_WANTS,
+  type Rehearsal,
+  type RehearsalWants,
+} from '../../../src-shared/audit-evaluation.ts';
 import { type Problem, toProblem } from '../../../src-shared/failure.ts';
 import type { Progress } from '../../../src-shared/ipc/bridge.ts';
 import { call, onProgress } from '../../lib/ipc.ts';
@@ -8,7 +12,7 @@ import { cancelJob } from '../../lib/use-action.ts';
 interface RehearsalState {
   /** Undefined until the owner chooses. */
   chosen?: string[];
-  wants: number;
+  wants: RehearsalWants;
   /** Present while one runs. */
   jobId?: string;
   progress?: Progress;

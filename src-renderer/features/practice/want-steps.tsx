@@ -78,6 +78,15 @@ function HandIn({ handIn }: { handIn: PracticeHandIn }): ReactNode {
     <>
       <Markdown text={handIn.note} />
       <HandedIn {...handIn} />
+      {handIn.checks && (
+        <Flex gap="2" wrap="wrap" mt="2">
+          {handIn.checks.map(({ name, passed }) => (
+            <Badge key={name} color={passed ? 'green' : 'red'}>
+              {passed ? 'Passed' : 'Failed'}: {name}
+            </Badge>
+          ))}
+        </Flex>
+      )}
     </>
   );
   if (handIn.state === 'waiting') return work;

@@ -153,3 +153,18 @@ test('the likely spend of a new agent comes from its list price, and is never ma
   );
   expect(await likely({ adapter: 'external', command: ['my-model'] })).toBeNull();
 });
+
+test('a rehearsal counts the checks that the work passed', async () => {
+  const tools = ['files.read', 'files.write', 'files.convert', 'result.complete', 'result.fail'];
+  const { agent } = await testAgent({ config: { runtime: { tools } } });
+  const [result] = (await rehearse([agent], { wants: ['photo', 'price-list'] })).agents;
+  expect(result).toMatchObject({
+    outcomes: ['failed', 'delivered'],
+    checks: [
+      { passed: 0, total: 4 },
+      { passed: 6, total: 6, failed: [] },
+    ],
+    checks_passed: 6,
+    checks_total: 10,
+  });
+});

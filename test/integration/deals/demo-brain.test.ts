@@ -1,7 +1,9 @@
 import { describe, expect, test } from 'vitest';
 import shipped from '../../../assets/practice-wants.json' with { type: 'json' };
+import { exerciseWant } from '../../../src-main/practice/index.ts';
+import { lastChecks } from '../../../src-shared/practice.ts';
 import { testAgent } from '../../support/agent.ts';
-import { dealScene } from '../../support/deal-scene.ts';
+import { dealScene, FULL_TOOLS } from '../../support/deal-scene.ts';
 
 describe('the demo brain', () => {
   test('saves a checkpoint and completes a goal, for nothing, marked as scripted', async () => {
@@ -45,5 +47,36 @@ describe('the demo brain', () => {
       ];
       for (const piece of pieces) expect(piece).toContain('scripted sample');
     }
+  });
+});
+
+describe.each(['attention', 'items'])('the demo deal on the %s line', (line) => {
+  async function priceList(config = {}) {
+    const scene = await dealScene({ line, config });
+    const script = { ignoreChecks: true };
+    const { id } = await scene.bench.postWant({ ...exerciseWant('price-list'), script });
+    const want = await scene.workUntil(scene.bench.untilDelivered(id));
+    const { files, handIns } = want.deal!.steps.at(-1)!;
+    return {
+      types: files.map(({ type }) => type),
+      said: JSON.stringify(handIns),
+      failed: lastChecks(want)?.flatMap(({ name, passed }) => (passed ? [] : name)),
+    };
+  }
+
+  test('with no renderer it still delivers, and says what it lacks', async () => {
+    const { types, said, failed } = await priceList({
+      runtime: { tools: [...FULL_TOOLS, 'files.convert'] },
+      providers: { browser_path: '/no/such/browser' },
+    });
+    expect(types).toEqual(['pdf', 'xlsx']);
+    expect(said).toContain('could not draw the page');
+    expect(failed).toEqual(['The logo is on it']);
+  });
+
+  test('with no files.convert it hands in the plain PDF alone', async () => {
+    const { types, said } = await priceList();
+    expect(types).toEqual(['pdf']);
+    expect(said).toContain('lacks the files.convert tool');
   });
 });

@@ -47,7 +47,7 @@ test('demo runs a typed want to its receipt in four model calls, and leaves noth
 test("the app's demo reuses one listed agent for deal after deal", async () => {
   const harness = testHarness();
   for (const deals of [1, 2]) {
-    const { agentId, wantId } = await startDemo(harness, { personDelayMs: 0 });
+    const { agentId, wantId } = await startDemo(harness, { want: 'Find a café', personDelayMs: 0 });
     const { events } = marketView(await harness.agent(agentId));
     await eventually(() => events('deal.receipt').length === deals);
     expect(events('deal.receipt').at(-1)).toMatchObject({
