@@ -3,6 +3,7 @@ import { posix } from 'node:path';
 import { z } from 'zod';
 import type { JsonObject } from '../../../src-shared/json.ts';
 import { defineCapability } from '../../runtime/capability.ts';
+import { FOLDED_FOLDER } from '../../runtime/fold-files.ts';
 import { findRunFile, resolveInside, sniffFile } from '../../runtime/run-files.ts';
 import { VIEWS_FOLDER } from './show.ts';
 
@@ -14,7 +15,7 @@ async function walk(folder: string, path: string): Promise<string[]> {
   if (!(await stat(absolute).catch(() => undefined))?.isDirectory()) return [path];
   const paths: string[][] = [];
   for (const entry of await readdir(absolute, { withFileTypes: true })) {
-    if (path === '' && entry.name === VIEWS_FOLDER) continue;
+    if (path === '' && [VIEWS_FOLDER, FOLDED_FOLDER].includes(entry.name)) continue;
     const inner = posix.join(path, entry.name);
     paths.push(entry.isDirectory() ? await walk(folder, inner) : [inner]);
   }
