@@ -69,7 +69,8 @@ export async function expectAgentToMakeFiles(command: string) {
   writeFileSync(at('calls.json'), JSON.stringify(calls));
   writeFileSync(at('brain.mjs'), BRAIN);
   const model = { adapter: 'external', command: [process.execPath, at('brain.mjs')] };
-  const config = { version: 1, model, storage: { directory: at('data') } };
+  const runtime = { tools: [...new Set(calls.map(({ name }) => name))] };
+  const config = { version: 1, model, runtime, storage: { directory: at('data') } };
   writeFileSync(at('agent.yaml'), JSON.stringify(config));
 
   const owner = asOwner({ PATH: at('bin'), ELECTRON_OVERRIDE_DIST_PATH: at('no-electron') });
