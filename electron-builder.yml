@@ -30,7 +30,7 @@ files:
   # Builds for browsers, for `require` or for debugging, where we load another.
   - '!**/node_modules/docx/dist/!(index.mjs)'
   - '!**/node_modules/just-bash/dist/{bin,commands}/**'
-  - '!**/node_modules/just-bash/dist/bundle/{browser.js,index.cjs}'
+  - '!**/node_modules/just-bash/dist/bundle/browser.js'
   - '!**/node_modules/sql.js/dist/!(sql-wasm.js|sql-wasm.wasm)'
   - '!**/node_modules/{jschardet,jszip,pako,@mixmark-io/domino}/{dist,.yarn}/**'
   - '!**/node_modules/jschardet/build/index.cjs'
