@@ -3,7 +3,7 @@ import { statSync } from 'node:fs';
 import type { JsonObject } from '../../src-shared/json.ts';
 import type { ModelRequest, Picture, ToolResultBlock } from '../../src-shared/model.ts';
 import { picturesOf } from './folded-blocks.ts';
-import { NO_PICTURES } from './prompts/fold.ts';
+import { NO_PICTURES, OPEN_PICTURES } from './prompts/fold.ts';
 import type { Rail } from './rail.ts';
 import type { Artifacts } from './storage.ts';
 import type { Foldable, Transcript } from './transcript.ts';
@@ -24,7 +24,7 @@ export function resultFor(
   const withPaths = { ...output, picture_files: pictures.map(({ file }) => file) };
   return takesPictures === false
     ? { output: { ...withPaths, picture_not_shown: NO_PICTURES } }
-    : { output: withPaths, pictures };
+    : { output: { ...withPaths, picture_note: OPEN_PICTURES }, pictures };
 }
 
 export function pictureFilesOf(

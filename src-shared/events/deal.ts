@@ -5,7 +5,13 @@ import type { JsonObject } from '../json.ts';
  * and is recorded once; the Deals screen is a fold over them.
  */
 export interface DealEvents {
-  'deal.want_read': { want: string; budget_cents: number | null; timeline_days: number | null };
+  'deal.want_read': {
+    want: string;
+    /** All that the person wrote, where an item gave it. A later item may not repeat it. */
+    own_words?: string;
+    budget_cents: number | null;
+    timeline_days: number | null;
+  };
   'deal.proposed': {
     proposal_id: string | null;
     headline: string;

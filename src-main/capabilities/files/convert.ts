@@ -21,7 +21,7 @@ const input = z.strictObject({
 });
 
 const DESCRIPTION = `Make a file from another, by extension. \
-html, md or svg to pdf or png, with the folder's pictures and fonts, CSS @page and scripts, but no network. \
+html, md or svg to pdf or png, with the folder's pictures and fonts, CSS @page and scripts, but no network; Inter is the only font that is sure to be there. \
 md to docx, or pptx (## starts a slide). html or md to one html with its pictures inside. \
 A picture or pdf page to png, jpg or webp, fitted to width and height. \
 xlsx to csv (page is the sheet); pdf or docx to txt. csv or json to xlsx, where json is \

@@ -28,21 +28,27 @@ const WIDEST_COLUMN = 60;
 const CHART_SIZE = { rows: 16, columns: 8 };
 const MOST_RESULTS_SHOWN = 40;
 
-/** A heading stands on the side of its column that the values do. */
-function headerOver(below: CellSpec = {}, results: Results): CellSpec {
-  const isFigure =
-    below.date !== undefined || typeof (results.get(below) ?? below.value) === 'number';
-  return { bold: true, fill: 'E8ECF4', align: isFigure ? 'right' : undefined };
+function isFigure(cell: CellSpec = {}, results: Results): boolean {
+  return cell.date !== undefined || typeof (results.get(cell) ?? cell.value) === 'number';
 }
 
-function styleOf(cell: CellSpec): CellStyle {
+/** A heading stands on the side of its column that the values do. */
+function headerOver(below: CellSpec | undefined, results: Results): CellSpec {
+  return { bold: true, fill: 'E8ECF4', align: isFigure(below, results) ? 'right' : undefined };
+}
+
+/** With `indented`, a text keeps clear of the figures that end at its left edge. */
+function styleOf(cell: CellSpec, indented: boolean): CellStyle {
   const { format, date, bold, italic, size = 11, color, fill, align, wrap } = cell;
   const dateFormat = date && (date.includes('T') ? 'yyyy-mm-dd hh:mm' : 'yyyy-mm-dd');
   return {
     numFmt: format ?? dateFormat,
     font: { name: 'Calibri', size, bold, italic, color: color ? { rgb: color } : undefined },
     fill: fill ? { type: 'pattern', pattern: 'solid', fgColor: { rgb: fill } } : undefined,
-    alignment: align || wrap ? { horizontal: align, wrapText: wrap } : undefined,
+    alignment: {
+      wrapText: wrap,
+      ...(indented && !align ? { horizontal: 'left', indent: 1 } : { horizontal: align }),
+    },
   };
 }
 
@@ -67,6 +73,7 @@ function chartsOf({ charts }: SheetSpec, tableWidth: number): SheetChart[] {
 function toSheet(sheet: SheetSpec, results: Results): WriteSheet {
   const cells = new Map<string, Partial<Cell>>();
   const widths: number[] = [];
+  const firstRow = sheet.rows[sheet.header_row] ?? [];
   const rows = sheet.rows.map((row, r) => {
     // A title or a note that stands alone runs on over the empty cells beside it.
     const setsWidths =
@@ -74,12 +81,12 @@ function toSheet(sheet: SheetSpec, results: Results): WriteSheet {
     return row.map((given, c) => {
       const inherited =
         r + 1 === sheet.header_row
-          ? headerOver(sheet.rows[r + 1]?.[c], results)
+          ? headerOver(firstRow[c], results)
           : r >= sheet.header_row && sheet.columns[c];
       const cell = { ...inherited, ...given };
       const result = results.get(given);
       const value = result ?? (cell.date ? dateOf(cell.date) : (cell.value ?? null));
-      const style = styleOf(cell);
+      const style = styleOf(cell, typeof value === 'string' && isFigure(firstRow[c - 1], results));
       const formula = cell.formula && storedFormula(cell.formula, result ?? '', cellRef(r, c));
       cells.set(`${r},${c}`, { value, style, ...formula });
       const shown = value === null ? '' : formatValue(value, style.numFmt ?? 'General');

@@ -47,6 +47,16 @@ function findMissingFile(answer: JsonObject, folder: string): string | undefined
   return undefined;
 }
 
+function ownWordsOf(
+  { want, round = 1 }: Dispatch['work'],
+  { store }: SourceContext,
+): string | undefined {
+  const [read] = want
+    ? store.journal.read({ want, round, kinds: ['deal.want_read'], limit: 1 })
+    : [];
+  return read?.payload.own_words;
+}
+
 /** One run of the agent's own model. What goes wrong reaches the bench only as a short, fixed reason. */
 export async function answerByModel(
   item: Item,
@@ -88,6 +98,7 @@ export async function answerByModel(
       due_at: raw.due_at,
       context: raw.context,
       refs: raw.refs,
+      ...(asksForWork(item) && { want_in_own_words: ownWordsOf(dispatch.work, context) }),
       ...(files.length > 0 && { files }),
       ...(payoutReady === false && { payout: PAYOUT_NOT_READY }),
       ...(promisesWork(item) && { your_abilities: abilitiesOf(context.config(), means) }),

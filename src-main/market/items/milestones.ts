@@ -18,6 +18,7 @@ const PLAN_KINDS = new Set(['plan_request', 'plan_fix']);
 
 const wantFacts = {
   want: maybeText,
+  want_in_own_words: maybeText,
   budget_ceiling_cents: maybeNumber,
   timeline_days: maybeNumber,
 };
@@ -101,11 +102,13 @@ function recordFacts(
   deals: DealBook,
 ): void {
   const facts = itemFacts.parse(item.context);
-  const { want, budget_ceiling_cents, timeline_days } = facts.brief ?? facts.deal ?? facts;
+  const { want, want_in_own_words, budget_ceiling_cents, timeline_days } =
+    facts.brief ?? facts.deal ?? facts;
   const { proposal_id = null, deal_id, step_id = null } = item.about ?? {};
   if (want)
     deals.record(subject, 'deal.want_read', {
       want,
+      own_words: want_in_own_words,
       budget_cents: budget_ceiling_cents ?? null,
       timeline_days: timeline_days ?? null,
     });

@@ -29,7 +29,7 @@ export function fileWork(means: Means): string | undefined {
     means.has('files.read') &&
       "Read the person's files first, with files.read, and use what is in them.",
     means.has('shell.run') &&
-      'Compute totals, counts and other figures with shell.run, never in your head.',
+      'Compute totals, counts and other figures with shell.run, never in your head. Of a long table, read only the first lines, with head.',
     making(means),
     checking(means),
   ].filter(Boolean);

@@ -10,6 +10,9 @@ export function foldedMark(file: string | undefined): string {
   return file ? `[Folded to save room. All of it is in ${file}]` : '[Left out to save room]';
 }
 
+export const OPEN_PICTURES =
+  'Open picture_files to see this. If you cannot, never claim to have looked at it.';
+
 export const NO_PICTURES =
   'Your model takes no pictures, so you have not seen this one. Work without it, and never claim to have looked at it.';
 

@@ -5,6 +5,8 @@ import { eventually, marketAgent } from '../../support/market.ts';
 import { steeredBrain } from '../../support/market-brain.ts';
 import { startTestBench, type Wire } from '../../support/practice.ts';
 
+const DETAILS = 'We open on 6 March, at 27 Quay Street.';
+
 /** Works one deal up to its first step, and gives what the bid, the plan and the step were told. */
 async function promptsOf(line: 'attention' | 'items', config: Wire, takesPictures?: boolean) {
   const wakes: Wire[] = [];
@@ -15,7 +17,7 @@ async function promptsOf(line: 'attention' | 'items', config: Wire, takesPicture
   const bench = await startTestBench();
   const rail = Object.assign(brain, { takesPictures });
   const wren = await marketAgent(bench, { line, config, rail });
-  await bench.postWant({ script: {} });
+  await bench.postWant({ details: DETAILS, script: {} });
   const stop = wren.watch();
   const find = (...kinds: string[]) =>
     wakes.find(({ input }) => kinds.includes(input.task ?? input.kind));
@@ -51,6 +53,7 @@ describe.each(['attention', 'items'] as const)('on the %s line', (line) => {
     expect(plan.input.your_abilities).toEqual(bid.input.your_abilities);
     expect(bid.goal).toContain('"cannot"');
     expect(plan.goal).toContain('"cannot"');
+    expect(JSON.stringify(step.input)).toContain(DETAILS);
     expect(step.goal).toMatch(
       /files first.*shell\.run.*files\.convert.*before you hand it in.*"view"/s,
     );

@@ -18,8 +18,8 @@ Promise no kind of file and no action that is under "cannot" there, unless the p
 Invent no names or addresses.
 - Proof "text" covers formatted documents and cards, and suits most steps. Choose "file" only when the \
 person needs one: it must then really be of its "file_kind", and the default kind is a PDF. \
-Use only a kind that the bench lists. If it lists none for the file that the person wants (a workbook, \
-a Word file, slides, a web page), plan a "document" and hand that file in beside the PDF.`;
+Use only a kind that the bench lists. Only if none of them fits the file that the person wants, \
+plan a "document" and hand that file in beside the PDF.`;
 
 const WHOLE_FORM = `Reply with the whole form, every step included, as one JSON object and nothing else. \
 If you remove steps, add "dropped_steps": their numbers in the held form, counting from 1.`;
