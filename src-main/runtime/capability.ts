@@ -44,7 +44,7 @@ export interface Capability {
   furtherReach?(args: JsonObject): Reach | undefined;
   /** The name that the owner's tool policies know it by, when that is not `name`. */
   policyName?: string;
-  /** An outside effect that is safe to run again under the same `effectKey`, as the outbox's are. */
+  /** Safe to run again under the same `effectKey`. Unless given, true of all but outside effects. */
   repeatable?: boolean;
   /** Its third failure in one wake fails the run. */
   protectedWrite?: boolean;

@@ -17,9 +17,9 @@ function refusal(message: string): ToolOutcome {
 async function execute(run: ActiveRun, name: string, call: ToolInvocation): Promise<ToolOutcome> {
   const { tool, callId, effectKey, signal } = call;
   signal.throwIfAborted();
-  const onlyOnce = tool.reach === 'outside' && !tool.repeatable;
+  const onlyOnce = !(tool.repeatable ?? tool.reach !== 'outside');
   if (onlyOnce) run.advance({ type: 'effect', underWay: true });
-  run.commit({ durable: onlyOnce });
+  run.commit({ durable: onlyOnce && tool.reach === 'outside' });
   try {
     return await unlessAborted(
       tool.execute(call.arguments, { run, name, callId, effectKey, signal }),

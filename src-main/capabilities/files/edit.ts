@@ -41,6 +41,7 @@ export const editTool = defineCapability({
   name: 'files.edit',
   description: 'Replace one passage of a text file. "old" must occur in it exactly once.',
   reach: 'own-files',
+  repeatable: false,
   input: z.strictObject({ path: z.string().min(1), old: z.string().min(1), new: z.string() }),
   async execute(args, context) {
     const { path, bytes } = await readRunFile(context.run.filesFolder(), args.path);

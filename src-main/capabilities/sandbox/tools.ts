@@ -19,6 +19,7 @@ export function shellTools({ seconds = TIME_LIMIT_SECONDS }: ShellOptions = {}):
       'python3 (standard library only, less sqlite3 and subprocess; files up to 8 MB) and a small node (fs, path). ' +
       'No network, pip, npm, pandas, matplotlib or PIL: write a chart as SVG.',
     reach: 'own-files',
+    repeatable: false,
     input,
     async execute({ command }, context) {
       const { runInFolder } = await import('./run-command.ts');

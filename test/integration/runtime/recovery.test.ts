@@ -1,4 +1,6 @@
 import { expect, test } from 'vitest';
+import { editTool } from '../../../src-main/capabilities/files/edit.ts';
+import { shellTools } from '../../../src-main/capabilities/sandbox/tools.ts';
 import { answer, callTool, complete, together } from '../../../src-main/rails/scripted.ts';
 import { Failure } from '../../../src-shared/failure.ts';
 import { testRuntime, testTool } from '../../support/runtime.ts';
@@ -37,6 +39,15 @@ test.for([
     1,
     { error: expect.stringContaining('Outcome unknown') },
   ],
+  ...[...shellTools(), editTool].map(
+    ({ name, reach, repeatable }) =>
+      [
+        `${name} does not change a file a second time`,
+        { reach, repeatable },
+        1,
+        { error: expect.stringContaining('Outcome unknown') },
+      ] as const,
+  ),
 ] as const)('after a crash in the middle of a call, %s', async ([, traits, calls, output]) => {
   const keys: string[] = [];
   let earlierCalls = 0;
