@@ -19,6 +19,27 @@ import {
   textUnder,
 } from './outline.ts';
 
+const MOST_WORD_COLUMNS = 63;
+
+/** A merged cell leaves the other places that it covers empty, so that every column stays in line. */
+function htmlTable(element: MarkupNode): string {
+  const rows = elements(element, 'tr');
+  const grid = rows.map((): (string | undefined)[] => []);
+  for (const [r, { childNodes }] of rows.entries()) {
+    let column = 0;
+    for (const each of childNodes) {
+      while (grid[r]?.[column] !== undefined) column += 1;
+      const span = (name: string): number => Number(each.getAttribute(name)) || 1;
+      const width = Math.min(span('colspan'), MOST_WORD_COLUMNS);
+      for (const [down, places] of grid.slice(r, r + span('rowspan')).entries()) {
+        for (let across = 0; across < width; across += 1)
+          places[column + across] = down + across === 0 ? textUnder(each, HTML) : '  |';
+      }
+    }
+  }
+  return `\n${grid.map((places) => `|${places.join('')}\n`).join('')}\n`;
+}
+
 const HTML: Rules = {
   ...Object.fromEntries(
     [1, 2, 3, 4, 5, 6].map((level) => [
@@ -32,11 +53,11 @@ const HTML: Rules = {
   ol: (_, list) =>
     `\n${list.childNodes.map((item, index) => textUnder(item, HTML).replace('-', `${index + 1}.`)).join('')}`,
   li: (inner) => listItem('-', inner()),
-  table,
-  tr: row,
+  table: (_, element) => htmlTable(element),
   td: cell,
   th: cell,
   a: (inner, element) => link(inner(), element.getAttribute('href')),
+  sup: (inner) => inner().replace(/^(?=[-−]?\d)/, '^'),
   s: (inner) => `~~${inner()}~~`,
   img: (_, element) => picture(element.getAttribute('alt')),
 };
@@ -80,6 +101,7 @@ const OPEN_DOCUMENT: Rules = {
   'table:table': table,
   'table:table-row': row,
   'table:table-cell': cell,
+  'table:covered-table-cell': cell,
   'draw:image': () => picture(null),
 };
 

@@ -27,9 +27,32 @@ export async function withPdf<Result>(
   }
 }
 
+interface Annotation {
+  subtype?: string;
+  fieldName?: string;
+  fieldValue?: string | string[] | null;
+  contentsObj?: { str: string };
+}
+
+/** What a person typed into a form or wrote on the page, which is no part of the page's own text. */
+async function entriesOn(pdf: Pdf, page: number): Promise<string[]> {
+  const annotations = (await (await pdf.getPage(page)).getAnnotations()) as Annotation[];
+  const entries = annotations.flatMap(({ subtype, fieldName, fieldValue, contentsObj }) => {
+    if (fieldValue?.length) return `[field ${fieldName}: ${String(fieldValue)}]`;
+    const isComment = contentsObj?.str && !['Link', 'Popup', 'Widget'].includes(subtype ?? '');
+    return isComment ? `[comment: ${contentsObj.str}]` : [];
+  });
+  return [...new Set(entries)];
+}
+
 /** The text of each page. */
 export function pdfText({ bytes }: { bytes: Uint8Array }): Promise<string[]> {
-  return withPdf(bytes, async (pdf) => (await extractText(pdf)).text);
+  return withPdf(bytes, async (pdf) => {
+    const { text: pages } = await extractText(pdf);
+    return Promise.all(
+      pages.map(async (text, index) => [text, ...(await entriesOn(pdf, index + 1))].join('\n')),
+    );
+  });
 }
 
 /** How many pages there are, and the size of the first in millimetres. */

@@ -1,6 +1,14 @@
 // Reading xlsx, ods and xls files.
 import { stringify } from 'csv-stringify/sync';
-import { type CellValue, colToLetter, read, type Sheet } from 'hucre';
+import {
+  cellRef,
+  type CellValue,
+  colToLetter,
+  dateToSerial,
+  read,
+  type Sheet,
+  type Workbook,
+} from 'hucre';
 import { decodeText } from '../../../src-shared/decode-text.ts';
 import { InputError } from '../../../src-shared/failure.ts';
 import { damaged, LOCKED, openArchive } from './archive.ts';
@@ -23,6 +31,31 @@ const clockTime = (_: string, hours: string, minutes: string, seconds: string): 
 const holdsStream = (bytes: Buffer, name: string): boolean =>
   bytes.includes(Buffer.from(name, 'utf16le'));
 
+/** Hours that run past a day, times of day and codes padded with zeros are told only by their format. */
+function asFormatted(value: CellValue, format: string, is1904: boolean): CellValue {
+  if (typeof value === 'number' && /^00+$/.test(format) && Number.isInteger(value) && value >= 0)
+    return String(value).padStart(format.length, '0');
+  if (!(value instanceof Date)) return value;
+  const days = dateToSerial(value, is1904);
+  if (!/\[(h+|m+|s+)\]/i.test(format) && !(days >= 0 && days < 1)) return value;
+  const seconds = Math.round(Math.abs(days) * 86_400);
+  const parts = [seconds / 3600, (seconds / 60) % 60, seconds % 60];
+  const clock = parts.map((part) => String(Math.floor(part)).padStart(2, '0')).join(':');
+  return `${days < 0 ? '-' : ''}${clock.replace(/:00$/, '')}`;
+}
+
+function withFormats({ sheets, dateSystem }: Workbook): Sheet[] {
+  for (const { rows, cells } of sheets) {
+    for (const [place, { style }] of cells ?? []) {
+      const [r = 0, c = 0] = place.split(',').map(Number);
+      const row = rows[r];
+      if (row && style?.numFmt)
+        row[c] = asFormatted(row[c] ?? null, style.numFmt, dateSystem === '1904');
+    }
+  }
+  return sheets;
+}
+
 async function readSheets(bytes: Uint8Array): Promise<Sheet[]> {
   const file = Buffer.from(bytes.buffer, bytes.byteOffset, bytes.length);
   if (file.toString('latin1', 0, 2) === 'PK') openArchive(bytes);
@@ -32,8 +65,13 @@ async function readSheets(bytes: Uint8Array): Promise<Sheet[]> {
     throw new InputError('unreadable', problem);
   }
   try {
-    return (await read(bytes)).sheets;
+    return withFormats(await read(bytes, { readStyles: true }));
   } catch (error) {
+    const span = /Sheet .* spans \d+ rows x \d+ columns/.exec(String(error))?.[0];
+    if (span) {
+      const problem = `${span}, which is over the limit of 20 million cells. Ask for it as CSV, or without its far-off cells.`;
+      throw new InputError('file-too-large', problem);
+    }
     throw /encrypt|password/i.test(String(error))
       ? new InputError('unreadable', LOCKED)
       : damaged();
@@ -41,6 +79,7 @@ async function readSheets(bytes: Uint8Array): Promise<Sheet[]> {
 }
 
 function valueText(value: CellValue | undefined): string {
+  if (Number.isSafeInteger(value)) return String(value);
   if (typeof value === 'number') return String(Number(value.toPrecision(15)));
   if (!(value instanceof Date)) return String(value ?? '').replace(ODS_TIME, clockTime);
   if (Number.isNaN(value.getTime())) return '#VALUE!';
@@ -60,10 +99,15 @@ function valuesOf({ rows }: Sheet): string[][] {
 }
 
 function sheetText(sheet: Sheet): string {
+  // A formula that was filled over a range is stored only in the first of its cells.
+  const firstCells = new Map<number, string>();
   const rows = sheet.rows.map((row, r) => {
     const texts = Array.from(row, (value, c) => {
-      const { formula, comment } = sheet.cells?.get(`${r},${c}`) ?? {};
-      const parts = [valueText(value), formula && `{=${formula}}`, comment && `[${comment.text}]`];
+      const { formula, formulaSharedIndex: shared, comment } = sheet.cells?.get(`${r},${c}`) ?? {};
+      if (formula && shared !== undefined) firstCells.set(shared, cellRef(r, c));
+      const first = shared === undefined ? undefined : firstCells.get(shared);
+      const source = formula ? `{=${formula}}` : first && `{filled from ${first}}`;
+      const parts = [valueText(value), source, comment && `[${comment.text}]`];
       return parts.filter(Boolean).join(' ').replace(/\r?\n/g, '\\n').replaceAll('|', '\\|');
     });
     return withoutEmptyEnd(texts, (text) => text === '');

@@ -1,3 +1,6 @@
+import { Document, Packer, Paragraph, Table, TableCell, TableRow, TextRun } from 'docx';
+import { strFromU8, strToU8, unzipSync, zipSync } from 'fflate';
+import { writeXlsx } from 'hucre';
 import { expect, test } from 'vitest';
 import { DocumentLibrary } from '../../../src-main/capabilities/index.ts';
 import { fileRun, look, twoColours } from '../../support/file-run.ts';
@@ -134,6 +137,74 @@ test('what LibreOffice writes is read, and the document library finds it', async
   expect(await found('celadon')).toEqual(expect.arrayContaining(['letter.docx', 'letter.odt']));
   expect(await found('wedging')).toContain('talk.pptx');
 }, 180_000);
+
+/** A workbook of one sheet with these rows, whose styles from 1 on have these number formats. */
+async function workbookOf(rows: string, formats: string[] = [], dateSystem?: '1904') {
+  const cells = new Map(formats.map((numFmt, c) => [`0,${c}`, { value: 1, style: { numFmt } }]));
+  const sheets = [{ name: 'Hours', rows: [[1, ...formats]], cells }];
+  const parts = unzipSync(await writeXlsx({ sheets, dateSystem }));
+  const name = 'xl/worksheets/sheet1.xml';
+  const sheet = strFromU8(parts[name] as Uint8Array).replace(
+    /(?<=<sheetData>).*(?=<\/sheetData>)/s,
+    rows,
+  );
+  return zipSync({ ...parts, [name]: strToU8(sheet) });
+}
+
+test('hours, times, codes and filled formulas are read as the workbook shows them', async () => {
+  const rows = `<row r="1">
+    <c r="A1" s="1"><v>1.5625</v></c><c r="B1" s="2"><v>0.3125</v></c>
+    <c r="C1" s="3"><v>501</v></c><c r="D1"><v>1234567890123456</v></c></row><row r="2">
+    <c r="A2"><f t="shared" ref="A2:B2" si="0">A1*24</f><v>37.5</v></c>
+    <c r="B2"><f t="shared" si="0"/><v>7.5</v></c></row>`;
+  const formats = ['[h]:mm', 'h:mm', '00000'];
+  const run = await fileRun({
+    'windows.xlsx': await workbookOf(rows, formats),
+    'mac.xlsx': await workbookOf(rows, formats, '1904'),
+    'far.xlsx': await workbookOf('<row r="1048576"><c r="Z1048576"><v>1</v></c></row>'),
+  });
+  for (const path of ['windows.xlsx', 'mac.xlsx']) {
+    expect(await run.text(path)).toContain(
+      '1 | 37:30 | 07:30 | 00501 | 1234567890123456\n2 | 37.5 {=A1*24} | 7.5 {filled from A2}',
+    );
+  }
+  expect(await run.refusal('files.read', { path: 'far.xlsx' })).toContain('20 million cells');
+});
+
+test('in a Word file merged cells keep their columns, and a power stays one', async () => {
+  const box = (text: string, spans = {}) =>
+    new TableCell({ children: [new Paragraph(text)], ...spans });
+  const rows = [
+    [box('Monday', { rowSpan: 2 }), box('Clay'), box('5')],
+    [box('Glaze'), box('7')],
+    [box('Total', { columnSpan: 2 }), box('12')],
+  ].map((children) => new TableRow({ children }));
+  const power = [new TextRun('10'), new TextRun({ text: '3', superScript: true })];
+  const children = [new Paragraph({ children: power }), new Table({ rows })];
+  const run = await fileRun({
+    'a.docx': await Packer.toBuffer(new Document({ sections: [{ children }] })),
+  });
+  expect(await run.text('a.docx')).toBe(
+    '10^3\n\n| Monday | Clay | 5 |\n|  | Glaze | 7 |\n| Total |  | 12 |',
+  );
+});
+
+test('what a person filled in or wrote on a PDF is read', async () => {
+  const field = '/Subtype /Widget /FT /Tx /T (name) /V (Ada Potter)';
+  const note = '/Subtype /Text /Contents (Make it blue)';
+  const annotations = [field, note].map((each) => `<< ${each} /Rect [90 690 200 710] >>`);
+  const form = smallPdf('Name:')
+    .toString()
+    .replace('/MediaBox', `/Annots [6 0 R 7 0 R] /MediaBox`)
+    .replace(
+      'xref',
+      `${annotations.map((each, n) => `${6 + n} 0 obj\n${each}\nendobj\n`).join('')}xref`,
+    );
+  const run = await fileRun({ 'form.pdf': form });
+  expect(await run.text('form.pdf')).toBe(
+    'Name:\n[comment: Make it blue]\n[field name: Ada Potter]',
+  );
+});
 
 const SHIFT_JIS = Buffer.from('8ca993e082cc82a8926d82e782b9', 'hex');
 
