@@ -104,6 +104,8 @@ async function bodyOf(
   }
   const text = isPlainText(await formatOf(bytes, ''))
     ? await parse('plainText', { bytes, charset: charsetOf(contentType) }, context.signal)
+        // The request has taken effect, so its status must reach the model whatever the body does.
+        .catch(() => undefined)
     : undefined;
   if (text !== undefined) {
     const { text: body, ...rest } = await withOverflowSaved(secrets.scrub(text), context);

@@ -41,7 +41,8 @@ function asNumber(text: string, mark: DecimalMark): CellSpec | undefined {
   const [, whole, fraction = ''] = DIGITS[mark].exec(digits) ?? [];
   if (whole === undefined || !open !== !close) return undefined;
   const bare = whole.replace(/\D/g, '');
-  const isPhoneNumber = sign === '+' && bare.length > 6 && !fraction;
+  const isPhoneNumber =
+    bare.length > 6 && !fraction && !before && !after && (sign === '+' || whole.includes(' '));
   if (bare.length > MOST_DIGITS || isPhoneNumber) return undefined;
   const isNegative = open ?? late ?? last ?? (sign && sign !== '+');
   const number = Number(`${isNegative ? '-' : ''}${bare}.${fraction}0${power}`);

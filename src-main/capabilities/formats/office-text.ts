@@ -50,8 +50,9 @@ const HTML: Rules = {
   p: paragraph,
   br: () => '\n',
   ul: (inner) => `\n${inner()}`,
+  // The converter does not say where a list's count starts, and a wrong clause number misleads.
   ol: (_, list) =>
-    `\n${list.childNodes.map((item, index) => textUnder(item, HTML).replace('-', `${index + 1}.`)).join('')}`,
+    `\n${list.childNodes.map((item) => textUnder(item, HTML).replace('-', '#.')).join('')}`,
   li: (inner) => listItem('-', inner()),
   table: (_, element) => htmlTable(element),
   td: cell,

@@ -214,6 +214,7 @@ test.each([
     'Item,Cost\na,１２．５\nb,4.75-\nc,3 Feb 2027\n',
     [12.5, -4.75, day('2027-02-03')],
   ],
+  ['of phones', 'Name,Phone\na,555 123 456\nb,1 250 000 €\n', ['555 123 456', 1_250_000]],
   ['with tabs', '\ufeffItem\tCost\rKiln\t 7 \r', [7]],
   [
     'of codes',

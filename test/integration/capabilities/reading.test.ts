@@ -222,6 +222,8 @@ test('text comes as its source in any usual encoding', async () => {
     'wide-big.csv': Buffer.from(`\ufeff${menu}`, 'utf16le').swap16(),
     'feed.xml': feed(SHIFT_JIS),
     'unnamed.txt': SHIFT_JIS,
+    'names.csv': Buffer.from('Ñuñez,Peña', 'latin1'),
+    'quote.md': 'Café: write <meta charset="windows-1251">',
     'page.html': Buffer.from('<meta charset="windows-1251"><p>\xcf\xf0\xe8', 'latin1'),
     'late.csv': Buffer.from(`${'a,1\n'.repeat(60_000)}caf\xe9,2`, 'latin1'),
   });
@@ -229,6 +231,9 @@ test('text comes as its source in any usual encoding', async () => {
     expect(await run.text(path)).toBe(menu);
   expect(await run.text('feed.xml')).toBe(feed('見内のお知らせ').toString());
   expect(await run.text('unnamed.txt')).toBe('見内のお知らせ');
+  expect(await run.text('names.csv')).toBe('Ñuñez,Peña');
+  await run.call('files.convert', { from: 'quote.md', to: 'quote.docx' });
+  expect(await run.text('quote.docx')).toContain('Café');
   expect(await run.text('page.html')).toContain('<p>При');
   const last = await run.call('files.read', { path: 'late.csv', offset: 239_996 });
   expect(last.content).toBe('a,1\ncafé,2');
