@@ -98,10 +98,12 @@ async function watchMemory(browser: Browser, signal: AbortSignal): Promise<void>
 
 /** Draws pages for the process that started this one, each in a tab of its own. */
 export function serveDrawings(browser: Browser): void {
+  // A tab takes long to open, so the next one is opened while nobody waits.
+  let nextTab = browser.openTab();
   const jobs: RenderJobs = {
     async draw({ source, picture }) {
       const site = await PageSite.open(source);
-      const tab = await browser.openTab();
+      const tab = await nextTab;
       const done = new AbortController();
       watchMemory(browser, done.signal).catch(() => undefined);
       try {
@@ -109,6 +111,7 @@ export function serveDrawings(browser: Browser): void {
       } finally {
         await tab.close();
         done.abort();
+        nextTab = delay(0).then(() => browser.openTab());
       }
     },
   };

@@ -150,7 +150,7 @@ describe.each([
 
   test('without one, a picture is of screenfuls, and is bounded', async () => {
     const source = folderWith({
-      'a.html': `<body style="margin: 0"><div style="height: 800px; background: red"></div>
+      'a.html': `<body style="margin: 0"><div style="height: 100vh; background: red"></div>
         <div style="height: 20000px; background: blue"></div>`,
     });
     const second = await renderer.png(source, { page: 2 }, signal);
