@@ -149,7 +149,7 @@ test('the likely spend of a new agent comes from its list price, and is never ma
   const likely = async (model: object) =>
     (await estimateRehearsal([(await testAgent({ config: { model } })).agent])).agents[0]?.usd;
   expect(await likely({ adapter: 'anthropic', model_id: 'claude-sonnet-4-5' })).toBeCloseTo(
-    36 * (6000 * 3e-6 + 700 * 15e-6),
+    7 * 24 * (6000 * 3e-6 + 700 * 15e-6),
   );
   expect(await likely({ adapter: 'external', command: ['my-model'] })).toBeNull();
 });
