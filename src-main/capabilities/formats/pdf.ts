@@ -77,7 +77,7 @@ async function canvasWithFonts(): Promise<typeof import('@napi-rs/canvas')> {
   return canvas;
 }
 
-interface PageJob {
+export interface PageJob {
   bytes: Uint8Array;
   /** Counts from 1. */
   page: number;

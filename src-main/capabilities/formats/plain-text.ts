@@ -1,7 +1,7 @@
 import { decodeText } from '../../../src-shared/decode-text.ts';
 import type { HtmlJob, HtmlText } from './html.ts';
 
-interface TextJob {
+export interface TextJob {
   bytes: Uint8Array;
   /** The encoding that their sender named. */
   charset?: string;
