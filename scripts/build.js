@@ -18,11 +18,11 @@ const PROGRAMS = {
   },
   desktop: {
     entry: 'src-main/desktop/main.ts',
-    next: ['src-main/desktop/start.ts', 'src-main/desktop/dispatch.ts'],
+    next: ['src-main/desktop/start.ts', 'src-main/api/dispatch.ts'],
   },
   'background-thread': {
-    entry: 'src-main/host/background-thread.ts',
-    next: ['src-main/host/timeline-tasks.ts'],
+    entry: 'src-main/audit/background/background-thread.ts',
+    next: ['src-main/audit/background/timeline-tasks.ts'],
   },
   'render-process': { entry: 'src-main/capabilities/render/render-process.ts', next: [] },
   'opener-process': { entry: 'src-main/practice/exercises/opener-process.ts', next: [] },

@@ -1,16 +1,16 @@
-import './host/require-new-node.ts';
+import './sdk/require-new-node.ts';
 
 // Agents made in code
-export type { AgentOptions, AgentResult } from './host/sdk/agent-options.ts';
+export type { AgentOptions, AgentResult } from './sdk/agent-options.ts';
 export {
   type AgentRunOptions,
   type AgentToolOptions,
   defineAgent,
   type DefinedAgent,
   type RunStream,
-} from './host/sdk/define-agent.ts';
-export { defineTool, type ToolOptions } from './host/sdk/define-tool.ts';
-export { openRail, type RailSettings } from './host/sdk/open-rail.ts';
+} from './sdk/define-agent.ts';
+export { defineTool, type ToolOptions } from './sdk/define-tool.ts';
+export { openRail, type RailSettings } from './sdk/open-rail.ts';
 export {
   answer,
   callTool,
@@ -22,7 +22,7 @@ export {
   type ScriptStep,
   together,
 } from './rails/scripted.ts';
-export * from './audit/index.ts';
+export * from './audit/traces/index.ts';
 export {
   type AddressGuard,
   braveSearch,
@@ -67,12 +67,12 @@ export {
   toAnthropicTools,
   toLangChainTools,
   toOpenAIAgentsTools,
-} from './host/learning-converters.ts';
+} from './sdk/learning-converters.ts';
 export type { RuleToolResult, RuleToolset, RuleToolSpec } from '../src-shared/learning.ts';
 
 // Contracts
 export { type Bench, BenchRefusal, type BenchReply, type BenchRequest } from './bench/bench.ts';
-export type { BenchModuleContext } from './host/market-bench.ts';
+export type { BenchModuleContext } from './market/account/market-bench.ts';
 export {
   type Capability,
   defineCapability,
@@ -81,7 +81,7 @@ export {
   type ToolContext,
   type ToolOutcome,
 } from './runtime/capability.ts';
-export type { Clock } from './runtime/clock.ts';
+export type { Clock } from './system/clock.ts';
 export type {
   AnyControl,
   Control,

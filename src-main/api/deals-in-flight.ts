@@ -1,5 +1,5 @@
 import type { DealStanding } from '../../src-shared/market.ts';
-import type { Agent } from './agent.ts';
+import type { Agent } from '../host/agent.ts';
 
 /** The deals that a person is waiting on, which the agent's absence would put at risk. */
 export function dealsInFlight(agent: Agent): DealStanding[] {

@@ -1,7 +1,7 @@
 import { InputError } from '../../src-shared/failure.ts';
 import type { Reply } from '../../src-shared/ipc/bridge.ts';
 import { type CommandName, commands } from '../../src-shared/ipc/index.ts';
-import type { Desktop } from './desktop.ts';
+import type { Desktop } from '../desktop/desktop.ts';
 import { handlers } from './handlers/index.ts';
 import { plainProblem } from './plain-problem.ts';
 

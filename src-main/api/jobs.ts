@@ -1,6 +1,6 @@
 import { InputError } from '../../src-shared/failure.ts';
 import type { Progress, Push } from '../../src-shared/ipc/bridge.ts';
-import type { JobOptions } from '../host/audit.ts';
+import type { JobOptions } from '../audit/audit.ts';
 
 export interface JobContext {
   signal: AbortSignal;

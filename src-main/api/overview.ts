@@ -2,8 +2,8 @@ import { type DealSummary, groupOf } from '../../src-shared/deal-view.ts';
 import { clip } from '../../src-shared/format.ts';
 import type { DayFigures, GoalSummary, Overview } from '../../src-shared/ipc/overview.ts';
 import type { RunRecord } from '../../src-shared/run.ts';
-import { localDay } from '../runtime/clock.ts';
-import type { Agent } from './agent.ts';
+import { localDay } from '../system/clock.ts';
+import type { Agent } from '../host/agent.ts';
 import { dealSummaries } from './deals.ts';
 
 const DAYS_SHOWN = 14;

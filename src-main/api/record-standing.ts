@@ -9,11 +9,11 @@ import { DEFAULT_BENCH_URL } from '../../src-shared/config.ts';
 import { InputError } from '../../src-shared/failure.ts';
 import { judgeRow } from '../audit/record/judge-row.ts';
 import { UNKNOWN_RECIPE } from '../audit/record/ledger.ts';
-import type { AgentCore } from './agent-core.ts';
-import { nameOf } from './agent-summary.ts';
-import type { JobOptions } from './audit.ts';
-import { inBackground } from './background.ts';
-import type { Harness } from './harness.ts';
+import type { AgentCore } from '../core/agent-core.ts';
+import { nameOf } from '../host/agent-summary.ts';
+import type { JobOptions } from '../audit/audit.ts';
+import { inBackground } from '../audit/background/background.ts';
+import type { Harness } from '../host/harness.ts';
 
 const PRACTICE = 'practice';
 

@@ -11,16 +11,16 @@ import type {
   Verification,
 } from '../../src-shared/audit.ts';
 import { InputError } from '../../src-shared/failure.ts';
-import { partialPathOf } from '../audit/files/write-lines.ts';
-import type { DealRequest } from '../audit/proof/deal-report.ts';
-import { DealBook } from '../market/deal-book.ts';
-import { isoTime } from '../runtime/clock.ts';
+import { partialPathOf } from './files/write-lines.ts';
+import type { DealRequest } from './proof/deal-report.ts';
+import { DealBook } from '../market/deals/deal-book.ts';
+import { isoTime } from '../system/clock.ts';
 import { JOURNAL_FILE } from '../store/agent-store.ts';
-import type { AgentCore } from './agent-core.ts';
-import { nameOf } from './agent-summary.ts';
-import type { ReportProgress } from './background-tasks.ts';
-import { inBackground } from './background.ts';
-import { dataDirectoryOf, loadAgentConfig, resolveConfigPath } from './config.ts';
+import type { AgentCore } from '../core/agent-core.ts';
+import { nameOf } from '../host/agent-summary.ts';
+import type { ReportProgress } from './background/background-tasks.ts';
+import { inBackground } from './background/background.ts';
+import { dataDirectoryOf, loadAgentConfig, resolveConfigPath } from '../host/config.ts';
 
 const DAY_MS = 86_400_000;
 const RUNS_TO_SUGGEST = 3;

@@ -4,8 +4,8 @@ import type {
   TimelinePage,
   TimelineQuery,
 } from '../../src-shared/timeline.ts';
-import type { ReportProgress } from './background-tasks.ts';
-import type { BackgroundThread } from './background.ts';
+import type { ReportProgress } from './background/background-tasks.ts';
+import type { BackgroundThread } from './background/background.ts';
 
 /** Pages and searches one agent's journal without stalling the process that asks. */
 export class Timeline {

@@ -7,9 +7,9 @@ import type {
   TimelinePage,
   TimelineQuery,
 } from '../../src-shared/timeline.ts';
-import { type OpenedTrace, TRACE_RUN } from '../audit/traces/as-timeline.ts';
+import { type OpenedTrace, TRACE_RUN } from './traces/as-timeline.ts';
 import type { JobOptions } from './audit.ts';
-import { BackgroundThread, inBackground, inProcess } from './background.ts';
+import { BackgroundThread, inBackground, inProcess } from './background/background.ts';
 
 const PAGE_EVENTS = 100;
 

@@ -10,19 +10,19 @@ import {
   type OpenArchive,
   readArchive,
   writeArchive,
-} from '../backup/archive.ts';
-import { CONFIG_FILE, settingsOf } from '../onboarding/config/load.ts';
-import { YAML_STYLE } from '../onboarding/config/save.ts';
-import { ConfigSource, readConfigSource } from '../onboarding/config/source.ts';
-import { programsNamedBy } from '../onboarding/moving-in/differences.ts';
-import { isoTime } from '../runtime/clock.ts';
+} from './archive.ts';
+import { CONFIG_FILE, settingsOf } from '../config/load.ts';
+import { YAML_STYLE } from '../config/save.ts';
+import { ConfigSource, readConfigSource } from '../config/source.ts';
+import { programsNamedBy } from '../python-import/differences.ts';
+import { isoTime } from '../system/clock.ts';
 import { JOURNAL_FILE } from '../store/agent-store.ts';
-import { nameOf } from './agent-summary.ts';
-import type { Agent } from './agent.ts';
-import { saveAgentConfig } from './config.ts';
-import type { Harness } from './harness.ts';
-import { recordOwnerAction } from './owner-action.ts';
-import { hasKeychain, secretsOf } from './secrets.ts';
+import { nameOf } from '../host/agent-summary.ts';
+import type { Agent } from '../host/agent.ts';
+import { saveAgentConfig } from '../host/config.ts';
+import type { Harness } from '../host/harness.ts';
+import { recordOwnerAction } from '../core/owner-action.ts';
+import { hasKeychain, secretsOf } from '../core/secrets.ts';
 
 const SHORTEST_PASSPHRASE = 10;
 const RESTORED_DATA = '.toll-harness';

@@ -2,8 +2,8 @@ import { Failure, InputError } from '../../src-shared/failure.ts';
 import { isObject, type JsonObject, parseJson } from '../../src-shared/json.ts';
 import { networkCause } from '../../src-shared/network-cause.ts';
 import { USER_AGENT } from '../../src-shared/product.ts';
-import { timeLimit } from '../runtime/abort.ts';
-import { type Clock, systemClock } from '../runtime/clock.ts';
+import { timeLimit } from '../system/abort.ts';
+import { type Clock, systemClock } from '../system/clock.ts';
 import {
   type Bench,
   BenchRefusal,

@@ -1,5 +1,5 @@
 import { Failure } from '../../src-shared/failure.ts';
-import type { Clock } from '../runtime/clock.ts';
+import type { Clock } from '../system/clock.ts';
 import type { State } from '../runtime/storage.ts';
 import type { Bench } from './bench.ts';
 

@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import { type Capability, defineCapability } from '../runtime/capability.ts';
-import { isoTime } from '../runtime/clock.ts';
+import { isoTime } from '../system/clock.ts';
 
 export const wakeTools: Capability[] = [
   defineCapability({

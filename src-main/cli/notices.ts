@@ -1,8 +1,13 @@
 import { spawn } from 'node:child_process';
 import { resolve } from 'node:path';
 import type { Agent } from '../host/agent.ts';
-import { takeImportNews } from '../host/import.ts';
-import { checkUpdatesIfDue, onUpdateNews, takeUntoldNews, updatesAreDue } from '../host/updates.ts';
+import { takeImportNews } from '../python-import/import.ts';
+import {
+  checkUpdatesIfDue,
+  onUpdateNews,
+  takeUntoldNews,
+  updatesAreDue,
+} from '../updates/updates.ts';
 import { oneLine, printNote } from './output.ts';
 
 /** Prints on stderr, beside a command's work, what an import or an update check has to say. */

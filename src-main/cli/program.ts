@@ -1,17 +1,17 @@
 import { Command } from 'commander';
 import { VERSION } from '../../src-shared/product.ts';
 import * as approvals from './commands/approvals.ts';
-import * as audit from './commands/audit.ts';
+import * as audit from './commands/audit/index.ts';
 import * as bedrock from './commands/bedrock.ts';
 import * as demo from './commands/demo.ts';
-import * as init from './commands/init.ts';
-import * as market from './commands/market.ts';
+import * as init from './commands/init/index.ts';
+import * as market from './commands/market/index.ts';
 import * as rules from './commands/rules.ts';
 import * as run from './commands/run.ts';
-import * as service from './commands/service.ts';
-import * as settings from './commands/settings.ts';
-import * as status from './commands/status.ts';
-import * as upkeep from './commands/upkeep.ts';
+import * as service from './commands/service/index.ts';
+import * as settings from './commands/settings/index.ts';
+import * as status from './commands/status/index.ts';
+import * as upkeep from './commands/upkeep/index.ts';
 import { examples } from './options.ts';
 import { printError } from './output.ts';
 

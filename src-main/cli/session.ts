@@ -57,7 +57,7 @@ export function withAgentAtWork<Result>(
   work: (agent: Agent) => Promise<Result>,
 ): Promise<Result> {
   return withAgent(config, async (agent) => {
-    await (await import('../host/module-check.ts')).requireModulesFit(agent);
+    await (await import('../doctor/module-check.ts')).requireModulesFit(agent);
     return work(agent);
   });
 }

@@ -1,4 +1,4 @@
-import { InputError } from '../../../src-shared/failure.ts';
+import { InputError } from '../../src-shared/failure.ts';
 
 const WORD = /(?:"(?:\\"|[^"])*"|'[^']*'|\\[ "']|[^\s"'])+|(["'])/g;
 const QUOTED = /"((?:\\"|[^"])*)"|'([^']*)'|\\([ "'])/g;

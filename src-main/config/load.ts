@@ -1,8 +1,8 @@
 import { statSync } from 'node:fs';
 import { dirname, join, resolve } from 'node:path';
-import { agentConfig, type AgentConfig } from '../../../src-shared/config.ts';
-import { isObject, type JsonObject, object } from '../../../src-shared/json.ts';
-import { expandHome } from '../../runtime/child-process.ts';
+import { agentConfig, type AgentConfig } from '../../src-shared/config.ts';
+import { isObject, type JsonObject, object } from '../../src-shared/json.ts';
+import { expandHome } from '../system/child-process.ts';
 import { parseSettings } from './parse.ts';
 import { checkRules } from './rules.ts';
 import { readConfigSource, type ConfigSource } from './source.ts';

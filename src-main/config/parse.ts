@@ -1,5 +1,5 @@
 import type { z } from 'zod';
-import { isObject } from '../../../src-shared/json.ts';
+import { isObject } from '../../src-shared/json.ts';
 import type { ConfigSource, KeyPath } from './source.ts';
 
 const EXPECTED: Record<string, string> = {

@@ -1,8 +1,8 @@
 import { existsSync, readdirSync, statSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { dirname, join, resolve } from 'node:path';
-import type { AgentConfig } from '../../../src-shared/config.ts';
-import { dataDirectoryOf, loadAgentConfig } from '../config/load.ts';
+import type { AgentConfig } from '../../src-shared/config.ts';
+import { dataDirectoryOf, loadAgentConfig } from './load.ts';
 
 export interface PythonFile {
   kind: 'history' | 'fleet' | 'cursor' | 'answer';

@@ -1,7 +1,7 @@
-import { BENCH_TOOLS } from '../../../src-shared/bench-tools.ts';
-import { isWebAddress, type AgentConfig } from '../../../src-shared/config.ts';
-import { FAMILY_LABELS, TOOL_CATALOGUE, familyOf, isKnownTool } from '../../../src-shared/tools.ts';
-import { SECRET_NAME } from '../../runtime/secret-names.ts';
+import { BENCH_TOOLS } from '../../src-shared/bench-tools.ts';
+import { isWebAddress, type AgentConfig } from '../../src-shared/config.ts';
+import { FAMILY_LABELS, TOOL_CATALOGUE, familyOf, isKnownTool } from '../../src-shared/tools.ts';
+import { SECRET_NAME } from '../runtime/secret-names.ts';
 import type { ConfigSource, KeyPath } from './source.ts';
 
 /** The rules that span several keys, which the schema cannot state. */

@@ -1,9 +1,9 @@
 import { readFileSync, statSync } from 'node:fs';
 import { LineCounter, isMap, isNode, isScalar, isSeq, parseDocument, visit } from 'yaml';
 import type { Document, YAMLError } from 'yaml';
-import { decodeWindows1252 } from '../../../src-shared/decode-text.ts';
-import { InputError, codeOf, messageOf } from '../../../src-shared/failure.ts';
-import { isObject, type JsonObject } from '../../../src-shared/json.ts';
+import { decodeWindows1252 } from '../../src-shared/decode-text.ts';
+import { InputError, codeOf, messageOf } from '../../src-shared/failure.ts';
+import { isObject, type JsonObject } from '../../src-shared/json.ts';
 
 export type KeyPath = readonly (string | number)[];
 

@@ -1,6 +1,6 @@
 import type { z } from 'zod';
-import { InputError } from '../../../src-shared/failure.ts';
-import { isObject, type JsonObject } from '../../../src-shared/json.ts';
+import { InputError } from '../../src-shared/failure.ts';
+import { isObject, type JsonObject } from '../../src-shared/json.ts';
 import { splitCommandLine } from './command-line.ts';
 import type { ConfigSource, KeyPath } from './source.ts';
 

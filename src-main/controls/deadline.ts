@@ -1,5 +1,5 @@
 import { InputError } from '../../src-shared/failure.ts';
-import type { Clock } from '../runtime/clock.ts';
+import type { Clock } from '../system/clock.ts';
 
 /** A tick that comes later than this was slept through. */
 const LONGEST_STALL_MS = 2000;

@@ -1,4 +1,4 @@
-import { unlessAborted } from '../runtime/abort.ts';
+import { unlessAborted } from '../system/abort.ts';
 import type { AnyControl } from '../runtime/control.ts';
 import type { RunHandle } from '../runtime/run-handle.ts';
 import { recordDecision } from './decision.ts';

@@ -1,6 +1,6 @@
 import { Failure } from '../../src-shared/failure.ts';
 import type { Subject } from '../../src-shared/run.ts';
-import { localDay, systemClock } from '../runtime/clock.ts';
+import { localDay, systemClock } from '../system/clock.ts';
 import { CHARACTERS_PER_TOKEN } from '../runtime/folded-blocks.ts';
 import type { ModelCall, ModelControl, Next } from '../runtime/control.ts';
 import type { ModelReply } from '../runtime/rail.ts';

@@ -1,6 +1,6 @@
 import { messageOf } from '../../src-shared/failure.ts';
 import type { JsonObject } from '../../src-shared/json.ts';
-import { unlessAborted } from '../runtime/abort.ts';
+import { unlessAborted } from '../system/abort.ts';
 import type { Control, ControlCall } from '../runtime/control.ts';
 import { awakeFor, checkedSeconds } from './deadline.ts';
 import { recordDecision, refuse } from './decision.ts';

@@ -1,7 +1,7 @@
 import type { AgentConfig } from '../../src-shared/config.ts';
 import type { JsonObject } from '../../src-shared/json.ts';
 import type { Capability } from '../runtime/capability.ts';
-import type { Clock } from '../runtime/clock.ts';
+import type { Clock } from '../system/clock.ts';
 import type { Rail } from '../runtime/rail.ts';
 import type { Runner } from '../runtime/runner.ts';
 import type { SecretStore, Storage } from '../runtime/storage.ts';

@@ -2,10 +2,10 @@ import { homedir } from 'node:os';
 import { join, resolve } from 'node:path';
 import type { GuardOptions } from '../capabilities/network/address-guard.ts';
 import type { SharedSpend } from '../controls/shared-spend.ts';
-import type { Clock } from '../runtime/clock.ts';
+import type { Clock } from '../system/clock.ts';
 import type { Rail } from '../runtime/rail.ts';
 import type { State } from '../runtime/storage.ts';
-import type { PracticeHost } from './practice.ts';
+import type { PracticeHost } from './practice-host.ts';
 
 /** What all the agents of one home share. */
 export interface Machine {

@@ -1,14 +1,14 @@
 import { clipboard, shell } from 'electron';
-import { InputError } from '../../../src-shared/failure.ts';
+import { InputError } from '../../src-shared/failure.ts';
 import {
   type AppSettings,
   type appCommands,
   NOTIFICATION_KINDS,
-} from '../../../src-shared/ipc/app.ts';
-import { VERSION } from '../../../src-shared/product.ts';
-import { webLink } from '../../../src-shared/web-link.ts';
-import type { Handlers } from '../desktop.ts';
-import { launchesAtLogin, setLaunchAtLogin } from '../login-item.ts';
+} from '../../src-shared/ipc/app.ts';
+import { VERSION } from '../../src-shared/product.ts';
+import { webLink } from '../../src-shared/web-link.ts';
+import type { Handlers } from './desktop.ts';
+import { launchesAtLogin, setLaunchAtLogin } from './login-item.ts';
 
 export const appHandlers: Handlers<typeof appCommands> = {
   'app.takeRoute': (_args, { window }) => window.takeRoute(),

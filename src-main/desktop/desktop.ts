@@ -4,8 +4,8 @@ import type { Scope } from '../../src-shared/ipc/bridge.ts';
 import type { Command, ResultOfCommand } from '../../src-shared/ipc/command.ts';
 import type { Harness } from '../host/harness.ts';
 import type { Dialogs } from './dialogs.ts';
-import type { FullDisks } from './full-disks.ts';
-import type { Jobs } from './jobs.ts';
+import type { FullDisks } from '../api/full-disks.ts';
+import type { Jobs } from '../api/jobs.ts';
 import type { MainWindow } from './main-window.ts';
 import type { Preferences } from './preferences.ts';
 

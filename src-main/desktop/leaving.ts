@@ -2,7 +2,7 @@
 import { app, type BrowserWindow, powerMonitor } from 'electron';
 import type { AgentSummary } from '../../src-shared/agent.ts';
 import { formatRelative, oneLine } from '../../src-shared/format.ts';
-import { dealsInFlight } from '../host/deals-in-flight.ts';
+import { dealsInFlight } from '../api/deals-in-flight.ts';
 import type { Desktop } from './desktop.ts';
 import { showingProblems } from './showing-problems.ts';
 

@@ -5,7 +5,7 @@ import { app, dialog, ipcMain, Menu } from 'electron';
 import { messageOf } from '../../src-shared/failure.ts';
 import { COMMAND_CHANNEL, type Reply } from '../../src-shared/ipc/bridge.ts';
 import { RENDER_MODE } from '../../src-shared/product.ts';
-import { defaultHome } from '../host/machine.ts';
+import { defaultHome } from '../core/machine.ts';
 import { asksToStayHidden, wasLaunchedAtLogin } from './login-item.ts';
 import { MainWindow } from './main-window.ts';
 import { openPreferences } from './preferences.ts';
@@ -39,7 +39,7 @@ async function launch(): Promise<void> {
 
   ipcMain.handle(COMMAND_CHANNEL, async (event, name: unknown, args: unknown) => {
     if (!isTrustedSender(event, window.current?.webContents)) return UNTRUSTED;
-    const [{ dispatch }, desktop] = await Promise.all([import('./dispatch.ts'), started]);
+    const [{ dispatch }, desktop] = await Promise.all([import('../api/dispatch.ts'), started]);
     return dispatch(name, args, desktop);
   });
   app.on('second-instance', (_event, argv) => asksToStayHidden(argv) || window.open());

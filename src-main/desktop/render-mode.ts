@@ -1,7 +1,7 @@
 // The app as a render process: no window on screen, no agents, only pages to draw for its parent.
 import { EventEmitter } from 'node:events';
 import { app, BrowserWindow, Menu, session } from 'electron';
-import { serveDrawings, type Tab } from '../host/render-mode.ts';
+import { serveDrawings, type Tab } from '../api/render-mode.ts';
 
 // Without "persist:", whatever a page stores stays off the disk.
 const PARTITION = 'pages';

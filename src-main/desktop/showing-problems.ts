@@ -1,5 +1,5 @@
 import type { Desktop } from './desktop.ts';
-import { plainProblem } from './plain-problem.ts';
+import { plainProblem } from '../api/plain-problem.ts';
 
 /** A menu's click handler, whose failure is shown to the owner. */
 export function showingProblems(desktop: Desktop, work: (desktop: Desktop) => unknown): () => void {

@@ -5,16 +5,16 @@ import { messageOf } from '../../src-shared/failure.ts';
 import { cardOf, type DoctorCheck, type DoctorReport } from '../../src-shared/onboarding.ts';
 import { BRAVE_KEY_SECRET } from '../../src-shared/tools.ts';
 import { owesTerms, readMe, readProtocol } from '../bench/identity.ts';
-import { isTokenFault } from '../onboarding/setup/given-token.ts';
-import { isMailboxPending } from '../onboarding/setup/mailbox.ts';
-import { proveSecretStore } from '../onboarding/setup/prove-store.ts';
+import { isTokenFault } from '../setup/given-token.ts';
+import { isMailboxPending } from '../market/account/mailbox-status.ts';
+import { proveSecretStore } from '../setup/prove-store.ts';
 import { hasKeychain } from '../store/secrets/index.ts';
-import type { Agent } from './agent.ts';
-import { loadAgentConfig } from './config.ts';
-import type { Machine } from './machine.ts';
-import { openBench } from './market-bench.ts';
-import { createRailSetup } from './rail-setup.ts';
-import { agentService, pythonWatcherOf } from './service.ts';
+import type { Agent } from '../host/agent.ts';
+import { loadAgentConfig } from '../host/config.ts';
+import type { Machine } from '../core/machine.ts';
+import { openBench } from '../market/account/market-bench.ts';
+import { createRailSetup } from '../settings/rail-setup.ts';
+import { agentService, pythonWatcherOf } from '../service/agent-service.ts';
 
 const LEAST_FREE_BYTES = 100 * 1024 * 1024;
 
@@ -202,7 +202,7 @@ function allows(agent: Agent, prefix: string): boolean {
 async function checkBrowser(agent: Agent): Promise<Finding | undefined> {
   const { browser, browser_path: configured } = agent.config().providers;
   if (browser === 'disabled' || !allows(agent, 'browser.')) return undefined;
-  const { findBrowser } = await import('./tools.ts');
+  const { findBrowser } = await import('../host/tools.ts');
   const path = await findBrowser(agent.machine.env, configured);
   if (path) return ok(`It browses with ${path}.`);
   return warning(

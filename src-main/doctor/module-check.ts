@@ -1,5 +1,5 @@
 import { codeOf } from '../../src-shared/failure.ts';
-import type { AgentCore } from './agent-core.ts';
+import type { AgentCore } from '../core/agent-core.ts';
 
 /** Loads each module that the settings name, and throws the config error of one that does not fit. */
 export async function requireModulesFit(agent: AgentCore): Promise<void> {
@@ -15,7 +15,7 @@ export async function requireModulesFit(agent: AgentCore): Promise<void> {
 /** A call that is already cancelled loads the provider, and waits for no bench. */
 async function loadBenchModule(agent: AgentCore): Promise<void> {
   const [{ openBench }, { readProtocol }] = await Promise.all([
-    import('./market-bench.ts'),
+    import('../market/account/market-bench.ts'),
     import('../bench/identity.ts'),
   ]);
   await readProtocol(openBench(agent), AbortSignal.abort()).catch((error: unknown) => {

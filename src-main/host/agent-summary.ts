@@ -6,8 +6,8 @@ import {
   type WorkerStatus,
 } from '../../src-shared/agent.ts';
 import { benchKindOf } from '../../src-shared/config.ts';
-import { localDay } from '../runtime/clock.ts';
-import type { AgentCore } from './agent-core.ts';
+import { localDay } from '../system/clock.ts';
+import type { AgentCore } from '../core/agent-core.ts';
 
 type Doing = Pick<AgentSummary, 'activity' | 'sentence' | 'nextLookAt'>;
 

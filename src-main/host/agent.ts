@@ -8,30 +8,35 @@ import type { RuleToolset } from '../../src-shared/learning.ts';
 import { Approvals } from '../controls/approvals.ts';
 import type { SpendCaps } from '../controls/spend-caps.ts';
 import type { Capability } from '../runtime/capability.ts';
-import type { Clock } from '../runtime/clock.ts';
+import type { Clock } from '../system/clock.ts';
 import type { Rail } from '../runtime/rail.ts';
 import type { RunSpec } from '../runtime/run-spec.ts';
 import { Runtime } from '../runtime/runtime.ts';
 import type { SecretStore } from '../runtime/storage.ts';
 import { type AgentStore, openAgentStore } from '../store/agent-store.ts';
-import type { AgentCore } from './agent-core.ts';
+import type { AgentCore } from '../core/agent-core.ts';
 import { summarise } from './agent-summary.ts';
-import type { BackgroundThread } from './background.ts';
+import type { BackgroundThread } from '../audit/background/background.ts';
 import { dataDirectoryOf } from './config.ts';
 import { agentControls, keepControlsCurrent, spendCapsOf, tellingOwner } from './controls.ts';
 import { Goals } from './goals.ts';
 import { LiveConfig } from './live-config.ts';
-import type { Machine } from './machine.ts';
-import { createMarket, type Market, type WatchOptions } from './market.ts';
-import { decideNewToolsOffer, reviewNewToolsOffer } from './new-tools.ts';
-import { Nudges } from './nudges.ts';
+import type { Machine } from '../core/machine.ts';
+import { createMarket, type Market, type WatchOptions } from '../market/market.ts';
+import { decideNewToolsOffer, reviewNewToolsOffer } from '../updates/new-tools.ts';
+import { Nudges } from './retry-signal.ts';
 import { Operator } from './operator.ts';
-import { recordOwnerAction } from './owner-action.ts';
-import { runSettingsOf } from './run-settings.ts';
-import { RunnerSeat } from './runner-seat.ts';
-import { agentIdOf, learnEnvironmentSecrets, learnStoredSecrets, secretsOf } from './secrets.ts';
+import { recordOwnerAction } from '../core/owner-action.ts';
+import { runSettingsOf } from '../config/run-settings.ts';
+import { RunnerSeat } from './runner-lease.ts';
+import {
+  agentIdOf,
+  learnEnvironmentSecrets,
+  learnStoredSecrets,
+  secretsOf,
+} from '../core/secrets.ts';
 import { type Duty, Supervisor, whileOn } from './supervisor.ts';
-import { Timeline } from './timeline.ts';
+import { Timeline } from '../audit/timeline.ts';
 import type { Toolbox } from './tools.ts';
 
 const PAUSED_KEY = 'owner.paused';
@@ -108,7 +113,7 @@ export class Agent implements AgentCore {
 
     const learnSecrets = (): Promise<void> => this.#learnSecrets();
     this.#seat = new RunnerSeat(store, this.dataDirectory, async () =>
-      (await import('./service.ts')).refuseSecondRunner(this),
+      (await import('../service/agent-service.ts')).refuseSecondRunner(this),
     );
     this.#supervisor = new Supervisor(this.#seat, store.inbox);
     this.#approvals = new Approvals(store);
@@ -137,7 +142,7 @@ export class Agent implements AgentCore {
     if (this.#rail?.config !== config) {
       const rail =
         this.machine.railFor?.(this.id) ??
-        (await (await import('./rail.ts')).createAgentRail(this));
+        (await (await import('../core/rail.ts')).createAgentRail(this));
       this.#rail = { config, rail };
     }
     return this.#rail.rail;
@@ -152,7 +157,7 @@ export class Agent implements AgentCore {
 
   /** The four read-only tools over this agent's learned rules. Throws while learning is off. */
   async ruleTools(): Promise<RuleToolset> {
-    const { requireLearning, toolsetOf } = await import('./learning.ts');
+    const { requireLearning, toolsetOf } = await import('../learning/learning.ts');
     requireLearning(this);
     return toolsetOf(this);
   }
@@ -165,7 +170,9 @@ export class Agent implements AgentCore {
   /** Does once, for an agent that nothing is watching, what `watch` does to learn from its work. */
   async learn(signal: AbortSignal = new AbortController().signal): Promise<void> {
     if (!this.config().learning.enabled) return;
-    await this.asRunner(async () => (await import('./learning.ts')).learnOnce(this, signal));
+    await this.asRunner(async () =>
+      (await import('../learning/learning.ts')).learnOnce(this, signal),
+    );
   }
 
   summary(): AgentSummary {
@@ -244,7 +251,7 @@ export class Agent implements AgentCore {
     await this.#learnSecrets().catch(() => undefined);
     reviewNewToolsOffer(this);
     const learn: Duty = (signal) =>
-      import('./learning.ts')
+      import('../learning/learning.ts')
         .then(({ learnWhileOn }) => learnWhileOn(this, signal, options.intervalSeconds))
         // No fault in learning stops the other duties.
         .catch(() => undefined);
@@ -256,7 +263,7 @@ export class Agent implements AgentCore {
       ),
       (signal) => keepControlsCurrent(this, this.#approvals, this.#spendCaps, signal),
       whileOn(() => this.config().learning.enabled, learn),
-      async (signal) => (await import('./updates.ts')).keepChecking(this, signal),
+      async (signal) => (await import('../updates/updates.ts')).keepChecking(this, signal),
     ];
   }
 
@@ -280,7 +287,7 @@ export class Agent implements AgentCore {
   /** If learning cannot be loaded, the run goes ahead without it. */
   async #withRules(spec: RunSpec): Promise<RunSpec> {
     if (!this.#rulesFrom.config().learning.enabled) return spec;
-    return import('./learning.ts')
+    return import('../learning/learning.ts')
       .then(({ withRules }) => withRules(this.#rulesFrom, spec))
       .catch(() => spec);
   }

@@ -1,4 +1,4 @@
-export { joinCommandLine, splitCommandLine } from '../onboarding/config/command-line.ts';
-export { dataDirectoryOf, loadAgentConfig, resolveConfigPath } from '../onboarding/config/load.ts';
-export { saveAgentConfig, type ConfigChanges } from '../onboarding/config/save.ts';
-export { asChoice } from '../onboarding/config/tidy.ts';
+export { joinCommandLine, splitCommandLine } from '../config/command-line.ts';
+export { dataDirectoryOf, loadAgentConfig, resolveConfigPath } from '../config/load.ts';
+export { saveAgentConfig, type ConfigChanges } from '../config/save.ts';
+export { asChoice } from '../config/tidy.ts';

@@ -5,11 +5,11 @@ import { livePolicies } from '../audit/policies/live.ts';
 import type { Approvals } from '../controls/approvals.ts';
 import { SpendCaps } from '../controls/spend-caps.ts';
 import { toolPolicy } from '../controls/tool-policy.ts';
-import { localDay, systemClock } from '../runtime/clock.ts';
+import { localDay, systemClock } from '../system/clock.ts';
 import type { AnyControl, Controls, ModelControl } from '../runtime/control.ts';
 import type { RunHandle } from '../runtime/run-handle.ts';
 import type { Inbox } from '../runtime/storage.ts';
-import type { AgentCore } from './agent-core.ts';
+import type { AgentCore } from '../core/agent-core.ts';
 
 const GLANCE_MS = 2000;
 

@@ -1,13 +1,13 @@
 import type { JournalEvent } from '../../src-shared/events/index.ts';
 import { InputError } from '../../src-shared/failure.ts';
 import type { RunRecord, RunResult, Suspension } from '../../src-shared/run.ts';
-import { Bell } from '../runtime/bell.ts';
-import { backOffMs, systemClock } from '../runtime/clock.ts';
+import { Bell } from '../system/wakeup.ts';
+import { backOffMs, systemClock } from '../system/clock.ts';
 import { isFinished, runResult } from '../runtime/run-result.ts';
 import type { Runtime } from '../runtime/runtime.ts';
-import type { AgentCore } from './agent-core.ts';
+import type { AgentCore } from '../core/agent-core.ts';
 import { requireRun, requireWords } from './operator.ts';
-import { type RunnerSeat, unlessAlreadyRunning } from './runner-seat.ts';
+import { type RunnerSeat, unlessAlreadyRunning } from './runner-lease.ts';
 
 const GOALS_AT_ONCE = 3;
 /** The longest sleep, so that a changed clock or a machine that slept is soon noticed. */

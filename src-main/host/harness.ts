@@ -4,7 +4,7 @@ import type { AgentEntry } from '../../src-shared/agent.ts';
 import { ALL_AGENTS_CAP_KEY } from '../../src-shared/controls.ts';
 import { InputError, toProblem } from '../../src-shared/failure.ts';
 import { SharedSpend } from '../controls/shared-spend.ts';
-import { type Clock, isoTime, systemClock } from '../runtime/clock.ts';
+import { type Clock, isoTime, systemClock } from '../system/clock.ts';
 import { setJournalAside } from '../store/agent-store.ts';
 import { ChangeWatcher } from '../store/changes.ts';
 import { openMachineDatabase } from '../store/machine-store.ts';
@@ -12,14 +12,14 @@ import type { SqliteDatabase } from '../store/sqlite.ts';
 import { createState } from '../store/state.ts';
 import { nameOf } from './agent-summary.ts';
 import { Agent } from './agent.ts';
-import { BackgroundThread } from './background.ts';
+import { BackgroundThread } from '../audit/background/background.ts';
 import { dataDirectoryOf, loadAgentConfig, resolveConfigPath } from './config.ts';
-import { importOnFirstUse } from './import.ts';
-import { defaultHome, type Machine } from './machine.ts';
-import type { WatchOptions } from './market.ts';
-import { recordOwnerAction } from './owner-action.ts';
-import { PracticeHost } from './practice.ts';
-import { type ListedAgent, Registry } from './registry.ts';
+import { importOnFirstUse } from '../python-import/import.ts';
+import { defaultHome, type Machine } from '../core/machine.ts';
+import type { WatchOptions } from '../market/market.ts';
+import { recordOwnerAction } from '../core/owner-action.ts';
+import { PracticeHost } from '../core/practice-host.ts';
+import { type ListedAgent, Registry } from '../core/fleet/registry.ts';
 
 export interface HarnessOptions {
   /** Defaults to `TOLL_HARNESS_HOME`, else the system's app-data folder. */

@@ -3,7 +3,7 @@ import type { AgentConfig } from '../../src-shared/config.ts';
 import { messageOf } from '../../src-shared/failure.ts';
 import type { Storage } from '../runtime/storage.ts';
 import { loadAgentConfig } from './config.ts';
-import { recordOwnerAction } from './owner-action.ts';
+import { recordOwnerAction } from '../core/owner-action.ts';
 
 const RECORDED_KEY = 'config.recorded';
 const BROKEN_NOTICE = 'config:broken';

@@ -1,6 +1,6 @@
 import { InputError, type Problem, toProblem } from '../../src-shared/failure.ts';
 import type { JsonObject } from '../../src-shared/json.ts';
-import { systemClock } from '../runtime/clock.ts';
+import { systemClock } from '../system/clock.ts';
 import type { Storage } from '../runtime/storage.ts';
 import { type Lease, takeLease, tryLease } from '../store/lease.ts';
 

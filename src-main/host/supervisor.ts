@@ -1,7 +1,7 @@
 import { messageOf, type Problem, toProblem } from '../../src-shared/failure.ts';
-import { backOffMs, systemClock } from '../runtime/clock.ts';
+import { backOffMs, systemClock } from '../system/clock.ts';
 import type { Inbox } from '../runtime/storage.ts';
-import { type RunnerSeat, unlessAlreadyRunning } from './runner-seat.ts';
+import { type RunnerSeat, unlessAlreadyRunning } from './runner-lease.ts';
 
 /** Something that a running agent does until the signal aborts. */
 export type Duty = (signal: AbortSignal) => Promise<void>;

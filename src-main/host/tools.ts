@@ -8,7 +8,7 @@ import { createAddressGuard } from '../capabilities/network/address-guard.ts';
 import { type SecretAccess, secretAccess } from '../capabilities/secret-access.ts';
 import type { Capability } from '../runtime/capability.ts';
 import type { EmailProvider } from '../runtime/email-provider.ts';
-import type { AgentCore } from './agent-core.ts';
+import type { AgentCore } from '../core/agent-core.ts';
 
 export { findBrowser } from '../capabilities/browser/find-browser.ts';
 

@@ -1,8 +1,8 @@
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import { messageOf } from '../../src-shared/failure.ts';
 import type { LearningNotice, Rule } from '../../src-shared/learning.ts';
-import { Bell } from '../runtime/bell.ts';
-import { systemClock } from '../runtime/clock.ts';
+import { Bell } from '../system/wakeup.ts';
+import { systemClock } from '../system/clock.ts';
 import type { Ledger } from './ledger.ts';
 import { reviewBreaker } from './notices.ts';
 import { observe } from './observer.ts';

@@ -9,7 +9,7 @@ import type {
   ScoredTask,
 } from '../../src-shared/learning.ts';
 import { addSpend, NO_SPEND, type SpendTotal } from '../../src-shared/model.ts';
-import { type Clock, isoTime } from '../runtime/clock.ts';
+import { type Clock, isoTime } from '../system/clock.ts';
 import type { SqlValue } from '../runtime/database.ts';
 import type { Storage } from '../runtime/storage.ts';
 import { spendOf } from './cost.ts';

@@ -8,7 +8,7 @@ import type {
   PayoutReadiness,
 } from '../../src-shared/market.ts';
 import type { State } from '../runtime/storage.ts';
-import type { DealBook } from './deal-book.ts';
+import type { DealBook } from './deals/deal-book.ts';
 
 const SWITCHES_KEY = 'market.switches';
 export const PROBED_LINE_KEY = 'market.probed_line';

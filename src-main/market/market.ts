@@ -16,24 +16,19 @@ import type {
   Withdrawal,
   WithdrawRequest,
 } from '../../src-shared/market.ts';
-import { dealsAtRisk } from '../market/deadlines.ts';
-import { DealBook } from '../market/deal-book.ts';
-import { DispatchRows } from '../market/dispatch-rows.ts';
-import type { PackedAnswer } from '../market/items/answers.ts';
-import { LoopGuard } from '../market/loop-guard.ts';
-import { readMarketLog } from '../market/market-log.ts';
-import {
-  changeSwitches,
-  knownLine,
-  lastKnownPayout,
-  readSwitches,
-} from '../market/market-state.ts';
-import { parkedNoticeKeys } from '../market/parking.ts';
+import { dealsAtRisk } from './deals/deadlines.ts';
+import { DealBook } from './deals/deal-book.ts';
+import { DispatchRows } from './dispatch/dispatch-rows.ts';
+import type { PackedAnswer } from './items/answers.ts';
+import { LoopGuard } from './dispatch/loop-guard.ts';
+import { readMarketLog } from './worker/market-log.ts';
+import { changeSwitches, knownLine, lastKnownPayout, readSwitches } from './market-state.ts';
+import { parkedNoticeKeys } from './dispatch/parking.ts';
 import type { Capability } from '../runtime/capability.ts';
 import type { EmailProvider } from '../runtime/email-provider.ts';
-import { saveAgentConfig } from './config.ts';
-import type { MarketAgent, MarketDesk } from './market-desk.ts';
-import { recordOwnerAction } from './owner-action.ts';
+import { saveAgentConfig } from '../host/config.ts';
+import type { MarketAgent, MarketDesk } from './account/market-client.ts';
+import { recordOwnerAction } from '../core/owner-action.ts';
 
 export type { WatchOptions };
 
@@ -221,7 +216,7 @@ export class Market {
     this.requireConnected();
     const tell = (dispatch: SettledDispatch): void =>
       this.#listeners.forEach((listener) => listener(dispatch));
-    return (this.#loading ??= import('./market-desk.ts').then(
+    return (this.#loading ??= import('./account/market-client.ts').then(
       ({ MarketDesk }) => (this.#loaded = new MarketDesk(this.#agent, tell)),
     ));
   }

@@ -7,13 +7,13 @@ import type { RunResult } from '../../src-shared/run.ts';
 import type { Bench } from '../bench/bench.ts';
 import type { Outbox, Write, WriteReply } from '../bench/outbox.ts';
 import type { Capability } from '../runtime/capability.ts';
-import type { Clock } from '../runtime/clock.ts';
+import type { Clock } from '../system/clock.ts';
 import type { RunSpec } from '../runtime/run-spec.ts';
 import type { Storage } from '../runtime/storage.ts';
-import type { Account } from './account.ts';
-import type { DealBook } from './deal-book.ts';
-import type { FleetLedger } from './fleet-ledger.ts';
-import type { ReviewedWants } from './reviewed-wants.ts';
+import type { Account } from './account/account.ts';
+import type { DealBook } from './deals/deal-book.ts';
+import type { FleetLedger } from '../core/fleet/ledger.ts';
+import type { ReviewedWants } from './deals/reviewed-wants.ts';
 
 /** Fingerprints of what has come to a step from others. The loop guard counts moves since each changed. */
 export interface StepNews {

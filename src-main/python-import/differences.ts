@@ -1,7 +1,7 @@
 import type { z } from 'zod';
-import { agentConfig, type AgentConfig } from '../../../src-shared/config.ts';
-import { isObject } from '../../../src-shared/json.ts';
-import type { Difference } from '../../../src-shared/onboarding.ts';
+import { agentConfig, type AgentConfig } from '../../src-shared/config.ts';
+import { isObject } from '../../src-shared/json.ts';
+import type { Difference } from '../../src-shared/onboarding.ts';
 import { joinCommandLine } from '../config/command-line.ts';
 import { keyName, type ConfigSource, type KeyPath } from '../config/source.ts';
 import { version2File } from '../config/version-2.ts';

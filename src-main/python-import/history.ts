@@ -1,6 +1,6 @@
-import { isObject, type JsonObject } from '../../../src-shared/json.ts';
-import type { ImportCounts } from '../../../src-shared/onboarding.ts';
-import type { Storage } from '../../runtime/storage.ts';
+import { isObject, type JsonObject } from '../../src-shared/json.ts';
+import type { ImportCounts } from '../../src-shared/onboarding.ts';
+import type { Storage } from '../runtime/storage.ts';
 import type { OldDatabase } from './old-database.ts';
 import { titleOf, toJournalEvent, wakeUsageOf } from './old-events.ts';
 import { oldCheckpoint, oldEvent, oldKnowledge, oldRun, oldTimer } from './old-rows.ts';

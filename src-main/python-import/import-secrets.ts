@@ -1,9 +1,9 @@
 import { Failure } from '../../src-shared/failure.ts';
 import { hasKeychain } from '../store/secrets/index.ts';
-import type { AgentCore } from './agent-core.ts';
-import { saveAgentConfig } from './config.ts';
-import { recordOwnerAction } from './owner-action.ts';
-import { secretsOf } from './secrets.ts';
+import type { AgentCore } from '../core/agent-core.ts';
+import { saveAgentConfig } from '../host/config.ts';
+import { recordOwnerAction } from '../core/owner-action.ts';
+import { secretsOf } from '../core/secrets.ts';
 
 export { hasKeychain };
 

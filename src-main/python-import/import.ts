@@ -6,17 +6,13 @@ import type {
   ImportPreview,
   ImportReport,
 } from '../../src-shared/onboarding.ts';
-import { resolveConfigPath, settingsOf } from '../onboarding/config/load.ts';
-import { readConfigSource } from '../onboarding/config/source.ts';
-import { listDifferences, programsNamedBy } from '../onboarding/moving-in/differences.ts';
-import {
-  findPythonFiles,
-  mayBePythonAgent,
-  type PythonFile,
-} from '../onboarding/moving-in/python-files.ts';
-import type { AgentCore } from './agent-core.ts';
-import type { Machine } from './machine.ts';
-import { learnStoredSecrets } from './secrets.ts';
+import { resolveConfigPath, settingsOf } from '../config/load.ts';
+import { readConfigSource } from '../config/source.ts';
+import { listDifferences, programsNamedBy } from './differences.ts';
+import { findPythonFiles, mayBePythonAgent, type PythonFile } from '../config/python-files.ts';
+import type { AgentCore } from '../core/agent-core.ts';
+import type { Machine } from '../core/machine.ts';
+import { learnStoredSecrets } from '../core/secrets.ts';
 
 const STAMPS = 'import.stamps';
 const UNANNOUNCED = 'import.unannounced';
@@ -40,7 +36,7 @@ export async function previewImport(
   const configPath = resolveConfigPath(fileOrFolder);
   const source = readConfigSource(configPath);
   const config = settingsOf(source);
-  const { pythonWatcherOf } = await import('./service.ts');
+  const { pythonWatcherOf } = await import('../service/agent-service.ts');
   const fromPython = mayBePythonAgent(config);
   return {
     configPath,
@@ -109,8 +105,8 @@ async function importFiles(
   signal?: AbortSignal,
 ): Promise<ImportReport> {
   const [{ moveIn }, { importMarketState }] = await Promise.all([
-    import('../onboarding/moving-in/move-in.ts'),
-    import('./market-import.ts'),
+    import('./move-in.ts'),
+    import('../market/deals/market-import.ts'),
   ]);
   const config = core.config();
   // Python logged some secrets in the clear, and the journal can never be corrected.

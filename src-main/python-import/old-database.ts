@@ -4,7 +4,7 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import Sqlite from 'better-sqlite3';
 import type { z } from 'zod';
-import { messageOf } from '../../../src-shared/failure.ts';
+import { messageOf } from '../../src-shared/failure.ts';
 
 /** A damaged page holds fewer rows than this, so they are stepped over one by one at first. */
 const SINGLE_STEPS = 500;

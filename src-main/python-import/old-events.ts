@@ -1,7 +1,7 @@
-import { isObject, type JsonObject } from '../../../src-shared/json.ts';
-import { UNKNOWN_COST, type Usage } from '../../../src-shared/model.ts';
-import type { WakeUsage } from '../../../src-shared/run.ts';
-import type { NewEvent } from '../../runtime/journal.ts';
+import { isObject, type JsonObject } from '../../src-shared/json.ts';
+import { UNKNOWN_COST, type Usage } from '../../src-shared/model.ts';
+import type { WakeUsage } from '../../src-shared/run.ts';
+import type { NewEvent } from '../runtime/journal.ts';
 import type { OldEvent, OldRun } from './old-rows.ts';
 
 const TITLE_LENGTH = 80;

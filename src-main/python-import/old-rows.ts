@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { isObject, parseJson, type JsonObject } from '../../../src-shared/json.ts';
+import { isObject, parseJson, type JsonObject } from '../../src-shared/json.ts';
 
 // The rows of the Python harness's two databases, as far as we read them.
 

@@ -1,7 +1,7 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { z } from 'zod';
-import { maybeId, maybeObject } from '../../bench/fields.ts';
+import { maybeId, maybeObject } from '../bench/fields.ts';
 
 const pythonSetup = z.object({
   maker_id: maybeId,

@@ -2,7 +2,7 @@ import { existsSync } from 'node:fs';
 import { resolve } from 'node:path';
 import { Failure } from '../../src-shared/failure.ts';
 import { type ModelRequest, NO_USAGE, UNKNOWN_COST } from '../../src-shared/model.ts';
-import { childEnvironment, findProgram, type Program } from '../runtime/child-process.ts';
+import { childEnvironment, findProgram, type Program } from '../system/child-process.ts';
 import type { Rail } from '../runtime/rail.ts';
 import { type Completion, converse } from './command/converse.ts';
 import { promptBody } from './command/prompt.ts';

@@ -1,5 +1,5 @@
 import type { ModelSettings } from '../../src-shared/config.ts';
-import type { Clock } from '../runtime/clock.ts';
+import type { Clock } from '../system/clock.ts';
 
 /** All that a rail is handed. */
 export interface RailContext {

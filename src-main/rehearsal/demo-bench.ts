@@ -5,7 +5,7 @@ import {
   PracticeClient,
   startPracticeBench,
 } from '../practice/index.ts';
-import type { Machine } from './machine.ts';
+import type { Machine } from '../core/machine.ts';
 
 /** Serves this home's Practice Bench from this process, and from no other. */
 export async function servePracticeBench(

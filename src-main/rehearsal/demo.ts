@@ -11,11 +11,11 @@ import {
   type PracticeCheck,
 } from '../../src-shared/practice.ts';
 import { exerciseWant } from '../practice/index.ts';
-import type { Agent } from './agent.ts';
-import { verifyAgent } from './audit.ts';
+import type { Agent } from '../host/agent.ts';
+import { verifyAgent } from '../audit/audit.ts';
 import { saveHandedIn } from './exercises.ts';
-import { Harness } from './harness.ts';
-import { createPracticeAgent } from './onboarding.ts';
+import { Harness } from '../host/harness.ts';
+import { createPracticeAgent } from '../setup/setup.ts';
 
 const DEMO_FOLDER = join('agents', 'practice-demo');
 const WATCHABLE_PAUSE_MS = 1000;

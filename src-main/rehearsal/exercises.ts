@@ -2,7 +2,7 @@ import { mkdir, writeFile } from 'node:fs/promises';
 import { resolve } from 'node:path';
 import type { ExerciseName, PracticePerson, PracticeWant } from '../../src-shared/practice.ts';
 import { exerciseWant } from '../practice/index.ts';
-import type { Machine } from './machine.ts';
+import type { Machine } from '../core/machine.ts';
 
 /** Posts a fresh copy on this home's Practice Bench, and hands it to the scripted person. */
 export async function postExercise(machine: Machine, name: ExerciseName): Promise<PracticeWant> {

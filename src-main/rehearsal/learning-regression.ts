@@ -7,10 +7,10 @@ import { addSpend, NO_SPEND, type SpendTotal } from '../../src-shared/model.ts';
 import { spendOf } from '../learning/cost.ts';
 import { compareCase, whyNotReplayable } from '../learning/eval-set.ts';
 import { readSignals, type Signals } from '../learning/signals.ts';
-import type { AgentCore } from './agent-core.ts';
-import { ledgerOf, requireLearning } from './learning.ts';
-import { requireRehearsable } from './rehearsal-stand-in.ts';
-import { runTrial } from './rehearsal-trial.ts';
+import type { AgentCore } from '../core/agent-core.ts';
+import { ledgerOf, requireLearning } from '../learning/learning.ts';
+import { requireRehearsable } from './stand-in.ts';
+import { runTrial } from './trial.ts';
 
 const USUAL_CASES = { win: 2, failure: 3 };
 /** A deal has one of each of these, so a replay that needs no more stops there. */

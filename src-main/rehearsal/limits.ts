@@ -1,7 +1,7 @@
 // When a rehearsed want is given up, though neither the bench nor the worker has ended it.
-import { DispatchRows, type DispatchRow } from '../market/dispatch-rows.ts';
-import { LoopGuard } from '../market/loop-guard.ts';
-import type { AgentCore } from './agent-core.ts';
+import { DispatchRows, type DispatchRow } from '../market/dispatch/dispatch-rows.ts';
+import { LoopGuard } from '../market/dispatch/loop-guard.ts';
+import type { AgentCore } from '../core/agent-core.ts';
 
 const TICK_MS = 250;
 const LONGEST_TRIAL_MS = 30 * 60_000;

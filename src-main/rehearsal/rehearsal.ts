@@ -14,10 +14,10 @@ import type { NewWant } from '../../src-shared/practice.ts';
 import { sentenceFor } from '../../src-shared/sentences/event.ts';
 import { checkCount, exerciseWant, plainWants } from '../practice/index.ts';
 import { listPrice } from '../rails/usage.ts';
-import type { AgentCore } from './agent-core.ts';
-import { nameOf } from './agent-summary.ts';
-import { requireRehearsable } from './rehearsal-stand-in.ts';
-import { runTrial, type Trial } from './rehearsal-trial.ts';
+import type { AgentCore } from '../core/agent-core.ts';
+import { nameOf } from '../host/agent-summary.ts';
+import { requireRehearsable } from './stand-in.ts';
+import { runTrial, type Trial } from './trial.ts';
 
 // A guess at a small deal: a proposal, a plan, one fix, and three steps of three turns each.
 const CALLS_PER_WANT = 12;

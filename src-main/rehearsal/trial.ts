@@ -15,13 +15,13 @@ import {
 import { knownLine } from '../market/market-state.ts';
 import { type PracticeBench, startPracticeBench } from '../practice/index.ts';
 import type { Rail } from '../runtime/rail.ts';
-import type { AgentCore } from './agent-core.ts';
-import type { Agent } from './agent.ts';
-import { saveAgentConfig } from './config.ts';
-import { Harness } from './harness.ts';
-import { createPracticeAgent } from './onboarding.ts';
-import { limitTrial } from './rehearsal-limits.ts';
-import { borrowRail, standInSettings } from './rehearsal-stand-in.ts';
+import type { AgentCore } from '../core/agent-core.ts';
+import type { Agent } from '../host/agent.ts';
+import { saveAgentConfig } from '../host/config.ts';
+import { Harness } from '../host/harness.ts';
+import { createPracticeAgent } from '../setup/setup.ts';
+import { limitTrial } from './limits.ts';
+import { borrowRail, standInSettings } from './stand-in.ts';
 
 /** The bench is in this process, so it is asked often, and holds no poll that work could wait behind. */
 const BRISK: WatchOptions = { waitSeconds: 0, intervalSeconds: 0.05, scanIntervalSeconds: 1 };

@@ -6,7 +6,7 @@ import type {
 } from '../../src-shared/events/index.ts';
 import type { JsonObject } from '../../src-shared/json.ts';
 import type { Checkpoint, Mode, RunPurpose, RunRecord, Subject } from '../../src-shared/run.ts';
-import type { Clock } from './clock.ts';
+import type { Clock } from '../system/clock.ts';
 import { type Controls, through } from './control.ts';
 import type { NewEvent } from './journal.ts';
 import type { Limit } from './limits.ts';

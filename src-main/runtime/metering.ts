@@ -1,7 +1,7 @@
 import type { MeteredCall } from '../../src-shared/events/run.ts';
 import { codeOf, Failure, messageOf, suspends } from '../../src-shared/failure.ts';
 import { NO_USAGE } from '../../src-shared/model.ts';
-import { unlessAborted } from './abort.ts';
+import { unlessAborted } from '../system/abort.ts';
 import { CHARACTERS_PER_TOKEN } from './folded-blocks.ts';
 import type { ModelReply, Rail } from './rail.ts';
 import type { RunHandle } from './run-handle.ts';

@@ -1,7 +1,7 @@
 import type { EventKind, EventPayloads, EventSource } from '../../src-shared/events/index.ts';
 import type { JsonObject } from '../../src-shared/json.ts';
 import type { Checkpoint, Mode, RunPurpose, Subject } from '../../src-shared/run.ts';
-import type { Clock } from './clock.ts';
+import type { Clock } from '../system/clock.ts';
 import type { Limit } from './limits.ts';
 import type { ModelReply } from './rail.ts';
 

@@ -3,7 +3,7 @@ import { codeOf, Failure, InputError, messageOf, suspends } from '../../src-shar
 import type { RunRecord, RunResult, Suspension } from '../../src-shared/run.ts';
 import { ActiveRun, type RunSettings } from './active-run.ts';
 import type { Ending } from './capability.ts';
-import { type Clock, isoTime } from './clock.ts';
+import { type Clock, isoTime } from '../system/clock.ts';
 import {
   type Controls,
   inheritedControls,

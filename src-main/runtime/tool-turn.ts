@@ -1,7 +1,7 @@
 import { messageOf, suspends } from '../../src-shared/failure.ts';
 import type { JsonObject } from '../../src-shared/json.ts';
 import type { ToolCall } from '../../src-shared/model.ts';
-import { unlessAborted } from './abort.ts';
+import { unlessAborted } from '../system/abort.ts';
 import type { ActiveRun } from './active-run.ts';
 import type { Capability, ToolOutcome } from './capability.ts';
 import { through, type ToolInvocation } from './control.ts';

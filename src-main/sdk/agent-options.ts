@@ -1,19 +1,19 @@
 import type { z } from 'zod';
-import type { AgentConfig, ToolPolicy } from '../../../src-shared/config.ts';
-import { InputError } from '../../../src-shared/failure.ts';
-import type { JsonObject } from '../../../src-shared/json.ts';
-import type { Mode, RunResult } from '../../../src-shared/run.ts';
-import { Approvals } from '../../controls/approvals.ts';
-import { injectContext } from '../../controls/inject-context.ts';
-import { SpendCaps } from '../../controls/spend-caps.ts';
-import { toolPolicy } from '../../controls/tool-policy.ts';
-import { type Capability, describeIssues, toJsonSchema } from '../../runtime/capability.ts';
-import { type Clock, systemClock } from '../../runtime/clock.ts';
-import { type Controls, joinControls } from '../../runtime/control.ts';
-import type { Rail } from '../../runtime/rail.ts';
-import type { RunSpec } from '../../runtime/run-spec.ts';
-import { Runtime } from '../../runtime/runtime.ts';
-import type { Storage } from '../../runtime/storage.ts';
+import type { AgentConfig, ToolPolicy } from '../../src-shared/config.ts';
+import { InputError } from '../../src-shared/failure.ts';
+import type { JsonObject } from '../../src-shared/json.ts';
+import type { Mode, RunResult } from '../../src-shared/run.ts';
+import { Approvals } from '../controls/approvals.ts';
+import { injectContext } from '../controls/inject-context.ts';
+import { SpendCaps } from '../controls/spend-caps.ts';
+import { toolPolicy } from '../controls/tool-policy.ts';
+import { type Capability, describeIssues, toJsonSchema } from '../runtime/capability.ts';
+import { type Clock, systemClock } from '../system/clock.ts';
+import { type Controls, joinControls } from '../runtime/control.ts';
+import type { Rail } from '../runtime/rail.ts';
+import type { RunSpec } from '../runtime/run-spec.ts';
+import { Runtime } from '../runtime/runtime.ts';
+import type { Storage } from '../runtime/storage.ts';
 import { checkedObjectSchema } from './define-tool.ts';
 
 /** Furthest first. */

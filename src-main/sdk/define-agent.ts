@@ -1,27 +1,27 @@
 import { resolve } from 'node:path';
 import { z } from 'zod';
-import type { Approval } from '../../../src-shared/controls.ts';
-import type { JournalEvent } from '../../../src-shared/events/index.ts';
-import { Failure, InputError } from '../../../src-shared/failure.ts';
-import type { JsonObject } from '../../../src-shared/json.ts';
-import { Approvals } from '../../controls/approvals.ts';
-import { Refusal } from '../../controls/decision.ts';
-import { escapeBraces } from '../../controls/inject-context.ts';
-import { ActiveRun } from '../../runtime/active-run.ts';
+import type { Approval } from '../../src-shared/controls.ts';
+import type { JournalEvent } from '../../src-shared/events/index.ts';
+import { Failure, InputError } from '../../src-shared/failure.ts';
+import type { JsonObject } from '../../src-shared/json.ts';
+import { Approvals } from '../controls/approvals.ts';
+import { Refusal } from '../controls/decision.ts';
+import { escapeBraces } from '../controls/inject-context.ts';
+import { ActiveRun } from '../runtime/active-run.ts';
 import {
   type Capability,
   defineCapability,
   type ToolContext,
   type ToolOutcome,
-} from '../../runtime/capability.ts';
-import { systemClock } from '../../runtime/clock.ts';
-import { sha256 } from '../../runtime/event-hash.ts';
-import { newRunId, type Runtime } from '../../runtime/runtime.ts';
-import type { Storage } from '../../runtime/storage.ts';
-import { type AgentStore, openAgentStore, openPassingStore } from '../../store/agent-store.ts';
-import { takeLease } from '../../store/lease.ts';
-import { Operator, requireRun } from '../operator.ts';
-import { learnEnvironmentSecrets } from '../secrets.ts';
+} from '../runtime/capability.ts';
+import { systemClock } from '../system/clock.ts';
+import { sha256 } from '../runtime/event-hash.ts';
+import { newRunId, type Runtime } from '../runtime/runtime.ts';
+import type { Storage } from '../runtime/storage.ts';
+import { type AgentStore, openAgentStore, openPassingStore } from '../store/agent-store.ts';
+import { takeLease } from '../store/lease.ts';
+import { Operator, requireRun } from '../host/operator.ts';
+import { learnEnvironmentSecrets } from '../core/secrets.ts';
 import {
   type AgentOptions,
   type AgentResult,

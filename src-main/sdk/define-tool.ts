@@ -1,13 +1,13 @@
 import { z } from 'zod';
-import { InputError } from '../../../src-shared/failure.ts';
-import { isObject, type JsonObject } from '../../../src-shared/json.ts';
+import { InputError } from '../../src-shared/failure.ts';
+import { isObject, type JsonObject } from '../../src-shared/json.ts';
 import {
   type Capability,
   defineCapability,
   type Reach,
   toJsonSchema,
   type ToolContext,
-} from '../../runtime/capability.ts';
+} from '../runtime/capability.ts';
 
 export interface ToolOptions<Input extends z.ZodType> {
   name: string;

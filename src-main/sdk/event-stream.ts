@@ -1,7 +1,7 @@
-import type { JournalEvent } from '../../../src-shared/events/index.ts';
-import { Bell } from '../../runtime/bell.ts';
-import { systemClock } from '../../runtime/clock.ts';
-import type { Storage } from '../../runtime/storage.ts';
+import type { JournalEvent } from '../../src-shared/events/index.ts';
+import { Bell } from '../system/wakeup.ts';
+import { systemClock } from '../system/clock.ts';
+import type { Storage } from '../runtime/storage.ts';
 
 /** The events of a run and its sub-agents after `afterSeq`, in order, until `finished` aborts. */
 export async function* followRun(

@@ -1,12 +1,12 @@
 import { join } from 'node:path';
 import type { z } from 'zod';
-import { modelSettings } from '../../../src-shared/config.ts';
-import { InputError } from '../../../src-shared/failure.ts';
-import { createRail } from '../../rails/index.ts';
-import { describeIssues } from '../../runtime/capability.ts';
-import { systemClock } from '../../runtime/clock.ts';
-import type { Rail } from '../../runtime/rail.ts';
-import { defaultHome } from '../machine.ts';
+import { modelSettings } from '../../src-shared/config.ts';
+import { InputError } from '../../src-shared/failure.ts';
+import { createRail } from '../rails/index.ts';
+import { describeIssues } from '../runtime/capability.ts';
+import { systemClock } from '../system/clock.ts';
+import type { Rail } from '../runtime/rail.ts';
+import { defaultHome } from '../core/machine.ts';
 
 export type RailSettings = z.input<typeof modelSettings>;
 

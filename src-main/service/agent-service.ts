@@ -1,22 +1,18 @@
 import { dirname } from 'node:path';
 import { InputError } from '../../src-shared/failure.ts';
 import type { PythonWatcher } from '../../src-shared/onboarding.ts';
-import { mayBePythonAgent } from '../onboarding/moving-in/python-files.ts';
-import { serviceManager } from '../onboarding/service/managers.ts';
-import {
-  describePythonWatcher,
-  findPythonWatcher,
-  retirePythonService,
-} from '../onboarding/service/python-watcher.ts';
-import { AgentService } from '../onboarding/service/service.ts';
-import { carriedEnvironment, type ServiceSpec } from '../onboarding/service/unit-text.ts';
-import { realPathOf } from '../onboarding/service/units.ts';
-import type { AgentCore } from './agent-core.ts';
-import { loadAgentConfig } from './config.ts';
-import type { Machine } from './machine.ts';
+import { mayBePythonAgent } from '../config/python-files.ts';
+import { serviceManager } from './managers.ts';
+import { describePythonWatcher, findPythonWatcher, retirePythonService } from './python-watcher.ts';
+import { AgentService } from './service.ts';
+import { carriedEnvironment, type ServiceSpec } from './unit-text.ts';
+import { realPathOf } from './units.ts';
+import type { AgentCore } from '../core/agent-core.ts';
+import { loadAgentConfig } from '../host/config.ts';
+import type { Machine } from '../core/machine.ts';
 
-export type { ServiceStatus } from '../onboarding/service/service.ts';
-export { windowsLines } from '../onboarding/service/unit-text.ts';
+export type { ServiceStatus } from './service.ts';
+export { windowsLines } from './unit-text.ts';
 export { describePythonWatcher, type AgentService };
 
 const PYTHON_NOTICE = 'setup.python-watcher';

@@ -1,7 +1,7 @@
 import { existsSync, readFileSync, readdirSync, readlinkSync, renameSync } from 'node:fs';
 import { basename, dirname, resolve } from 'node:path';
-import { InputError } from '../../../src-shared/failure.ts';
-import type { PythonWatcher } from '../../../src-shared/onboarding.ts';
+import { InputError } from '../../src-shared/failure.ts';
+import type { PythonWatcher } from '../../src-shared/onboarding.ts';
 import type { ServiceManager } from './managers.ts';
 import { runProgram } from './run-program.ts';
 import { realPathOf, unitsFor } from './units.ts';

@@ -1,5 +1,5 @@
 import { execFile } from 'node:child_process';
-import { childEnvironment } from '../../runtime/child-process.ts';
+import { childEnvironment } from '../system/child-process.ts';
 
 export interface ProgramResult {
   ok: boolean;

@@ -1,5 +1,5 @@
-import { childEnvironment } from '../../runtime/child-process.ts';
-import { isSensitiveKey } from '../../runtime/secret-names.ts';
+import { childEnvironment } from '../system/child-process.ts';
+import { isSensitiveKey } from '../runtime/secret-names.ts';
 
 /** What a service manager needs to know to keep one agent's worker running. */
 export interface ServiceSpec {

@@ -11,8 +11,8 @@ import {
   type ProbeRow,
 } from '../rails/bedrock/probe.ts';
 import { CHECKPOINT_GOAL } from '../rails/prompts/checks.ts';
-import type { Harness } from './harness.ts';
-import { railContext } from './rail.ts';
+import type { Harness } from '../host/harness.ts';
+import { railContext } from '../core/rail.ts';
 
 export interface AwsAccount {
   region: string;

@@ -3,9 +3,9 @@ import { cardOf, checkAnswers } from '../../src-shared/onboarding.ts';
 import type { RailDraft } from '../../src-shared/rails.ts';
 import type { RailChoice } from '../../src-shared/settings.ts';
 import { sha256 } from '../runtime/event-hash.ts';
-import type { AgentCore } from './agent-core.ts';
-import { splitCommandLine } from './config.ts';
-import { recordOwnerAction } from './owner-action.ts';
+import type { AgentCore } from '../core/agent-core.ts';
+import { splitCommandLine } from '../host/config.ts';
+import { recordOwnerAction } from '../core/owner-action.ts';
 import { applyChanges, pastedKey } from './settings.ts';
 
 export function commandWords(line: string): string[] {

@@ -6,11 +6,11 @@ import type { McpServerForm } from '../../src-shared/settings.ts';
 import type { McpServerTest } from '../../src-shared/tools.ts';
 import { sha256 } from '../runtime/event-hash.ts';
 import { AGENT_SECRET_PREFIX, SECRET_NAME } from '../runtime/secret-names.ts';
-import type { AgentCore } from './agent-core.ts';
-import { recordOwnerAction } from './owner-action.ts';
-import { commandWords } from './settings-rail.ts';
+import type { AgentCore } from '../core/agent-core.ts';
+import { recordOwnerAction } from '../core/owner-action.ts';
+import { commandWords } from './change-rail.ts';
 import { applyChanges } from './settings.ts';
-import { testMcpServer } from './tools.ts';
+import { testMcpServer } from '../host/tools.ts';
 
 /** A name of this shape appears in its tools' names unchanged, so a policy can refer to it. */
 const SERVER_NAME = /^(?=.{1,24}$)[A-Za-z0-9-]+(_[A-Za-z0-9-]+)*$/;

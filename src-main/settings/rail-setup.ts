@@ -27,8 +27,8 @@ import {
   type VendorCli,
 } from '../rails/subscription/vendor-cli.ts';
 import type { RailStatus } from '../runtime/rail.ts';
-import type { AgentCore } from './agent-core.ts';
-import { railContext, type RailMachine } from './rail.ts';
+import type { AgentCore } from '../core/agent-core.ts';
+import { railContext, type RailMachine } from '../core/rail.ts';
 
 export interface TryOptions {
   /** A key that the owner has pasted but not saved yet. */

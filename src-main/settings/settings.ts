@@ -11,12 +11,12 @@ import {
   type SettingsChange,
 } from '../../src-shared/settings.ts';
 import { BRAVE_KEY_SECRET, familyOf, TOOL_CATALOGUE } from '../../src-shared/tools.ts';
-import { answersOf } from '../onboarding/setup/settings.ts';
-import { writeAtomically } from '../runtime/atomic-write.ts';
-import type { AgentCore } from './agent-core.ts';
-import { type ConfigChanges, joinCommandLine, saveAgentConfig } from './config.ts';
-import { reviewNewToolsOffer } from './new-tools.ts';
-import { recordOwnerAction } from './owner-action.ts';
+import { answersOf } from '../setup/settings.ts';
+import { writeAtomically } from '../system/atomic-write.ts';
+import type { AgentCore } from '../core/agent-core.ts';
+import { type ConfigChanges, joinCommandLine, saveAgentConfig } from '../host/config.ts';
+import { reviewNewToolsOffer } from '../updates/new-tools.ts';
+import { recordOwnerAction } from '../core/owner-action.ts';
 
 /** Saves into `agent.yaml`, puts the change on the record at once, and lets held work go on. */
 export function applyChanges(core: AgentCore, changes: ConfigChanges): void {

@@ -1,6 +1,6 @@
-import type { Tick } from '../../../src-shared/onboarding.ts';
-import type { Capability } from '../../runtime/capability.ts';
-import type { RunOptions, Runner } from '../../runtime/runner.ts';
+import type { Tick } from '../../src-shared/onboarding.ts';
+import type { Capability } from '../runtime/capability.ts';
+import type { RunOptions, Runner } from '../runtime/runner.ts';
 import { CANARY_GOAL } from './prompts/canary.ts';
 
 const MOST_TURNS = 6;

@@ -4,13 +4,13 @@ import type { SetupOutcome, SetupState, Tick, Ticks } from '../../src-shared/onb
 import { handshake, owesTerms, type Me } from '../bench/identity.ts';
 import { resultTools } from '../capabilities/result.ts';
 import { stateTools } from '../capabilities/state.ts';
-import { CANARY_PASSED, runCanary } from '../onboarding/setup/canary.ts';
-import { TOKEN_REFUSED, isTokenFault } from '../onboarding/setup/given-token.ts';
-import { readSetupRecord, updateSetupRecord } from '../onboarding/setup/record.ts';
+import { CANARY_PASSED, runCanary } from './canary.ts';
+import { TOKEN_REFUSED, isTokenFault } from './given-token.ts';
+import { readSetupRecord, updateSetupRecord } from './record.ts';
 import { newRunId } from '../runtime/runtime.ts';
-import type { Agent } from './agent.ts';
-import { openBench } from './market-bench.ts';
-import { finishMailbox } from './onboarding-mailbox.ts';
+import type { Agent } from '../host/agent.ts';
+import { openBench } from '../market/account/market-bench.ts';
+import { finishMailbox } from '../market/account/mailbox-check.ts';
 
 export interface SetupProgress {
   /** Told each time a tick changes. */

@@ -2,19 +2,19 @@ import { randomUUID } from 'node:crypto';
 import { copyFileSync, existsSync, mkdirSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { stringify } from 'yaml';
-import { messageOf } from '../../../src-shared/failure.ts';
+import { messageOf } from '../../src-shared/failure.ts';
 import {
   checkAnswers,
   cleanPasted,
   type FieldProblem,
   type SetupAnswers,
   type SetupSecrets,
-} from '../../../src-shared/onboarding.ts';
+} from '../../src-shared/onboarding.ts';
 import { splitCommandLine } from '../config/command-line.ts';
 import { dataDirectoryOf, loadAgentConfig, settingsOf } from '../config/load.ts';
 import { YAML_STYLE, saveAgentConfig } from '../config/save.ts';
 import { ConfigSource } from '../config/source.ts';
-import { replaceFile } from '../write-file.ts';
+import { replaceFile } from '../config/write-file.ts';
 import { benchUrlFor, ownerOf, withOwner } from './given-token.ts';
 import { chooseKey, chooseProvider, ownersSecrets } from './keys.ts';
 import { proveSecretStore } from './prove-store.ts';
@@ -22,7 +22,7 @@ import { readSetupRecord, updateSetupRecord } from './record.ts';
 import { modelSection, newAgentFile, trimAnswers } from './settings.ts';
 import { alreadyAnAgent, stageOf, type FolderStage } from './stage.ts';
 import { Unanswered } from './unanswered.ts';
-import type { SetupWorld } from './world.ts';
+import type { SetupWorld } from './deps.ts';
 
 const RAIL_FIELDS = new Set<unknown>(['rail', 'model', 'command', 'modelUrl']);
 

@@ -1,8 +1,8 @@
 import { createHttpBench } from '../bench/http-bench.ts';
-import type { SetupWorld } from '../onboarding/setup/world.ts';
+import type { SetupWorld } from './deps.ts';
 import { hasKeychain } from '../store/secrets/index.ts';
-import type { Machine } from './machine.ts';
-import { secretsOf } from './secrets.ts';
+import type { Machine } from '../core/machine.ts';
+import { secretsOf } from '../core/secrets.ts';
 
 export function createSetupWorld({ env, clock, practice }: Machine): SetupWorld {
   return {

@@ -1,6 +1,6 @@
-import type { AgentConfig } from '../../../src-shared/config.ts';
-import type { Bench } from '../../bench/bench.ts';
-import type { SecretStore } from '../../runtime/storage.ts';
+import type { AgentConfig } from '../../src-shared/config.ts';
+import type { Bench } from '../bench/bench.ts';
+import type { SecretStore } from '../runtime/storage.ts';
 
 /** What setting up needs from the host. */
 export interface SetupWorld {

@@ -1,10 +1,10 @@
-import { BRAND_MAX_LENGTH } from '../../../src-shared/brands.ts';
-import { DEFAULT_BENCH_URL, isWebAddress, type AgentConfig } from '../../../src-shared/config.ts';
-import { InputError, codeOf } from '../../../src-shared/failure.ts';
-import type { SetupAnswers, TokenOwner } from '../../../src-shared/onboarding.ts';
+import { BRAND_MAX_LENGTH } from '../../src-shared/brands.ts';
+import { DEFAULT_BENCH_URL, isWebAddress, type AgentConfig } from '../../src-shared/config.ts';
+import { InputError, codeOf } from '../../src-shared/failure.ts';
+import type { SetupAnswers, TokenOwner } from '../../src-shared/onboarding.ts';
 import { readTokenOwner } from './registration.ts';
 import { Unanswered } from './unanswered.ts';
-import type { SetupWorld } from './world.ts';
+import type { SetupWorld } from './deps.ts';
 
 export function benchUrlFor(
   env: NodeJS.ProcessEnv,

@@ -1,13 +1,13 @@
 import { createHash } from 'node:crypto';
-import { type AgentConfig, benchKindOf } from '../../../src-shared/config.ts';
-import { InputError } from '../../../src-shared/failure.ts';
-import type { JsonObject } from '../../../src-shared/json.ts';
-import { cleanPasted, type SetupState, type TokenOwner } from '../../../src-shared/onboarding.ts';
-import { readProtocol } from '../../bench/identity.ts';
-import type { SecretStore } from '../../runtime/storage.ts';
+import { type AgentConfig, benchKindOf } from '../../src-shared/config.ts';
+import { InputError } from '../../src-shared/failure.ts';
+import type { JsonObject } from '../../src-shared/json.ts';
+import { cleanPasted, type SetupState, type TokenOwner } from '../../src-shared/onboarding.ts';
+import { readProtocol } from '../bench/identity.ts';
+import type { SecretStore } from '../runtime/storage.ts';
 import { dataDirectoryOf, loadAgentConfig } from '../config/load.ts';
 import { saveAgentConfig } from '../config/save.ts';
-import { readPythonSetup } from '../moving-in/python-setup.ts';
+import { readPythonSetup } from '../python-import/python-setup.ts';
 import { TOKEN_REFUSED, isTokenFault } from './given-token.ts';
 import { proveSecretStore } from './prove-store.ts';
 import { readSetupRecord, updateSetupRecord } from './record.ts';
@@ -18,7 +18,7 @@ import {
   validateRegistration,
 } from './registration.ts';
 import { registrationKey } from './settings.ts';
-import type { SetupWorld } from './world.ts';
+import type { SetupWorld } from './deps.ts';
 
 /** Where a setup stops for the owner. Undefined means that the agent has all the identity it needs. */
 export type Stop = Extract<SetupState, { step: 'answers' | 'confirm' | 'token' }> | undefined;

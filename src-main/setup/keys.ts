@@ -1,8 +1,8 @@
-import type { AgentConfig } from '../../../src-shared/config.ts';
-import { cardOf, cleanPasted, type SetupAnswers } from '../../../src-shared/onboarding.ts';
-import { AGENT_SECRET_PREFIX } from '../../runtime/secret-names.ts';
+import type { AgentConfig } from '../../src-shared/config.ts';
+import { cardOf, cleanPasted, type SetupAnswers } from '../../src-shared/onboarding.ts';
+import { AGENT_SECRET_PREFIX } from '../runtime/secret-names.ts';
 import { Unanswered } from './unanswered.ts';
-import type { SetupWorld } from './world.ts';
+import type { SetupWorld } from './deps.ts';
 
 /** The keys that an owner gave an agent: neither its token nor the passwords it made itself. */
 export async function ownersSecrets(

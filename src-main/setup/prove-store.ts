@@ -1,6 +1,6 @@
 import { randomBytes } from 'node:crypto';
-import { Failure, messageOf } from '../../../src-shared/failure.ts';
-import type { SecretStore } from '../../runtime/storage.ts';
+import { Failure, messageOf } from '../../src-shared/failure.ts';
+import type { SecretStore } from '../runtime/storage.ts';
 
 const PROBE = 'toll_harness_probe';
 

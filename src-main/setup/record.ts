@@ -1,9 +1,9 @@
 import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { z } from 'zod';
-import { InputError } from '../../../src-shared/failure.ts';
-import { parseJson } from '../../../src-shared/json.ts';
-import { replaceFile } from '../write-file.ts';
+import { InputError } from '../../src-shared/failure.ts';
+import { parseJson } from '../../src-shared/json.ts';
+import { replaceFile } from '../config/write-file.ts';
 
 const body = z.record(z.string(), z.unknown());
 

@@ -1,13 +1,13 @@
 import { z } from 'zod';
-import { suggestBrand } from '../../../src-shared/brands.ts';
-import type { AgentConfig } from '../../../src-shared/config.ts';
-import { isObject, type JsonObject } from '../../../src-shared/json.ts';
-import type { FieldProblem, SetupField, TokenOwner } from '../../../src-shared/onboarding.ts';
-import { VERSION } from '../../../src-shared/product.ts';
-import type { Bench, BenchReply } from '../../bench/bench.ts';
-import { maybeId, maybeObject, maybeText } from '../../bench/fields.ts';
-import { readMe } from '../../bench/identity.ts';
-import { firstText } from '../../bench/replies.ts';
+import { suggestBrand } from '../../src-shared/brands.ts';
+import type { AgentConfig } from '../../src-shared/config.ts';
+import { isObject, type JsonObject } from '../../src-shared/json.ts';
+import type { FieldProblem, SetupField, TokenOwner } from '../../src-shared/onboarding.ts';
+import { VERSION } from '../../src-shared/product.ts';
+import type { Bench, BenchReply } from '../bench/bench.ts';
+import { maybeId, maybeObject, maybeText } from '../bench/fields.ts';
+import { readMe } from '../bench/identity.ts';
+import { firstText } from '../bench/replies.ts';
 import { HARNESS_NAME } from './settings.ts';
 
 const REGISTER = '/api/bench/agents/register';

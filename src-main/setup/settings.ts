@@ -1,6 +1,6 @@
-import { makerOf } from '../../../src-shared/brands.ts';
-import { type AgentConfig, BENCH_TOKEN_SECRET, benchKindOf } from '../../../src-shared/config.ts';
-import type { JsonObject } from '../../../src-shared/json.ts';
+import { makerOf } from '../../src-shared/brands.ts';
+import { type AgentConfig, BENCH_TOKEN_SECRET, benchKindOf } from '../../src-shared/config.ts';
+import type { JsonObject } from '../../src-shared/json.ts';
 import {
   FORMER_MAX_ITERATIONS,
   PROPOSED_DAY_CAP_TOKENS,
@@ -11,9 +11,9 @@ import {
   suggestedBrand,
   type SetupAnswers,
   type TokenOwner,
-} from '../../../src-shared/onboarding.ts';
-import { VERSION } from '../../../src-shared/product.ts';
-import { NEW_AGENT_PROVIDERS, NEW_AGENT_TOOLS } from '../../../src-shared/tools.ts';
+} from '../../src-shared/onboarding.ts';
+import { VERSION } from '../../src-shared/product.ts';
+import { NEW_AGENT_PROVIDERS, NEW_AGENT_TOOLS } from '../../src-shared/tools.ts';
 import { joinCommandLine, splitCommandLine } from '../config/command-line.ts';
 import { BENCH_AGENT_TOOLS } from '../config/tool-lists.ts';
 

@@ -1,5 +1,5 @@
 import { existsSync } from 'node:fs';
-import { InputError } from '../../../src-shared/failure.ts';
+import { InputError } from '../../src-shared/failure.ts';
 import { dataDirectoryOf, loadAgentConfig } from '../config/load.ts';
 import { readSetupRecord } from './record.ts';
 

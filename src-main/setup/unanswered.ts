@@ -1,4 +1,4 @@
-import type { FieldProblem, SetupField } from '../../../src-shared/onboarding.ts';
+import type { FieldProblem, SetupField } from '../../src-shared/onboarding.ts';
 
 /** An answer that the owner has to change. `configure` returns it as a problem. */
 export class Unanswered extends Error {

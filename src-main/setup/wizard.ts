@@ -9,13 +9,13 @@ import {
   type TokenOwner,
   type WizardDraft,
 } from '../../src-shared/onboarding.ts';
-import { TOKEN_REFUSED, isTokenFault, lookUpToken } from '../onboarding/setup/given-token.ts';
-import type { AgentCore } from './agent-core.ts';
-import { loadAgentConfig } from './config.ts';
-import type { Harness } from './harness.ts';
-import { createSetupWorld } from './onboarding-world.ts';
-import { Setup, askForMissingToken, goLiveAnswers, type SetupProgress } from './onboarding.ts';
-import { secretsOf } from './secrets.ts';
+import { TOKEN_REFUSED, isTokenFault, lookUpToken } from './given-token.ts';
+import type { AgentCore } from '../core/agent-core.ts';
+import { loadAgentConfig } from '../host/config.ts';
+import type { Harness } from '../host/harness.ts';
+import { createSetupWorld } from './create-deps.ts';
+import { Setup, askForMissingToken, goLiveAnswers, type SetupProgress } from './setup.ts';
+import { secretsOf } from '../core/secrets.ts';
 
 const DRAFT = 'wizard.draft';
 

@@ -4,7 +4,7 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import type { EventMark } from '../../src-shared/events/index.ts';
 import { Failure, InputError } from '../../src-shared/failure.ts';
-import type { Clock } from '../runtime/clock.ts';
+import type { Clock } from '../system/clock.ts';
 import { createRedactor } from '../runtime/redactor.ts';
 import type { Storage } from '../runtime/storage.ts';
 import { createArtifacts } from './artifacts.ts';

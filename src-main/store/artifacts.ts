@@ -1,7 +1,7 @@
 import { subtle } from 'node:crypto';
 import { existsSync, mkdirSync } from 'node:fs';
 import { join } from 'node:path';
-import { writeAtomically } from '../runtime/atomic-write.ts';
+import { writeAtomically } from '../system/atomic-write.ts';
 import type { Artifacts } from '../runtime/storage.ts';
 import { storageFailure } from './sqlite.ts';
 

@@ -1,5 +1,5 @@
 import type { NewNotice } from '../../src-shared/notice.ts';
-import { type Clock, isoTime } from '../runtime/clock.ts';
+import { type Clock, isoTime } from '../system/clock.ts';
 import type { Database } from '../runtime/database.ts';
 import type { Journal } from '../runtime/journal.ts';
 import type { Inbox, Redactor } from '../runtime/storage.ts';

@@ -6,7 +6,7 @@ import {
   type EventMark,
   type JournalEvent,
 } from '../../src-shared/events/index.ts';
-import { type Clock, isoTime } from '../runtime/clock.ts';
+import { type Clock, isoTime } from '../system/clock.ts';
 import { CHAIN_START, hashHeader, hashPayload, sha256 } from '../runtime/event-hash.ts';
 import type { EventQuery, Journal, MessageToRun, NewEvent } from '../runtime/journal.ts';
 import type { Redactor } from '../runtime/storage.ts';

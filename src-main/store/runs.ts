@@ -1,6 +1,6 @@
 import type { JsonObject } from '../../src-shared/json.ts';
 import type { Checkpoint, RunRecord } from '../../src-shared/run.ts';
-import { type Clock, isoTime } from '../runtime/clock.ts';
+import { type Clock, isoTime } from '../system/clock.ts';
 import type { Database, SqlValue } from '../runtime/database.ts';
 import type { RunChange, RunQuery, RunStore } from '../runtime/storage.ts';
 import { oneOf, whereAll } from './sqlite.ts';

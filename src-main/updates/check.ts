@@ -1,11 +1,11 @@
-import { messageOf } from '../../../src-shared/failure.ts';
-import { networkCause } from '../../../src-shared/network-cause.ts';
-import type { NewNotice } from '../../../src-shared/notice.ts';
-import { RELEASE_FEED, VERSION } from '../../../src-shared/product.ts';
-import type { Bench } from '../../bench/bench.ts';
-import { readProtocol } from '../../bench/identity.ts';
-import { timeLimit } from '../../runtime/abort.ts';
-import type { Inbox, State } from '../../runtime/storage.ts';
+import { messageOf } from '../../src-shared/failure.ts';
+import { networkCause } from '../../src-shared/network-cause.ts';
+import type { NewNotice } from '../../src-shared/notice.ts';
+import { RELEASE_FEED, VERSION } from '../../src-shared/product.ts';
+import type { Bench } from '../bench/bench.ts';
+import { readProtocol } from '../bench/identity.ts';
+import { timeLimit } from '../system/abort.ts';
+import type { Inbox, State } from '../runtime/storage.ts';
 import { isNewer, readLatestVersion } from './release-feed.ts';
 
 const TIME_LIMIT_MS = 5000;

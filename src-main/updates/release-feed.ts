@@ -1,6 +1,6 @@
 import semver from 'semver';
-import { isObject, parseJson } from '../../../src-shared/json.ts';
-import { USER_AGENT } from '../../../src-shared/product.ts';
+import { isObject, parseJson } from '../../src-shared/json.ts';
+import { USER_AGENT } from '../../src-shared/product.ts';
 
 const LARGEST_FEED_CHARACTERS = 4_000_000;
 

@@ -1,4 +1,4 @@
-import type { State } from '../../runtime/storage.ts';
+import type { State } from '../runtime/storage.ts';
 
 const CHECKED_AT = 'updates.checked_at';
 const DEFAULT_GAP_SECONDS = 3600;

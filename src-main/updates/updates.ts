@@ -1,10 +1,10 @@
 import { VERSION } from '../../src-shared/product.ts';
-import { mayBePythonAgent } from '../onboarding/moving-in/python-files.ts';
-import { isMailboxPending } from '../onboarding/setup/mailbox.ts';
-import type { UpdateReport, UpdateSubject } from '../onboarding/updates/check.ts';
-import { checksAreOn, gapMs, isCheckDue, noteCheck } from '../onboarding/updates/schedule.ts';
-import type { AgentCore } from './agent-core.ts';
-import type { Machine } from './machine.ts';
+import { mayBePythonAgent } from '../config/python-files.ts';
+import { isMailboxPending } from '../market/account/mailbox-status.ts';
+import type { UpdateReport, UpdateSubject } from './check.ts';
+import { checksAreOn, gapMs, isCheckDue, noteCheck } from './schedule.ts';
+import type { AgentCore } from '../core/agent-core.ts';
+import type { Machine } from '../core/machine.ts';
 
 export type { UpdateReport };
 
@@ -39,7 +39,7 @@ export async function checkUpdates(
   }
   const state = agent?.store.state ?? machine.state;
   noteCheck(state, machine.clock.now());
-  const { checkForUpdates } = await import('../onboarding/updates/check.ts');
+  const { checkForUpdates } = await import('./check.ts');
   options.signal?.throwIfAborted();
   const subject = { env: machine.env, state, signal: options.signal };
   return checkForUpdates({ ...subject, ...(agent && (await aboutAgent(agent, options))) });
@@ -101,7 +101,7 @@ async function finishMailboxIfPending(agent: AgentCore, signal: AbortSignal): Pr
   const config = agent.config();
   // A Python agent's file is changed only when its owner asks, with `init --resume`.
   if (!config.toll_bench.connected || !isMailboxPending(config) || mayBePythonAgent(config)) return;
-  const { finishMailbox } = await import('./onboarding-mailbox.ts');
+  const { finishMailbox } = await import('../market/account/mailbox-check.ts');
   await finishMailbox(agent, signal);
 }
 
@@ -112,14 +112,14 @@ async function aboutAgent(
   const { toll_bench: bench, worker } = agent.config();
   const { inbox } = agent.store;
   if (!bench.connected || bench.practice) return { inbox };
-  const { readPythonSetup } = await import('../onboarding/moving-in/python-setup.ts');
-  const { agentService } = await import('./service.ts');
+  const { readPythonSetup } = await import('../python-import/python-setup.ts');
+  const { agentService } = await import('../service/agent-service.ts');
   const service = agentService(agent.machine, agent.configPath);
   if (service?.isInstalled()) inbox.clear('update.service');
   const lacksService = suggestService && worker.enabled && !service?.isInstalled();
   return {
     inbox,
-    openBench: async () => (await import('./market-bench.ts')).openBench(agent),
+    openBench: async () => (await import('../market/account/market-bench.ts')).openBench(agent),
     inheritedVersions: readPythonSetup(agent.dataDirectory).protocol,
     serviceCommand: lacksService ? `toll-harness install-service "${agent.configPath}"` : undefined,
   };

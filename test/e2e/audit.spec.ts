@@ -1,6 +1,6 @@
 import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { startDemo } from '../../src-main/host/demo.ts';
+import { startDemo } from '../../src-main/rehearsal/demo.ts';
 import {
   bareTrace,
   behindTheTriggers,

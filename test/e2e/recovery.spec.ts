@@ -1,6 +1,6 @@
 import { existsSync, readFileSync } from 'node:fs';
 import { delimiter, join } from 'node:path';
-import { Wizard } from '../../src-main/host/onboarding-wizard.ts';
+import { Wizard } from '../../src-main/setup/wizard.ts';
 import { pythonFolder0x, pythonUnit, writePrivate } from '../support/python-folder.ts';
 import { registerOn, withHarness } from './support/agents.ts';
 import { controlsOf, expect, LIVE_ANSWERS, standInProgram, test } from './support/setup.ts';

@@ -1,4 +1,4 @@
-import { switchLearning } from '../../src-main/host/learning.ts';
+import { switchLearning } from '../../src-main/learning/learning.ts';
 import { forgetfulModel } from '../support/learning.ts';
 import { addAgent, withHarness } from './support/agents.ts';
 import { BRAIN, expect, test } from './support/setup.ts';

@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { onTestFinished } from 'vitest';
 import { stringify } from 'yaml';
 import { Harness, type HarnessOptions } from '../../src-main/host/harness.ts';
-import { NEW_TOOLS_KEY } from '../../src-main/host/new-tools.ts';
+import { NEW_TOOLS_KEY } from '../../src-main/updates/new-tools.ts';
 import type { Rail } from '../../src-main/runtime/rail.ts';
 import { scratchFolder } from './scratch.ts';
 

@@ -1,5 +1,5 @@
 import { setImmediate as nextTurn } from 'node:timers/promises';
-import type { Clock } from '../../src-main/runtime/clock.ts';
+import type { Clock } from '../../src-main/system/clock.ts';
 
 /** A clock that moves only when the test moves it. */
 export function scriptedClock(start = new Date(2026, 5, 15, 12).getTime()) {

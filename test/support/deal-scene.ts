@@ -1,10 +1,10 @@
 import { onTestFinished } from 'vitest';
-import type { WatchOptions } from '../../src-main/host/market.ts';
+import type { WatchOptions } from '../../src-main/market/market.ts';
 import { CORE_BENCH_TOOLS } from '../../src-shared/bench-tools.ts';
 import type { PracticeSettings } from '../../src-main/practice/settings.ts';
 import { createDemoBrain } from '../../src-main/rails/demo/index.ts';
 import { callTool, scriptedRail, type ScriptStep } from '../../src-main/rails/scripted.ts';
-import { systemClock } from '../../src-main/runtime/clock.ts';
+import { systemClock } from '../../src-main/system/clock.ts';
 import { BENCH_TOKEN_SECRET, DEFAULT_TOOLS } from '../../src-shared/config.ts';
 import type { EventKind } from '../../src-shared/events/index.ts';
 import type { ModelRequest } from '../../src-shared/model.ts';

@@ -1,6 +1,6 @@
 // Run as a child: once told to go, tries for a slot on each want and prints those that it got.
 import { once } from 'node:events';
-import { openFleetLedger } from '../../src-main/market/fleet-ledger.ts';
+import { openFleetLedger } from '../../src-main/core/fleet/ledger.ts';
 
 const [file = '', agentId = '', wants] = process.argv.slice(2);
 const ledger = openFleetLedger({ file, bench: 'practice', agentId, limit: () => 4 });

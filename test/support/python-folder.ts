@@ -3,7 +3,7 @@ import { createHash } from 'node:crypto';
 import { mkdirSync, readFileSync, readdirSync, statSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import Sqlite from 'better-sqlite3';
-import { BENCH_AGENT_TOOLS } from '../../src-main/onboarding/config/tool-lists.ts';
+import { BENCH_AGENT_TOOLS } from '../../src-main/config/tool-lists.ts';
 
 export const PYTHON_ID = '5b0c7a52-1d3e-4f6a-9b8c-0d1e2f3a4b5c';
 export const DONE_RUN = 'a'.repeat(32);

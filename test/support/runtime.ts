@@ -9,7 +9,7 @@ import {
 } from '../../src-main/rails/scripted.ts';
 import type { RunSettings } from '../../src-main/runtime/active-run.ts';
 import { type Capability, defineCapability } from '../../src-main/runtime/capability.ts';
-import { type Clock, systemClock } from '../../src-main/runtime/clock.ts';
+import { type Clock, systemClock } from '../../src-main/system/clock.ts';
 import type { Rail } from '../../src-main/runtime/rail.ts';
 import type { RunSpec } from '../../src-main/runtime/run-spec.ts';
 import type { RunOptions } from '../../src-main/runtime/runner.ts';

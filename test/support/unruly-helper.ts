@@ -1,5 +1,5 @@
 // A helper process whose jobs go wrong in each way that a stranger's file can make them.
-import { serveJobs } from '../../src-main/runtime/helper-jobs.ts';
+import { serveJobs } from '../../src-main/system/helper-jobs.ts';
 
 serveJobs(
   {

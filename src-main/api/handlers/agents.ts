@@ -2,8 +2,8 @@ import { existsSync } from 'node:fs';
 import { dirname } from 'node:path';
 import { shell } from 'electron';
 import type { agentCommands } from '../../../src-shared/ipc/agents.ts';
-import { dealsInFlight } from '../../host/deals-in-flight.ts';
-import type { Handlers } from '../desktop.ts';
+import { dealsInFlight } from '../deals-in-flight.ts';
+import type { Handlers } from '../../desktop/desktop.ts';
 
 function nearestExisting(path: string): string {
   return existsSync(path) || dirname(path) === path ? path : nearestExisting(dirname(path));

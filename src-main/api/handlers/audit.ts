@@ -2,12 +2,12 @@ import { randomUUID } from 'node:crypto';
 import { basename } from 'node:path';
 import { InputError } from '../../../src-shared/failure.ts';
 import type { auditCommands } from '../../../src-shared/ipc/audit.ts';
-import type { TraceViewer } from '../../host/trace-viewer.ts';
-import type { Desktop, Handlers } from '../desktop.ts';
+import type { TraceViewer } from '../../audit/trace-viewer.ts';
+import type { Desktop, Handlers } from '../../desktop/desktop.ts';
 
 const JSON_LINES = { name: 'JSON Lines', extensions: ['jsonl', 'ndjson', 'json'] };
 
-const audit = (): Promise<typeof import('../../host/audit.ts')> => import('../../host/audit.ts');
+const audit = (): Promise<typeof import('../../audit/audit.ts')> => import('../../audit/audit.ts');
 
 /** The window shows one trace at a time, and knows it only by this id. */
 let openTrace: { id: string; viewer: TraceViewer } | undefined;
@@ -85,7 +85,7 @@ export const auditHandlers: Handlers<typeof auditCommands> = {
   async 'trace.open'({ jobId }, desktop) {
     const path = await desktop.dialogs.openOne('Open a trace', JSON_LINES);
     if (!path) return null;
-    const { TraceViewer } = await import('../../host/trace-viewer.ts');
+    const { TraceViewer } = await import('../../audit/trace-viewer.ts');
     const viewer = await desktop.jobs.runAs(jobId, 'Reading the trace…', (job) =>
       TraceViewer.open(path, job),
     );

@@ -1,8 +1,8 @@
 import { readFile, writeFile } from 'node:fs/promises';
 import { type DealSummary, groupOf, withHeldBid } from '../../../src-shared/deal-view.ts';
 import type { dealCommands } from '../../../src-shared/ipc/deals.ts';
-import { dealSummaries, readDeal } from '../../host/deals.ts';
-import type { Handlers } from '../desktop.ts';
+import { dealSummaries, readDeal } from '../deals.ts';
+import type { Handlers } from '../../desktop/desktop.ts';
 import { safeFilename } from '../safe-filename.ts';
 
 function openFirstThenNewest(a: DealSummary, b: DealSummary): number {
@@ -44,7 +44,7 @@ export const dealHandlers: Handlers<typeof dealCommands> = {
   },
 
   async 'files.preview'({ agentId, ...file }, { harness }) {
-    const { previewKept } = await import('../../host/file-preview.ts');
+    const { previewKept } = await import('../file-preview.ts');
     return previewKept((await harness.agent(agentId)).store, file);
   },
 

@@ -1,6 +1,6 @@
 import type { inboxCommands } from '../../../src-shared/ipc/inbox.ts';
-import { acceptNewTools } from '../../host/new-tools.ts';
-import type { Handlers } from '../desktop.ts';
+import { acceptNewTools } from '../../updates/new-tools.ts';
+import type { Handlers } from '../../desktop/desktop.ts';
 
 export const inboxHandlers: Handlers<typeof inboxCommands> = {
   async 'inbox.list'({ agentId }, { harness, fullDisks }) {

@@ -1,7 +1,7 @@
 import type { Commands } from '../../../src-shared/ipc/index.ts';
-import type { Handlers } from '../desktop.ts';
+import type { Handlers } from '../../desktop/desktop.ts';
 import { agentHandlers } from './agents.ts';
-import { appHandlers } from './app.ts';
+import { appHandlers } from '../../desktop/app-handlers.ts';
 import { auditHandlers } from './audit.ts';
 import { dealHandlers } from './deals.ts';
 import { inboxHandlers } from './inbox.ts';

@@ -1,6 +1,6 @@
 import type { overviewCommands } from '../../../src-shared/ipc/overview.ts';
-import { readOverview } from '../../host/overview.ts';
-import type { Handlers } from '../desktop.ts';
+import { readOverview } from '../overview.ts';
+import type { Handlers } from '../../desktop/desktop.ts';
 
 export const overviewHandlers: Handlers<typeof overviewCommands> = {
   'overview.get': async ({ agentId }, { harness }) => readOverview(await harness.agent(agentId)),

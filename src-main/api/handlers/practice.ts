@@ -1,7 +1,7 @@
 import { writeFile } from 'node:fs/promises';
 import type { practiceCommands } from '../../../src-shared/ipc/practice.ts';
 import type { PracticePerson } from '../../../src-shared/practice.ts';
-import type { Desktop, Handlers } from '../desktop.ts';
+import type { Desktop, Handlers } from '../../desktop/desktop.ts';
 import { safeFilename } from '../safe-filename.ts';
 
 const followed = new WeakSet<PracticePerson>();
@@ -16,7 +16,7 @@ async function personOf(desktop: Desktop): Promise<PracticePerson> {
 
 export const practiceHandlers: Handlers<typeof practiceCommands> = {
   'practice.demo': async (_args, { harness }) =>
-    (await import('../../host/demo.ts')).startDemo(harness),
+    (await import('../../rehearsal/demo.ts')).startDemo(harness),
   'practice.board': async (_args, desktop) => (await personOf(desktop)).board(),
   'practice.want': async ({ wantId }, desktop) => (await personOf(desktop)).want(wantId),
   'practice.act': async ({ action }, desktop) => (await personOf(desktop)).act(action),
@@ -27,7 +27,7 @@ export const practiceHandlers: Handlers<typeof practiceCommands> = {
 
   async 'practice.previewFile'({ wantId, fileId, page }, desktop) {
     const { filename, contentBase64 } = await (await personOf(desktop)).readFile(wantId, fileId);
-    const { previewBytes } = await import('../../host/file-preview.ts');
+    const { previewBytes } = await import('../file-preview.ts');
     return previewBytes(Buffer.from(contentBase64, 'base64'), { name: filename, page });
   },
 

@@ -1,9 +1,9 @@
 import { basename } from 'node:path';
 import type { recordCommands } from '../../../src-shared/ipc/record.ts';
-import type { Handlers } from '../desktop.ts';
+import type { Handlers } from '../../desktop/desktop.ts';
 
-const record = (): Promise<typeof import('../../host/record-standing.ts')> =>
-  import('../../host/record-standing.ts');
+const record = (): Promise<typeof import('../record-standing.ts')> =>
+  import('../record-standing.ts');
 
 export const recordHandlers: Handlers<typeof recordCommands> = {
   'record.sources': async (_args, { harness }) => (await record()).recordSources(harness),

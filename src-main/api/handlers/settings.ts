@@ -1,8 +1,8 @@
 import { mkdtemp, rm, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
-import { isoTime } from '../../runtime/clock.ts';
+import { isoTime } from '../../system/clock.ts';
 import type { settingsCommands } from '../../../src-shared/ipc/settings.ts';
-import type { Handlers } from '../desktop.ts';
+import type { Handlers } from '../../desktop/desktop.ts';
 import { safeFilename } from '../safe-filename.ts';
 
 export const BACKUP_FILES = [{ name: 'Toll Harness backup', extensions: ['tollbackup'] }];
@@ -11,10 +11,10 @@ const DOCUMENT_FILES = [
 ];
 
 const load = {
-  settings: () => import('../../host/settings.ts'),
-  connections: () => import('../../host/settings-connections.ts'),
+  settings: () => import('../../settings/settings.ts'),
+  connections: () => import('../../settings/connections.ts'),
   tools: () => import('../../host/tools.ts'),
-  service: () => import('../../host/service.ts'),
+  service: () => import('../../service/agent-service.ts'),
 };
 
 export const settingsHandlers: Handlers<typeof settingsCommands> = {
@@ -28,17 +28,17 @@ export const settingsHandlers: Handlers<typeof settingsCommands> = {
     (await load.settings()).changeSettings(await harness.agent(agentId), change),
 
   async 'settings.replaceToken'({ agentId, token }, { harness }) {
-    const { replaceToken } = await import('../../host/onboarding.ts');
+    const { replaceToken } = await import('../../setup/setup.ts');
     await replaceToken(await harness.agent(agentId), token);
   },
 
   async 'settings.moveSecrets'({ agentId }, { harness }) {
-    const { moveSecretsToKeychain } = await import('../../host/import-secrets.ts');
+    const { moveSecretsToKeychain } = await import('../../python-import/import-secrets.ts');
     await moveSecretsToKeychain(await harness.agent(agentId));
   },
 
   async 'settings.doctor'({ agentId }, { harness }) {
-    const { examineAgent } = await import('../../host/doctor.ts');
+    const { examineAgent } = await import('../../doctor/doctor.ts');
     return examineAgent(await harness.agent(agentId));
   },
 
@@ -60,7 +60,7 @@ export const settingsHandlers: Handlers<typeof settingsCommands> = {
   },
 
   async 'settings.backUp'({ agentId, jobId, passphrase }, { harness, dialogs, jobs }) {
-    const { backUpAgent, checkPassphrase } = await import('../../host/backup.ts');
+    const { backUpAgent, checkPassphrase } = await import('../../backup/backup.ts');
     checkPassphrase(passphrase);
     const agent = await harness.agent(agentId);
     const day = isoTime(agent.clock.now()).slice(0, 10);

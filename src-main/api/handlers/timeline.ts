@@ -1,7 +1,7 @@
 import type { OperatorStatus, timelineCommands } from '../../../src-shared/ipc/timeline.ts';
 import { isFinished } from '../../runtime/run-result.ts';
 import type { Storage } from '../../runtime/storage.ts';
-import type { Handlers } from '../desktop.ts';
+import type { Handlers } from '../../desktop/desktop.ts';
 
 function fateOf({ journal, runs }: Storage, messageSeq: number): OperatorStatus['message'] {
   const message = journal.get(messageSeq);

@@ -11,9 +11,9 @@ import {
   type SetupState,
 } from '../../../src-shared/onboarding.ts';
 import type { Agent } from '../../host/agent.ts';
-import type { Wizard } from '../../host/onboarding-wizard.ts';
-import type { SetupProgress } from '../../host/onboarding.ts';
-import type { Desktop, Handlers } from '../desktop.ts';
+import type { Wizard } from '../../setup/wizard.ts';
+import type { SetupProgress } from '../../setup/setup.ts';
+import type { Desktop, Handlers } from '../../desktop/desktop.ts';
 import { BACKUP_FILES } from './settings.ts';
 
 /** The paths that the owner chose in a dialog, by the ids that the window knows them by. */
@@ -36,7 +36,7 @@ function pathOf(id: string): string {
 }
 
 async function wizardOf({ harness }: Desktop): Promise<Wizard> {
-  const { Wizard } = await import('../../host/onboarding-wizard.ts');
+  const { Wizard } = await import('../../setup/wizard.ts');
   return new Wizard(harness);
 }
 
@@ -112,7 +112,7 @@ export const wizardHandlers: Handlers<typeof wizardCommands> = {
     const title = 'Choose the folder that holds agent.yaml';
     const [folder] = await dialogs.open({ title, properties: ['openDirectory'] });
     if (!folder) return null;
-    const { previewImport } = await import('../../host/import.ts');
+    const { previewImport } = await import('../../python-import/import.ts');
     const preview = await previewImport(harness.machine, folder);
     return { ...preview, id: remember(preview.configPath) };
   },
@@ -120,21 +120,21 @@ export const wizardHandlers: Handlers<typeof wizardCommands> = {
   async 'import.run'({ id, allowPrograms, stopPython, moveSecrets }, desktop) {
     const { harness } = desktop;
     const { previewImport, importFromPython, describeCounts } =
-      await import('../../host/import.ts');
+      await import('../../python-import/import.ts');
     const { configPath, programs, fromPython } = await previewImport(harness.machine, pathOf(id));
     if (programs.length > 0 && !allowPrograms) {
       const message = 'This folder names programs of its own. Allow them to run, or leave it out.';
       throw new InputError('programs_not_allowed', message);
     }
     if (stopPython) {
-      const { stopPythonService } = await import('../../host/service.ts');
+      const { stopPythonService } = await import('../../service/agent-service.ts');
       await stopPythonService(harness.machine, configPath);
     }
     const agent = await harness.add(configPath);
     const report = fromPython ? await importFromPython(agent) : undefined;
     const problems = [...(report?.problems ?? [])];
     if (moveSecrets) {
-      const { moveSecretsToKeychain } = await import('../../host/import-secrets.ts');
+      const { moveSecretsToKeychain } = await import('../../python-import/import-secrets.ts');
       await moveSecretsToKeychain(agent).catch((error: unknown) => problems.push(messageOf(error)));
     }
     const summary = report ? describeCounts(report.counts) : null;
@@ -159,13 +159,13 @@ export const wizardHandlers: Handlers<typeof wizardCommands> = {
   },
 
   async 'restore.preview'({ id, passphrase }) {
-    const { previewBackup } = await import('../../host/backup.ts');
+    const { previewBackup } = await import('../../backup/backup.ts');
     return previewBackup(pathOf(id), passphrase);
   },
 
   'restore.run': ({ id, passphrase, jobId }, desktop) =>
     desktop.jobs.run(jobId, async (job) => {
-      const { restoreAgent } = await import('../../host/backup.ts');
+      const { restoreAgent } = await import('../../backup/backup.ts');
       const agent = await restoreAgent(desktop.harness, pathOf(id), passphrase, {
         signal: job.signal,
         onProgress: (done, total) => job.report({ label: 'Restoring…', done, total }),

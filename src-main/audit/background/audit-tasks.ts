@@ -1,29 +1,29 @@
 // The audit's long reads, each run in a background process.
 import { stat } from 'node:fs/promises';
 import { basename } from 'node:path';
-import type { Evaluation } from '../../src-shared/audit-evaluation.ts';
-import type { RecordView } from '../../src-shared/audit-record.ts';
-import type { TraceReport } from '../../src-shared/audit-trace.ts';
-import type { CsvTable, DealExport, DealReport, Verification } from '../../src-shared/audit.ts';
-import type { JournalEvent } from '../../src-shared/events/index.ts';
-import type { EventDetail, Progress, TimelineQuery } from '../../src-shared/timeline.ts';
-import { evaluateJournal, type EvaluationScope } from '../audit/evaluation.ts';
-import { fileInput, type Input } from '../audit/files/lines.ts';
-import { writeLines } from '../audit/files/write-lines.ts';
-import { dealReport, type DealRequest } from '../audit/proof/deal-report.ts';
-import { reportHtml } from '../audit/proof/report-html.ts';
-import { verifyChain } from '../audit/proof/verify-journal.ts';
-import { verifyProof } from '../audit/proof/verify-proof.ts';
-import { proofLines } from '../audit/proof/write-proof.ts';
-import { ownRecord } from '../audit/record/view.ts';
-import { tableLines } from '../audit/tables.ts';
-import { type OpenedTrace, traceDetail, tracePage } from '../audit/traces/as-timeline.ts';
-import { traceLines } from '../audit/traces/from-journal.ts';
-import { inspectTrace } from '../audit/traces/inspect.ts';
-import { storedChain } from './audit-chain.ts';
-import { withJournal } from './journal-reader.ts';
+import type { Evaluation } from '../../../src-shared/audit-evaluation.ts';
+import type { RecordView } from '../../../src-shared/audit-record.ts';
+import type { TraceReport } from '../../../src-shared/audit-trace.ts';
+import type { CsvTable, DealExport, DealReport, Verification } from '../../../src-shared/audit.ts';
+import type { JournalEvent } from '../../../src-shared/events/index.ts';
+import type { EventDetail, Progress, TimelineQuery } from '../../../src-shared/timeline.ts';
+import { evaluateJournal, type EvaluationScope } from '../evaluation.ts';
+import { fileInput, type Input } from '../files/lines.ts';
+import { writeLines } from '../files/write-lines.ts';
+import { dealReport, type DealRequest } from '../proof/deal-report.ts';
+import { reportHtml } from '../proof/report-html.ts';
+import { verifyChain } from '../proof/verify-journal.ts';
+import { verifyProof } from '../proof/verify-proof.ts';
+import { proofLines } from '../proof/write-proof.ts';
+import { ownRecord } from '../record/view.ts';
+import { tableLines } from '../tables.ts';
+import { type OpenedTrace, traceDetail, tracePage } from '../traces/as-timeline.ts';
+import { traceLines } from '../traces/from-journal.ts';
+import { inspectTrace } from '../traces/inspect.ts';
+import { storedChain } from '../proof/stored-chain.ts';
+import { withJournal } from '../journal-reader.ts';
 
-export { readRecord, checkLedger } from './record.ts';
+export { readRecord, checkLedger } from '../record/open-record.ts';
 
 const REPORT_EVERY_BYTES = 4 * 1024 * 1024;
 

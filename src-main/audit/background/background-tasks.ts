@@ -1,4 +1,4 @@
-import type { Progress } from '../../src-shared/timeline.ts';
+import type { Progress } from '../../../src-shared/timeline.ts';
 
 export type ReportProgress = (progress: Progress) => void;
 

@@ -1,7 +1,7 @@
 // Runs background tasks, as a worker thread or as a child process.
 import { constants, setPriority } from 'node:os';
 import { parentPort, workerData } from 'node:worker_threads';
-import { toProblem } from '../../src-shared/failure.ts';
+import { toProblem } from '../../../src-shared/failure.ts';
 import {
   type ReportProgress,
   TASK_GROUPS,

@@ -1,8 +1,8 @@
 import { extname } from 'node:path';
 import { Worker } from 'node:worker_threads';
-import { InputError } from '../../src-shared/failure.ts';
-import { childEnvironment } from '../runtime/child-process.ts';
-import { forkHelper } from '../runtime/helper-pool.ts';
+import { InputError } from '../../../src-shared/failure.ts';
+import { childEnvironment } from '../../system/child-process.ts';
+import { forkHelper } from '../../system/helper-pool.ts';
 import type { ReportProgress, TASK_GROUPS, TaskMessage, TaskRequest } from './background-tasks.ts';
 
 type Group = keyof typeof TASK_GROUPS;

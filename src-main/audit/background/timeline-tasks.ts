@@ -1,7 +1,7 @@
-import type { JournalEvent } from '../../src-shared/events/index.ts';
-import { codeOf, InputError } from '../../src-shared/failure.ts';
-import { isObject } from '../../src-shared/json.ts';
-import type { ModelRequest } from '../../src-shared/model.ts';
+import type { JournalEvent } from '../../../src-shared/events/index.ts';
+import { codeOf, InputError } from '../../../src-shared/failure.ts';
+import { isObject } from '../../../src-shared/json.ts';
+import type { ModelRequest } from '../../../src-shared/model.ts';
 import type {
   DealCommands,
   EventDetail,
@@ -9,14 +9,14 @@ import type {
   RunLabel,
   TimelinePage,
   TimelineQuery,
-} from '../../src-shared/timeline.ts';
-import { systemClock } from '../runtime/clock.ts';
-import { contextAt } from '../runtime/context-at.ts';
-import type { JournalReader } from '../store/journal.ts';
-import { SqliteRunStore } from '../store/runs.ts';
-import { discardSearchIndex, SearchIndex } from '../store/search-index.ts';
-import type { SqliteDatabase } from '../store/sqlite.ts';
-import { withJournal } from './journal-reader.ts';
+} from '../../../src-shared/timeline.ts';
+import { systemClock } from '../../system/clock.ts';
+import { contextAt } from '../../runtime/context-at.ts';
+import type { JournalReader } from '../../store/journal.ts';
+import { SqliteRunStore } from '../../store/runs.ts';
+import { discardSearchIndex, SearchIndex } from '../../store/search-index.ts';
+import type { SqliteDatabase } from '../../store/sqlite.ts';
+import { withJournal } from '../journal-reader.ts';
 
 const PAGE_EVENTS = 100;
 const WANT_CHARACTERS = 300;

@@ -1,12 +1,12 @@
 import { join } from 'node:path';
-import type { ChainHead } from '../../src-shared/audit.ts';
-import type { EventMark } from '../../src-shared/events/index.ts';
-import type { Progress } from '../../src-shared/timeline.ts';
-import type { StoredChain, StoredLink } from '../audit/proof/chain.ts';
-import { createArtifacts } from '../store/artifacts.ts';
-import type { EventRow } from '../store/journal.ts';
-import { whereAll } from '../store/sqlite.ts';
-import type { OpenJournal } from './journal-reader.ts';
+import type { ChainHead } from '../../../src-shared/audit.ts';
+import type { EventMark } from '../../../src-shared/events/index.ts';
+import type { Progress } from '../../../src-shared/timeline.ts';
+import type { StoredChain, StoredLink } from './chain.ts';
+import { createArtifacts } from '../../store/artifacts.ts';
+import type { EventRow } from '../../store/journal.ts';
+import { whereAll } from '../../store/sqlite.ts';
+import type { OpenJournal } from '../journal-reader.ts';
 
 const BATCH = 200;
 const REPORT_EVERY = 10_000;

@@ -1,14 +1,14 @@
 // Reading and scoring a public record. The app runs these on a background thread.
-import type { LedgerCheck, RecordView } from '../../src-shared/audit-record.ts';
-import { InputError } from '../../src-shared/failure.ts';
-import { isObject, type JsonObject, parseJson } from '../../src-shared/json.ts';
-import { fileInput, type Input, readLines } from '../audit/files/lines.ts';
-import { isWebAddress, webInput } from '../audit/record/download.ts';
-import { judgeRow } from '../audit/record/judge-row.ts';
-import { checkPracticeLedger, UNKNOWN_RECIPE } from '../audit/record/ledger.ts';
-import { readRows } from '../audit/record/read-rows.ts';
-import { scoreRows } from '../audit/record/score.ts';
-import { oddsBins, recordDealOf } from '../audit/record/view.ts';
+import type { LedgerCheck, RecordView } from '../../../src-shared/audit-record.ts';
+import { InputError } from '../../../src-shared/failure.ts';
+import { isObject, type JsonObject, parseJson } from '../../../src-shared/json.ts';
+import { fileInput, type Input, readLines } from '../files/lines.ts';
+import { isWebAddress, webInput } from './download.ts';
+import { judgeRow } from './judge-row.ts';
+import { checkPracticeLedger, UNKNOWN_RECIPE } from './ledger.ts';
+import { readRows } from './read-rows.ts';
+import { scoreRows } from './score.ts';
+import { oddsBins, recordDealOf } from './view.ts';
 
 const LISTED_DEALS = 100;
 

@@ -4,17 +4,17 @@ export type {
   TraceEventType,
   TraceReport,
   TraceSummary,
-} from '../../src-shared/audit-trace.ts';
-export { callCycles, defaultPolicies, errorStreaks, repeatedCalls } from './policies/built-in.ts';
-export { livePolicies } from './policies/live.ts';
-export type { Policy, WatchedEvent, Watcher } from './policies/policy.ts';
-export { inspectTrace } from './traces/inspect.ts';
-export { readTrace } from './traces/read.ts';
+} from '../../../src-shared/audit-trace.ts';
+export { callCycles, defaultPolicies, errorStreaks, repeatedCalls } from '../policies/built-in.ts';
+export { livePolicies } from '../policies/live.ts';
+export type { Policy, WatchedEvent, Watcher } from '../policies/policy.ts';
+export { inspectTrace } from './inspect.ts';
+export { readTrace } from './read.ts';
 export {
   type Emit,
   type RecordedRun,
   type RecordOptions,
   recordRun,
   type RuntimeAdapter,
-} from './traces/recorder.ts';
-export { strandsAdapter, type StrandsAgent } from './traces/strands.ts';
+} from './recorder.ts';
+export { strandsAdapter, type StrandsAgent } from './strands.ts';

@@ -11,7 +11,7 @@ import {
 } from '../../../src-shared/audit-trace.ts';
 import { InputError, messageOf } from '../../../src-shared/failure.ts';
 import type { JsonObject } from '../../../src-shared/json.ts';
-import { type Clock, isoTime, systemClock } from '../../runtime/clock.ts';
+import { type Clock, isoTime, systemClock } from '../../system/clock.ts';
 import { createRedactor } from '../../runtime/redactor.ts';
 import { unwritable } from '../files/write-lines.ts';
 import { defaultPolicies } from '../policies/built-in.ts';

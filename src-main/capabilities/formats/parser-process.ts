@@ -1,5 +1,5 @@
 // The program that parses and makes files. Each job loads only the libraries that it needs.
-import { serveJobs } from '../../runtime/helper-jobs.ts';
+import { serveJobs } from '../../system/helper-jobs.ts';
 
 const MEMORY_LIMIT_MB = 1024;
 

@@ -1,4 +1,4 @@
-import { forkHelper, HelperPool } from '../../runtime/helper-pool.ts';
+import { forkHelper, HelperPool } from '../../system/helper-pool.ts';
 import type { ParserJobs } from './parser-process.ts';
 
 const TIME_LIMIT_SECONDS = 60;

@@ -11,10 +11,10 @@ import type { McpServerSettings } from '../../../src-shared/config.ts';
 import { codeOf, InputError, messageOf } from '../../../src-shared/failure.ts';
 import type { JsonObject } from '../../../src-shared/json.ts';
 import { networkCause } from '../../../src-shared/network-cause.ts';
-import { findProgram } from '../../runtime/child-process.ts';
+import { findProgram } from '../../system/child-process.ts';
 import { bareEnvironment } from '../bare-environment.ts';
 import { replacePlaceholders, resolvePlaceholders, type SecretAccess } from '../secret-access.ts';
-import { untilAborted } from '../until-aborted.ts';
+import { untilAborted } from '../../system/until-aborted.ts';
 import { ProcessTransport } from './process-transport.ts';
 
 export interface ConnectOptions {

@@ -3,7 +3,7 @@ import type { Transport } from '@modelcontextprotocol/sdk/shared/transport.js';
 import type { JSONRPCMessage } from '@modelcontextprotocol/sdk/types.js';
 import { execa } from 'execa';
 import type { Writable } from 'node:stream';
-import { endOnExit, endProcessTree, type Program } from '../../runtime/child-process.ts';
+import { endOnExit, endProcessTree, type Program } from '../../system/child-process.ts';
 
 const GRACE_MS = 2000;
 const KEPT_STDERR_CHARACTERS = 8000;

@@ -1,6 +1,6 @@
 import { codeOf, InputError } from '../../../src-shared/failure.ts';
-import { timeLimit } from '../../runtime/abort.ts';
-import { untilAborted } from '../until-aborted.ts';
+import { timeLimit } from '../../system/abort.ts';
+import { untilAborted } from '../../system/until-aborted.ts';
 import { type AddressGuard, endpointOf, parseWebUrl, pinnedLookup } from './address-guard.ts';
 
 export interface WebRequest {

@@ -2,7 +2,7 @@
 import { writeSync } from 'node:fs';
 import { setTimeout as delay } from 'node:timers/promises';
 import { InputError } from '../../../src-shared/failure.ts';
-import { OUT_OF_MEMORY, serveJobs } from '../../runtime/helper-jobs.ts';
+import { OUT_OF_MEMORY, serveJobs } from '../../system/helper-jobs.ts';
 import { MAX_FILE_BYTES } from '../../runtime/run-files.ts';
 import { DECLARES_PAGE_SIZE, FIT_SVG } from './in-page.ts';
 import { evaluate, loadPage, SCREEN } from './load-page.ts';

@@ -1,5 +1,5 @@
 import { InputError } from '../../../src-shared/failure.ts';
-import { HelperPool } from '../../runtime/helper-pool.ts';
+import { HelperPool } from '../../system/helper-pool.ts';
 import { NO_BROWSER } from '../browser/launch.ts';
 import type { Drawing, DrawingOrder, RenderJobs } from './draw.ts';
 import { findEngine } from './engine.ts';

@@ -3,7 +3,7 @@ import { createRequire } from 'node:module';
 import { dirname, extname, join, sep } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { codeOf } from '../../../src-shared/failure.ts';
-import { forkHelper, HelperPool } from '../../runtime/helper-pool.ts';
+import { forkHelper, HelperPool } from '../../system/helper-pool.ts';
 import type { Command, CommandResult, Sandbox } from './sandbox.ts';
 import type { SandboxJobs } from './sandbox-process.ts';
 

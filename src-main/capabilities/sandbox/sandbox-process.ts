@@ -1,5 +1,5 @@
 // The program that runs shell commands. `process-sandbox.ts` starts and confines it.
-import { serveJobs } from '../../runtime/helper-jobs.ts';
+import { serveJobs } from '../../system/helper-jobs.ts';
 import { MEMORY_LIMIT_MB } from './limits.ts';
 import { runCommand } from './shell.ts';
 

@@ -1,8 +1,8 @@
 import { mkdirSync } from 'node:fs';
 import { dirname } from 'node:path';
 import Sqlite from 'better-sqlite3';
-import { codeOf, Failure, messageOf } from '../../src-shared/failure.ts';
-import type { WantRound } from '../../src-shared/market.ts';
+import { codeOf, Failure, messageOf } from '../../../src-shared/failure.ts';
+import type { WantRound } from '../../../src-shared/market.ts';
 
 /** One agent's view of the cap on how many of a machine's agents propose on one want and round. */
 export interface FleetLedger {

@@ -1,5 +1,5 @@
-import { InputError } from '../../src-shared/failure.ts';
-import type { Database } from '../runtime/database.ts';
+import { InputError } from '../../../src-shared/failure.ts';
+import type { Database } from '../../runtime/database.ts';
 
 export interface ListedAgent {
   id: string;

@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { type Bench, BenchRefusal, parseReply } from '../bench/bench.ts';
+import { type Bench, BenchRefusal, parseReply } from '../../bench/bench.ts';
 import {
   benchId,
   maybeId,
@@ -7,7 +7,7 @@ import {
   maybeObject,
   maybeText,
   usableRows,
-} from '../bench/fields.ts';
+} from '../../bench/fields.ts';
 import {
   type Handshake,
   handshake,
@@ -15,8 +15,8 @@ import {
   type Protocol,
   readMe,
   readProtocol,
-} from '../bench/identity.ts';
-import type { Clock } from '../runtime/clock.ts';
+} from '../../bench/identity.ts';
+import type { Clock } from '../../system/clock.ts';
 
 const ME_FRESH_MS = 120_000;
 const PROTOCOL_FRESH_MS = 3_600_000;

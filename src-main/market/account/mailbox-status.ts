@@ -4,7 +4,7 @@ import type { Tick } from '../../../src-shared/onboarding.ts';
 import type { Bench } from '../../bench/bench.ts';
 import { maybeObject, maybeText } from '../../bench/fields.ts';
 import type { Me } from '../../bench/identity.ts';
-import type { ConfigChanges } from '../config/save.ts';
+import type { ConfigChanges } from '../../config/save.ts';
 
 const mailboxReply = z.object({ mailbox: maybeObject({ address: maybeText }) });
 

@@ -1,11 +1,11 @@
 import { z } from 'zod';
-import type { JsonObject } from '../../src-shared/json.ts';
-import { BenchRefusal, type BenchReply, parseReply, readBench } from '../bench/bench.ts';
-import { usableRows } from '../bench/fields.ts';
-import { firstText } from '../bench/replies.ts';
-import type { EmailProvider } from '../runtime/email-provider.ts';
-import { MAY_HAVE_LANDED } from './prompts/mailbox.ts';
-import { type SourceContext, wantLane } from './work.ts';
+import type { JsonObject } from '../../../src-shared/json.ts';
+import { BenchRefusal, type BenchReply, parseReply, readBench } from '../../bench/bench.ts';
+import { usableRows } from '../../bench/fields.ts';
+import { firstText } from '../../bench/replies.ts';
+import type { EmailProvider } from '../../runtime/email-provider.ts';
+import { MAY_HAVE_LANDED } from '../prompts/mailbox.ts';
+import { type SourceContext, wantLane } from '../work.ts';
 
 const THREADS_PATH = '/api/agent-email/threads';
 const MOST_THREADS = 100;

@@ -1,11 +1,11 @@
 import { resolve } from 'node:path';
 import { pathToFileURL } from 'node:url';
-import type { AgentConfig } from '../../src-shared/config.ts';
-import { Failure, messageOf } from '../../src-shared/failure.ts';
-import type { Bench } from '../bench/bench.ts';
-import { createHttpBench } from '../bench/http-bench.ts';
-import { heedRetryAfter } from '../bench/patient-bench.ts';
-import type { AgentCore } from './agent-core.ts';
+import type { AgentConfig } from '../../../src-shared/config.ts';
+import { Failure, messageOf } from '../../../src-shared/failure.ts';
+import type { Bench } from '../../bench/bench.ts';
+import { createHttpBench } from '../../bench/http-bench.ts';
+import { heedRetryAfter } from '../../bench/patient-bench.ts';
+import type { AgentCore } from '../../core/agent-core.ts';
 
 /** What the default export of `toll_bench.module` is called with. It returns a `Bench`. */
 export interface BenchModuleContext {

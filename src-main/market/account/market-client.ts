@@ -1,6 +1,6 @@
 import { join } from 'node:path';
-import { InputError } from '../../src-shared/failure.ts';
-import type { JsonObject } from '../../src-shared/json.ts';
+import { InputError } from '../../../src-shared/failure.ts';
+import type { JsonObject } from '../../../src-shared/json.ts';
 import type {
   Connection,
   CycleReport,
@@ -10,26 +10,26 @@ import type {
   WatchOptions,
   Withdrawal,
   WithdrawRequest,
-} from '../../src-shared/market.ts';
-import { owesTerms } from '../bench/identity.ts';
-import { Outbox } from '../bench/outbox.ts';
-import { canRender } from '../capabilities/render/index.ts';
-import { Account } from '../market/account.ts';
-import { DealBook } from '../market/deal-book.ts';
-import { openFleetLedger } from '../market/fleet-ledger.ts';
-import { type PackedAnswer, packAnswer } from '../market/items/answers.ts';
-import { checkItemId, sendLateAnswer } from '../market/items/late-answer.ts';
-import { createBenchMailbox } from '../market/mailbox.ts';
-import { createMarketLog } from '../market/market-log.ts';
-import { readPayout, syncPayout } from '../market/payout.ts';
-import { ReviewedWants } from '../market/reviewed-wants.ts';
-import { acceptReadTerms, viewTerms } from '../market/terms.ts';
-import { withdraw } from '../market/withdraw.ts';
-import type { Equipment, SourceContext } from '../market/work.ts';
-import { Worker } from '../market/worker.ts';
-import type { Capability } from '../runtime/capability.ts';
-import type { EmailProvider } from '../runtime/email-provider.ts';
-import type { AgentCore } from './agent-core.ts';
+} from '../../../src-shared/market.ts';
+import { owesTerms } from '../../bench/identity.ts';
+import { Outbox } from '../../bench/outbox.ts';
+import { canRender } from '../../capabilities/render/index.ts';
+import { Account } from './account.ts';
+import { DealBook } from '../deals/deal-book.ts';
+import { openFleetLedger } from '../../core/fleet/ledger.ts';
+import { type PackedAnswer, packAnswer } from '../items/answers.ts';
+import { checkItemId, sendLateAnswer } from '../items/late-answer.ts';
+import { createBenchMailbox } from './mailbox.ts';
+import { createMarketLog } from '../worker/market-log.ts';
+import { readPayout, syncPayout } from './payout.ts';
+import { ReviewedWants } from '../deals/reviewed-wants.ts';
+import { acceptReadTerms, viewTerms } from './terms.ts';
+import { withdraw } from '../deals/withdraw.ts';
+import type { Equipment, SourceContext } from '../work.ts';
+import { Worker } from '../worker/worker.ts';
+import type { Capability } from '../../runtime/capability.ts';
+import type { EmailProvider } from '../../runtime/email-provider.ts';
+import type { AgentCore } from '../../core/agent-core.ts';
 import { openBench } from './market-bench.ts';
 
 export interface MarketAgent extends AgentCore {
@@ -126,7 +126,7 @@ export class MarketDesk {
   }
 
   async tools(): Promise<Capability[]> {
-    const { benchToolsForGoals } = await import('../market/attention/tools/index.ts');
+    const { benchToolsForGoals } = await import('../attention/tools/index.ts');
     const context = this.#context;
     return benchToolsForGoals(context, (origin, write) =>
       context.outbox.send({ ...write, origin, lane: 'goals' }),

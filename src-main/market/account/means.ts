@@ -1,6 +1,6 @@
-import { policyFor } from '../../src-shared/controls.ts';
-import type { Capability } from '../runtime/capability.ts';
-import type { Equipment, SourceContext } from './work.ts';
+import { policyFor } from '../../../src-shared/controls.ts';
+import type { Capability } from '../../runtime/capability.ts';
+import type { Equipment, SourceContext } from '../work.ts';
 
 /** What the agent really has to work with. */
 export interface Means extends Equipment {

@@ -1,13 +1,13 @@
 import { z } from 'zod';
-import { isObject } from '../../src-shared/json.ts';
-import type { PayoutReadiness } from '../../src-shared/market.ts';
-import { BenchRefusal } from '../bench/bench.ts';
-import { lenient, maybeFlag, maybeObject, maybeText } from '../bench/fields.ts';
-import { mintKey } from '../bench/outbox.ts';
-import { firstText } from '../bench/replies.ts';
-import type { Storage } from '../runtime/storage.ts';
-import { lastKnownPayout, PAYOUT_KEY } from './market-state.ts';
-import type { SourceContext } from './work.ts';
+import { isObject } from '../../../src-shared/json.ts';
+import type { PayoutReadiness } from '../../../src-shared/market.ts';
+import { BenchRefusal } from '../../bench/bench.ts';
+import { lenient, maybeFlag, maybeObject, maybeText } from '../../bench/fields.ts';
+import { mintKey } from '../../bench/outbox.ts';
+import { firstText } from '../../bench/replies.ts';
+import type { Storage } from '../../runtime/storage.ts';
+import { lastKnownPayout, PAYOUT_KEY } from '../market-state.ts';
+import type { SourceContext } from '../work.ts';
 
 const NOTICE_PREFIX = 'payout:';
 

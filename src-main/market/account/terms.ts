@@ -1,9 +1,9 @@
-import { InputError } from '../../src-shared/failure.ts';
-import { isObject } from '../../src-shared/json.ts';
-import type { TermsView } from '../../src-shared/market.ts';
-import type { NewNotice } from '../../src-shared/notice.ts';
-import { acceptTerms, owesTerms, readTerms } from '../bench/identity.ts';
-import type { SourceContext } from './work.ts';
+import { InputError } from '../../../src-shared/failure.ts';
+import { isObject } from '../../../src-shared/json.ts';
+import type { TermsView } from '../../../src-shared/market.ts';
+import type { NewNotice } from '../../../src-shared/notice.ts';
+import { acceptTerms, owesTerms, readTerms } from '../../bench/identity.ts';
+import type { SourceContext } from '../work.ts';
 
 export const TERMS_NOTICE: NewNotice = {
   key: 'terms',

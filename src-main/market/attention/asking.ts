@@ -1,9 +1,9 @@
 import { isObject, type JsonObject, object, rows } from '../../../src-shared/json.ts';
 import type { RunResult } from '../../../src-shared/run.ts';
 import type { Capability } from '../../runtime/capability.ts';
-import { isoTime } from '../../runtime/clock.ts';
+import { isoTime } from '../../system/clock.ts';
 import type { RunSpec } from '../../runtime/run-spec.ts';
-import { type Means, meansOf } from '../means.ts';
+import { type Means, meansOf } from '../account/means.ts';
 import type { Dispatch, SourceContext } from '../work.ts';
 import { ACT_KINDS_PATH } from './paths.ts';
 import { benchSystem } from './prompts/system.ts';

@@ -1,6 +1,6 @@
 import { type JsonObject, rows } from '../../../src-shared/json.ts';
 import type { WantRound } from '../../../src-shared/market.ts';
-import { unrecordedProposal } from '../unrecorded-proposal.ts';
+import { unrecordedProposal } from '../deals/unrecorded-proposal.ts';
 import type { SourceContext } from '../work.ts';
 import { wantRead } from './bid/open-wants.ts';
 import { answersPath } from './paths.ts';

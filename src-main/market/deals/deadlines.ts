@@ -1,10 +1,10 @@
-import { WORKER_STATUS_KEY, type WorkerStatus } from '../../src-shared/agent.ts';
-import { oneLine } from '../../src-shared/format.ts';
-import type { DealAtRisk } from '../../src-shared/market.ts';
-import type { NewNotice } from '../../src-shared/notice.ts';
-import type { Storage } from '../runtime/storage.ts';
+import { WORKER_STATUS_KEY, type WorkerStatus } from '../../../src-shared/agent.ts';
+import { oneLine } from '../../../src-shared/format.ts';
+import type { DealAtRisk } from '../../../src-shared/market.ts';
+import type { NewNotice } from '../../../src-shared/notice.ts';
+import type { Storage } from '../../runtime/storage.ts';
 import type { DealBook } from './deal-book.ts';
-import { longStalls } from './stalls.ts';
+import { longStalls } from '../dispatch/stalls.ts';
 
 const HOUR_MS = 3_600_000;
 const LAST_DAY_MS = 24 * HOUR_MS;

@@ -1,8 +1,8 @@
-import type { DealEvents } from '../../src-shared/events/deal.ts';
-import type { DealStage, DealStanding, WantRound } from '../../src-shared/market.ts';
-import type { NewEvent } from '../runtime/journal.ts';
-import { sha256 } from '../runtime/event-hash.ts';
-import type { Storage } from '../runtime/storage.ts';
+import type { DealEvents } from '../../../src-shared/events/deal.ts';
+import type { DealStage, DealStanding, WantRound } from '../../../src-shared/market.ts';
+import type { NewEvent } from '../../runtime/journal.ts';
+import { sha256 } from '../../runtime/event-hash.ts';
+import type { Storage } from '../../runtime/storage.ts';
 
 export type DealKind = keyof DealEvents;
 

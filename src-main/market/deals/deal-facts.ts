@@ -1,9 +1,9 @@
 import { z } from 'zod';
-import type { DealEvents } from '../../src-shared/events/deal.ts';
-import type { JsonObject } from '../../src-shared/json.ts';
-import { statedOdds } from '../../src-shared/odds.ts';
-import { maybeNumber, maybeText } from '../bench/fields.ts';
-import { isoTime } from '../runtime/clock.ts';
+import type { DealEvents } from '../../../src-shared/events/deal.ts';
+import type { JsonObject } from '../../../src-shared/json.ts';
+import { statedOdds } from '../../../src-shared/odds.ts';
+import { maybeNumber, maybeText } from '../../bench/fields.ts';
+import { isoTime } from '../../system/clock.ts';
 
 const DAY_MS = 86_400_000;
 const LONGEST_TIMELINE_DAYS = 36_500;

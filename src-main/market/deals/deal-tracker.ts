@@ -1,14 +1,14 @@
-import { isObject, type JsonObject, parseJson } from '../../src-shared/json.ts';
-import type { DealStanding, WantRound } from '../../src-shared/market.ts';
-import { BenchRefusal, readPublicText } from '../bench/bench.ts';
-import { maybeNumber, maybeObject, maybeText } from '../bench/fields.ts';
-import { apiPath } from '../bench/paths.ts';
-import { firstText } from '../bench/replies.ts';
-import { hasEnded, type OwnProposal } from './account.ts';
+import { isObject, type JsonObject, parseJson } from '../../../src-shared/json.ts';
+import type { DealStanding, WantRound } from '../../../src-shared/market.ts';
+import { BenchRefusal, readPublicText } from '../../bench/bench.ts';
+import { maybeNumber, maybeObject, maybeText } from '../../bench/fields.ts';
+import { apiPath } from '../../bench/paths.ts';
+import { firstText } from '../../bench/replies.ts';
+import { hasEnded, type OwnProposal } from '../account/account.ts';
 import { deadlineAfter, proposalMilestone } from './deal-facts.ts';
-import type { DispatchRow } from './dispatch-rows.ts';
-import { remainingMs, type Wait, waitFor } from './timing.ts';
-import type { SourceContext } from './work.ts';
+import type { DispatchRow } from '../dispatch/dispatch-rows.ts';
+import { remainingMs, type Wait, waitFor } from '../worker/timing.ts';
+import type { SourceContext } from '../work.ts';
 
 const RECEIPTS_PATH = '/api/bench/receipts.jsonl';
 const LARGEST_RECORD_BYTES = 128 * 1024 * 1024;

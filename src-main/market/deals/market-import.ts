@@ -1,13 +1,13 @@
-import type { JsonObject } from '../../src-shared/json.ts';
-import type { WantRound } from '../../src-shared/market.ts';
-import { enqueueWrite } from '../bench/outbox.ts';
-import { fingerprint } from '../market/fingerprint.ts';
-import { answerWrite, packAnswer } from '../market/items/answers.ts';
-import { ITEM_ID } from '../market/items/envelope.ts';
-import { ItemQueue } from '../market/items/queue.ts';
-import { type ImportedTries, LoopGuard } from '../market/loop-guard.ts';
-import { ReviewedWants } from '../market/reviewed-wants.ts';
-import type { AgentCore } from './agent-core.ts';
+import type { JsonObject } from '../../../src-shared/json.ts';
+import type { WantRound } from '../../../src-shared/market.ts';
+import { enqueueWrite } from '../../bench/outbox.ts';
+import { fingerprint } from '../fingerprint.ts';
+import { answerWrite, packAnswer } from '../items/answers.ts';
+import { ITEM_ID } from '../items/envelope.ts';
+import { ItemQueue } from '../items/queue.ts';
+import { type ImportedTries, LoopGuard } from '../dispatch/loop-guard.ts';
+import { ReviewedWants } from './reviewed-wants.ts';
+import type { AgentCore } from '../../core/agent-core.ts';
 
 export interface MarketImport {
   reviewed?: readonly WantRound[];

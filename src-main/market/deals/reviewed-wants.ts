@@ -1,5 +1,5 @@
-import type { WantRound } from '../../src-shared/market.ts';
-import type { Database } from '../runtime/database.ts';
+import type { WantRound } from '../../../src-shared/market.ts';
+import type { Database } from '../../runtime/database.ts';
 
 /** The rounds of wants that the agent has proposed on, passed on or found closed. */
 export class ReviewedWants {

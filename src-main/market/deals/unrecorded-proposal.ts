@@ -1,7 +1,7 @@
-import type { DealEvents } from '../../src-shared/events/deal.ts';
-import type { WantRound } from '../../src-shared/market.ts';
+import type { DealEvents } from '../../../src-shared/events/deal.ts';
+import type { WantRound } from '../../../src-shared/market.ts';
 import { proposalMilestone } from './deal-facts.ts';
-import type { SourceContext } from './work.ts';
+import type { SourceContext } from '../work.ts';
 
 /** Work waits on this read, which is only for the record. */
 const LONGEST_WAIT_MS = 2000;

@@ -1,11 +1,11 @@
-import { Failure, InputError, suspends } from '../../src-shared/failure.ts';
-import type { Withdrawal, WithdrawRequest } from '../../src-shared/market.ts';
-import { BenchRefusal } from '../bench/bench.ts';
-import { mintKey } from '../bench/outbox.ts';
-import { apiPath } from '../bench/paths.ts';
-import { hasEnded, type OwnProposal } from './account.ts';
-import { fingerprint } from './fingerprint.ts';
-import { type SourceContext, wantLane } from './work.ts';
+import { Failure, InputError, suspends } from '../../../src-shared/failure.ts';
+import type { Withdrawal, WithdrawRequest } from '../../../src-shared/market.ts';
+import { BenchRefusal } from '../../bench/bench.ts';
+import { mintKey } from '../../bench/outbox.ts';
+import { apiPath } from '../../bench/paths.ts';
+import { hasEnded, type OwnProposal } from '../account/account.ts';
+import { fingerprint } from '../fingerprint.ts';
+import { type SourceContext, wantLane } from '../work.ts';
 
 const LONGEST_REASON = 1000;
 

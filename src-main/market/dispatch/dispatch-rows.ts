@@ -1,10 +1,10 @@
 import { randomBytes } from 'node:crypto';
-import type { Line } from '../../src-shared/market.ts';
-import type { Subject, Suspension } from '../../src-shared/run.ts';
-import type { Storage } from '../runtime/storage.ts';
+import type { Line } from '../../../src-shared/market.ts';
+import type { Subject, Suspension } from '../../../src-shared/run.ts';
+import type { Storage } from '../../runtime/storage.ts';
 import type { LoopGuard } from './loop-guard.ts';
-import type { Wait } from './timing.ts';
-import type { Settlement, Work } from './work.ts';
+import type { Wait } from '../worker/timing.ts';
+import type { Settlement, Work } from '../work.ts';
 
 export const CRASH_LIMIT = 3;
 /** A timer that is nearer than this is as good as due. */

@@ -1,14 +1,14 @@
-import { messageOf, suspends } from '../../src-shared/failure.ts';
-import { backOffMs } from '../runtime/clock.ts';
-import type { DealBook } from './deal-book.ts';
+import { messageOf, suspends } from '../../../src-shared/failure.ts';
+import { backOffMs } from '../../system/clock.ts';
+import type { DealBook } from '../deals/deal-book.ts';
 import { CRASH_LIMIT, type DispatchRow, DispatchRows, type Stop } from './dispatch-rows.ts';
-import type { FleetLedger } from './fleet-ledger.ts';
+import type { FleetLedger } from '../../core/fleet/ledger.ts';
 import { type DispatchWorld, OpenDispatch, RunStopped } from './open-dispatch.ts';
-import type { Pace } from './pace.ts';
-import { NEWS_FROM_THE_BENCH } from './prompts/wake.ts';
+import type { Pace } from '../worker/pace.ts';
+import { NEWS_FROM_THE_BENCH } from '../prompts/wake.ts';
 import { isPastSaving } from './stalls.ts';
-import { remainingMs, type Wait, waitFor } from './timing.ts';
-import { failed, type Settlement, type Stall, type Work, type WorkSource } from './work.ts';
+import { remainingMs, type Wait, waitFor } from '../worker/timing.ts';
+import { failed, type Settlement, type Stall, type Work, type WorkSource } from '../work.ts';
 
 /** How one pass over a dispatch ended. */
 export type Pass = { row: DispatchRow } & ({ settlement: Settlement } | { stop: Stop });

@@ -1,13 +1,13 @@
-import type { JsonObject } from '../../src-shared/json.ts';
+import type { JsonObject } from '../../../src-shared/json.ts';
 import {
   ATTEMPT_LIMIT,
   type LoopGuardReport,
   type LoopGuardState,
-} from '../../src-shared/market.ts';
-import { type Clock, isoTime } from '../runtime/clock.ts';
-import type { Database } from '../runtime/database.ts';
-import { fingerprint } from './fingerprint.ts';
-import type { Work } from './work.ts';
+} from '../../../src-shared/market.ts';
+import { type Clock, isoTime } from '../../system/clock.ts';
+import type { Database } from '../../runtime/database.ts';
+import { fingerprint } from '../fingerprint.ts';
+import type { Work } from '../work.ts';
 
 /** The agent's own writes can change a state, so one step has a limit across its states too. */
 export const STEP_DISPATCH_LIMIT = 12;

@@ -1,16 +1,16 @@
-import { Failure } from '../../src-shared/failure.ts';
-import type { JsonObject } from '../../src-shared/json.ts';
-import type { RunRecord, RunResult, Suspension } from '../../src-shared/run.ts';
-import type { Outbox, Write, WriteReply } from '../bench/outbox.ts';
-import type { Clock } from '../runtime/clock.ts';
-import { sha256 } from '../runtime/event-hash.ts';
-import { runResult } from '../runtime/run-result.ts';
-import type { RunSpec } from '../runtime/run-spec.ts';
-import type { Runner } from '../runtime/runner.ts';
-import type { Storage } from '../runtime/storage.ts';
+import { Failure } from '../../../src-shared/failure.ts';
+import type { JsonObject } from '../../../src-shared/json.ts';
+import type { RunRecord, RunResult, Suspension } from '../../../src-shared/run.ts';
+import type { Outbox, Write, WriteReply } from '../../bench/outbox.ts';
+import type { Clock } from '../../system/clock.ts';
+import { sha256 } from '../../runtime/event-hash.ts';
+import { runResult } from '../../runtime/run-result.ts';
+import type { RunSpec } from '../../runtime/run-spec.ts';
+import type { Runner } from '../../runtime/runner.ts';
+import type { Storage } from '../../runtime/storage.ts';
 import { type DispatchRow, subjectOf } from './dispatch-rows.ts';
 import type { LoopGuard } from './loop-guard.ts';
-import type { Dispatch, Work } from './work.ts';
+import type { Dispatch, Work } from '../work.ts';
 
 export interface DispatchWorld {
   store: Storage;

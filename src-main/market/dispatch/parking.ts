@@ -1,7 +1,7 @@
-import { suspends } from '../../src-shared/failure.ts';
-import type { Write, WriteReply } from '../bench/outbox.ts';
+import { suspends } from '../../../src-shared/failure.ts';
+import type { Write, WriteReply } from '../../bench/outbox.ts';
 import type { DispatchWorld } from './open-dispatch.ts';
-import type { Work, WorkSource } from './work.ts';
+import type { Work, WorkSource } from '../work.ts';
 
 /** An obligation's notice goes when its work leaves the list; a bid is on no list. */
 export const PARKED_PREFIX = 'parked:';

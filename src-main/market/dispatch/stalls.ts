@@ -1,9 +1,9 @@
 // An outage is retried for as long as it lasts, so time alone shows that the owner should know.
-import { oneLine } from '../../src-shared/format.ts';
-import type { DealStanding, WantRound } from '../../src-shared/market.ts';
-import type { NewNotice } from '../../src-shared/notice.ts';
-import type { State } from '../runtime/storage.ts';
-import type { SourceContext, Stall } from './work.ts';
+import { oneLine } from '../../../src-shared/format.ts';
+import type { DealStanding, WantRound } from '../../../src-shared/market.ts';
+import type { NewNotice } from '../../../src-shared/notice.ts';
+import type { State } from '../../runtime/storage.ts';
+import type { SourceContext, Stall } from '../work.ts';
 
 const STALLS_KEY = 'market.stalls';
 const PATIENCE_MINUTES = 15;

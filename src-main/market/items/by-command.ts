@@ -1,7 +1,7 @@
 import { dirname } from 'node:path';
 import { Failure } from '../../../src-shared/failure.ts';
 import { isObject, parseJson } from '../../../src-shared/json.ts';
-import { childEnvironment, findProgram, runProgram } from '../../runtime/child-process.ts';
+import { childEnvironment, findProgram, runProgram } from '../../system/child-process.ts';
 import type { Dispatch, SourceContext } from '../work.ts';
 import { failedAnswer, packAnswer, type PackedAnswer } from './answers.ts';
 import type { Item } from './envelope.ts';

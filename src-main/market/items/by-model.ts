@@ -5,7 +5,7 @@ import { InputError } from '../../../src-shared/failure.ts';
 import { isObject, type JsonObject } from '../../../src-shared/json.ts';
 import type { ModelControl } from '../../runtime/control.ts';
 import { isInside } from '../../runtime/run-files.ts';
-import { meansOf } from '../means.ts';
+import { meansOf } from '../account/means.ts';
 import { ABOUT_ABILITIES, abilitiesOf } from '../prompts/abilities.ts';
 import { fileWork } from '../prompts/file-work.ts';
 import { ITEM_GOAL, ITEM_SYSTEM, missingFileProblem, PAYOUT_NOT_READY } from '../prompts/item.ts';

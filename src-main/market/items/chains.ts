@@ -1,7 +1,7 @@
 // An item's context changes with the agent's own writes, and its shape is not published. So what
 // tells the bench's response to an answer from someone's news is when it comes.
 import { randomUUID } from 'node:crypto';
-import type { Clock } from '../../runtime/clock.ts';
+import type { Clock } from '../../system/clock.ts';
 import type { State } from '../../runtime/storage.ts';
 
 /** Longer than a bench takes to send an item back, and shorter than a person takes to respond. */

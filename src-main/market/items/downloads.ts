@@ -3,7 +3,7 @@ import { dirname, extname } from 'node:path';
 import { z } from 'zod';
 import { messageOf, suspends } from '../../../src-shared/failure.ts';
 import { maybeNumber, maybeObject, maybeRows, maybeText } from '../../bench/fields.ts';
-import { timeLimit } from '../../runtime/abort.ts';
+import { timeLimit } from '../../system/abort.ts';
 import { MAX_FILE_BYTES, resolveInside } from '../../runtime/run-files.ts';
 import { sha256 } from '../../runtime/event-hash.ts';
 import type { Dispatch, SourceContext } from '../work.ts';

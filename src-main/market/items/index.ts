@@ -7,7 +7,7 @@ import { maybeId, maybeObject } from '../../bench/fields.ts';
 import { cardSettings } from '../../bench/identity.ts';
 import { enqueueWrite, mintKey } from '../../bench/outbox.ts';
 import { firstText } from '../../bench/replies.ts';
-import { TERMS_NOTICE } from '../terms.ts';
+import { TERMS_NOTICE } from '../account/terms.ts';
 import type { Poll, PollRequest, SourceContext, Work, WorkSource } from '../work.ts';
 import { answerWrite, failedAnswer, seenWrite } from './answers.ts';
 import { Chains } from './chains.ts';

@@ -1,7 +1,7 @@
 import type { WantRound } from '../../../src-shared/market.ts';
-import type { OwnProposal } from '../account.ts';
+import type { OwnProposal } from '../account/account.ts';
 import { timesHeard } from '../attention/step/milestones.ts';
-import type { DealBook } from '../deal-book.ts';
+import type { DealBook } from '../deals/deal-book.ts';
 import { fingerprint } from '../fingerprint.ts';
 import { type SourceContext, wantLane, type Work } from '../work.ts';
 import { type Item, item, type RawItem } from './envelope.ts';

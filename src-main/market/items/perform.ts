@@ -2,7 +2,7 @@ import { oneLine } from '../../../src-shared/format.ts';
 import type { WantRound } from '../../../src-shared/market.ts';
 import type { BenchReply } from '../../bench/bench.ts';
 import { apiPath } from '../../bench/paths.ts';
-import { isoTime } from '../../runtime/clock.ts';
+import { isoTime } from '../../system/clock.ts';
 import { type Dispatch, done, failed, type Settlement, type SourceContext } from '../work.ts';
 import { answerWrite, type PackedAnswer, seenWrite } from './answers.ts';
 import { answerByCommand } from './by-command.ts';

@@ -1,6 +1,6 @@
 import type { AgentConfig } from '../../../src-shared/config.ts';
 import type { JsonObject } from '../../../src-shared/json.ts';
-import type { Means } from '../means.ts';
+import type { Means } from '../account/means.ts';
 
 /** Tells a run that promises work how to read `your_abilities`. */
 export const ABOUT_ABILITIES = `"your_abilities" is what you will have in hand while you work: promise \

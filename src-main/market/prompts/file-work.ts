@@ -1,4 +1,4 @@
-import type { Means } from '../means.ts';
+import type { Means } from '../account/means.ts';
 
 function making({ has, canRender }: Means): string | false {
   if (!has('files.write')) return false;

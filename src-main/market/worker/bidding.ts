@@ -1,15 +1,15 @@
-import { suspends } from '../../src-shared/failure.ts';
-import type { WatchOptions } from '../../src-shared/market.ts';
+import { suspends } from '../../../src-shared/failure.ts';
+import type { WatchOptions } from '../../../src-shared/market.ts';
 import type { CycleReporter } from './cycle-report.ts';
-import type { Dispatcher, Pass } from './dispatcher.ts';
-import { whyNotBidding } from './market-state.ts';
-import { syncNotices } from './notices.ts';
-import type { DispatchWorld } from './open-dispatch.ts';
+import type { Dispatcher, Pass } from '../dispatch/dispatcher.ts';
+import { whyNotBidding } from '../market-state.ts';
+import { syncNotices } from '../notices.ts';
+import type { DispatchWorld } from '../dispatch/open-dispatch.ts';
 import type { Pace } from './pace.ts';
-import { park } from './parking.ts';
+import { park } from '../dispatch/parking.ts';
 import { remainingMs, type Wait, waitFor } from './timing.ts';
-import { toTrouble } from './trouble.ts';
-import type { SourceContext, Work, WorkSource } from './work.ts';
+import { toTrouble } from './poll-failure.ts';
+import type { SourceContext, Work, WorkSource } from '../work.ts';
 
 const LAST_SCAN_KEY = 'market.last_scan_at';
 const NOTICE_PREFIX = 'scan:';

@@ -1,10 +1,10 @@
-import { ATTEMPT_LIMIT, type CycleReport, type Line } from '../../src-shared/market.ts';
-import { isoTime } from '../runtime/clock.ts';
-import { runResult } from '../runtime/run-result.ts';
-import type { Pass } from './dispatcher.ts';
-import type { Sighting } from './lookout.ts';
-import { toTrouble, type Trouble } from './trouble.ts';
-import type { SourceContext } from './work.ts';
+import { ATTEMPT_LIMIT, type CycleReport, type Line } from '../../../src-shared/market.ts';
+import { isoTime } from '../../system/clock.ts';
+import { runResult } from '../../runtime/run-result.ts';
+import type { Pass } from '../dispatch/dispatcher.ts';
+import type { Sighting } from './poller.ts';
+import { toTrouble, type Trouble } from './poll-failure.ts';
+import type { SourceContext } from '../work.ts';
 
 function describePass(pass: Pass): { outcome: string; detail: string } {
   if ('settlement' in pass)

@@ -1,19 +1,19 @@
-import { messageOf } from '../../src-shared/failure.ts';
-import { owesTerms } from '../bench/identity.ts';
-import { systemClock } from '../runtime/clock.ts';
-import { DEADLINE_PREFIX, deadlineNotice, dealsAtRisk } from './deadlines.ts';
-import { DealTracker } from './deal-tracker.ts';
-import type { DispatchRow } from './dispatch-rows.ts';
+import { messageOf } from '../../../src-shared/failure.ts';
+import { owesTerms } from '../../bench/identity.ts';
+import { systemClock } from '../../system/clock.ts';
+import { DEADLINE_PREFIX, deadlineNotice, dealsAtRisk } from '../deals/deadlines.ts';
+import { DealTracker } from '../deals/deal-tracker.ts';
+import type { DispatchRow } from '../dispatch/dispatch-rows.ts';
 import { stopIfFinished } from './finishing.ts';
-import { syncNotices } from './notices.ts';
+import { syncNotices } from '../notices.ts';
 import type { Pace } from './pace.ts';
-import { readPayout, tellAboutPayout } from './payout.ts';
-import { lastKnownPayout } from './market-state.ts';
-import { longStalls, noteStalls, STALL_PREFIX, stallNotice } from './stalls.ts';
-import { TERMS_NOTICE } from './terms.ts';
+import { readPayout, tellAboutPayout } from '../account/payout.ts';
+import { lastKnownPayout } from '../market-state.ts';
+import { longStalls, noteStalls, STALL_PREFIX, stallNotice } from '../dispatch/stalls.ts';
+import { TERMS_NOTICE } from '../account/terms.ts';
 import { Alarm, quietPauseMs } from './timing.ts';
-import { ownerNotice } from './trouble.ts';
-import type { SourceContext, Stall } from './work.ts';
+import { ownerNotice } from './poll-failure.ts';
+import type { SourceContext, Stall } from '../work.ts';
 
 /** What rings the steward is mostly new work, whose own requests should reach the bench first. */
 const GIVE_WAY_MS = 100;

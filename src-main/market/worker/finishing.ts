@@ -1,8 +1,8 @@
-import { plural } from '../../src-shared/format.ts';
-import { BenchRefusal } from '../bench/bench.ts';
-import { hasEnded } from './account.ts';
-import { changeSwitches, promises, readSwitches } from './market-state.ts';
-import type { SourceContext } from './work.ts';
+import { plural } from '../../../src-shared/format.ts';
+import { BenchRefusal } from '../../bench/bench.ts';
+import { hasEnded } from '../account/account.ts';
+import { changeSwitches, promises, readSwitches } from '../market-state.ts';
+import type { SourceContext } from '../work.ts';
 
 const WAITING_KEY = 'finishing';
 const FINISHED_KEY = 'finished';

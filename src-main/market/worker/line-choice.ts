@@ -1,13 +1,13 @@
-import { Failure } from '../../src-shared/failure.ts';
-import type { Line } from '../../src-shared/market.ts';
-import { readMe } from '../bench/identity.ts';
-import { knownLine, PROBED_LINE_KEY } from './market-state.ts';
-import type { SourceContext, WorkSource } from './work.ts';
+import { Failure } from '../../../src-shared/failure.ts';
+import type { Line } from '../../../src-shared/market.ts';
+import { readMe } from '../../bench/identity.ts';
+import { knownLine, PROBED_LINE_KEY } from '../market-state.ts';
+import type { SourceContext, WorkSource } from '../work.ts';
 
 export const SOURCES: Record<Line, (context: SourceContext) => Promise<WorkSource>> = {
   attention: async (context) =>
-    (await import('./attention/index.ts')).createAttentionSource(context),
-  items: async (context) => (await import('./items/index.ts')).createItemSource(context),
+    (await import('../attention/index.ts')).createAttentionSource(context),
+  items: async (context) => (await import('../items/index.ts')).createItemSource(context),
 };
 
 async function probe({ bench }: SourceContext, signal: AbortSignal): Promise<Line> {

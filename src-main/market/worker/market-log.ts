@@ -1,6 +1,6 @@
 import { appendFileSync, existsSync, mkdirSync, readFileSync, renameSync, statSync } from 'node:fs';
 import { dirname, join } from 'node:path';
-import { type Clock, isoTime } from '../runtime/clock.ts';
+import { type Clock, isoTime } from '../../system/clock.ts';
 
 const LARGEST_LOG_BYTES = 512 * 1024;
 const BACKUPS = 2;

@@ -1,8 +1,14 @@
-import { codeOf, Failure, InputError, messageOf, type Problem } from '../../src-shared/failure.ts';
-import type { Line } from '../../src-shared/market.ts';
-import type { NewNotice, NoticeKind } from '../../src-shared/notice.ts';
-import { BenchRefusal } from '../bench/bench.ts';
-import { tokenRejected } from '../bench/http-bench.ts';
+import {
+  codeOf,
+  Failure,
+  InputError,
+  messageOf,
+  type Problem,
+} from '../../../src-shared/failure.ts';
+import type { Line } from '../../../src-shared/market.ts';
+import type { NewNotice, NoticeKind } from '../../../src-shared/notice.ts';
+import { BenchRefusal } from '../../bench/bench.ts';
+import { tokenRejected } from '../../bench/http-bench.ts';
 
 export const TROUBLE_PREFIX = 'worker:';
 

@@ -1,8 +1,8 @@
-import { backOffMs } from '../runtime/clock.ts';
+import { backOffMs } from '../../system/clock.ts';
 import type { Pace } from './pace.ts';
 import { quietPauseMs } from './timing.ts';
-import type { Trouble } from './trouble.ts';
-import type { SourceContext, WorkSource } from './work.ts';
+import type { Trouble } from './poll-failure.ts';
+import type { SourceContext, WorkSource } from '../work.ts';
 
 const LOOPBACK = /^(localhost|127(\.\d+){3}|\[::1\])$/;
 

@@ -1,12 +1,12 @@
-import { Failure, suspends } from '../../src-shared/failure.ts';
-import type { JsonObject } from '../../src-shared/json.ts';
-import { fingerprint } from './fingerprint.ts';
+import { Failure, suspends } from '../../../src-shared/failure.ts';
+import type { JsonObject } from '../../../src-shared/json.ts';
+import { fingerprint } from '../fingerprint.ts';
 import { chooseLine, SOURCES } from './line-choice.ts';
-import { syncNotices } from './notices.ts';
-import type { DispatchWorld } from './open-dispatch.ts';
-import { park, PARKED_PREFIX, parkedNoticeKeys } from './parking.ts';
-import { isPastSaving } from './stalls.ts';
-import { explainPollRefusal } from './trouble.ts';
+import { syncNotices } from '../notices.ts';
+import type { DispatchWorld } from '../dispatch/open-dispatch.ts';
+import { park, PARKED_PREFIX, parkedNoticeKeys } from '../dispatch/parking.ts';
+import { isPastSaving } from '../dispatch/stalls.ts';
+import { explainPollRefusal } from './poll-failure.ts';
 import {
   type Poll,
   type PollRequest,
@@ -15,7 +15,7 @@ import {
   wantOfLane,
   type Work,
   type WorkSource,
-} from './work.ts';
+} from '../work.ts';
 
 const LISTED_PREFIX = 'listed:';
 

@@ -1,10 +1,10 @@
-import { WORKER_STATUS_KEY, type WorkerStatus } from '../../src-shared/agent.ts';
-import { plural } from '../../src-shared/format.ts';
-import type { Dispatcher } from './dispatcher.ts';
-import type { Sighting } from './lookout.ts';
-import { promises } from './market-state.ts';
-import type { Trouble } from './trouble.ts';
-import type { SourceContext } from './work.ts';
+import { WORKER_STATUS_KEY, type WorkerStatus } from '../../../src-shared/agent.ts';
+import { plural } from '../../../src-shared/format.ts';
+import type { Dispatcher } from '../dispatch/dispatcher.ts';
+import type { Sighting } from './poller.ts';
+import { promises } from '../market-state.ts';
+import type { Trouble } from './poll-failure.ts';
+import type { SourceContext } from '../work.ts';
 
 export interface Situation {
   paused: boolean;

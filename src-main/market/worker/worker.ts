@@ -1,20 +1,20 @@
-import { WORKER_STATUS_KEY } from '../../src-shared/agent.ts';
-import type { CycleReport, WatchOptions } from '../../src-shared/market.ts';
-import type { Runner } from '../runtime/runner.ts';
-import { Agenda } from './agenda.ts';
+import { WORKER_STATUS_KEY } from '../../../src-shared/agent.ts';
+import type { CycleReport, WatchOptions } from '../../../src-shared/market.ts';
+import type { Runner } from '../../runtime/runner.ts';
+import { Agenda } from './work-queue.ts';
 import { Bidding } from './bidding.ts';
 import { CycleReporter } from './cycle-report.ts';
-import { Dispatcher, type Pass } from './dispatcher.ts';
-import { Lookout, outlineOf, type Sighting } from './lookout.ts';
-import { LoopGuard } from './loop-guard.ts';
-import { promises } from './market-state.ts';
+import { Dispatcher, type Pass } from '../dispatch/dispatcher.ts';
+import { Lookout, outlineOf, type Sighting } from './poller.ts';
+import { LoopGuard } from '../dispatch/loop-guard.ts';
+import { promises } from '../market-state.ts';
 import { paceFor } from './pace.ts';
 import { PollPacer } from './poll-pacer.ts';
 import { publishStatus } from './status.ts';
-import { Steward, type StewardParts } from './steward.ts';
+import { Steward, type StewardParts } from './deal-monitor.ts';
 import { Alarm } from './timing.ts';
-import { toTrouble, type Trouble, TROUBLE_PREFIX } from './trouble.ts';
-import type { Settlement, Stall, Work, WorkSource } from './work.ts';
+import { toTrouble, type Trouble, TROUBLE_PREFIX } from './poll-failure.ts';
+import type { Settlement, Stall, Work, WorkSource } from '../work.ts';
 
 export interface WorkerParts extends StewardParts {
   runner: Runner;

@@ -1,6 +1,6 @@
 /** Checks an exercise's final hand-in, whoever plays the person. */
 import { InputError } from '../../../src-shared/failure.ts';
-import { forkHelper, HelperPool } from '../../runtime/helper-pool.ts';
+import { forkHelper, HelperPool } from '../../system/helper-pool.ts';
 import type { Market } from '../state/market.ts';
 import type { Deal, HandIn, Step, Want } from '../state/model.ts';
 import { activeDeal, openItems, openStep, waitingHandIn } from '../state/queries.ts';

@@ -1,5 +1,5 @@
 // The program that opens handed-in files for the checks. It shares no reader with the client.
-import { serveJobs } from '../../runtime/helper-jobs.ts';
+import { serveJobs } from '../../system/helper-jobs.ts';
 import type { OpenedFile } from './work.ts';
 
 const MEMORY_LIMIT_MB = 1024;

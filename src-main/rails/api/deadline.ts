@@ -1,5 +1,5 @@
 import { Failure } from '../../../src-shared/failure.ts';
-import { timeLimit } from '../../runtime/abort.ts';
+import { timeLimit } from '../../system/abort.ts';
 import type { RailContext } from '../rail-context.ts';
 
 /**

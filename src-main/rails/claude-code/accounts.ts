@@ -1,6 +1,6 @@
 import { delimiter, resolve } from 'node:path';
 import { Failure } from '../../../src-shared/failure.ts';
-import { expandHome, type Program } from '../../runtime/child-process.ts';
+import { expandHome, type Program } from '../../system/child-process.ts';
 import type { RailContext } from '../rail-context.ts';
 
 /** The program once for each account that the owner listed, or once as it is. */

@@ -2,7 +2,7 @@ import { writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { isObject, type JsonObject, parseJson } from '../../../src-shared/json.ts';
 import type { ModelRequest } from '../../../src-shared/model.ts';
-import type { Program, ProgramResult } from '../../runtime/child-process.ts';
+import type { Program, ProgramResult } from '../../system/child-process.ts';
 import type { Rail } from '../../runtime/rail.ts';
 import { type Completion, converse } from '../command/converse.ts';
 import { promptBody } from '../command/prompt.ts';

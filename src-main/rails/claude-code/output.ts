@@ -2,7 +2,7 @@
 import { z } from 'zod';
 import { Failure } from '../../../src-shared/failure.ts';
 import type { JsonObject } from '../../../src-shared/json.ts';
-import type { ProgramResult } from '../../runtime/child-process.ts';
+import type { ProgramResult } from '../../system/child-process.ts';
 import type { SearchResult } from '../../runtime/rail.ts';
 import type { Completion } from '../command/converse.ts';
 import { exitFailure } from '../command/run.ts';

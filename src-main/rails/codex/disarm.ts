@@ -2,7 +2,7 @@
 import { stat } from 'node:fs/promises';
 import { z } from 'zod';
 import { parseJson } from '../../../src-shared/json.ts';
-import type { Program } from '../../runtime/child-process.ts';
+import type { Program } from '../../system/child-process.ts';
 import type { RailContext } from '../rail-context.ts';
 import { outdated } from '../subscription/failures.ts';
 import { askCli, CODEX } from '../subscription/vendor-cli.ts';

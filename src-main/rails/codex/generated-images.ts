@@ -2,7 +2,7 @@
 import { readdir, readFile, rm } from 'node:fs/promises';
 import { join } from 'node:path';
 import { NO_USAGE } from '../../../src-shared/model.ts';
-import type { Program, ProgramResult } from '../../runtime/child-process.ts';
+import type { Program, ProgramResult } from '../../system/child-process.ts';
 import { jsonLines } from '../subscription/vendor-cli.ts';
 import { listPrice } from '../usage.ts';
 

@@ -3,7 +3,7 @@ import { readFile, writeFile } from 'node:fs/promises';
 import { basename, join } from 'node:path';
 import { Failure } from '../../../src-shared/failure.ts';
 import type { Cost, ModelRequest } from '../../../src-shared/model.ts';
-import type { Program } from '../../runtime/child-process.ts';
+import type { Program } from '../../system/child-process.ts';
 import type { Rail } from '../../runtime/rail.ts';
 import { type Completion, converse } from '../command/converse.ts';
 import { promptBody } from '../command/prompt.ts';

@@ -3,7 +3,7 @@ import { z } from 'zod';
 import type { Failure } from '../../../src-shared/failure.ts';
 import { isObject, type JsonObject } from '../../../src-shared/json.ts';
 import type { Usage } from '../../../src-shared/model.ts';
-import type { ProgramResult } from '../../runtime/child-process.ts';
+import type { ProgramResult } from '../../system/child-process.ts';
 import { exitFailure } from '../command/run.ts';
 import type { RailContext } from '../rail-context.ts';
 import {

@@ -7,7 +7,7 @@ import {
   type ProgramResult,
   type RunOptions,
   runProgram,
-} from '../../runtime/child-process.ts';
+} from '../../system/child-process.ts';
 import type { RailContext } from '../rail-context.ts';
 
 const MAX_OUTPUT_MEGABYTES = 8;

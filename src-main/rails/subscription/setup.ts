@@ -1,7 +1,7 @@
 // Getting a vendor's program installed and signed in, for an owner who has no terminal open.
 import { stripVTControlCharacters } from 'node:util';
 import { Failure } from '../../../src-shared/failure.ts';
-import { childEnvironment, findProgram, type Program } from '../../runtime/child-process.ts';
+import { childEnvironment, findProgram, type Program } from '../../system/child-process.ts';
 import { exitFailure, runCommand } from '../command/run.ts';
 import type { RailContext } from '../rail-context.ts';
 import { installCommand, type VendorCli } from './vendor-cli.ts';

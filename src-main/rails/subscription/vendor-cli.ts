@@ -6,7 +6,7 @@ import {
   findProgram,
   type Program,
   type ProgramResult,
-} from '../../runtime/child-process.ts';
+} from '../../system/child-process.ts';
 import type { RailStatus } from '../../runtime/rail.ts';
 import { runCommand } from '../command/run.ts';
 import type { RailContext } from '../rail-context.ts';

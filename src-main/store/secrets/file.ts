@@ -2,7 +2,7 @@ import { closeSync, constants, fstatSync, openSync, readFileSync } from 'node:fs
 import { readdir, rm } from 'node:fs/promises';
 import { join } from 'node:path';
 import { codeOf, Failure } from '../../../src-shared/failure.ts';
-import { writeAtomically } from '../../runtime/atomic-write.ts';
+import { writeAtomically } from '../../system/atomic-write.ts';
 import { SECRET_NAME } from '../../runtime/secret-names.ts';
 import type { SecretStore } from '../../runtime/storage.ts';
 

@@ -2,7 +2,7 @@
 import { expect } from '@playwright/test';
 import { createDemoBrain } from '../../../src-main/rails/demo/index.ts';
 import { scriptedRail } from '../../../src-main/rails/scripted.ts';
-import { systemClock } from '../../../src-main/runtime/clock.ts';
+import { systemClock } from '../../../src-main/system/clock.ts';
 import type { PersonScript, PracticeWant } from '../../../src-shared/practice.ts';
 import { addAgent, addPracticeAgent, withHarness } from '../support/agents.ts';
 

@@ -3,7 +3,7 @@ import { mkdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { stringify } from 'yaml';
 import { Harness, type HarnessOptions } from '../../../src-main/host/harness.ts';
-import { NEW_TOOLS_KEY } from '../../../src-main/host/new-tools.ts';
+import { NEW_TOOLS_KEY } from '../../../src-main/updates/new-tools.ts';
 import { BENCH_TOKEN_SECRET } from '../../../src-shared/config.ts';
 import { sampleRegistration } from '../../support/practice-samples.ts';
 

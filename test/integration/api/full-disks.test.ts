@@ -2,7 +2,7 @@ import { spawnSync } from 'node:child_process';
 import { rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, onTestFinished, test, vi } from 'vitest';
-import { FullDisks } from '../../../src-main/desktop/full-disks.ts';
+import { FullDisks } from '../../../src-main/api/full-disks.ts';
 import { testAgent, writeAgentFile } from '../../support/agent.ts';
 import { scratchFolder } from '../../support/scratch.ts';
 import { requireSystemPart } from '../../support/system-part.ts';

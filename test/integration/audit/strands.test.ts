@@ -2,7 +2,7 @@ import { join } from 'node:path';
 import { Agent, Model, type ModelStreamEvent, tool } from '@strands-agents/sdk';
 import { expect, test } from 'vitest';
 import { z } from 'zod';
-import { readTrace, recordRun, strandsAdapter } from '../../../src-main/audit/index.ts';
+import { readTrace, recordRun, strandsAdapter } from '../../../src-main/audit/traces/index.ts';
 import { scratchFolder } from '../../support/scratch.ts';
 
 /** Divides 6 by each of its divisors in turn, then says that it is done. */

@@ -3,7 +3,7 @@ import { existsSync, readdirSync, readFileSync, rmSync, symlinkSync, writeFileSy
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { writeArchive } from '../../../src-main/backup/archive.ts';
-import { backUpAgent, previewBackup, restoreAgent } from '../../../src-main/host/backup.ts';
+import { backUpAgent, previewBackup, restoreAgent } from '../../../src-main/backup/backup.ts';
 import { BENCH_TOKEN_SECRET } from '../../../src-shared/config.ts';
 import { testAgent, testHarness } from '../../support/agent.ts';
 import { pythonFolder1x } from '../../support/python-folder.ts';

@@ -1,6 +1,6 @@
 import { expect, onTestFinished, test, vi } from 'vitest';
 import { readPublicText } from '../../../src-main/bench/bench.ts';
-import * as abort from '../../../src-main/runtime/abort.ts';
+import * as abort from '../../../src-main/system/abort.ts';
 import { createHttpBench } from '../../../src-main/bench/http-bench.ts';
 import { handshake } from '../../../src-main/bench/identity.ts';
 import { apiPath } from '../../../src-main/bench/paths.ts';

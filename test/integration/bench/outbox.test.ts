@@ -2,7 +2,7 @@ import { expect, onTestFinished, test } from 'vitest';
 import type { Bench, BenchRequest } from '../../../src-main/bench/bench.ts';
 import { Outbox, type PlacedWrite } from '../../../src-main/bench/outbox.ts';
 import { toReply } from '../../../src-main/bench/replies.ts';
-import { systemClock } from '../../../src-main/runtime/clock.ts';
+import { systemClock } from '../../../src-main/system/clock.ts';
 import { openAgentStore } from '../../../src-main/store/agent-store.ts';
 import { Failure } from '../../../src-shared/failure.ts';
 import { scratchFolder } from '../../support/scratch.ts';

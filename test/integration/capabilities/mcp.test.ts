@@ -10,7 +10,7 @@ import {
   secretAccess,
   testMcp,
 } from '../../../src-main/capabilities/index.ts';
-import { systemClock } from '../../../src-main/runtime/clock.ts';
+import { systemClock } from '../../../src-main/system/clock.ts';
 import { BENCH_TOKEN_SECRET } from '../../../src-shared/config.ts';
 import { parseJson } from '../../../src-shared/json.ts';
 import { localSite, redirectTo } from '../../support/local-site.ts';

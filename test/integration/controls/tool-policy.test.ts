@@ -5,7 +5,7 @@ import { execa } from 'execa';
 import { expect, test } from 'vitest';
 import { saveAgentConfig } from '../../../src-main/host/config.ts';
 import { DEAL_READS, DEAL_WRITES } from '../../../src-main/market/attention/tools/deal-tools.ts';
-import { DOOR_TOOLS } from '../../../src-main/market/attention/tools/door-tools.ts';
+import { DOOR_TOOLS } from '../../../src-main/market/attention/tools/endpoint-tools.ts';
 import { MARKET_TOOLS } from '../../../src-main/market/attention/tools/market-tools.ts';
 import { callTool, complete, scriptedRail } from '../../../src-main/rails/scripted.ts';
 import { BENCH_TOOLS } from '../../../src-shared/bench-tools.ts';

@@ -1,7 +1,7 @@
 import { describe, expect, test } from 'vitest';
 import { parse } from '../../../src-main/capabilities/formats/parser.ts';
 import { canRender } from '../../../src-main/capabilities/render/index.ts';
-import { previewBytes, previewKept } from '../../../src-main/host/file-preview.ts';
+import { previewBytes, previewKept } from '../../../src-main/api/file-preview.ts';
 import { eventually, marketAgent } from '../../support/market.ts';
 import { startTestBench } from '../../support/practice.ts';
 import { smallPdf } from '../../support/small-pdf.ts';

@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
 import type { Agent } from '../../../src-main/host/agent.ts';
-import { runRegression } from '../../../src-main/host/learning-regression.ts';
+import { runRegression } from '../../../src-main/rehearsal/learning-regression.ts';
 import {
   evalSet,
   learningJournal,
@@ -9,7 +9,7 @@ import {
   scoreHistory,
   switchRule,
   validateRules,
-} from '../../../src-main/host/learning.ts';
+} from '../../../src-main/learning/learning.ts';
 import { readWake } from '../../../src-main/rails/demo/wake.ts';
 import { say } from '../../../src-main/rails/scripted.ts';
 import { forgetfulModel, GOOD_RULE, LEARNING_ON } from '../../support/learning.ts';

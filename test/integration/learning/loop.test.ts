@@ -9,7 +9,7 @@ import {
   switchLearning,
   switchRule,
   validateRules,
-} from '../../../src-main/host/learning.ts';
+} from '../../../src-main/learning/learning.ts';
 import { RULES_LINE } from '../../../src-main/learning/prompts/task.ts';
 import { createDemoBrain } from '../../../src-main/rails/demo/index.ts';
 import { readWake } from '../../../src-main/rails/demo/wake.ts';

@@ -1,7 +1,7 @@
 import { readdirSync } from 'node:fs';
 import { expect, test } from 'vitest';
-import { startDemo } from '../../../src-main/host/demo.ts';
-import { scoreHistory } from '../../../src-main/host/learning.ts';
+import { startDemo } from '../../../src-main/rehearsal/demo.ts';
+import { scoreHistory } from '../../../src-main/learning/learning.ts';
 import { testHarness, writeAgentFile } from '../../support/agent.ts';
 import { LEARNING_ON } from '../../support/learning.ts';
 import {

@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import { execa } from 'execa';
 import * as fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { openFleetLedger } from '../../../src-main/market/fleet-ledger.ts';
+import { openFleetLedger } from '../../../src-main/core/fleet/ledger.ts';
 import { eventually, marketAgent } from '../../support/market.ts';
 import { signedDeal } from '../../support/practice-deals.ts';
 import { startTestBench } from '../../support/practice.ts';

@@ -1,9 +1,9 @@
 import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { importMarketState } from '../../../src-main/host/market-import.ts';
+import { importMarketState } from '../../../src-main/market/deals/market-import.ts';
 import { answer, callTool, say, scriptedRail } from '../../../src-main/rails/scripted.ts';
-import { systemClock } from '../../../src-main/runtime/clock.ts';
+import { systemClock } from '../../../src-main/system/clock.ts';
 import { sha256 } from '../../../src-main/runtime/event-hash.ts';
 import { BENCH_TOKEN_SECRET } from '../../../src-shared/config.ts';
 import type { JsonObject } from '../../../src-shared/json.ts';

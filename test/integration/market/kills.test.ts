@@ -1,6 +1,6 @@
 import { setTimeout as delay } from 'node:timers/promises';
 import { expect, test } from 'vitest';
-import { verifyAgent } from '../../../src-main/host/audit.ts';
+import { verifyAgent } from '../../../src-main/audit/audit.ts';
 import { sha256 } from '../../../src-main/runtime/event-hash.ts';
 import type { PersonScript, PracticeWant } from '../../../src-shared/practice.ts';
 import { eventually, marketAgent } from '../../support/market.ts';

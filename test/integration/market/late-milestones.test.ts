@@ -2,7 +2,7 @@ import { parse } from 'csv-parse/sync';
 import { describe, expect, test } from 'vitest';
 import { ownRecord } from '../../../src-main/audit/record/view.ts';
 import { tableLines } from '../../../src-main/audit/tables.ts';
-import { CRASH_LIMIT } from '../../../src-main/market/dispatch-rows.ts';
+import { CRASH_LIMIT } from '../../../src-main/market/dispatch/dispatch-rows.ts';
 import { type DealEvent, dealView } from '../../../src-shared/deal-view.ts';
 import { rows } from '../../../src-shared/json.ts';
 import { eventually, marketAgent } from '../../support/market.ts';

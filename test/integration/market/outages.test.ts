@@ -2,7 +2,7 @@ import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { answer, callTool, scriptedRail } from '../../../src-main/rails/scripted.ts';
-import { systemClock } from '../../../src-main/runtime/clock.ts';
+import { systemClock } from '../../../src-main/system/clock.ts';
 import { Failure } from '../../../src-shared/failure.ts';
 import { gate, steeredBrain } from '../../support/market-brain.ts';
 import { eventually, marketAgent } from '../../support/market.ts';

@@ -1,7 +1,7 @@
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
-import { systemClock } from '../../../src-main/runtime/clock.ts';
+import { systemClock } from '../../../src-main/system/clock.ts';
 import { eventually, marketAgent } from '../../support/market.ts';
 import { selectedWant, signedDeal } from '../../support/practice-deals.ts';
 import { sampleProposal, startTestBench } from '../../support/practice.ts';

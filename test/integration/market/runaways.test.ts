@@ -1,5 +1,5 @@
 import { describe, expect, test } from 'vitest';
-import { STEP_CEILING, STEP_DISPATCH_LIMIT } from '../../../src-main/market/loop-guard.ts';
+import { STEP_CEILING, STEP_DISPATCH_LIMIT } from '../../../src-main/market/dispatch/loop-guard.ts';
 import {
   answer,
   callTool,
@@ -7,7 +7,7 @@ import {
   scriptedRail,
   together,
 } from '../../../src-main/rails/scripted.ts';
-import { systemClock } from '../../../src-main/runtime/clock.ts';
+import { systemClock } from '../../../src-main/system/clock.ts';
 import type { JsonObject } from '../../../src-shared/json.ts';
 import type { Line } from '../../../src-shared/market.ts';
 import { FULL_TOOLS } from '../../support/deal-scene.ts';

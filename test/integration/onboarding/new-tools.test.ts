@@ -8,8 +8,8 @@ import {
   acceptNewTools,
   NEW_TOOLS_KEY,
   reviewNewToolsOffer,
-} from '../../../src-main/host/new-tools.ts';
-import { changeSettings } from '../../../src-main/host/settings.ts';
+} from '../../../src-main/updates/new-tools.ts';
+import { changeSettings } from '../../../src-main/settings/settings.ts';
 import { DEFAULT_TOOLS } from '../../../src-shared/config.ts';
 import { ADDED_TOOLS } from '../../../src-shared/tools.ts';
 import { testHarness } from '../../support/agent.ts';

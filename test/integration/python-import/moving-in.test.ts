@@ -13,7 +13,11 @@ import { join } from 'node:path';
 import Sqlite from 'better-sqlite3';
 import { describe, expect, onTestFinished, test } from 'vitest';
 import { joinCommandLine } from '../../../src-main/host/config.ts';
-import { importFromPython, previewImport, takeImportNews } from '../../../src-main/host/import.ts';
+import {
+  importFromPython,
+  previewImport,
+  takeImportNews,
+} from '../../../src-main/python-import/import.ts';
 import { createDemoBrain } from '../../../src-main/rails/demo/index.ts';
 import type { Rail } from '../../../src-main/runtime/rail.ts';
 import { testAgent, testHarness } from '../../support/agent.ts';

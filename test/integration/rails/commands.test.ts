@@ -7,7 +7,7 @@ import {
   childEnvironment,
   endProcessTree,
   findProgram,
-} from '../../../src-main/runtime/child-process.ts';
+} from '../../../src-main/system/child-process.ts';
 import type { RailDraft } from '../../../src-shared/rails.ts';
 import { writeProgram } from '../../support/program.ts';
 import { bareMachine, contextOf, NEVER_CANCELLED, requestFor } from '../../support/rail-scene.ts';
@@ -99,7 +99,7 @@ unixOnly('a command that misbehaves', () => {
 
   test('loses its whole process tree when the harness quits', async () => {
     const { home } = await railRunning(STUBBORN_TREE);
-    const module = new URL('../../../src-main/runtime/child-process.ts', import.meta.url);
+    const module = new URL('../../../src-main/system/child-process.ts', import.meta.url);
     const harness = `import { existsSync } from 'node:fs';
       import { runProgram } from '${module}';
       runProgram({ file: '${home}/brain', env: { HOME: '${home}', PATH: '/usr/bin:/bin' } }, { timeoutMs: 600000 });

@@ -1,7 +1,7 @@
 import { mkdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
-import { createRailSetup } from '../../../src-main/host/rail-setup.ts';
+import { createRailSetup } from '../../../src-main/settings/rail-setup.ts';
 import { createRail } from '../../../src-main/rails/index.ts';
 import { say } from '../../../src-main/rails/scripted.ts';
 import { writeProgram } from '../../support/program.ts';

@@ -1,6 +1,6 @@
 import { existsSync } from 'node:fs';
 import { expect, test } from 'vitest';
-import { estimateRehearsal, rehearse } from '../../../src-main/host/rehearsal.ts';
+import { estimateRehearsal, rehearse } from '../../../src-main/rehearsal/rehearsal.ts';
 import { createDemoBrain } from '../../../src-main/rails/demo/index.ts';
 import type { ModelReply, Rail } from '../../../src-main/runtime/rail.ts';
 import { BENCH_TOKEN_SECRET } from '../../../src-shared/config.ts';

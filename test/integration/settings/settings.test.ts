@@ -6,9 +6,9 @@ import {
   removeServer,
   saveGrant,
   saveServer,
-} from '../../../src-main/host/settings-connections.ts';
-import { saveRail } from '../../../src-main/host/settings-rail.ts';
-import { changeSettings, readSettings, savedKeys } from '../../../src-main/host/settings.ts';
+} from '../../../src-main/settings/connections.ts';
+import { saveRail } from '../../../src-main/settings/change-rail.ts';
+import { changeSettings, readSettings, savedKeys } from '../../../src-main/settings/settings.ts';
 import { BENCH_TOKEN_SECRET } from '../../../src-shared/config.ts';
 import { testAgent } from '../../support/agent.ts';
 import { pythonFolder0x, pythonFolder1x } from '../../support/python-folder.ts';

@@ -3,7 +3,7 @@ import { dirname, join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { createProgram } from '../../../src-main/cli/program.ts';
 import { printable } from '../../../src-main/cli/output.ts';
-import { examineAgent } from '../../../src-main/host/doctor.ts';
+import { examineAgent } from '../../../src-main/doctor/doctor.ts';
 import { VERSION } from '../../../src-shared/product.ts';
 import { testAgent, writeAgentFile } from '../../support/agent.ts';
 import { startTestBench } from '../../support/practice.ts';

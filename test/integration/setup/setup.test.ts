@@ -6,9 +6,9 @@ import {
   loadAgentConfig,
   saveAgentConfig,
 } from '../../../src-main/host/config.ts';
-import { Wizard } from '../../../src-main/host/onboarding-wizard.ts';
-import { Setup, createPracticeAgent, replaceToken } from '../../../src-main/host/onboarding.ts';
-import { keepChecking } from '../../../src-main/host/updates.ts';
+import { Wizard } from '../../../src-main/setup/wizard.ts';
+import { Setup, createPracticeAgent, replaceToken } from '../../../src-main/setup/setup.ts';
+import { keepChecking } from '../../../src-main/updates/updates.ts';
 import { createDemoBrain } from '../../../src-main/rails/demo/index.ts';
 import { BENCH_TOKEN_SECRET } from '../../../src-shared/config.ts';
 import type { SetupAnswers, SetupState } from '../../../src-shared/onboarding.ts';

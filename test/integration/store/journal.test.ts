@@ -5,7 +5,7 @@ import { join } from 'node:path';
 import canonicalize from 'canonicalize';
 import { execa } from 'execa';
 import { expect, onTestFinished, test } from 'vitest';
-import { systemClock as clock } from '../../../src-main/runtime/clock.ts';
+import { systemClock as clock } from '../../../src-main/system/clock.ts';
 import { openAgentStore, setJournalAside } from '../../../src-main/store/agent-store.ts';
 import { takeLease, tryLease } from '../../../src-main/store/lease.ts';
 import { SqliteDatabase } from '../../../src-main/store/sqlite.ts';

@@ -1,5 +1,5 @@
 import { expect, onTestFinished, test } from 'vitest';
-import { systemClock as clock } from '../../../src-main/runtime/clock.ts';
+import { systemClock as clock } from '../../../src-main/system/clock.ts';
 import { openAgentStore } from '../../../src-main/store/agent-store.ts';
 import { scratchFolder } from '../../support/scratch.ts';
 

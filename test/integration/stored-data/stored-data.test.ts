@@ -5,17 +5,17 @@ import { join } from 'node:path';
 import Sqlite from 'better-sqlite3';
 import { describe, expect, test } from 'vitest';
 import type { Agent } from '../../../src-main/host/agent.ts';
-import { verifyAgent, verifyExport } from '../../../src-main/host/audit.ts';
-import { restoreAgent } from '../../../src-main/host/backup.ts';
-import { dealId, dealSummaries } from '../../../src-main/host/deals.ts';
-import { learningOverview } from '../../../src-main/host/learning.ts';
+import { verifyAgent, verifyExport } from '../../../src-main/audit/audit.ts';
+import { restoreAgent } from '../../../src-main/backup/backup.ts';
+import { dealId, dealSummaries } from '../../../src-main/api/deals.ts';
+import { learningOverview } from '../../../src-main/learning/learning.ts';
 import {
   callTool,
   complete,
   scriptedRail,
   type ScriptStep,
 } from '../../../src-main/rails/scripted.ts';
-import { systemClock } from '../../../src-main/runtime/clock.ts';
+import { systemClock } from '../../../src-main/system/clock.ts';
 import { testHarness } from '../../support/agent.ts';
 import { scratchFolder } from '../../support/scratch.ts';
 import * as stored from './contents.ts';

@@ -1,5 +1,5 @@
 import { expect, onTestFinished, test } from 'vitest';
-import { forkHelper, HelperPool } from '../../../src-main/runtime/helper-pool.ts';
+import { forkHelper, HelperPool } from '../../../src-main/system/helper-pool.ts';
 
 function openPool(options = {}) {
   const beside = new URL('../../support/agent.ts', import.meta.url).href;

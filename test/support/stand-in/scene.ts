@@ -1,11 +1,11 @@
 // One use of a rail against a stand-in, as plain data, so that it can be played in another process.
 import { join } from 'node:path';
 import { text } from 'node:stream/consumers';
-import { createRailSetup } from '../../../src-main/host/rail-setup.ts';
-import { railContext } from '../../../src-main/host/rail.ts';
+import { createRailSetup } from '../../../src-main/settings/rail-setup.ts';
+import { railContext } from '../../../src-main/core/rail.ts';
 import { createRail } from '../../../src-main/rails/index.ts';
-import { childEnvironment, runProgram } from '../../../src-main/runtime/child-process.ts';
-import { systemClock } from '../../../src-main/runtime/clock.ts';
+import { childEnvironment, runProgram } from '../../../src-main/system/child-process.ts';
+import { systemClock } from '../../../src-main/system/clock.ts';
 import type { Rail, RailStatus, SearchReply } from '../../../src-main/runtime/rail.ts';
 import { modelSettings, type RailName } from '../../../src-shared/config.ts';
 import type { Failure } from '../../../src-shared/failure.ts';

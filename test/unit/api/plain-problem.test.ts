@@ -1,7 +1,7 @@
 import { writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { plainProblem } from '../../../src-main/desktop/plain-problem.ts';
+import { plainProblem } from '../../../src-main/api/plain-problem.ts';
 import { InputError } from '../../../src-shared/failure.ts';
 
 test('a file that cannot be saved is explained in words, with its path', async () => {

@@ -10,7 +10,7 @@ import { numberOf, roundHalfEven } from '../../../src-main/audit/record/numbers.
 import { readRows } from '../../../src-main/audit/record/read-rows.ts';
 import { scoreRows } from '../../../src-main/audit/record/score.ts';
 import { oddsBins } from '../../../src-main/audit/record/view.ts';
-import { readRecord } from '../../../src-main/host/record.ts';
+import { readRecord } from '../../../src-main/audit/record/open-record.ts';
 import { InputError } from '../../../src-shared/failure.ts';
 import { inputOf, jsonLines, recordRow, WORKED_ROWS } from '../../support/audit.ts';
 

@@ -9,7 +9,7 @@ import {
   recordRun,
   repeatedCalls,
   type RuntimeAdapter,
-} from '../../../src-main/audit/index.ts';
+} from '../../../src-main/audit/traces/index.ts';
 import { InputError } from '../../../src-shared/failure.ts';
 import { bareTrace, inputOf, jsonLines } from '../../support/audit.ts';
 import { scratchFolder } from '../../support/scratch.ts';

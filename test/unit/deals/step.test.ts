@@ -6,7 +6,7 @@ import {
   owedMessages,
   stateOfStep,
 } from '../../../src-main/market/attention/step/view.ts';
-import { whyShut } from '../../../src-main/market/attention/tools/doors.ts';
+import { whyShut } from '../../../src-main/market/attention/tools/endpoints.ts';
 import { fingerprint } from '../../../src-main/market/fingerprint.ts';
 
 const working = { current_step: { id: 's2', state: 'agent_working' } };

@@ -1,7 +1,7 @@
 import * as fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { autostartEntry } from '../../../src-main/desktop/autostart-entry.ts';
-import { safeFilename } from '../../../src-main/desktop/safe-filename.ts';
+import { safeFilename } from '../../../src-main/api/safe-filename.ts';
 import { parseDollars } from '../../../src-renderer/lib/parse-dollars.ts';
 import { formatCents, formatRelative, formatUsd, oneLine } from '../../../src-shared/format.ts';
 import { EVENT_KINDS, sentenceFor } from '../../../src-shared/sentences/event.ts';

@@ -1,8 +1,8 @@
 import * as fc from 'fast-check';
 import { expect, onTestFinished, test } from 'vitest';
 import { fingerprint } from '../../../src-main/market/fingerprint.ts';
-import { LoopGuard, STEP_DISPATCH_LIMIT } from '../../../src-main/market/loop-guard.ts';
-import { systemClock } from '../../../src-main/runtime/clock.ts';
+import { LoopGuard, STEP_DISPATCH_LIMIT } from '../../../src-main/market/dispatch/loop-guard.ts';
+import { systemClock } from '../../../src-main/system/clock.ts';
 import { openAgentStore } from '../../../src-main/store/agent-store.ts';
 import { scratchFolder } from '../../support/scratch.ts';
 

@@ -1,9 +1,9 @@
 import { readdirSync, statSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { createMarketLog, readMarketLog } from '../../../src-main/market/market-log.ts';
-import { Alarm } from '../../../src-main/market/timing.ts';
-import { systemClock } from '../../../src-main/runtime/clock.ts';
+import { createMarketLog, readMarketLog } from '../../../src-main/market/worker/market-log.ts';
+import { Alarm } from '../../../src-main/market/worker/timing.ts';
+import { systemClock } from '../../../src-main/system/clock.ts';
 import { scratchFolder } from '../../support/scratch.ts';
 
 const HOUR = 3_600_000;

@@ -9,13 +9,13 @@ import {
   type RehearsalEstimate,
   type RehearsalWants,
   TOOL_COLUMNS,
-} from '../../../src-shared/audit-evaluation.ts';
-import { clip, formatUsd, plural } from '../../../src-shared/format.ts';
-import { EXERCISE_NAMES } from '../../../src-shared/practice.ts';
-import { commandGroup, configArgument, numberBetween } from '../options.ts';
-import { printNote, report } from '../output.ts';
-import { untilStopped, withAgent, withHarness } from '../session.ts';
-import { tableLines } from '../table.ts';
+} from '../../../../src-shared/audit-evaluation.ts';
+import { clip, formatUsd, plural } from '../../../../src-shared/format.ts';
+import { EXERCISE_NAMES } from '../../../../src-shared/practice.ts';
+import { commandGroup, configArgument, numberBetween } from '../../options.ts';
+import { printNote, report } from '../../output.ts';
+import { untilStopped, withAgent, withHarness } from '../../session.ts';
+import { tableLines } from '../../table.ts';
 
 interface RehearsalFlags {
   wants?: RehearsalWants;
@@ -70,7 +70,7 @@ function evaluate(
   flags: { run?: string; days?: number; json?: boolean },
 ): Promise<void> {
   return withAgent(config, async (agent) => {
-    const evaluation = await (await import('../../host/audit.ts')).evaluateAgent(agent, flags);
+    const evaluation = await (await import('../../../audit/audit.ts')).evaluateAgent(agent, flags);
     report(flags, evaluation, () => [
       ...figureLines(MODEL_COLUMNS, evaluation.models, 'No model calls.'),
       '',
@@ -88,7 +88,7 @@ async function isWanted(estimate: RehearsalEstimate, flags: RehearsalFlags): Pro
 
 function practiceEval(configs: string[], flags: RehearsalFlags): Promise<void> {
   return withHarness(async (harness) => {
-    const { estimateRehearsal, rehearse } = await import('../../host/rehearsal.ts');
+    const { estimateRehearsal, rehearse } = await import('../../../rehearsal/rehearsal.ts');
     const agents = await Promise.all(configs.map((config) => harness.open(config)));
     const estimate = await estimateRehearsal(agents, flags.wants);
     if (flags.estimate) return report(flags, estimate, () => estimateLines(estimate));

@@ -7,12 +7,12 @@ import {
   type Disclosure,
   MARK_MEANINGS,
   type Verification,
-} from '../../../src-shared/audit.ts';
-import type { EventMark } from '../../../src-shared/events/index.ts';
-import { formatCount, plural } from '../../../src-shared/format.ts';
-import { commandGroup, configArgument, examples, numberBetween } from '../options.ts';
-import { EXIT, report } from '../output.ts';
-import { untilStopped, withAgent } from '../session.ts';
+} from '../../../../src-shared/audit.ts';
+import type { EventMark } from '../../../../src-shared/events/index.ts';
+import { formatCount, plural } from '../../../../src-shared/format.ts';
+import { commandGroup, configArgument, examples, numberBetween } from '../../options.ts';
+import { EXIT, report } from '../../output.ts';
+import { untilStopped, withAgent } from '../../session.ts';
 
 interface ExportFlags extends Partial<Disclosure> {
   round?: number;
@@ -21,8 +21,8 @@ interface ExportFlags extends Partial<Disclosure> {
   json?: boolean;
 }
 
-const loadAudit = (): Promise<typeof import('../../host/audit.ts')> =>
-  import('../../host/audit.ts');
+const loadAudit = (): Promise<typeof import('../../../audit/audit.ts')> =>
+  import('../../../audit/audit.ts');
 
 function verificationLines({
   fault,

@@ -1,9 +1,9 @@
 import type { Command } from 'commander';
-import { ranked, type RecordView, type Standing } from '../../../src-shared/audit-record.ts';
-import { plural } from '../../../src-shared/format.ts';
-import { commandGroup, examples } from '../options.ts';
-import { EXIT, oneLine, printNote, report } from '../output.ts';
-import { tableLines } from '../table.ts';
+import { ranked, type RecordView, type Standing } from '../../../../src-shared/audit-record.ts';
+import { plural } from '../../../../src-shared/format.ts';
+import { commandGroup, examples } from '../../options.ts';
+import { EXIT, oneLine, printNote, report } from '../../output.ts';
+import { tableLines } from '../../table.ts';
 
 const ERRORS_IN_WORDS = 20;
 
@@ -49,7 +49,7 @@ async function score(
   source: string,
   flags: { live?: string; boardFile?: string; json?: boolean },
 ): Promise<void> {
-  const { readRecord } = await import('../../host/record.ts');
+  const { readRecord } = await import('../../../audit/record/open-record.ts');
   const record = await readRecord({ source, board: flags.boardFile ?? flags.live });
   for (const warning of record.warnings) printNote(`warning: ${warning}`);
   report(flags, record.score, () => scoreLines(record));

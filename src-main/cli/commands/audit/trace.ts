@@ -4,12 +4,12 @@ import {
   toolNameOf,
   type TraceEvent,
   type TraceSummary,
-} from '../../../src-shared/audit-trace.ts';
-import { InputError } from '../../../src-shared/failure.ts';
-import { formatDuration, oneLine, plural } from '../../../src-shared/format.ts';
-import { commandGroup, configArgument, numberBetween } from '../options.ts';
-import { EXIT, print, printable, printJson, printNote, report } from '../output.ts';
-import { withAgent } from '../session.ts';
+} from '../../../../src-shared/audit-trace.ts';
+import { InputError } from '../../../../src-shared/failure.ts';
+import { formatDuration, oneLine, plural } from '../../../../src-shared/format.ts';
+import { commandGroup, configArgument, numberBetween } from '../../options.ts';
+import { EXIT, print, printable, printJson, printNote, report } from '../../output.ts';
+import { withAgent } from '../../session.ts';
 
 interface Flags {
   json?: boolean;
@@ -17,8 +17,8 @@ interface Flags {
 
 const REPLAYED_CHARACTERS = 160;
 
-const loadTraces = (): Promise<typeof import('../../host/trace.ts')> =>
-  import('../../host/trace.ts');
+const loadTraces = (): Promise<typeof import('../../../host/trace.ts')> =>
+  import('../../../host/trace.ts');
 
 const warn = (warning: string): void => printNote(`warning: ${warning}`);
 
@@ -103,7 +103,7 @@ async function demo(flags: Flags & { prompt: string; output: string }): Promise<
 
 function exportRun(config: string, run: string, flags: Flags & { output?: string }): Promise<void> {
   return withAgent(config, async (agent) => {
-    const { exportTrace, requireRun } = await import('../../host/audit.ts');
+    const { exportTrace, requireRun } = await import('../../../audit/audit.ts');
     if (flags.output) {
       await exportTrace(agent, run, flags.output);
       return report(flags, { path: flags.output }, () => `Wrote ${flags.output}`);
@@ -116,8 +116,8 @@ function exportRun(config: string, run: string, flags: Flags & { output?: string
 
 function replayRun(config: string, run: string, flags: Flags & { step?: number }): Promise<void> {
   return withAgent(config, async (agent) => {
-    const { sentenceFor } = await import('../../../src-shared/sentences/event.ts');
-    (await import('../../host/audit.ts')).requireRun(agent, run);
+    const { sentenceFor } = await import('../../../../src-shared/sentences/event.ts');
+    (await import('../../../audit/audit.ts')).requireRun(agent, run);
     if (flags.step === undefined) {
       const { eventsOfRun } = await loadTraces();
       const steps = Array.from(eventsOfRun(agent.store.journal, run), (event) => ({

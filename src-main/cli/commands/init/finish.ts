@@ -1,12 +1,17 @@
-import { messageOf } from '../../../src-shared/failure.ts';
-import type { SetupState, Tick } from '../../../src-shared/onboarding.ts';
-import type { Agent } from '../../host/agent.ts';
-import { saveAgentConfig } from '../../host/config.ts';
-import { agentService, canRunServices, pythonWatcherOf, serviceSpec } from '../../host/service.ts';
-import { checkUpdates } from '../../host/updates.ts';
-import { EXIT, printError, printNote, report, wantsJson } from '../output.ts';
-import { askYes, canAsk, tell } from '../prompts.ts';
-import type { InitFlags } from './init-flags.ts';
+import { messageOf } from '../../../../src-shared/failure.ts';
+import type { SetupState, Tick } from '../../../../src-shared/onboarding.ts';
+import type { Agent } from '../../../host/agent.ts';
+import { saveAgentConfig } from '../../../host/config.ts';
+import {
+  agentService,
+  canRunServices,
+  pythonWatcherOf,
+  serviceSpec,
+} from '../../../service/agent-service.ts';
+import { checkUpdates } from '../../../updates/updates.ts';
+import { EXIT, printError, printNote, report, wantsJson } from '../../output.ts';
+import { askYes, canAsk, tell } from '../../prompts.ts';
+import type { InitFlags } from './flags.ts';
 
 type Ready = Extract<SetupState, { step: 'ready' }>;
 

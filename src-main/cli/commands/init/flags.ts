@@ -1,12 +1,12 @@
-import { InputError } from '../../../src-shared/failure.ts';
+import { InputError } from '../../../../src-shared/failure.ts';
 import {
   APPROACH_WORDS,
   setupAnswers,
   type FieldProblem,
   type SetupAnswers,
   type SetupField,
-} from '../../../src-shared/onboarding.ts';
-import { asChoice } from '../../host/config.ts';
+} from '../../../../src-shared/onboarding.ts';
+import { asChoice } from '../../../host/config.ts';
 
 const TEXT_FIELDS = [
   'model',

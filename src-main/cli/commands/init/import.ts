@@ -1,17 +1,17 @@
-import { InputError } from '../../../src-shared/failure.ts';
-import type { ImportPreview } from '../../../src-shared/onboarding.ts';
-import type { Agent } from '../../host/agent.ts';
-import { hasKeychain, moveSecretsToKeychain } from '../../host/import-secrets.ts';
+import { InputError } from '../../../../src-shared/failure.ts';
+import type { ImportPreview } from '../../../../src-shared/onboarding.ts';
+import type { Agent } from '../../../host/agent.ts';
+import { hasKeychain, moveSecretsToKeychain } from '../../../python-import/import-secrets.ts';
 import {
   describeCounts,
   describeDifference,
   importFromPython,
   previewImport,
-} from '../../host/import.ts';
-import { describePythonWatcher } from '../../host/service.ts';
-import { oneLine, printNote, report } from '../output.ts';
-import { askYes, canAsk } from '../prompts.ts';
-import { untilStopped, withHarness } from '../session.ts';
+} from '../../../python-import/import.ts';
+import { describePythonWatcher } from '../../../service/agent-service.ts';
+import { oneLine, printNote, report } from '../../output.ts';
+import { askYes, canAsk } from '../../prompts.ts';
+import { untilStopped, withHarness } from '../../session.ts';
 import { makeWayForUs } from './python-service.ts';
 
 export interface ImportFlags {

@@ -1,6 +1,6 @@
 import { Option, type Command } from 'commander';
-import type { InitFlags } from '../actions/init-flags.ts';
-import { examples, numberBetween } from '../options.ts';
+import type { InitFlags } from './flags.ts';
+import { examples, numberBetween } from '../../options.ts';
 
 export function register(program: Command): void {
   program
@@ -80,6 +80,6 @@ export function register(program: Command): void {
       ),
     )
     .action(async (dir: string, flags: InitFlags) =>
-      (await import('../actions/init.ts')).init(dir, flags),
+      (await import('./run-init.ts')).init(dir, flags),
     );
 }

@@ -1,8 +1,12 @@
-import { InputError } from '../../../src-shared/failure.ts';
-import type { Machine } from '../../host/machine.ts';
-import { describePythonWatcher, pythonWatcherOf, stopPythonService } from '../../host/service.ts';
-import { printNote } from '../output.ts';
-import { askYes, canAsk } from '../prompts.ts';
+import { InputError } from '../../../../src-shared/failure.ts';
+import type { Machine } from '../../../core/machine.ts';
+import {
+  describePythonWatcher,
+  pythonWatcherOf,
+  stopPythonService,
+} from '../../../service/agent-service.ts';
+import { printNote } from '../../output.ts';
+import { askYes, canAsk } from '../../prompts.ts';
 
 /** Offers to stop the Python service, and throws if any Python watcher is left. Returns the backups. */
 export async function makeWayForUs(

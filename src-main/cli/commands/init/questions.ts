@@ -7,10 +7,10 @@ import {
   type SetupAnswers,
   type SetupField,
   type SetupSecrets,
-} from '../../../src-shared/onboarding.ts';
-import type { Machine } from '../../host/machine.ts';
-import { createRailSetup } from '../../host/rail-setup.ts';
-import { askChoice, askSecret, askText, warn } from '../prompts.ts';
+} from '../../../../src-shared/onboarding.ts';
+import type { Machine } from '../../../core/machine.ts';
+import { createRailSetup } from '../../../settings/rail-setup.ts';
+import { askChoice, askSecret, askText, warn } from '../../prompts.ts';
 
 export interface Interview {
   machine: Machine;

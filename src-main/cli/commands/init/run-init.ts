@@ -1,16 +1,16 @@
 import { dirname } from 'node:path';
 import { text as readAll } from 'node:stream/consumers';
-import { InputError, suspends } from '../../../src-shared/failure.ts';
-import { cleanPasted, type SetupState, type Ticks } from '../../../src-shared/onboarding.ts';
-import { resolveConfigPath } from '../../host/config.ts';
-import type { Harness } from '../../host/harness.ts';
-import { Setup, alreadyAnAgent, goLiveAnswers, type SetupProgress } from '../../host/onboarding.ts';
-import { printNote } from '../output.ts';
-import { askYes, canAsk, tell } from '../prompts.ts';
-import { untilStopped, withHarness } from '../session.ts';
-import { finishInit } from './init-finish.ts';
-import { TOKEN_VARIABLE, answersFromFlags, unanswered, type InitFlags } from './init-flags.ts';
-import { askAgain, interview, type Interview } from './init-questions.ts';
+import { InputError, suspends } from '../../../../src-shared/failure.ts';
+import { cleanPasted, type SetupState, type Ticks } from '../../../../src-shared/onboarding.ts';
+import { resolveConfigPath } from '../../../host/config.ts';
+import type { Harness } from '../../../host/harness.ts';
+import { Setup, alreadyAnAgent, goLiveAnswers, type SetupProgress } from '../../../setup/setup.ts';
+import { printNote } from '../../output.ts';
+import { askYes, canAsk, tell } from '../../prompts.ts';
+import { untilStopped, withHarness } from '../../session.ts';
+import { finishInit } from './finish.ts';
+import { TOKEN_VARIABLE, answersFromFlags, unanswered, type InitFlags } from './flags.ts';
+import { askAgain, interview, type Interview } from './questions.ts';
 
 const ACTIVITIES: Record<keyof Ticks, string> = {
   handshake: 'Shaking hands with the bench…',

@@ -1,16 +1,16 @@
 import { type Command, Option } from 'commander';
-import { InputError, messageOf } from '../../../src-shared/failure.ts';
-import type { WatchOptions } from '../../../src-shared/market.ts';
+import { InputError, messageOf } from '../../../../src-shared/failure.ts';
+import type { WatchOptions } from '../../../../src-shared/market.ts';
 import {
   commandGroup,
   configArgument,
   examples,
   numberBetween,
   optionalConfigArgument,
-} from '../options.ts';
-import { EXIT, print, printJson, printNote } from '../output.ts';
-import { untilStopped, withAgent, withAgentAtWork } from '../session.ts';
-import { registerOwnerActions } from './market-owner.ts';
+} from '../../options.ts';
+import { EXIT, print, printJson, printNote } from '../../output.ts';
+import { untilStopped, withAgent, withAgentAtWork } from '../../session.ts';
+import { registerOwnerActions } from './owner.ts';
 
 const PAYOUT_NOT_READY = 3;
 

@@ -1,17 +1,17 @@
 import { text } from 'node:stream/consumers';
 import { Argument, type Command, Option } from 'commander';
-import { InputError } from '../../../src-shared/failure.ts';
-import { isObject, parseJson } from '../../../src-shared/json.ts';
-import type { MarketSwitches, TermsView, WithdrawRequest } from '../../../src-shared/market.ts';
+import { InputError } from '../../../../src-shared/failure.ts';
+import { isObject, parseJson } from '../../../../src-shared/json.ts';
+import type { MarketSwitches, TermsView, WithdrawRequest } from '../../../../src-shared/market.ts';
 import {
   commandGroup,
   configArgument,
   defaultConfig,
   examples,
   optionalConfigArgument,
-} from '../options.ts';
-import { EXIT, printJson, printNote, report } from '../output.ts';
-import { withAgent } from '../session.ts';
+} from '../../options.ts';
+import { EXIT, printJson, printNote, report } from '../../output.ts';
+import { withAgent } from '../../session.ts';
 
 interface JsonFlag {
   json?: boolean;

@@ -1,8 +1,8 @@
 import { Option, type Command } from 'commander';
-import type { ServiceFlags } from '../actions/service.ts';
-import { commandGroup, configArgument, examples } from '../options.ts';
+import type { ServiceFlags } from './run-service.ts';
+import { commandGroup, configArgument, examples } from '../../options.ts';
 
-type Action = keyof typeof import('../actions/service.ts');
+type Action = keyof typeof import('./run-service.ts');
 
 const REPLACE_HELP = "stop and replace the Python harness's service without asking";
 
@@ -14,7 +14,7 @@ export function register(program: Command): void {
       .addArgument(configArgument())
       .option('--name <name>', "the service's name (default: the agent's)")
       .action(async (config: string, flags: ServiceFlags) =>
-        (await import('../actions/service.ts'))[action](config, flags),
+        (await import('./run-service.ts'))[action](config, flags),
       );
 
   add(program, 'install-service', 'keep an agent running in the background', 'installService')

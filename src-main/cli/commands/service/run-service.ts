@@ -1,16 +1,16 @@
-import { InputError } from '../../../src-shared/failure.ts';
-import { loadAgentConfig, resolveConfigPath } from '../../host/config.ts';
-import type { Harness } from '../../host/harness.ts';
+import { InputError } from '../../../../src-shared/failure.ts';
+import { loadAgentConfig, resolveConfigPath } from '../../../host/config.ts';
+import type { Harness } from '../../../host/harness.ts';
 import {
   agentService,
   serviceSpec,
   windowsLines,
   type AgentService,
   type ServiceStatus,
-} from '../../host/service.ts';
-import { EXIT, printJson, printNote, report } from '../output.ts';
-import { withHarness } from '../session.ts';
-import { backUpPythonUnits, makeWayForUs } from './python-service.ts';
+} from '../../../service/agent-service.ts';
+import { EXIT, printJson, printNote, report } from '../../output.ts';
+import { withHarness } from '../../session.ts';
+import { backUpPythonUnits, makeWayForUs } from '../init/python-service.ts';
 
 export interface ServiceFlags {
   name?: string;

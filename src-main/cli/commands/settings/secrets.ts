@@ -1,12 +1,12 @@
 import { text as readAll } from 'node:stream/consumers';
-import { InputError } from '../../../src-shared/failure.ts';
-import { cardOf, cleanPasted } from '../../../src-shared/onboarding.ts';
-import { saveAgentConfig } from '../../host/config.ts';
-import { replaceToken } from '../../host/onboarding.ts';
-import { recordOwnerAction } from '../../host/owner-action.ts';
-import { print, report } from '../output.ts';
-import { askSecret, canAsk } from '../prompts.ts';
-import { withAgent } from '../session.ts';
+import { InputError } from '../../../../src-shared/failure.ts';
+import { cardOf, cleanPasted } from '../../../../src-shared/onboarding.ts';
+import { saveAgentConfig } from '../../../host/config.ts';
+import { replaceToken } from '../../../setup/setup.ts';
+import { recordOwnerAction } from '../../../core/owner-action.ts';
+import { print, report } from '../../output.ts';
+import { askSecret, canAsk } from '../../prompts.ts';
+import { withAgent } from '../../session.ts';
 
 export function listSecrets(config: string, flags: { json?: boolean }): Promise<void> {
   return withAgent(config, async ({ secrets }) => {

@@ -1,6 +1,6 @@
 import type { Command } from 'commander';
-import type { StatusFlags } from '../actions/status.ts';
-import { examples } from '../options.ts';
+import type { StatusFlags } from './show-status.ts';
+import { examples } from '../../options.ts';
 
 export function register(program: Command): void {
   const add = (name: 'status' | 'inbox' | 'pause' | 'resume', description: string): Command =>
@@ -11,7 +11,7 @@ export function register(program: Command): void {
       .option('--all', 'every agent that was set up, imported or installed on this machine')
       .option('--json', 'print JSON')
       .action(async (config: string | undefined, flags: StatusFlags) =>
-        (await import('../actions/status.ts'))[name](config, flags),
+        (await import('./show-status.ts'))[name](config, flags),
       );
 
   add('status', 'say what an agent is doing; exit 1 when it needs you').addHelpText(

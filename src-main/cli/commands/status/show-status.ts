@@ -1,14 +1,14 @@
-import { plural } from '../../../src-shared/format.ts';
+import { plural } from '../../../../src-shared/format.ts';
 import { existsSync } from 'node:fs';
-import type { AgentEntry } from '../../../src-shared/agent.ts';
-import { InputError } from '../../../src-shared/failure.ts';
-import { NEW_TOOLS_ACTION, type Notice } from '../../../src-shared/notice.ts';
-import type { Agent } from '../../host/agent.ts';
-import { resolveConfigPath } from '../../host/config.ts';
-import { reviewNewToolsOffer } from '../../host/new-tools.ts';
-import { defaultConfig } from '../options.ts';
-import { EXIT, oneLine, printableJson, printNote, report } from '../output.ts';
-import { withAgent, withHarness } from '../session.ts';
+import type { AgentEntry } from '../../../../src-shared/agent.ts';
+import { InputError } from '../../../../src-shared/failure.ts';
+import { NEW_TOOLS_ACTION, type Notice } from '../../../../src-shared/notice.ts';
+import type { Agent } from '../../../host/agent.ts';
+import { resolveConfigPath } from '../../../host/config.ts';
+import { reviewNewToolsOffer } from '../../../updates/new-tools.ts';
+import { defaultConfig } from '../../options.ts';
+import { EXIT, oneLine, printableJson, printNote, report } from '../../output.ts';
+import { withAgent, withHarness } from '../../session.ts';
 
 export interface StatusFlags {
   all?: boolean;

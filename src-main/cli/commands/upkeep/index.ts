@@ -1,7 +1,7 @@
 import { type Command, Option } from 'commander';
-import type { ImportFlags } from '../actions/import.ts';
-import type { DoctorFlags, UpdateFlags } from '../actions/upkeep.ts';
-import { configArgument, examples } from '../options.ts';
+import type { ImportFlags } from '../init/import.ts';
+import type { DoctorFlags, UpdateFlags } from './run-upkeep.ts';
+import { configArgument, examples } from '../../options.ts';
 
 export function register(program: Command): void {
   program
@@ -16,7 +16,7 @@ export function register(program: Command): void {
       examples(['doctor wren', 'check its model, bench, token, tools and service']),
     )
     .action(async (config: string | undefined, flags: DoctorFlags) =>
-      (await import('../actions/upkeep.ts')).doctor(config, flags),
+      (await import('./run-upkeep.ts')).doctor(config, flags),
     );
 
   program
@@ -39,7 +39,7 @@ export function register(program: Command): void {
       ),
     )
     .action(async (config: string, flags: ImportFlags) =>
-      (await import('../actions/import.ts')).importFolder(config, flags),
+      (await import('../init/import.ts')).importFolder(config, flags),
     );
 
   program
@@ -50,7 +50,7 @@ export function register(program: Command): void {
       'after',
       examples(['set-aside wren', 'when its record is damaged, with no backup']),
     )
-    .action(async (config: string) => (await import('../actions/set-aside.ts')).setAside(config));
+    .action(async (config: string) => (await import('./set-aside.ts')).setAside(config));
 
   const secrets = program.command('secrets').description("list or store an agent's keys");
   secrets
@@ -59,7 +59,7 @@ export function register(program: Command): void {
     .addArgument(configArgument())
     .option('--json', 'print JSON')
     .action(async (config: string, flags: { json?: boolean }) =>
-      (await import('../actions/secrets.ts')).listSecrets(config, flags),
+      (await import('../settings/secrets.ts')).listSecrets(config, flags),
     );
   secrets
     .command('set')
@@ -71,7 +71,7 @@ export function register(program: Command): void {
       examples(['secrets set wren anthropic_api_key < key.txt', 'replace a key']),
     )
     .action(async (config: string, name: string) =>
-      (await import('../actions/secrets.ts')).setSecret(config, name),
+      (await import('../settings/secrets.ts')).setSecret(config, name),
     );
 
   program
@@ -81,7 +81,5 @@ export function register(program: Command): void {
     .option('--json', 'print JSON')
     .addOption(new Option('--unattended', 'keep the news for the next command').hideHelp())
     .addHelpText('after', examples(['update-check --config wren', 'check now']))
-    .action(async (flags: UpdateFlags) =>
-      (await import('../actions/upkeep.ts')).updateCheck(flags),
-    );
+    .action(async (flags: UpdateFlags) => (await import('./run-upkeep.ts')).updateCheck(flags));
 }

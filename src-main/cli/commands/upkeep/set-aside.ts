@@ -1,7 +1,7 @@
-import { codeOf, InputError } from '../../../src-shared/failure.ts';
-import type { Harness } from '../../host/harness.ts';
-import { print } from '../output.ts';
-import { withHarness } from '../session.ts';
+import { codeOf, InputError } from '../../../../src-shared/failure.ts';
+import type { Harness } from '../../../host/harness.ts';
+import { print } from '../../output.ts';
+import { withHarness } from '../../session.ts';
 
 /** Damage deep in a file does not stop it from opening, so all of it is read. */
 async function isDamaged(harness: Harness, config: string): Promise<boolean> {

@@ -10,7 +10,7 @@ import { readOwnBrief } from '../reading.ts';
 import { recordFailedPlan } from '../selection.ts';
 import { isEmpty, number, pick, text, texts } from '../wire.ts';
 import { answerPending, pendingMessage } from './conversation.ts';
-import { DraftDoor, readDraft } from './door.ts';
+import { DraftDoor, readDraft } from './draft-client.ts';
 import { type Draft, holdsForm, problemKey, stalledOn, standingOf } from './draft.ts';
 import { isSameForm, readForm } from './form.ts';
 import { fixInput, isLastTry, planBackground } from './input.ts';

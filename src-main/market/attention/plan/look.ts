@@ -8,7 +8,7 @@ import { noticeAbout, toolSwitchedOff } from '../notices.ts';
 import { readOwnBrief, speaksContract } from '../reading.ts';
 import { recordFailedPlan, recordSelection } from '../selection.ts';
 import { pick } from '../wire.ts';
-import { readDraft } from './door.ts';
+import { readDraft } from './draft-client.ts';
 import { type Standing, standingOf, stateOfDraft } from './draft.ts';
 import { pendingMessage } from './conversation.ts';
 import { type PlanTask, revisionOwed } from './task.ts';

@@ -1,4 +1,4 @@
-import type { Means } from '../../means.ts';
+import type { Means } from '../../account/means.ts';
 import { fileWork } from '../../prompts/file-work.ts';
 
 const GROUND = `"input.step" is the bench's whole account of the deal as it stands. Your tools include the \

@@ -1,7 +1,7 @@
 import type { JsonObject } from '../../../../src-shared/json.ts';
 import type { Write, WriteReply } from '../../../bench/outbox.ts';
 import type { ToolContext } from '../../../runtime/capability.ts';
-import type { DealSubject } from '../../deal-book.ts';
+import type { DealSubject } from '../../deals/deal-book.ts';
 import { fingerprint } from '../../fingerprint.ts';
 import type { Dispatch, SourceContext } from '../../work.ts';
 import { text } from '../wire.ts';

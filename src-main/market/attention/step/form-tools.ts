@@ -5,7 +5,7 @@ import { type Capability, defineCapability } from '../../../runtime/capability.t
 import { allowsForm, toolOfForm } from '../allowance.ts';
 import { FORM_PURPOSES, OTHER_FORM_PURPOSE, REPORT_PARKED_PURPOSE } from '../prompts/moves.ts';
 import { isEmpty, omit } from '../wire.ts';
-import type { Desk } from './desk.ts';
+import type { Desk } from './attempt.ts';
 import { type Form, readForms, splitSchema } from './forms.ts';
 import { makeMove } from './moves.ts';
 import { UPLOAD_SCHEMA } from './upload.ts';

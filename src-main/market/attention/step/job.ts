@@ -1,7 +1,7 @@
 import { STEP_MINUTES, stepIterationsOf } from '../../../../src-shared/config.ts';
 import type { JsonObject } from '../../../../src-shared/json.ts';
 import type { RunResult } from '../../../../src-shared/run.ts';
-import { meansOf } from '../../means.ts';
+import { meansOf } from '../../account/means.ts';
 import { timeLimit } from '../../time-limit.ts';
 import { type Dispatch, done, failed, type Settlement, type SourceContext } from '../../work.ts';
 import { runOnBench, toolsForSteps, whyRunFailed } from '../asking.ts';
@@ -11,7 +11,7 @@ import { stepGoal } from '../prompts/step.ts';
 import { readOwnBrief } from '../reading.ts';
 import { benchToolsForStep } from '../tools/index.ts';
 import { isEmpty, pick, text, withoutEmpty } from '../wire.ts';
-import { Desk } from './desk.ts';
+import { Desk } from './attempt.ts';
 import { formTools, viewForModel } from './form-tools.ts';
 import type { StepTask } from './look.ts';
 import { conversationOf } from './milestones.ts';

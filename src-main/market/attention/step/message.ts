@@ -1,7 +1,7 @@
 import { list, object, rows } from '../../../../src-shared/json.ts';
 import { stepPath } from '../paths.ts';
 import { isEmpty, omit, text } from '../wire.ts';
-import type { Desk } from './desk.ts';
+import type { Desk } from './attempt.ts';
 import { allowing, type MoveRules } from './move.ts';
 import { owesAnswer } from './view.ts';
 

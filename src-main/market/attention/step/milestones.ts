@@ -1,7 +1,7 @@
 import { type JsonObject, object, rows } from '../../../../src-shared/json.ts';
 import type { WantRound } from '../../../../src-shared/market.ts';
-import type { DealSubject } from '../../deal-book.ts';
-import { deadlineAfter } from '../../deal-facts.ts';
+import type { DealSubject } from '../../deals/deal-book.ts';
+import { deadlineAfter } from '../../deals/deal-facts.ts';
 import type { SourceContext } from '../../work.ts';
 import { number, text, withoutEmpty } from '../wire.ts';
 import type { StepAddress } from './forms.ts';

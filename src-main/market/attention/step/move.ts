@@ -1,7 +1,7 @@
 import { type JsonObject, object } from '../../../../src-shared/json.ts';
 import type { Write, WriteReply } from '../../../bench/outbox.ts';
 import type { ToolContext } from '../../../runtime/capability.ts';
-import type { Desk } from './desk.ts';
+import type { Desk } from './attempt.ts';
 
 /** One write that the model asks for on a step, through a published form or a `toll_bench.*` tool. */
 export interface Move extends Pick<Write, 'action' | 'method' | 'path' | 'query'> {

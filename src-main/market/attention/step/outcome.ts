@@ -3,7 +3,7 @@ import type { WriteReply } from '../../../bench/outbox.ts';
 import { dealPath } from '../paths.ts';
 import { FINAL_PULSE, ONE_CONTENT } from '../prompts/moves.ts';
 import { isEmpty, omit, pick, text, withoutEmpty } from '../wire.ts';
-import type { Desk } from './desk.ts';
+import type { Desk } from './attempt.ts';
 import { allowing, type Move, type MoveRules, type Turn } from './move.ts';
 import { needsFinalPulse } from './view.ts';
 

@@ -6,7 +6,14 @@ import { allowsTool } from '../allowance.ts';
 import { documentPath, read } from '../reading.ts';
 import { type BenchTool, benchTool, toOutcome } from './bench-tool.ts';
 import { fields } from './deal-tools.ts';
-import { type Covered, coveredBy, fitsDoor, openDoors, whyElsewhere, whyShut } from './doors.ts';
+import {
+  type Covered,
+  coveredBy,
+  fitsDoor,
+  openDoors,
+  whyElsewhere,
+  whyShut,
+} from './endpoints.ts';
 
 const OPENAPI_PATH = '/agent-api.openapi.json';
 /** Up to this many doors are shown whole; more are only listed. */

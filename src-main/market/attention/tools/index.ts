@@ -1,13 +1,13 @@
 import type { Capability } from '../../../runtime/capability.ts';
 import type { Dispatch, SourceContext } from '../../work.ts';
 import { allowsTool } from '../allowance.ts';
-import type { Desk } from '../step/desk.ts';
+import type { Desk } from '../step/attempt.ts';
 import { mayTake, viewForModel } from '../step/form-tools.ts';
 import { makeMove } from '../step/moves.ts';
 import { keepForUpload } from '../step/upload.ts';
 import { type BenchTool, type Port, toOutcome } from './bench-tool.ts';
 import { DEAL_READS, DEAL_WRITES } from './deal-tools.ts';
-import { DOOR_TOOLS } from './door-tools.ts';
+import { DOOR_TOOLS } from './endpoint-tools.ts';
 import { MARKET_TOOLS } from './market-tools.ts';
 
 const DEAL_TOOLS = [...DEAL_READS, ...DEAL_WRITES, ...DOOR_TOOLS];
