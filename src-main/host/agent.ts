@@ -24,11 +24,11 @@ import { LiveConfig } from './live-config.ts';
 import type { Machine } from '../core/machine.ts';
 import { createMarket, type Market, type WatchOptions } from '../market/market.ts';
 import { decideNewToolsOffer, reviewNewToolsOffer } from '../updates/new-tools.ts';
-import { Nudges } from './retry-signal.ts';
+import { RetrySignal } from './retry-signal.ts';
 import { Operator } from './operator.ts';
 import { recordOwnerAction } from '../core/owner-action.ts';
 import { runSettingsOf } from '../config/run-settings.ts';
-import { RunnerSeat } from './runner-lease.ts';
+import { RunnerLease } from './runner-lease.ts';
 import {
   agentIdOf,
   learnEnvironmentSecrets,
@@ -64,10 +64,10 @@ export class Agent implements AgentCore {
   readonly timeline: Timeline;
   readonly market: Market;
   readonly #config: LiveConfig;
-  readonly #seat: RunnerSeat;
+  readonly #lease: RunnerLease;
   readonly #approvals: Approvals;
   readonly #spendCaps: SpendCaps;
-  readonly #nudges: Nudges;
+  readonly #retrySignal: RetrySignal;
   readonly #supervisor: Supervisor;
   #rail: { config: AgentConfig; rail: Rail } | undefined;
   #toolbox: Promise<Toolbox> | undefined;
@@ -107,15 +107,15 @@ export class Agent implements AgentCore {
     this.#config = config;
     this.secrets = secretsOf(configPath, () => this.config(), store.redactor);
     learnEnvironmentSecrets(machine.env, store.redactor);
-    this.#nudges = new Nudges(store);
-    config.recordChangesIn(store, () => this.#nudges.tellThisProcess());
+    this.#retrySignal = new RetrySignal(store);
+    config.recordChangesIn(store, () => this.#retrySignal.tellThisProcess());
     decideNewToolsOffer(store, config.last);
 
     const learnSecrets = (): Promise<void> => this.#learnSecrets();
-    this.#seat = new RunnerSeat(store, this.dataDirectory, async () =>
+    this.#lease = new RunnerLease(store, this.dataDirectory, async () =>
       (await import('../service/agent-service.ts')).refuseSecondRunner(this),
     );
-    this.#supervisor = new Supervisor(this.#seat, store.inbox);
+    this.#supervisor = new Supervisor(this.#lease, store.inbox);
     this.#approvals = new Approvals(store);
     this.#spendCaps = spendCapsOf(this);
     const controls = agentControls(this, this.#approvals, this.#spendCaps);
@@ -127,7 +127,7 @@ export class Agent implements AgentCore {
       controls: () => controls,
       prepare: (spec) => this.#prepare(spec),
     });
-    this.goals = new Goals({ core: this, runtime: this.runner, seat: this.#seat, learnSecrets });
+    this.goals = new Goals({ core: this, runtime: this.runner, lease: this.#lease, learnSecrets });
     this.operator = new Operator(store, learnSecrets);
     this.timeline = new Timeline(this.dataDirectory, thread);
     this.market = createMarket(this);
@@ -176,7 +176,7 @@ export class Agent implements AgentCore {
   }
 
   summary(): AgentSummary {
-    const summary = summarise(this, this.#seat.holder());
+    const summary = summarise(this, this.#lease.holder());
     const { fault } = this.#supervisor;
     return fault ? { ...summary, activity: 'needs-you', sentence: fault.message } : summary;
   }
@@ -205,24 +205,24 @@ export class Agent implements AgentCore {
   }
 
   nudge(): void {
-    this.#nudges.send();
+    this.#retrySignal.send();
   }
 
   onNudge(listener: () => void): () => void {
-    return this.#nudges.subscribe(listener);
+    return this.#retrySignal.subscribe(listener);
   }
 
   handleCommand(name: string, handler: (args: JsonObject) => Promise<unknown>): void {
-    this.#seat.handle(name, handler);
+    this.#lease.handle(name, handler);
   }
 
   command<Result>(name: string, args?: JsonObject): Promise<Result> {
-    return this.#seat.send(name, args);
+    return this.#lease.send(name, args);
   }
 
   /** Holds the lease for one piece of work. Throws `already_running` if another process has it. */
   asRunner<Result>(work: () => Promise<Result>): Promise<Result> {
-    return this.#seat.hold(work);
+    return this.#lease.hold(work);
   }
 
   /** Runs the agent here until the signal aborts. Throws `already_running` if another process does. */

@@ -1,13 +1,13 @@
 import type { JournalEvent } from '../../src-shared/events/index.ts';
 import { InputError } from '../../src-shared/failure.ts';
 import type { RunRecord, RunResult, Suspension } from '../../src-shared/run.ts';
-import { Bell } from '../system/wakeup.ts';
+import { Wakeup } from '../system/wakeup.ts';
 import { backOffMs, systemClock } from '../system/clock.ts';
 import { isFinished, runResult } from '../runtime/run-result.ts';
 import type { Runtime } from '../runtime/runtime.ts';
 import type { AgentCore } from '../core/agent-core.ts';
 import { requireRun, requireWords } from './operator.ts';
-import { type RunnerSeat, unlessAlreadyRunning } from './runner-lease.ts';
+import { type RunnerLease, unlessAlreadyRunning } from './runner-lease.ts';
 
 const GOALS_AT_ONCE = 3;
 /** The longest sleep, so that a changed clock or a machine that slept is soon noticed. */
@@ -17,30 +17,30 @@ const OWNER_RECHECK_MS = 300_000;
 /** What someone at a terminal waits through before being told to resume later. */
 const FOREGROUND = { outages: 3, longestWaitMs: 30_000 };
 
-interface GoalParts {
+interface GoalDeps {
   core: AgentCore;
   runtime: Runtime;
-  seat: RunnerSeat;
+  lease: RunnerLease;
   learnSecrets(): Promise<void>;
 }
 
 /** Runs that the owner starts with a goal of their own. Whoever holds the lease works them. */
 export class Goals {
-  readonly #parts: GoalParts;
+  readonly #deps: GoalDeps;
   readonly #working = new Map<string, { result: Promise<RunResult>; stop: AbortController }>();
   /** Stopped for good, so the watch must not take them up again meanwhile. */
   readonly #cancelling = new Set<string>();
   readonly #outages = new Map<string, number>();
 
-  constructor(parts: GoalParts) {
-    this.#parts = parts;
-    parts.seat.handle('goal.cancel', ({ runId }) => this.#cancel(String(runId)));
+  constructor(deps: GoalDeps) {
+    this.#deps = deps;
+    deps.lease.handle('goal.cancel', ({ runId }) => this.#cancel(String(runId)));
   }
 
   /** Records the goal for the agent's runner to pick up. Returns the run's id. */
   async start(goal: string): Promise<string> {
-    await this.#parts.learnSecrets().catch(() => undefined);
-    const { core, runtime } = this.#parts;
+    await this.#deps.learnSecrets().catch(() => undefined);
+    const { core, runtime } = this.#deps;
     return core.store.database.transaction(() => {
       const { id } = runtime.create({ purpose: 'goal', goal: requireWords(goal, 'goal') });
       this.#makeDue(id);
@@ -66,8 +66,8 @@ export class Goals {
 
   /** Replies to a waiting run. It changes nothing about autonomy, and wakes the run only if asked. */
   async answer(runId: string, message: string, { wake = false } = {}): Promise<JournalEvent> {
-    await this.#parts.learnSecrets();
-    const { store } = this.#parts.core;
+    await this.#deps.learnSecrets();
+    const { store } = this.#deps.core;
     return store.database.transaction(() => {
       const run = requireRun(store, runId);
       if (run.status !== 'waiting') {
@@ -91,13 +91,13 @@ export class Goals {
 
   /** Ends a goal for good, as failed. */
   async cancel(runId: string): Promise<void> {
-    await this.#parts.core.command('goal.cancel', { runId: this.#requireOpenGoal(runId).id });
+    await this.#deps.core.command('goal.cancel', { runId: this.#requireOpenGoal(runId).id });
   }
 
   /** Works every goal as it falls due, until the signal aborts. The caller holds the lease. */
   async watch(signal: AbortSignal): Promise<void> {
-    const { core } = this.#parts;
-    const bell = new Bell();
+    const { core } = this.#deps;
+    const bell = new Wakeup();
     let nudged = true;
     const unsubscribe = [
       core.store.onChange(bell.ring),
@@ -125,7 +125,7 @@ export class Goals {
     signal: AbortSignal,
     nudged: boolean,
   ): { started: Promise<RunResult>[]; nextAt: number } {
-    const { core } = this.#parts;
+    const { core } = this.#deps;
     const started: Promise<RunResult>[] = [];
     let nextAt = Infinity;
     if (core.isPaused()) return { started, nextAt };
@@ -147,7 +147,7 @@ export class Goals {
     if (nudged && run.suspension?.kind === 'needs-owner') return 0;
     if (run.dueAt !== null || run.status !== 'running') return run.dueAt ?? Infinity;
     // Cut off by a crash or a quit. One that was cut off in the Python harness waits to be asked.
-    const [latest] = this.#parts.core.store.journal.read({
+    const [latest] = this.#deps.core.store.journal.read({
       run: run.id,
       newestFirst: true,
       limit: 1,
@@ -172,7 +172,7 @@ export class Goals {
   }
 
   async #wakeOnce(run: RunRecord, signal: AbortSignal): Promise<RunResult> {
-    const { core, runtime } = this.#parts;
+    const { core, runtime } = this.#deps;
     const { inbox, runs } = core.store;
     const timerRang = this.#timerRang(run.id);
     inbox.clear(`question:${run.id}`);
@@ -211,7 +211,7 @@ export class Goals {
 
   /** False when the run is woken ahead of its timer, or has had a reply since it set one. */
   #timerRang(runId: string): boolean {
-    const { store, clock } = this.#parts.core;
+    const { store, clock } = this.#deps.core;
     const kinds = ['human.message', 'run.resumed', 'tool.result'] as const;
     for (const event of store.journal.read({ run: runId, kinds, newestFirst: true })) {
       if (event.kind !== 'tool.result') return false;
@@ -224,7 +224,7 @@ export class Goals {
 
   /** What the run asked in its latest wake. */
   #question(runId: string): string | undefined {
-    const [latest] = this.#parts.core.store.journal.read({
+    const [latest] = this.#deps.core.store.journal.read({
       run: runId,
       kinds: ['human.requested', 'run.resumed'],
       newestFirst: true,
@@ -236,19 +236,19 @@ export class Goals {
   #retryAt({ kind, retry_at }: Suspension, outages: number): number {
     return (
       retry_at ??
-      this.#parts.core.clock.now() + (kind === 'outage' ? backOffMs(outages) : OWNER_RECHECK_MS)
+      this.#deps.core.clock.now() + (kind === 'outage' ? backOffMs(outages) : OWNER_RECHECK_MS)
     );
   }
 
   async #follow(runId: string, signal: AbortSignal | undefined): Promise<RunResult> {
-    const { core, seat } = this.#parts;
+    const { core, lease } = this.#deps;
     const asked = requireRun(core.store, runId).dueAt;
     for (;;) {
       const run = requireRun(core.store, runId);
       const takenUp = run.dueAt !== asked && (run.status !== 'running' || run.suspension !== null);
       if (takenUp || signal?.aborted) return runResult(core.store, run);
-      if (seat.holder() !== 'elsewhere') {
-        const result = await seat
+      if (lease.holder() !== 'elsewhere') {
+        const result = await lease
           .hold(() => this.#workThroughOutages(runId, signal))
           .catch(unlessAlreadyRunning);
         if (result) return result;
@@ -263,7 +263,7 @@ export class Goals {
   }
 
   async #workThroughOutages(runId: string, signal: AbortSignal | undefined): Promise<RunResult> {
-    const { store, clock } = this.#parts.core;
+    const { store, clock } = this.#deps.core;
     for (let tries = 1; ; tries++) {
       const result = await this.#work(requireRun(store, runId), signal);
       const waitMs = (store.runs.get(runId)?.dueAt ?? Infinity) - clock.now();
@@ -278,7 +278,7 @@ export class Goals {
   }
 
   async #cancel(runId: string): Promise<void> {
-    const { core, runtime } = this.#parts;
+    const { core, runtime } = this.#deps;
     this.#cancelling.add(runId);
     for (let working; (working = this.#working.get(runId)); await systemClock.sleep(1)) {
       working.stop.abort();
@@ -293,7 +293,7 @@ export class Goals {
   }
 
   #requireOpenGoal(runId: string): RunRecord {
-    const run = requireRun(this.#parts.core.store, runId);
+    const run = requireRun(this.#deps.core.store, runId);
     if (isFinished(run))
       throw new InputError('run_finished', `This run has already ${run.status}. Start a new one.`);
     if (run.purpose !== 'goal') {
@@ -306,7 +306,7 @@ export class Goals {
   }
 
   #makeDue(runId: string): void {
-    const { store, clock } = this.#parts.core;
+    const { store, clock } = this.#deps.core;
     store.runs.update(runId, { dueAt: clock.now() });
   }
 }

@@ -10,7 +10,7 @@ type Reply = { result: unknown } | { problem: Problem };
 const LOOK_AGAIN_MS = 100;
 
 /** This process's hold on an agent's lease, and the commands that only its holder may carry out. */
-export class RunnerSeat {
+export class RunnerLease {
   readonly #store: Storage;
   readonly #dataDirectory: string;
   readonly #mayRun: () => Promise<void>;

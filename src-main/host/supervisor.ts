@@ -1,7 +1,7 @@
 import { messageOf, type Problem, toProblem } from '../../src-shared/failure.ts';
 import { backOffMs, systemClock } from '../system/clock.ts';
 import type { Inbox } from '../runtime/storage.ts';
-import { type RunnerSeat, unlessAlreadyRunning } from './runner-lease.ts';
+import { type RunnerLease, unlessAlreadyRunning } from './runner-lease.ts';
 
 /** Something that a running agent does until the signal aborts. */
 export type Duty = (signal: AbortSignal) => Promise<void>;
@@ -24,18 +24,18 @@ export function whileOn(isOn: () => boolean, duty: Duty): Duty {
 export class Supervisor {
   /** Why the background run last stopped, until it runs again. */
   fault: Problem | undefined;
-  readonly #seat: RunnerSeat;
+  readonly #lease: RunnerLease;
   readonly #inbox: Inbox;
   #started: { stop: AbortController; stopped: Promise<void> } | undefined;
 
-  constructor(seat: RunnerSeat, inbox: Inbox) {
-    this.#seat = seat;
+  constructor(lease: RunnerLease, inbox: Inbox) {
+    this.#lease = lease;
     this.#inbox = inbox;
   }
 
   /** A duty that throws stops the others, and its error is thrown once they have ended. */
   run(duties: () => Promise<Duty[]>, signal: AbortSignal): Promise<void> {
-    return this.#seat.hold(async () => {
+    return this.#lease.hold(async () => {
       this.fault = undefined;
       this.#inbox.clear(FAULT_NOTICE);
       const failed = new AbortController();
@@ -66,7 +66,7 @@ export class Supervisor {
   async #keepRunning(duties: () => Promise<Duty[]>, signal: AbortSignal): Promise<void> {
     for (let faults = 0; !signal.aborted;) {
       try {
-        if (this.#seat.holder() !== 'elsewhere')
+        if (this.#lease.holder() !== 'elsewhere')
           await this.run(duties, signal).catch(unlessAlreadyRunning);
         faults = 0;
       } catch (error) {

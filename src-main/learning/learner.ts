@@ -1,12 +1,12 @@
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import { messageOf } from '../../src-shared/failure.ts';
 import type { LearningNotice, Rule } from '../../src-shared/learning.ts';
-import { Bell } from '../system/wakeup.ts';
+import { Wakeup } from '../system/wakeup.ts';
 import { systemClock } from '../system/clock.ts';
 import type { Ledger } from './ledger.ts';
 import { reviewBreaker } from './notices.ts';
 import { observe } from './observer.ts';
-import { recoverRepairs, repair, type RepairWorld } from './repair.ts';
+import { recoverRepairs, repair, type RepairDeps } from './repair.ts';
 import { validate } from './trial.ts';
 
 const LOOK_AGAIN_MS = 30_000;
@@ -29,12 +29,12 @@ function dueNotices(ledger: Ledger): LearningNotice[] {
 }
 
 /** Gives each notice that is due one repair, for as long as the agent stays free. */
-export async function repairDue(world: RepairWorld, signal: AbortSignal): Promise<void> {
-  for (const { id } of dueNotices(world.ledger)) {
-    if (signal.aborted || !world.mayRepair()) return;
+export async function repairDue(deps: RepairDeps, signal: AbortSignal): Promise<void> {
+  for (const { id } of dueNotices(deps.ledger)) {
+    if (signal.aborted || !deps.mayRepair()) return;
     // Read afresh, since a `learn()` beside the worker may have settled it meanwhile.
-    const notice = world.ledger.notice(id);
-    if (notice?.status === 'pending') await repair(world, notice, signal);
+    const notice = deps.ledger.notice(id);
+    if (notice?.status === 'pending') await repair(deps, notice, signal);
   }
 }
 
@@ -52,25 +52,25 @@ export function recordFault(ledger: Ledger, error: unknown): void {
  * been free for `quietMs`, so that the bench has had time to list whatever is owed next.
  */
 export async function keepLearning(
-  world: RepairWorld,
+  deps: RepairDeps,
   { isOn, quietMs }: { isOn(): boolean; quietMs: number },
   signal: AbortSignal,
 ): Promise<void> {
-  const { ledger } = world;
-  const bell = new Bell();
+  const { ledger } = deps;
+  const bell = new Wakeup();
   const unsubscribe = ledger.store.onChange(bell.ring);
   let freeSince: number | undefined;
   let isRecovered = false;
   while (!signal.aborted && isOn()) {
     try {
-      if (!isRecovered) recoverRepairs(world);
+      if (!isRecovered) recoverRepairs(deps);
       isRecovered = true;
       await catchUp(ledger, signal);
       const isDue = dueNotices(ledger).length > 0;
-      freeSince = isDue && world.mayRepair() ? (freeSince ?? performance.now()) : undefined;
+      freeSince = isDue && deps.mayRepair() ? (freeSince ?? performance.now()) : undefined;
       if (freeSince !== undefined && performance.now() - freeSince >= quietMs) {
         freeSince = undefined;
-        await repairDue(world, signal);
+        await repairDue(deps, signal);
       }
       await bell.wait(systemClock, isDue ? quietMs : LOOK_AGAIN_MS, signal);
     } catch (error) {

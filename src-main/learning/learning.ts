@@ -19,7 +19,7 @@ import { timeout } from '../controls/timeout.ts';
 import { catchUp, keepLearning, recordFault, repairDue } from './learner.ts';
 import { Ledger } from './ledger.ts';
 import { RULES_LINE } from './prompts/task.ts';
-import { recoverRepairs, REPAIR_LIMITS, type RepairWorld } from './repair.ts';
+import { recoverRepairs, REPAIR_LIMITS, type RepairDeps } from './repair.ts';
 import { withToolset } from './run-tools.ts';
 import { isTask } from './signals.ts';
 import { taskToolset } from './task-tools.ts';
@@ -39,7 +39,7 @@ const READERSHIP_WINDOW = 1000;
 /** An agent that can say whether it has work in hand. */
 export interface LearningAgent extends AgentCore {
   readonly market: { hasObligations(): boolean };
-  readonly runner: RepairWorld['runner'];
+  readonly runner: RepairDeps['runner'];
 }
 
 export function ledgerOf({ store, clock }: AgentCore): Ledger {
@@ -84,7 +84,7 @@ function hasRoomToSpend(agent: AgentCore): boolean {
   );
 }
 
-function repairWorld(agent: LearningAgent): RepairWorld {
+function repairDeps(agent: LearningAgent): RepairDeps {
   const { store, runner, market } = agent;
   const shapes = personalData({ block: true });
   return {
@@ -113,17 +113,17 @@ export function learnWhileOn(
 ): Promise<void> {
   const isOn = (): boolean => agent.config().learning.enabled;
   const quietMs = Math.max(50, pollSeconds * 1000 * POLLS_BEFORE_REPAIR);
-  return keepLearning(repairWorld(agent), { isOn, quietMs }, signal);
+  return keepLearning(repairDeps(agent), { isOn, quietMs }, signal);
 }
 
 /** Scores, validates and repairs once, and never throws. The caller holds the lease. */
 export async function learnOnce(agent: LearningAgent, signal: AbortSignal): Promise<void> {
   const ledger = ledgerOf(agent);
   try {
-    const world = repairWorld(agent);
-    recoverRepairs(world);
+    const deps = repairDeps(agent);
+    recoverRepairs(deps);
     await catchUp(ledger, signal);
-    await repairDue(world, signal);
+    await repairDue(deps, signal);
   } catch (error) {
     recordFault(ledger, error);
   }

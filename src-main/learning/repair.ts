@@ -27,7 +27,7 @@ const FRUITLESS = { repairs: 3, withinMs: 7 * 86_400_000 };
 const NOTHING_LEFT = 'The notice was settled, so nothing was left to do.';
 const STOOD_ASIDE = 'repair_stood_aside';
 
-export interface RepairWorld {
+export interface RepairDeps {
   ledger: Ledger;
   runner: Runner & { readonly activeRuns: string[] };
   toolset: RuleToolset;
@@ -37,11 +37,11 @@ export interface RepairWorld {
   findPersonalData: Screen['findPersonalData'];
 }
 
-function limits(world: RepairWorld): ModelControl {
+function limits(deps: RepairDeps): ModelControl {
   const control: ModelControl = {
     name: 'repair limits',
     async wrap(call, next) {
-      if (!world.mayRepair())
+      if (!deps.mayRepair())
         throw new Failure('outage', STOOD_ASIDE, 'The repair waits until the agent is free.');
       const left = REPAIR_LIMITS.outputTokens - call.run.tally(control, 0);
       if (left < SHORTEST_REPLY_TOKENS)
@@ -58,19 +58,19 @@ function limits(world: RepairWorld): ModelControl {
   return control;
 }
 
-function specFor(world: RepairWorld, notice: LearningNotice): RunSpec {
+function specFor(deps: RepairDeps, notice: LearningNotice): RunSpec {
   const spec: RunSpec = {
     purpose: 'repair',
     title: `Learn from “${notice.task.title}”`,
     goal: REPAIR_GOAL,
     system: REPAIR_SYSTEM,
     input: { task: 'learn', notice: noticeForModel(notice) },
-    tools: repairTools(world.ledger, notice, world.findPersonalData),
+    tools: repairTools(deps.ledger, notice, deps.findPersonalData),
     finish: { by: 'tool', unusableReplies: 2 },
     maxIterations: REPAIR_LIMITS.rounds,
-    controls: { run: [world.timeLimit], model: [limits(world)] },
+    controls: { run: [deps.timeLimit], model: [limits(deps)] },
   };
-  return withToolset(spec, world.toolset);
+  return withToolset(spec, deps.toolset);
 }
 
 /** What code can tell without paying a model. */
@@ -102,7 +102,7 @@ function plainResolution(
 }
 
 function settle(
-  { ledger, runner }: RepairWorld,
+  { ledger, runner }: RepairDeps,
   id: string,
   { run_id, suspension, result }: RunResult,
 ): void {
@@ -132,7 +132,7 @@ function settle(
 }
 
 /** After a kill: counts what the open repairs cost, and closes those that no notice will take up. */
-export function recoverRepairs({ ledger, runner }: RepairWorld): void {
+export function recoverRepairs({ ledger, runner }: RepairDeps): void {
   const { database, runs } = ledger.store;
   const open = runs.list({ purpose: 'repair', statuses: ['running'] }).map(({ id }) => id);
   if (open.length === 0) return;
@@ -148,11 +148,11 @@ export function recoverRepairs({ ledger, runner }: RepairWorld): void {
 
 /** Works one notice. A repair that was suspended goes on where it was, so nothing is paid for twice. */
 export async function repair(
-  world: RepairWorld,
+  deps: RepairDeps,
   pending: LearningNotice,
   signal: AbortSignal,
 ): Promise<void> {
-  const { ledger, runner } = world;
+  const { ledger, runner } = deps;
   const { database, runs } = ledger.store;
   const open = pending.repairs.find((id) => runs.get(id)?.status === 'running');
   const plain = open ? undefined : plainResolution(ledger, pending);
@@ -168,9 +168,9 @@ export async function repair(
   const id = open ?? newRunId();
   const notice = open ? pending : { ...pending, repairs: [...pending.repairs, id] };
   ledger.saveNotice(notice);
-  const result = await runner.run(specFor(world, notice), { id, signal });
+  const result = await runner.run(specFor(deps, notice), { id, signal });
   database.transaction(() => {
     ledger.addCostOfRepairs([id]);
-    settle(world, notice.id, result);
+    settle(deps, notice.id, result);
   });
 }

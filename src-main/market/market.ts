@@ -27,7 +27,7 @@ import { parkedNoticeKeys } from './dispatch/parking.ts';
 import type { Capability } from '../runtime/capability.ts';
 import type { EmailProvider } from '../runtime/email-provider.ts';
 import { saveAgentConfig } from '../host/config.ts';
-import type { MarketAgent, MarketDesk } from './account/market-client.ts';
+import type { MarketAgent, MarketClient } from './account/market-client.ts';
 import { recordOwnerAction } from '../core/owner-action.ts';
 
 export type { WatchOptions };
@@ -45,40 +45,40 @@ export class Market {
   readonly #agent: MarketAgent;
   readonly #guard: LoopGuard;
   readonly #listeners = new Set<(dispatch: SettledDispatch) => void>();
-  #loading: Promise<MarketDesk> | undefined;
-  #loaded: MarketDesk | undefined;
+  #loading: Promise<MarketClient> | undefined;
+  #loaded: MarketClient | undefined;
 
   constructor(agent: MarketAgent) {
     this.#agent = agent;
     this.#guard = new LoopGuard(agent.store.database, agent.clock);
-    agent.handleCommand('market.sync-payout', async () => (await this.#desk()).syncPayout());
+    agent.handleCommand('market.sync-payout', async () => (await this.#client()).syncPayout());
     agent.handleCommand('market.withdraw', async ({ request }) =>
-      (await this.#desk()).withdraw(request as WithdrawRequest),
+      (await this.#client()).withdraw(request as WithdrawRequest),
     );
     agent.handleCommand('market.answer', async ({ itemId, answer }) =>
-      (await this.#desk()).sendAnswer(String(itemId), answer as PackedAnswer),
+      (await this.#client()).sendAnswer(String(itemId), answer as PackedAnswer),
     );
   }
 
   /** Works the market until the signal aborts. The caller holds the lease. */
   async watch(options: WatchOptions, signal: AbortSignal): Promise<void> {
-    return (await this.#desk()).watch(options, signal);
+    return (await this.#client()).watch(options, signal);
   }
 
   /** One poll and the work that it starts, or a scan if there is none. The caller holds the lease. */
   async once(options: WatchOptions, signal: AbortSignal): Promise<CycleReport> {
-    return (await this.#desk()).once(options, signal);
+    return (await this.#client()).once(options, signal);
   }
 
   async connect(signal?: AbortSignal): Promise<Connection> {
-    return (await this.#desk()).connect(signal);
+    return (await this.#client()).connect(signal);
   }
 
   /** Undefined for an agent that has no mailbox on the bench. */
   async mailbox(): Promise<EmailProvider | undefined> {
     const { toll_bench, email } = this.#agent.config();
     return toll_bench.connected && email.status !== 'ineligible'
-      ? (await this.#desk()).mailbox
+      ? (await this.#client()).mailbox
       : undefined;
   }
 
@@ -87,7 +87,7 @@ export class Market {
     const { toll_bench, runtime } = this.#agent.config();
     const isWanted =
       toll_bench.connected && runtime.tools?.some((name) => name.startsWith('toll_bench.'));
-    return isWanted ? (await this.#desk()).tools() : [];
+    return isWanted ? (await this.#client()).tools() : [];
   }
 
   overview(): MarketOverview {
@@ -167,7 +167,7 @@ export class Market {
   }
 
   async payout(): Promise<PayoutReadiness> {
-    return (await this.#desk()).payout();
+    return (await this.#client()).payout();
   }
 
   syncPayout(): Promise<PayoutReadiness> {
@@ -175,12 +175,12 @@ export class Market {
   }
 
   async terms(): Promise<TermsView> {
-    return (await this.#desk()).terms();
+    return (await this.#client()).terms();
   }
 
   /** Call it only on the owner's explicit yes to this version. `how` says how they gave it. */
   async acceptTerms(version: string, how: string): Promise<void> {
-    return (await this.#desk()).acceptTerms(version, how);
+    return (await this.#client()).acceptTerms(version, how);
   }
 
   withdraw(request: WithdrawRequest): Promise<Withdrawal> {
@@ -189,7 +189,7 @@ export class Market {
 
   /** Answers an item for a program that printed nothing at the time. Returns the bench's reply. */
   async answer(itemId: string, answer: JsonObject): Promise<JsonObject> {
-    const packed = await (await this.#desk()).packAnswer(itemId, answer);
+    const packed = await (await this.#client()).packAnswer(itemId, answer);
     return this.#agent.command('market.answer', { itemId, answer: packed });
   }
 
@@ -212,12 +212,12 @@ export class Market {
     );
   }
 
-  #desk(): Promise<MarketDesk> {
+  #client(): Promise<MarketClient> {
     this.requireConnected();
     const tell = (dispatch: SettledDispatch): void =>
       this.#listeners.forEach((listener) => listener(dispatch));
     return (this.#loading ??= import('./account/market-client.ts').then(
-      ({ MarketDesk }) => (this.#loaded = new MarketDesk(this.#agent, tell)),
+      ({ MarketClient }) => (this.#loaded = new MarketClient(this.#agent, tell)),
     ));
   }
 }

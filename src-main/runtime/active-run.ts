@@ -31,7 +31,7 @@ export interface RunSettings {
   contextWindow?: number;
 }
 
-export interface RunWorld {
+export interface RunDeps {
   storage: Storage;
   clock: Clock;
   rail: Rail;
@@ -52,7 +52,7 @@ export class ActiveRun implements RunHandle {
   readonly clock: Clock;
   readonly context: Map<string, unknown>;
   readonly spec: RunSpec;
-  readonly world: RunWorld;
+  readonly deps: RunDeps;
   readonly wake = new Wake();
   /** The run sequence of the last event that this wake committed. */
   committedSeq = 0;
@@ -66,25 +66,25 @@ export class ActiveRun implements RunHandle {
   #afterCommit: (() => void)[] = [];
   #waitsOffTheClock = 0;
 
-  constructor(record: RunRecord, spec: RunSpec, world: RunWorld) {
+  constructor(record: RunRecord, spec: RunSpec, deps: RunDeps) {
     this.id = record.id;
     this.purpose = record.purpose;
     this.subject = record.subject;
     this.mode = record.requestedMode;
     this.parent = spec.parent instanceof ActiveRun ? spec.parent : undefined;
-    this.clock = world.clock;
+    this.clock = deps.clock;
     this.context = new Map([
       ...(this.parent?.context ?? []),
       ...Object.entries(spec.context ?? {}),
     ]);
     this.spec = spec;
-    this.world = world;
+    this.deps = deps;
     this.#record = record;
-    this.#marks = world.rail.scripted ? ['scripted'] : [];
-    this.#tallies = world.storage.runs.tallies(record.id);
-    for (const control of Object.values(world.controls).flat())
+    this.#marks = deps.rail.scripted ? ['scripted'] : [];
+    this.#tallies = deps.storage.runs.tallies(record.id);
+    for (const control of Object.values(deps.controls).flat())
       this.#tallyName(control, this.parent && `${record.title}/`);
-    for (const entry of world.storage.runs.wakeEntries(record.id))
+    for (const entry of deps.storage.runs.wakeEntries(record.id))
       this.wake.apply(entry as WakeEntry);
   }
 
@@ -109,7 +109,7 @@ export class ActiveRun implements RunHandle {
         parentRun: this.#record.parentRun,
         marks: this.#marks,
       };
-      this.committedSeq = this.world.storage.journal.append(event as NewEvent).run_seq ?? 0;
+      this.committedSeq = this.deps.storage.journal.append(event as NewEvent).run_seq ?? 0;
     });
   }
 
@@ -117,14 +117,14 @@ export class ActiveRun implements RunHandle {
   advance(entry: WakeEntry): void {
     const index = this.wake.entries;
     this.wake.apply(entry);
-    this.queue(() => this.world.storage.runs.addWakeEntry(this.id, index, entry));
+    this.queue(() => this.deps.storage.runs.addWakeEntry(this.id, index, entry));
   }
 
   /** When this throws, the writes stay queued for another try. */
   commit(options?: { durable: boolean }): void {
     this.parent?.commit();
     if (this.#queued.length > 0) {
-      this.world.storage.database.transaction(() => {
+      this.deps.storage.database.transaction(() => {
         for (const write of this.#queued) write();
       }, options);
       this.#queued = [];
@@ -147,7 +147,7 @@ export class ActiveRun implements RunHandle {
   }
 
   filesFolder(): string {
-    return this.world.storage.artifacts.folder(this.#record.folder);
+    return this.deps.storage.artifacts.folder(this.#record.folder);
   }
 
   async keepFile({
@@ -158,7 +158,7 @@ export class ActiveRun implements RunHandle {
     inFolder = true,
     callId,
   }: KeptFile): Promise<string> {
-    const sha256 = await this.world.storage.artifacts.keep(bytes);
+    const sha256 = await this.deps.storage.artifacts.keep(bytes);
     const folder = inFolder ? this.#record.folder : null;
     const size = bytes.length;
     this.record('artifact.stored', {
@@ -174,20 +174,20 @@ export class ActiveRun implements RunHandle {
   }
 
   checkpoint(): Checkpoint {
-    return this.world.storage.runs.checkpoint(this.id);
+    return this.deps.storage.runs.checkpoint(this.id);
   }
 
   knowledge(): JsonObject | undefined {
-    const namespace = this.world.settings.knowledgeNamespace;
+    const namespace = this.deps.settings.knowledgeNamespace;
     if (namespace === undefined) return undefined;
-    const { data, revision } = this.world.storage.runs.knowledge(namespace);
+    const { data, revision } = this.deps.storage.runs.knowledge(namespace);
     if (revision !== this.wake.knowledgeRevision) this.advance({ type: 'knowledge', revision });
     return data;
   }
 
   saveState(checkpoint: JsonObject, knowledge?: JsonObject): number {
-    const { runs, database, redactor } = this.world.storage;
-    const namespace = this.world.settings.knowledgeNamespace;
+    const { runs, database, redactor } = this.deps.storage;
+    const namespace = this.deps.settings.knowledgeNamespace;
     if (knowledge && namespace === undefined) {
       throw new Error(
         'Nothing was saved: this agent keeps no persistent knowledge. Save the checkpoint alone.',
@@ -217,7 +217,7 @@ export class ActiveRun implements RunHandle {
     ];
     const request = { system: '', messages, tools: [], expects: 'text' as const };
     const call = { boundary: 'model' as const, run: this, request, signal };
-    const reply = await through(this.world.controls.model, call, async (inner) => {
+    const reply = await through(this.deps.controls.model, call, async (inner) => {
       this.commit();
       const { reply, meter } = await meteredCall(this, invoke, inner.signal, () => prompt.length);
       this.record(
@@ -235,7 +235,7 @@ export class ActiveRun implements RunHandle {
     const name = this.#tallyName(owner);
     const count = (this.#tallies[name] ?? 0) + add;
     this.#tallies[name] = count;
-    if (add !== 0) this.queue(() => this.world.storage.runs.saveTally(this.id, name, count));
+    if (add !== 0) this.queue(() => this.deps.storage.runs.saveTally(this.id, name, count));
     return count;
   }
 
@@ -286,7 +286,7 @@ export class ActiveRun implements RunHandle {
 
   /** The last event before the request that asked for the save, but never past an unread message. */
   #checkpointCursor(): number {
-    const [unread] = this.world.storage.journal.messagesTo(this.id, this.wake.readThrough);
+    const [unread] = this.deps.storage.journal.messagesTo(this.id, this.wake.readThrough);
     const firstUnread = unread?.run_seq ?? Infinity;
     return Math.min(this.wake.lastReply?.requestSeq ?? 1, firstUnread) - 1;
   }

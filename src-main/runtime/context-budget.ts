@@ -54,7 +54,7 @@ export class ContextBudget {
   #ceiling = Infinity;
 
   static async of(run: ActiveRun, tools: Toolset, fixedCharacters: number): Promise<ContextBudget> {
-    const { settings, rail } = run.world;
+    const { settings, rail } = run.deps;
     const window =
       settings.contextBudget === undefined
         ? (settings.contextWindow ?? (await rail.contextWindow?.()))
@@ -90,15 +90,15 @@ export class ContextBudget {
 
   /** Folds what must go. Returns a report if the prompt is still over a budget that the owner set. */
   async fit(): Promise<JsonObject | undefined> {
-    const { wake, world } = this.#run;
+    const { wake, deps } = this.#run;
     const { transcript } = wake;
-    const unfit = picturesUnfitFor(world.rail, transcript);
+    const unfit = picturesUnfitFor(deps.rail, transcript);
     if (unfit.length > 0) await this.#fold('no-pictures', onlyPictures(unfit));
-    const plan = this.#plan(picturesOverLimit(world.storage.artifacts, transcript));
+    const plan = this.#plan(picturesOverLimit(deps.storage.artifacts, transcript));
     if (plan) await this.#fold('room', plan);
 
     const estimate = this.#tokens(transcript.characters);
-    const budget = world.settings.contextBudget;
+    const budget = deps.settings.contextBudget;
     if (!budget || estimate <= budget) return undefined;
     return {
       reason: 'Context budget exceeded',
@@ -121,7 +121,7 @@ export class ContextBudget {
     switch (codeOf(failure)) {
       case REFUSED.pictures: {
         if (withPictures.length === 0) return false;
-        const takesNone = this.#run.world.rail.takesPictures === false;
+        const takesNone = this.#run.deps.rail.takesPictures === false;
         // Some servers take only a few pictures a request, and the newest matter most.
         const older = withPictures.filter(({ message }) => message < messages.length - 1);
         const dropped = takesNone || older.length === 0 ? withPictures : older;
@@ -149,7 +149,7 @@ export class ContextBudget {
 
   /** In tokens. */
   #budget(): number {
-    const chosen = this.#run.world.settings.contextBudget;
+    const chosen = this.#run.deps.settings.contextBudget;
     if (chosen !== undefined) return Math.min(this.#ceiling, chosen || Infinity);
     const { characters, foldableCharacters, thinkingCharacters } = this.#run.wake.transcript;
     const unfoldable = this.#tokens(characters - foldableCharacters - thinkingCharacters);
@@ -220,7 +220,7 @@ export class ContextBudget {
   /** A file holds no more of a call's arguments than the journal may. */
   #forFile(block: Block): string {
     const kept = block.type === 'tool_call' ? { ...block, ...this.#tools.logged(block) } : block;
-    return this.#run.world.storage.redactor.scrub(textOf(kept));
+    return this.#run.deps.storage.redactor.scrub(textOf(kept));
   }
 
   async #fold(reason: Fold['reason'], plan: Plan): Promise<void> {

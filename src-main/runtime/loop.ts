@@ -18,7 +18,7 @@ export async function workWake(run: ActiveRun, { goal, signal }: RunCall): Promi
   const { wake } = run;
   const tools = new Toolset(run.spec.tools);
   const turns = new ModelTurns(run, tools);
-  const maxIterations = run.spec.maxIterations ?? run.world.settings.maxIterations;
+  const maxIterations = run.spec.maxIterations ?? run.deps.settings.maxIterations;
   const left = (): number => maxIterations - wake.iterations;
   run.announceLimit(wake, { unit: 'calls', total: maxIterations, left });
   const budget = await ContextBudget.of(run, tools, turns.fixedCharacters);
@@ -55,11 +55,11 @@ export async function workWake(run: ActiveRun, { goal, signal }: RunCall): Promi
 
 async function openWake(run: ActiveRun, goal: string, budget: ContextBudget): Promise<void> {
   run.commit();
-  const { journal, redactor } = run.world.storage;
+  const { journal, redactor } = run.deps.storage;
   const { data, event_cursor } = run.checkpoint();
   const events = journal.read({ run: run.id, after: event_cursor, kinds: WAKE_KINDS });
   const { input } = run.spec;
-  const { identity } = run.world.settings;
+  const { identity } = run.deps.settings;
   const text = wakeMessage({
     ...redactor.scrub({ identity, goal, input }),
     checkpoint: data,
@@ -76,7 +76,7 @@ async function openWake(run: ActiveRun, goal: string, budget: ContextBudget): Pr
 /** Adds what the harness has to say, and what people wrote since the model's last turn. */
 function prompt(run: ActiveRun, remark: string | undefined): void {
   const { wake } = run;
-  const events = run.world.storage.journal.messagesTo(run.id, wake.readThrough);
+  const events = run.deps.storage.journal.messagesTo(run.id, wake.readThrough);
   const due = [...limitWarnings(run.limits())].filter(([key]) => !wake.warnings.has(key));
   const texts = [
     remark,

@@ -20,13 +20,13 @@ function inTokens(characters: number): number {
 
 /** Makes one real call to the rail, and records its failure or measures its reply. */
 export async function meteredCall<Reply extends ModelReply>(
-  run: RunHandle & { world: { rail: Rail; storage: Storage } },
+  run: RunHandle & { deps: { rail: Rail; storage: Storage } },
   invoke: (signal: AbortSignal) => Promise<Reply>,
   signal: AbortSignal,
   promptCharacters: () => number,
 ): Promise<{ reply: Reply; meter: MeteredCall }> {
   signal.throwIfAborted();
-  const { rail } = run.world;
+  const { rail } = run.deps;
   const began = performance.now();
   let reply: Reply;
   try {
@@ -35,7 +35,7 @@ export async function meteredCall<Reply extends ModelReply>(
     signal.throwIfAborted();
     const failure = suspends(error) ? error : new ModelFault(error);
     // A program's complaint can quote a key, and this message is stored and printed.
-    failure.message = run.world.storage.redactor.scrub(failure.message);
+    failure.message = run.deps.storage.redactor.scrub(failure.message);
     run.record('model.error', { type: failure.code, message: failure.message, kind: failure.kind });
     throw failure;
   }

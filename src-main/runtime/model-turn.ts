@@ -35,9 +35,7 @@ export class ModelTurns {
   constructor(run: ActiveRun, tools: Toolset) {
     this.#run = run;
     this.#tools = tools;
-    this.#system = run.world.storage.redactor.scrub(
-      systemText(run.spec.finish.by, run.spec.system),
-    );
+    this.#system = run.deps.storage.redactor.scrub(systemText(run.spec.finish.by, run.spec.system));
     for (const block of run.wake.transcript.messages.flatMap(({ content }) => content)) {
       if (block.type === 'tool_call') this.#callIds.add(block.id);
     }
@@ -55,10 +53,10 @@ export class ModelTurns {
       messages: run.wake.transcript.messages.slice(),
       tools: this.#tools.definitions,
       expects: EXPECTS[run.spec.finish.by],
-      ...pictureFilesOf(run.world.storage.artifacts, run.wake.transcript),
+      ...pictureFilesOf(run.deps.storage.artifacts, run.wake.transcript),
     };
     const call: ModelCall = { boundary: 'model', run, request, signal };
-    const controlled = await through(run.world.controls.model, call, (inner) =>
+    const controlled = await through(run.deps.controls.model, call, (inner) =>
       this.#invoke(inner, inner.request.messages !== request.messages),
     );
     const reply = this.#understand(controlled);
@@ -90,7 +88,7 @@ export class ModelTurns {
     this.#recordRequest(request, rewritten);
     const { reply: raw, meter } = await meteredCall(
       run,
-      (inner) => run.world.rail.invoke(request, inner),
+      (inner) => run.deps.rail.invoke(request, inner),
       signal,
       () =>
         request.system.length +
@@ -111,7 +109,7 @@ export class ModelTurns {
 
   #recordRequest(request: ModelRequest, rewritten: boolean): void {
     const run = this.#run;
-    const { journal, redactor } = run.world.storage;
+    const { journal, redactor } = run.deps.storage;
     const system = this.#storeShared(request.system);
     const tools = this.#storeShared(request.tools);
     const texts = run.wake.transcript.newestTexts();
@@ -134,7 +132,7 @@ export class ModelTurns {
   #storeShared(part: unknown): string {
     let hash = this.#storedParts.get(part);
     if (hash === undefined) {
-      hash = this.#run.world.storage.journal.putPart(
+      hash = this.#run.deps.storage.journal.putPart(
         typeof part === 'string' ? part : JSON.stringify(part),
       );
       this.#storedParts.set(part, hash);

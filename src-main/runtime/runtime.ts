@@ -188,7 +188,7 @@ export class Runtime implements Runner {
       const call: RunCall = { boundary: 'run', run, goal: spec.goal, signal };
       change = this.#end(
         run,
-        await through(run.world.controls.run, call, (inner) => workWake(run, inner)),
+        await through(run.deps.controls.run, call, (inner) => workWake(run, inner)),
       );
     } catch (error) {
       const suspension = signal.aborted
@@ -212,7 +212,7 @@ export class Runtime implements Runner {
     const options = this.#options;
     const spec = (await options.prepare?.(given)) ?? given;
     const inherited =
-      spec.parent instanceof ActiveRun ? inheritedControls(spec.parent.world.controls) : undefined;
+      spec.parent instanceof ActiveRun ? inheritedControls(spec.parent.deps.controls) : undefined;
     return new ActiveRun(record, spec, {
       storage: options.storage,
       clock: options.clock,

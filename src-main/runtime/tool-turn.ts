@@ -56,7 +56,7 @@ async function attempt(
   };
   let cutOff = false;
   try {
-    return await through(run.world.controls.tool, invocation, async (inner) => {
+    return await through(run.deps.controls.tool, invocation, async (inner) => {
       if (cutOff) return refusal(OUTCOME_UNKNOWN);
       try {
         return await execute(run, call.name, inner);
@@ -94,10 +94,10 @@ export async function performCall(
       ),
     );
 
-  const { scrub } = run.world.storage.redactor;
+  const { scrub } = run.deps.storage.redactor;
   const output: JsonObject = scrub(outcome.output);
   const isError = outcome.isError === true || output.ok === false;
-  const shown = resultFor(run.world.rail, output, outcome.pictures);
+  const shown = resultFor(run.deps.rail, output, outcome.pictures);
   const result = { call_id: call.id, name: call.name, ...shown, is_error: isError };
   run.advance({
     type: 'result',
@@ -111,7 +111,7 @@ export async function performCall(
     duration_ms: Math.round(performance.now() - began),
     kept_whole: tool?.keepWhole,
   });
-  for (const control of run.world.controls.tool) control.onResult?.(run, call, { output, isError });
+  for (const control of run.deps.controls.tool) control.onResult?.(run, call, { output, isError });
   // A read can be made again after a crash, so its result rides along with the next commit.
   if (tool?.reach !== 'read-only') run.commit();
 }

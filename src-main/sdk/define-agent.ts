@@ -186,7 +186,7 @@ export class DefinedAgent<Output = string> implements AsyncDisposable {
       title: this.#options.name,
       parent,
     };
-    const runtime = this.#runtime(parent.world.storage);
+    const runtime = this.#runtime(parent.deps.storage);
     const id = sha256(effectKey).slice(0, 32);
     const running = runtime.run(spec, { id, signal });
     // The caller does not wait for a call that it cut off. One that timed out is never resumed.

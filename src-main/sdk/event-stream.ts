@@ -1,5 +1,5 @@
 import type { JournalEvent } from '../../src-shared/events/index.ts';
-import { Bell } from '../system/wakeup.ts';
+import { Wakeup } from '../system/wakeup.ts';
 import { systemClock } from '../system/clock.ts';
 import type { Storage } from '../runtime/storage.ts';
 
@@ -11,7 +11,7 @@ export async function* followRun(
   finished: AbortSignal,
 ): AsyncGenerator<JournalEvent> {
   const family = new Set([runId]);
-  const bell = new Bell();
+  const bell = new Wakeup();
   const unsubscribe = storage.onChange(bell.ring);
   try {
     for (

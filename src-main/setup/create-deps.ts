@@ -1,10 +1,10 @@
 import { createHttpBench } from '../bench/http-bench.ts';
-import type { SetupWorld } from './deps.ts';
+import type { SetupDeps } from './deps.ts';
 import { hasKeychain } from '../store/secrets/index.ts';
 import type { Machine } from '../core/machine.ts';
 import { secretsOf } from '../core/secrets.ts';
 
-export function createSetupWorld({ env, clock, practice }: Machine): SetupWorld {
+export function createSetupDeps({ env, clock, practice }: Machine): SetupDeps {
   return {
     env,
     hasKeychain,

@@ -3,7 +3,7 @@ import type { Bench } from '../bench/bench.ts';
 import type { SecretStore } from '../runtime/storage.ts';
 
 /** What setting up needs from the host. */
-export interface SetupWorld {
+export interface SetupDeps {
   env: NodeJS.ProcessEnv;
   hasKeychain(): Promise<boolean>;
   openSecrets(configPath: string, config: AgentConfig): SecretStore;

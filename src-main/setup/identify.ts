@@ -18,7 +18,7 @@ import {
   validateRegistration,
 } from './registration.ts';
 import { registrationKey } from './settings.ts';
-import type { SetupWorld } from './deps.ts';
+import type { SetupDeps } from './deps.ts';
 
 /** Where a setup stops for the owner. Undefined means that the agent has all the identity it needs. */
 export type Stop = Extract<SetupState, { step: 'answers' | 'confirm' | 'token' }> | undefined;
@@ -28,18 +28,18 @@ export type Stop = Extract<SetupState, { step: 'answers' | 'confirm' | 'token' }
  * each time, so a crash anywhere resumes, and nothing registers once an identity may exist.
  */
 export class Identity {
-  readonly #world: SetupWorld;
+  readonly #deps: SetupDeps;
   readonly #configPath: string;
   readonly #config: AgentConfig;
   readonly #dataDirectory: string;
   readonly #secrets: SecretStore;
 
-  constructor(world: SetupWorld, configPath: string) {
-    this.#world = world;
+  constructor(deps: SetupDeps, configPath: string) {
+    this.#deps = deps;
     this.#configPath = configPath;
     this.#config = loadAgentConfig(configPath);
     this.#dataDirectory = dataDirectoryOf(configPath, this.#config);
-    this.#secrets = world.openSecrets(configPath, this.#config);
+    this.#secrets = deps.openSecrets(configPath, this.#config);
   }
 
   /** `approved` is the digest of the registration that the owner said yes to. */
@@ -86,7 +86,7 @@ export class Identity {
   }
 
   async #validate(connectCode: string | undefined, signal?: AbortSignal): Promise<Stop> {
-    const bench = await this.#world.openBench(this.#config.toll_bench);
+    const bench = await this.#deps.openBench(this.#config.toll_bench);
     const protocol = await readProtocol(bench, signal);
     if (this.#config.model.adapter === 'demo' && !protocol.practice) {
       const message = 'The demo brain is a script and works only in practice. Choose a real model.';
@@ -105,7 +105,7 @@ export class Identity {
 
   async #register(body: JsonObject, again: boolean): Promise<Stop> {
     const { agent, toll_bench: settings } = this.#config;
-    const bench = await this.#world.openBench(settings);
+    const bench = await this.#deps.openBench(settings);
     await proveSecretStore(this.#secrets);
     updateSetupRecord(this.#dataDirectory, { sent: body });
     const key = settings.idempotency_key ?? registrationKey(agent?.id ?? digestOf(body));
@@ -138,7 +138,7 @@ export class Identity {
   async #ownerOf(token: string, signal?: AbortSignal): Promise<TokenOwner | undefined> {
     try {
       return await readTokenOwner(
-        await this.#world.openBench(this.#config.toll_bench, token),
+        await this.#deps.openBench(this.#config.toll_bench, token),
         signal,
       );
     } catch (error) {

@@ -2,15 +2,15 @@ import type { AgentConfig } from '../../src-shared/config.ts';
 import { cardOf, cleanPasted, type SetupAnswers } from '../../src-shared/onboarding.ts';
 import { AGENT_SECRET_PREFIX } from '../runtime/secret-names.ts';
 import { Unanswered } from './unanswered.ts';
-import type { SetupWorld } from './deps.ts';
+import type { SetupDeps } from './deps.ts';
 
 /** The keys that an owner gave an agent: neither its token nor the passwords it made itself. */
 export async function ownersSecrets(
-  world: SetupWorld,
+  deps: SetupDeps,
   configPath: string,
   config: AgentConfig,
 ): Promise<[string, string][]> {
-  const store = world.openSecrets(configPath, config);
+  const store = deps.openSecrets(configPath, config);
   const secrets: [string, string][] = [];
   for (const name of await store.names()) {
     if (name === config.toll_bench.token_secret || name.startsWith(AGENT_SECRET_PREFIX)) continue;
@@ -22,7 +22,7 @@ export async function ownersSecrets(
 
 /** A key in the vendor's variable is stored too, since a service or a dock has no such variable. */
 export function chooseKey(
-  { env }: SetupWorld,
+  { env }: SetupDeps,
   { rail, modelUrl }: SetupAnswers,
   pasted: string | undefined,
   secrets: Map<string, string>,
@@ -45,11 +45,11 @@ export function chooseKey(
 }
 
 export async function chooseProvider(
-  world: SetupWorld,
+  deps: SetupDeps,
   { secrets }: SetupAnswers,
 ): Promise<'keychain' | 'file'> {
   if (secrets === 'file') return 'file';
-  if (await world.hasKeychain()) return 'keychain';
+  if (await deps.hasKeychain()) return 'keychain';
   if (secrets === undefined) return 'file';
   throw new Unanswered('secrets', 'No keychain answers here. Unlock it, or choose the file.');
 }

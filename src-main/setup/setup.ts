@@ -8,13 +8,13 @@ import { Identity } from './identify.ts';
 import { readSetupRecord } from './record.ts';
 import { answersOf } from './settings.ts';
 import { stageOf, type FolderStage } from './stage.ts';
-import type { SetupWorld } from './deps.ts';
+import type { SetupDeps } from './deps.ts';
 import { expandHome } from '../system/child-process.ts';
 import type { AgentCore } from '../core/agent-core.ts';
 import type { Agent } from '../host/agent.ts';
 import type { Harness } from '../host/harness.ts';
 import { runChecks, type SetupProgress } from './checks.ts';
-import { createSetupWorld } from './create-deps.ts';
+import { createSetupDeps } from './create-deps.ts';
 import { recordOwnerAction } from '../core/owner-action.ts';
 
 export { alreadyAnAgent } from './stage.ts';
@@ -29,13 +29,13 @@ export type SubmitOptions = ConfigureOptions & SetupProgress;
 export class Setup {
   readonly configPath: string;
   readonly #harness: Harness;
-  readonly #world: SetupWorld;
+  readonly #deps: SetupDeps;
 
   constructor(harness: Harness, fileOrFolder: string) {
     const path = resolve(expandHome(fileOrFolder));
     this.configPath = /\.ya?ml$/i.test(path) ? path : join(path, CONFIG_FILE);
     this.#harness = harness;
-    this.#world = createSetupWorld(harness.machine);
+    this.#deps = createSetupDeps(harness.machine);
   }
 
   stage(): FolderStage {
@@ -52,7 +52,7 @@ export class Setup {
 
   /** May be repeated with other answers. Once a registration is confirmed, only the rail's count. */
   async submit(answers: SetupAnswers, options: SubmitOptions = {}): Promise<SetupState> {
-    const problems = await configure(this.#world, this.configPath, answers, options);
+    const problems = await configure(this.#deps, this.configPath, answers, options);
     return problems.length > 0 ? { step: 'answers', problems } : this.resume(options);
   }
 
@@ -67,14 +67,14 @@ export class Setup {
 
   /** Gets past the `token` step. */
   async giveToken(pasted: string, progress: SetupProgress = {}): Promise<SetupState> {
-    await new Identity(this.#world, this.configPath).replaceToken(pasted, progress.signal);
+    await new Identity(this.#deps, this.configPath).replaceToken(pasted, progress.signal);
     const state = await this.resume(progress);
     noteNewToken(await this.#harness.open(this.configPath));
     return state;
   }
 
   async #advance(approved: string | undefined, progress: SetupProgress): Promise<SetupState> {
-    const identity = new Identity(this.#world, this.configPath);
+    const identity = new Identity(this.#deps, this.configPath);
     const stop = await identity.advance(approved, progress.signal);
     return stop ?? runChecks(await this.#harness.add(this.configPath), progress);
   }
@@ -82,7 +82,7 @@ export class Setup {
 
 /** Replaces a lost or refused token without registering again, and lets held work go on. */
 export async function replaceToken(agent: AgentCore, pasted: string): Promise<void> {
-  const identity = new Identity(createSetupWorld(agent.machine), agent.configPath);
+  const identity = new Identity(createSetupDeps(agent.machine), agent.configPath);
   const token = await identity.replaceToken(pasted);
   agent.store.redactor.learn(agent.config().toll_bench.token_secret, token);
   noteNewToken(agent);

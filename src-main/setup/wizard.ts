@@ -13,7 +13,7 @@ import { TOKEN_REFUSED, isTokenFault, lookUpToken } from './given-token.ts';
 import type { AgentCore } from '../core/agent-core.ts';
 import { loadAgentConfig } from '../host/config.ts';
 import type { Harness } from '../host/harness.ts';
-import { createSetupWorld } from './create-deps.ts';
+import { createSetupDeps } from './create-deps.ts';
 import { Setup, askForMissingToken, goLiveAnswers, type SetupProgress } from './setup.ts';
 import { secretsOf } from '../core/secrets.ts';
 
@@ -54,14 +54,14 @@ export class Wizard {
   }
 
   hasKeychain(): Promise<boolean> {
-    return createSetupWorld(this.#harness.machine).hasKeychain();
+    return createSetupDeps(this.#harness.machine).hasKeychain();
   }
 
   /** Asks the draft's bench whose token this is, to fill in the identity. It stores nothing. */
   async lookUpToken(pasted: string): Promise<TokenOwner> {
-    const world = createSetupWorld(this.#harness.machine);
+    const deps = createSetupDeps(this.#harness.machine);
     try {
-      return await lookUpToken(world, this.#stored()?.answers ?? {}, cleanPasted(pasted) ?? '');
+      return await lookUpToken(deps, this.#stored()?.answers ?? {}, cleanPasted(pasted) ?? '');
     } catch (error) {
       throw isTokenFault(error) ? new InputError('token_rejected', TOKEN_REFUSED) : error;
     }

@@ -4,14 +4,14 @@ import type { Database } from '../runtime/database.ts';
 import type { Journal } from '../runtime/journal.ts';
 import type { Inbox, Redactor } from '../runtime/storage.ts';
 
-interface InboxParts {
+interface InboxDeps {
   database: Database;
   journal: Journal;
   redactor: Redactor;
   clock: Clock;
 }
 
-export function createInbox({ database, journal, redactor, clock }: InboxParts): Inbox {
+export function createInbox({ database, journal, redactor, clock }: InboxDeps): Inbox {
   const storedJson = (key: string): string | undefined =>
     database.get<{ notice: string }>('SELECT notice FROM notices WHERE key = ?', key)?.notice;
 

@@ -4,7 +4,7 @@ import type { Clock } from './clock.ts';
 const RUNG = new Error('The bell rang.');
 
 /** Lets a loop sleep until something happens. A ring while nobody waits ends the next wait at once. */
-export class Bell {
+export class Wakeup {
   #rung = new AbortController();
 
   readonly ring = (): void => this.#rung.abort(RUNG);

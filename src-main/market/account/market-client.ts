@@ -83,7 +83,7 @@ function contextOf(agent: AgentCore): SourceContext {
 }
 
 /** The part of the market that talks to the bench. It is loaded when first needed. */
-export class MarketDesk {
+export class MarketClient {
   readonly mailbox: EmailProvider;
   readonly #agent: MarketAgent;
   readonly #context: SourceContext;

@@ -3,7 +3,7 @@ import { backOffMs } from '../../system/clock.ts';
 import type { DealBook } from '../deals/deal-book.ts';
 import { CRASH_LIMIT, type DispatchRow, DispatchRows, type Stop } from './dispatch-rows.ts';
 import type { FleetLedger } from '../../core/fleet/ledger.ts';
-import { type DispatchWorld, OpenDispatch, RunStopped } from './open-dispatch.ts';
+import { type DispatchDeps, OpenDispatch, RunStopped } from './open-dispatch.ts';
 import type { Pace } from '../worker/pace.ts';
 import { NEWS_FROM_THE_BENCH } from '../prompts/wake.ts';
 import { isPastSaving } from './stalls.ts';
@@ -13,7 +13,7 @@ import { failed, type Settlement, type Stall, type Work, type WorkSource } from 
 /** How one pass over a dispatch ended. */
 export type Pass = { row: DispatchRow } & ({ settlement: Settlement } | { stop: Stop });
 
-export interface DispatcherParts extends DispatchWorld {
+export interface DispatcherDeps extends DispatchDeps {
   deals: DealBook;
   fleet: FleetLedger;
   pace: Pace;
@@ -40,16 +40,16 @@ const newsOf = ({ step, state }: Work): string => step?.outsideInput ?? state;
 
 /** Starts, resumes and settles dispatches: one at a time in a lane, and lanes side by side. */
 export class Dispatcher {
-  readonly #parts: DispatcherParts;
+  readonly #deps: DispatcherDeps;
   readonly #table: DispatchRows;
   readonly #running = new Map<string, Running>();
   /** Back-offs are not stored: a new process tries at once unless a time was named. */
   readonly #backOffs = new Map<string, { stops: number; wait: Wait | undefined }>();
   #rows: DispatchRow[];
 
-  constructor(parts: DispatcherParts) {
-    this.#parts = parts;
-    this.#table = new DispatchRows(parts.store, parts.guard);
+  constructor(deps: DispatcherDeps) {
+    this.#deps = deps;
+    this.#table = new DispatchRows(deps.store, deps.guard);
     this.#rows = this.#table.all();
   }
 
@@ -106,7 +106,7 @@ export class Dispatcher {
       const verdict = this.#whyAbandoned(row, source);
       if (verdict) {
         // Its listener comes straight back here for the rest.
-        return this.#parts.onPass(this.#settle(row, verdict, source));
+        return this.#deps.onPass(this.#settle(row, verdict, source));
       }
       if (
         this.msUntilDue(row) === 0 &&
@@ -121,7 +121,7 @@ export class Dispatcher {
 
   /** Infinity for a dispatch that only news can wake. */
   msUntilDue({ id, stop }: DispatchRow): number {
-    const { clock, store } = this.#parts;
+    const { clock, store } = this.#deps;
     const now = clock.now();
     const backOff = remainingMs(this.#backOffs.get(id)?.wait, now);
     if (!stop) return backOff;
@@ -168,7 +168,7 @@ export class Dispatcher {
     const after = this.#running.get(id)?.since;
     if (after === undefined) return false;
     const kinds = ['model.response', 'bench.reply'] as const;
-    return this.#parts.store.journal.read({ after, want, kinds, limit: 1 }).length > 0;
+    return this.#deps.store.journal.read({ after, want, kinds, limit: 1 }).length > 0;
   }
 
   #wake(row: DispatchRow, heard: string[]): void {
@@ -186,7 +186,7 @@ export class Dispatcher {
     { id, crashes, line, stop, work }: DispatchRow,
     source: WorkSource,
   ): Settlement | undefined {
-    if (crashes >= CRASH_LIMIT && !this.#parts.outbox.isOwedBy(id))
+    if (crashes >= CRASH_LIMIT && !this.#deps.outbox.isOwedBy(id))
       return failed(`The harness stopped ${CRASH_LIMIT} times at the same point of this work.`);
     if (line !== source.line) return failed(`The agent has left the ${line} line.`);
     // A want that is posted again may come with no round, and then looks like the one that closed.
@@ -196,22 +196,22 @@ export class Dispatcher {
       stop?.kind === 'outage' &&
       !(work.isReply && stop.run) &&
       this.#backOffs.has(id) &&
-      isPastSaving(work, this.#parts)
+      isPastSaving(work, this.#deps)
     )
       return failed(`The deal is over, so the agent has stopped trying. ${stop.message}`);
     const isWaiting = stop?.kind === 'waiting' || stop?.kind === 'needs-owner';
-    const isOver = isWaiting && this.#parts.deals.isOver(work);
+    const isOver = isWaiting && this.#deps.deals.isOver(work);
     return isOver ? failed('The deal ended while the agent was waiting.') : undefined;
   }
 
   #work(row: DispatchRow, source: WorkSource): void {
     const stopper = new AbortController();
-    const since = this.#parts.store.journal.head().seq;
+    const since = this.#deps.store.journal.head().seq;
     // Begun on the next tick, so that the dispatch counts as running before any of it does.
     const done = Promise.resolve().then(async () => {
       const pass = await this.#pass(row, source, stopper.signal);
       this.#running.delete(row.id);
-      this.#parts.onPass(pass);
+      this.#deps.onPass(pass);
     });
     this.#running.set(row.id, { row, stopper, since, done });
   }
@@ -220,7 +220,7 @@ export class Dispatcher {
     let settlement: Settlement;
     try {
       if (row.crashes >= CRASH_LIMIT) await this.#finishSending(row, signal);
-      settlement = await source.perform(new OpenDispatch(row, this.#parts, signal));
+      settlement = await source.perform(new OpenDispatch(row, this.#deps, signal));
     } catch (error) {
       if (signal.aborted || suspends(error)) return this.#suspend(row, error, signal.aborted);
       settlement = failed(messageOf(error));
@@ -237,18 +237,18 @@ export class Dispatcher {
    * did. So it goes out before any replay, and its reply is progress.
    */
   async #finishSending(row: DispatchRow, signal: AbortSignal): Promise<void> {
-    await this.#parts.outbox.flush(row.work.lane, signal);
+    await this.#deps.outbox.flush(row.work.lane, signal);
     this.#table.update(row, { crashes: 0 });
   }
 
   #settle(row: DispatchRow, settlement: Settlement, source: WorkSource): Pass {
     const { work } = row;
-    const { store, runner, outbox } = this.#parts;
+    const { store, runner, outbox } = this.#deps;
     store.database.transaction(() => {
       for (const { id } of store.runs.list({ dispatch: row.id, statuses: ['running', 'waiting'] }))
         runner.abandon(id, settlement.summary);
       this.#table.close(row, settlement);
-      outbox.giveUp(work.lane, (subject) => isPastSaving(subject, this.#parts));
+      outbox.giveUp(work.lane, (subject) => isPastSaving(subject, this.#deps));
       if (row.line === source.line) source.settled?.(work, settlement);
     });
     this.#rows = this.#rows.filter((other) => other !== row);
@@ -259,9 +259,9 @@ export class Dispatcher {
 
   #releaseSlot({ isBid, want, round = 1, lane }: Work): void {
     // A proposal that is still in the outbox will be filed, so its slot stays taken.
-    if (!isBid || !want || this.#parts.outbox.lanesLeftBehind().includes(lane)) return;
+    if (!isBid || !want || this.#deps.outbox.lanesLeftBehind().includes(lane)) return;
     try {
-      this.#parts.fleet.release({ want, round });
+      this.#deps.fleet.release({ want, round });
     } catch {
       // A slot that stays taken only errs on the side of the cap, and the next scan reports the ledger.
     }
@@ -286,12 +286,12 @@ export class Dispatcher {
     if (!suspends(error))
       return { kind: 'outage', code: 'unexpected', message: messageOf(error), scope: 'run' };
     const { kind, code, message, scope, retryAt } = error;
-    const namedWait = retryAt ? { from: this.#parts.clock.now(), until: retryAt } : undefined;
+    const namedWait = retryAt ? { from: this.#deps.clock.now(), until: retryAt } : undefined;
     return { kind: kind === 'outage' ? kind : 'needs-owner', code, message, scope, run, namedWait };
   }
 
   #backOff({ id }: DispatchRow, stop: Stop): void {
-    const { pace, retries, clock } = this.#parts;
+    const { pace, retries, clock } = this.#deps;
     const stops = (this.#backOffs.get(id)?.stops ?? 0) + 1;
     let ms = backOffMs(stops, pace.intervalMs, pace.longestBackOffMs);
     if (!retries) ms = Infinity;

@@ -12,7 +12,7 @@ import { type DispatchRow, subjectOf } from './dispatch-rows.ts';
 import type { LoopGuard } from './loop-guard.ts';
 import type { Dispatch, Work } from '../work.ts';
 
-export interface DispatchWorld {
+export interface DispatchDeps {
   store: Storage;
   clock: Clock;
   runner: Runner;
@@ -45,27 +45,27 @@ export class OpenDispatch implements Dispatch {
   readonly signal: AbortSignal;
   readonly folder: string;
   readonly lastRefusal: JsonObject | undefined;
-  readonly #world: DispatchWorld;
+  readonly #deps: DispatchDeps;
   #wakeCause: string | undefined;
 
-  constructor(row: DispatchRow, world: DispatchWorld, signal: AbortSignal) {
+  constructor(row: DispatchRow, deps: DispatchDeps, signal: AbortSignal) {
     this.id = row.id;
     this.work = row.work;
     this.attempt = row.attempt;
     this.signal = signal;
     this.folder = row.work.step ? `step-${sha256(row.work.step.id).slice(0, 24)}` : row.id;
-    this.#world = world;
+    this.#deps = deps;
     this.#wakeCause = row.stop?.kind === 'waiting' ? row.stop.wakeCause : undefined;
-    const refusal = world.guard.tries(row.work)?.refusal;
+    const refusal = deps.guard.tries(row.work)?.refusal;
     this.lastRefusal = refusal ? (JSON.parse(refusal) as JsonObject) : undefined;
   }
 
   rememberRefusal(refusal: JsonObject): void {
-    this.#world.guard.noteRefusal(this.work, refusal);
+    this.#deps.guard.noteRefusal(this.work, refusal);
   }
 
   async once<Value>(label: string, produce: () => Value | Promise<Value>): Promise<Value> {
-    const { database } = this.#world.store;
+    const { database } = this.#deps.store;
     const sql = 'SELECT value FROM dispatch_memos WHERE dispatch = ? AND label = ?';
     let json = database.get<{ value: string }>(sql, this.id, label)?.value;
     if (json === undefined) {
@@ -79,7 +79,7 @@ export class OpenDispatch implements Dispatch {
   }
 
   async run(label: string, spec: RunSpec): Promise<RunResult> {
-    const { store, runner, guard } = this.#world;
+    const { store, runner, guard } = this.#deps;
     const id = sha256(`${this.id}:${label}`).slice(0, 32);
     const record = store.runs.get(id);
     // The runner would give a run that reached its limit a fresh allowance.
@@ -99,11 +99,11 @@ export class OpenDispatch implements Dispatch {
 
   write(label: string, write: Write): Promise<WriteReply> {
     const place = { origin: this.#origin(label), lane: this.work.lane, subject: subjectOf(this) };
-    return this.#world.outbox.send({ ...write, ...place }, this.signal);
+    return this.#deps.outbox.send({ ...write, ...place }, this.signal);
   }
 
   hasWritten(label: string): boolean {
-    return this.#world.outbox.has(this.#origin(label));
+    return this.#deps.outbox.has(this.#origin(label));
   }
 
   #origin(label: string): string {
@@ -111,7 +111,7 @@ export class OpenDispatch implements Dispatch {
   }
 
   #causeToWake({ id, dueAt }: RunRecord): string {
-    const isDue = dueAt !== null && dueAt <= this.#world.clock.now();
+    const isDue = dueAt !== null && dueAt <= this.#deps.clock.now();
     const cause = this.#wakeCause ?? (isDue ? 'timer' : undefined);
     this.#wakeCause = undefined;
     if (cause === undefined) throw new RunStopped(id);

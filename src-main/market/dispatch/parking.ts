@@ -1,6 +1,6 @@
 import { suspends } from '../../../src-shared/failure.ts';
 import type { Write, WriteReply } from '../../bench/outbox.ts';
-import type { DispatchWorld } from './open-dispatch.ts';
+import type { DispatchDeps } from './open-dispatch.ts';
 import type { Work, WorkSource } from '../work.ts';
 
 /** An obligation's notice goes when its work leaves the list; a bid is on no list. */
@@ -16,7 +16,7 @@ export async function park(
   listed: Work,
   reason: string,
   source: WorkSource,
-  { store, guard, outbox }: DispatchWorld,
+  { store, guard, outbox }: DispatchDeps,
   signal: AbortSignal,
 ): Promise<void> {
   const work = { ...listed, state: guard.parkedState(listed) };

@@ -4,11 +4,11 @@ import type { CycleReporter } from './cycle-report.ts';
 import type { Dispatcher, Pass } from '../dispatch/dispatcher.ts';
 import { whyNotBidding } from '../market-state.ts';
 import { syncNotices } from '../notices.ts';
-import type { DispatchWorld } from '../dispatch/open-dispatch.ts';
+import type { DispatchDeps } from '../dispatch/open-dispatch.ts';
 import type { Pace } from './pace.ts';
 import { park } from '../dispatch/parking.ts';
 import { remainingMs, type Wait, waitFor } from './timing.ts';
-import { toTrouble } from './poll-failure.ts';
+import { toPollFailure } from './poll-failure.ts';
 import type { SourceContext, Work, WorkSource } from '../work.ts';
 
 const LAST_SCAN_KEY = 'market.last_scan_at';
@@ -16,9 +16,9 @@ const NOTICE_PREFIX = 'scan:';
 /** What holds up this many bids would hold up the next too, after its model was paid. */
 const MOST_HELD_BIDS = 3;
 
-export interface BiddingParts {
+export interface BiddingDeps {
   context: SourceContext;
-  world: DispatchWorld;
+  deps: DispatchDeps;
   dispatcher: Dispatcher;
   reporter: CycleReporter;
   pace: Pace;
@@ -27,7 +27,7 @@ export interface BiddingParts {
 
 /** Whether the agent may seek new business, and when it scans for it. */
 export class Bidding {
-  readonly #parts: BiddingParts;
+  readonly #deps: BiddingDeps;
   #invited: readonly string[] = [];
   /** An invitation brings one scan forward, and no more however long it stands. */
   #answered = new Set<string>();
@@ -35,14 +35,14 @@ export class Bidding {
   /** A bid is on no list, so one whose try failed is remembered here to be parked. */
   #failedBids: Work[] = [];
 
-  constructor(parts: BiddingParts) {
-    this.#parts = parts;
+  constructor(deps: BiddingDeps) {
+    this.#deps = deps;
   }
 
   /** A sentence for the owner, or undefined while the agent may bid. */
   whyNot(): string | undefined {
-    const { store, deals, config } = this.#parts.context;
-    if (this.#parts.options.bid === false) return 'Bidding is off for this run.';
+    const { store, deals, config } = this.#deps.context;
+    if (this.#deps.options.bid === false) return 'Bidding is off for this run.';
     return whyNotBidding(store.state, deals, config().worker.max_open_deals);
   }
 
@@ -58,7 +58,7 @@ export class Bidding {
 
   /** Infinity while no scan may be made. Scans stay an interval apart across restarts. */
   msUntilScan(source: WorkSource | undefined): number {
-    const { context, pace } = this.#parts;
+    const { context, pace } = this.#deps;
     if (!source?.scan || this.whyNot() || this.#isWorkInTheWay()) return Infinity;
     const now = context.clock.now();
     const last = context.store.state.get<number>(LAST_SCAN_KEY);
@@ -70,11 +70,11 @@ export class Bidding {
 
   /** At most one bid. A board that cannot be read stops only the bidding. */
   async scan(source: WorkSource, signal: AbortSignal): Promise<Work | undefined> {
-    const { context, world, dispatcher, reporter, pace } = this.#parts;
+    const { context, deps, dispatcher, reporter, pace } = this.#deps;
     const { store, clock, log } = context;
     const isSetAside = (work: Pick<Work, 'key' | 'state'>): boolean =>
       dispatcher.open.some((row) => row.work.key === work.key) ||
-      world.guard.whyParked(work) !== undefined;
+      deps.guard.whyParked(work) !== undefined;
     reporter.current.market_scan = true;
     try {
       // An invitation that has had its scan must not use up another's.
@@ -88,26 +88,26 @@ export class Bidding {
     } catch (error) {
       const isOutage = suspends(error) && error.kind === 'outage';
       if (signal.aborted || (suspends(error) && !isOutage && error.scope === 'agent')) throw error;
-      const trouble = toTrouble(error, source.line);
+      const trouble = toPollFailure(error, source.line);
       if (isOutage) this.#afterOutage = waitFor(pace.afterFailureMs, clock.now());
       else this.#noteScan(undefined);
-      reporter.addTrouble(trouble);
+      reporter.addPollFailure(trouble);
       syncNotices(store.inbox, NOTICE_PREFIX, trouble.notice ? [trouble.notice] : []);
       return undefined;
     }
   }
 
   async parkSpentBids(source: WorkSource, signal: AbortSignal): Promise<void> {
-    const { world } = this.#parts;
+    const { deps } = this.#deps;
     for (const work of this.#failedBids) {
-      const reason = world.guard.whyParked(work);
-      if (reason) await park(work, reason, source, world, signal);
+      const reason = deps.guard.whyParked(work);
+      if (reason) await park(work, reason, source, deps, signal);
       this.#failedBids = this.#failedBids.filter((other) => other !== work);
     }
   }
 
   #noteScan(found: string | undefined): void {
-    const { store, clock } = this.#parts.context;
+    const { store, clock } = this.#deps.context;
     // Invited wants come first, so a scan that found another has found nothing in any of them.
     const isInvited =
       found !== undefined && this.#invited.includes(found) && !this.#answered.has(found);
@@ -117,7 +117,7 @@ export class Bidding {
 
   /** Obligations go first, but one that is parked or waits for someone holds up no scan. */
   #isWorkInTheWay(): boolean {
-    const { dispatcher } = this.#parts;
+    const { dispatcher } = this.#deps;
     const isInTheWay = dispatcher.open.some(
       ({ running, stop }) => running || (stop?.kind === 'outage' && stop.run !== undefined),
     );

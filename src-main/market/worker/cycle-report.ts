@@ -2,8 +2,8 @@ import { ATTEMPT_LIMIT, type CycleReport, type Line } from '../../../src-shared/
 import { isoTime } from '../../system/clock.ts';
 import { runResult } from '../../runtime/run-result.ts';
 import type { Pass } from '../dispatch/dispatcher.ts';
-import type { Sighting } from './poller.ts';
-import { toTrouble, type Trouble } from './poll-failure.ts';
+import type { PollResult } from './poller.ts';
+import { toPollFailure, type PollFailure } from './poll-failure.ts';
 import type { SourceContext } from '../work.ts';
 
 function describePass(pass: Pass): { outcome: string; detail: string } {
@@ -24,11 +24,11 @@ export class CycleReporter {
     this.current = this.#emptyReport(1);
   }
 
-  addSighting(
+  addPollResult(
     line: Line,
-    { reachability, listed, notices = [], stalls = [], parked }: Sighting,
+    { reachability, listed, notices = [], stalls = [], parked }: PollResult,
   ): void {
-    for (const stall of stalls) this.addTrouble(stall);
+    for (const stall of stalls) this.addPollFailure(stall);
     Object.assign(this.current, {
       line,
       reachability,
@@ -38,7 +38,7 @@ export class CycleReporter {
     });
   }
 
-  addTrouble(trouble: Trouble): void {
+  addPollFailure(trouble: PollFailure): void {
     this.#context.log(`${trouble.code}: ${trouble.message}`);
     this.#fail(trouble);
   }
@@ -68,7 +68,7 @@ export class CycleReporter {
     try {
       return work();
     } catch (error) {
-      this.addTrouble(toTrouble(error, undefined));
+      this.addPollFailure(toPollFailure(error, undefined));
       return undefined;
     }
   }
@@ -86,7 +86,7 @@ export class CycleReporter {
     return isNews ? report : undefined;
   }
 
-  #fail({ code, message, retryAt }: Trouble): void {
+  #fail({ code, message, retryAt }: PollFailure): void {
     const { clock, store } = this.#context;
     this.current.ok = false;
     this.current.error = { code, message: store.redactor.redact(message) };

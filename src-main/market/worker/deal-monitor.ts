@@ -18,7 +18,7 @@ import type { SourceContext, Stall } from '../work.ts';
 /** What rings the steward is mostly new work, whose own requests should reach the bench first. */
 const GIVE_WAY_MS = 100;
 
-export interface StewardParts extends SourceContext {
+export interface DealMonitorDeps extends SourceContext {
   isPaused(): boolean;
   pause(): void;
 }
@@ -35,8 +35,8 @@ export interface WorkerView {
 }
 
 /** Looks after the owner's promises beside the work, and goes on while the work is paused or held. */
-export class Steward {
-  readonly #parts: StewardParts;
+export class DealMonitor {
+  readonly #deps: DealMonitorDeps;
   readonly #pace: Pace;
   readonly #worker: WorkerView;
   readonly #tracker: DealTracker;
@@ -44,18 +44,18 @@ export class Steward {
   #lastRungAt: number;
   #payoutReadFor: string | undefined;
 
-  constructor(parts: StewardParts, pace: Pace, worker: WorkerView) {
-    this.#parts = parts;
+  constructor(deps: DealMonitorDeps, pace: Pace, worker: WorkerView) {
+    this.#deps = deps;
     this.#pace = pace;
     this.#worker = worker;
-    this.#tracker = new DealTracker(parts, pace.afterFailureMs);
-    this.#alarm = new Alarm(parts.clock);
-    this.#lastRungAt = parts.clock.now();
+    this.#tracker = new DealTracker(deps, pace.afterFailureMs);
+    this.#alarm = new Alarm(deps.clock);
+    this.#lastRungAt = deps.clock.now();
   }
 
   /** Something happened that may have moved a deal. */
   ring(): void {
-    this.#lastRungAt = this.#parts.clock.now();
+    this.#lastRungAt = this.#deps.clock.now();
     this.#alarm.ring();
   }
 
@@ -64,7 +64,7 @@ export class Steward {
     while (!stop.aborted) {
       const turn = this.#alarm.nextTurn(stop);
       await this.makeRounds(stop);
-      const quietMs = this.#parts.clock.now() - this.#lastRungAt;
+      const quietMs = this.#deps.clock.now() - this.#lastRungAt;
       await this.#alarm.sleep(quietPauseMs(quietMs * 3, intervalMs, longestTrackingPauseMs), turn);
       await systemClock.sleep(Math.min(GIVE_WAY_MS, intervalMs), stop).catch(() => undefined);
     }
@@ -72,13 +72,13 @@ export class Steward {
 
   /** Each duty fails alone: a bench that is down must not silence a deadline. */
   async makeRounds(signal: AbortSignal): Promise<void> {
-    const paused = this.#parts.isPaused();
+    const paused = this.#deps.isPaused();
     const inTouch = !paused && this.#worker.isInTouch();
     const duties: (() => unknown)[] = [
       () => inTouch && this.#mindAccount(signal),
       async () => {
         if (paused || inTouch) await this.#tracker.track(this.#worker.openWork, signal);
-        if (inTouch) await stopIfFinished(this.#parts, () => this.#isBusy(), signal);
+        if (inTouch) await stopIfFinished(this.#deps, () => this.#isBusy(), signal);
       },
       () => this.#tellOfHeldWork(),
       () => this.#timeStalls(),
@@ -89,13 +89,13 @@ export class Steward {
       try {
         if (!signal.aborted) await duty();
       } catch (error) {
-        if (!signal.aborted) this.#parts.log(`Keeping track of deals: ${messageOf(error)}`);
+        if (!signal.aborted) this.#deps.log(`Keeping track of deals: ${messageOf(error)}`);
       }
     }
   }
 
   async #mindAccount(signal: AbortSignal): Promise<void> {
-    const { account, store } = this.#parts;
+    const { account, store } = this.#deps;
     const me = await account.me(signal);
     if (owesTerms(me)) store.inbox.raise(TERMS_NOTICE);
     else if (me.terms) store.inbox.clear(TERMS_NOTICE.key);
@@ -105,7 +105,7 @@ export class Steward {
     const holdsAPlan = this.#worker.awaitsPayout();
     const situation = `${ready}:${holdsAPlan}`;
     const isSettled = ready && lastKnownPayout(store.state)?.ready;
-    if (!isSettled && situation !== this.#payoutReadFor) await readPayout(this.#parts, signal);
+    if (!isSettled && situation !== this.#payoutReadFor) await readPayout(this.#deps, signal);
     this.#payoutReadFor = situation;
     tellAboutPayout(store, holdsAPlan);
   }
@@ -119,18 +119,18 @@ export class Steward {
           ? [ownerNotice(stop)]
           : [],
       );
-    syncNotices(this.#parts.store.inbox, 'held:', notices);
+    syncNotices(this.#deps.store.inbox, 'held:', notices);
   }
 
   #timeStalls(): void {
-    const { store, clock, isPaused } = this.#parts;
+    const { store, clock, isPaused } = this.#deps;
     const stalls = isPaused() ? [] : this.#worker.stalls();
     if (stalls) noteStalls(store.state, store.redactor.redact(stalls), clock.now());
   }
 
   /** A signed deal with a deadline has that warning instead. */
   #tellOfStalls(): void {
-    const { store, deals, clock } = this.#parts;
+    const { store, deals, clock } = this.#deps;
     const notices = [...longStalls(store.state, clock.now())].flatMap(([want, sentence]) => {
       const deal = deals.find(want);
       const isOver = deal?.stage === 'closed' || deal?.stage === 'ended';
@@ -140,7 +140,7 @@ export class Steward {
   }
 
   #warnOfDeadlines(): void {
-    const { store, deals, clock, isPaused } = this.#parts;
+    const { store, deals, clock, isPaused } = this.#deps;
     const now = clock.now();
     const notices = dealsAtRisk(store, deals, isPaused(), now).map((deal) =>
       deadlineNotice(deal, now),
@@ -153,7 +153,7 @@ export class Steward {
    * proposals has had time to say so. One that waits for the owner was not filed.
    */
   #isBusy(): boolean {
-    const stalled = longStalls(this.#parts.store.state, this.#parts.clock.now());
+    const stalled = longStalls(this.#deps.store.state, this.#deps.clock.now());
     const isUnderWay = ({ running, stop, work }: DispatchRow): boolean =>
       running || (stop?.kind !== 'needs-owner' && !stalled.has(work.want ?? ''));
     return this.#worker.hasObligations() || this.#worker.openWork().some(isUnderWay);

@@ -10,10 +10,10 @@ import type { NewNotice, NoticeKind } from '../../../src-shared/notice.ts';
 import { BenchRefusal } from '../../bench/bench.ts';
 import { tokenRejected } from '../../bench/http-bench.ts';
 
-export const TROUBLE_PREFIX = 'worker:';
+export const POLL_FAILURE_PREFIX = 'worker:';
 
 /** Why the worker cannot look for work now. */
-export interface Trouble {
+export interface PollFailure {
   code: string;
   message: string;
   retryAt?: number;
@@ -51,7 +51,7 @@ export function ownerNotice({ code, message }: Problem): NewNotice {
   return { key: code, kind, title, body: message, needsOwner: true };
 }
 
-export function toTrouble(error: unknown, line: Line | undefined): Trouble {
+export function toPollFailure(error: unknown, line: Line | undefined): PollFailure {
   const code = codeOf(error) ?? 'unexpected';
   const message = messageOf(error);
   const retryAt = error instanceof Failure ? error.retryAt : undefined;
@@ -59,6 +59,6 @@ export function toTrouble(error: unknown, line: Line | undefined): Trouble {
     error instanceof InputError || (error instanceof Failure && error.kind === 'needs-owner');
   if (!needsOwner) return { code, message, retryAt };
   const data = code === 'line_gone' && line ? { line: otherLine(line) } : undefined;
-  const notice = { ...ownerNotice({ code, message }), key: TROUBLE_PREFIX + code, data };
+  const notice = { ...ownerNotice({ code, message }), key: POLL_FAILURE_PREFIX + code, data };
   return { code, message, retryAt, notice };
 }

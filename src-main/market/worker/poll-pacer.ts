@@ -1,7 +1,7 @@
 import { backOffMs } from '../../system/clock.ts';
 import type { Pace } from './pace.ts';
 import { quietPauseMs } from './timing.ts';
-import type { Trouble } from './poll-failure.ts';
+import type { PollFailure } from './poll-failure.ts';
 import type { SourceContext, WorkSource } from '../work.ts';
 
 const LOOPBACK = /^(localhost|127(\.\d+){3}|\[::1\])$/;
@@ -42,7 +42,7 @@ export class PollPacer {
     return quietPauseMs(quietMs, intervalMs, Math.min(longestPauseMs, msUntilScan));
   }
 
-  pauseAfterMs({ retryAt, notice }: Trouble, source: WorkSource | undefined): number {
+  pauseAfterMs({ retryAt, notice }: PollFailure, source: WorkSource | undefined): number {
     const { intervalMs, longestBackOffMs, ownerRetryMs } = this.#pace;
     if (retryAt) return Math.max(intervalMs, retryAt - this.#context.clock.now());
     if (notice) return ownerRetryMs;

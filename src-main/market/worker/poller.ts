@@ -3,7 +3,7 @@ import type { JsonObject } from '../../../src-shared/json.ts';
 import { fingerprint } from '../fingerprint.ts';
 import { chooseLine, SOURCES } from './line-choice.ts';
 import { syncNotices } from '../notices.ts';
-import type { DispatchWorld } from '../dispatch/open-dispatch.ts';
+import type { DispatchDeps } from '../dispatch/open-dispatch.ts';
 import { park, PARKED_PREFIX, parkedNoticeKeys } from '../dispatch/parking.ts';
 import { isPastSaving } from '../dispatch/stalls.ts';
 import { explainPollRefusal } from './poll-failure.ts';
@@ -19,13 +19,13 @@ import {
 
 const LISTED_PREFIX = 'listed:';
 
-export interface Sighting extends Poll {
+export interface PollResult extends Poll {
   parked: Work[];
   reachability?: JsonObject;
 }
 
 /** Differs when the bench has changed. A piece of work's state stands for its bulky data. */
-export function outlineOf({ work, parked, ...rest }: Sighting): string {
+export function outlineOf({ work, parked, ...rest }: PollResult): string {
   const outline = ({ data, ...entry }: Work): object => entry;
   return fingerprint([rest, work.map(outline), parked.map(outline)]);
 }
@@ -36,14 +36,14 @@ export interface LookRequest extends PollRequest {
 }
 
 /** One look at the bench: the right line, a handshake, owed writes, the poll and what is parked. */
-export class Lookout {
+export class Poller {
   readonly #context: SourceContext;
-  readonly #world: DispatchWorld;
+  readonly #deps: DispatchDeps;
   #source: WorkSource | undefined;
 
-  constructor(context: SourceContext, world: DispatchWorld) {
+  constructor(context: SourceContext, deps: DispatchDeps) {
     this.#context = context;
-    this.#world = world;
+    this.#deps = deps;
   }
 
   /** The source of the agent's line, once it is certain that this agent may work on this bench. */
@@ -63,7 +63,7 @@ export class Lookout {
     return this.#source;
   }
 
-  async look(source: WorkSource, { openKeys, ...request }: LookRequest): Promise<Sighting> {
+  async look(source: WorkSource, { openKeys, ...request }: LookRequest): Promise<PollResult> {
     const { account, store } = this.#context;
     const { signal } = request;
     const { me, ...reachability } = await account.handshake(signal);
@@ -85,9 +85,9 @@ export class Lookout {
     for (const entry of poll.work) {
       const isBusy = busyLanes.has(entry.lane);
       if (owing.has(entry.lane) || (isBusy && !source.keepsQueue)) continue;
-      const reason = openKeys.has(entry.key) ? undefined : this.#world.guard.whyParked(entry);
+      const reason = openKeys.has(entry.key) ? undefined : this.#deps.guard.whyParked(entry);
       (reason ? parked : work).push(entry);
-      if (reason) await park(entry, reason, source, this.#world, signal);
+      if (reason) await park(entry, reason, source, this.#deps, signal);
     }
     // The source leaves out busy lanes, so what is parked in them cannot be told apart from what is gone.
     if (busyLanes.size === 0)

@@ -1,28 +1,28 @@
 import { WORKER_STATUS_KEY, type WorkerStatus } from '../../../src-shared/agent.ts';
 import { plural } from '../../../src-shared/format.ts';
 import type { Dispatcher } from '../dispatch/dispatcher.ts';
-import type { Sighting } from './poller.ts';
+import type { PollResult } from './poller.ts';
 import { promises } from '../market-state.ts';
-import type { Trouble } from './poll-failure.ts';
+import type { PollFailure } from './poll-failure.ts';
 import type { SourceContext } from '../work.ts';
 
 export interface Situation {
   paused: boolean;
   dispatcher: Dispatcher;
-  sighting: Sighting;
-  trouble: Trouble | undefined;
+  pollResult: PollResult;
+  trouble: PollFailure | undefined;
   notBidding: string | undefined;
   nextLookAt: number | null;
 }
 
 function waitingFor(
   { deals }: SourceContext,
-  { dispatcher, sighting, notBidding }: Situation,
+  { dispatcher, pollResult, notBidding }: Situation,
 ): string {
   const waiting = dispatcher.open.find(({ stop }) => stop?.kind === 'waiting');
-  const [parked] = sighting.parked;
+  const [parked] = pollResult.parked;
   const [open, promised] = [deals.open().length, promises(deals).length];
-  if (sighting.awaitsPayout) return 'A paid plan is waiting for your payout account.';
+  if (pollResult.awaitsPayout) return 'A paid plan is waiting for your payout account.';
   if (parked) return `Parked: ${parked.summary}.`;
   if (waiting) return `Waiting by its own choice: ${waiting.work.summary}.`;
   if (promised > 0) return `Waiting for others on ${plural(promised, 'deal')}.`;
@@ -32,7 +32,7 @@ function waitingFor(
 
 /** The one thing that the owner most needs to know about the worker now. */
 function describe(context: SourceContext, situation: Situation): Omit<WorkerStatus, 'nextLookAt'> {
-  const { paused, dispatcher, sighting, trouble, notBidding } = situation;
+  const { paused, dispatcher, pollResult, trouble, notBidding } = situation;
   if (paused) return { phase: 'idle', sentence: 'Paused. No work starts until you resume it.' };
   const hold = dispatcher.hold() ?? (trouble?.notice && trouble.message);
   if (hold) return { phase: 'held', sentence: hold };
@@ -41,7 +41,7 @@ function describe(context: SourceContext, situation: Situation): Omit<WorkerStat
     const more = others.length > 0 ? `, and ${others.length} more` : '';
     return { phase: 'working', sentence: `Working: ${first.work.summary}${more}` };
   }
-  const outage = trouble ?? sighting.stalls?.[0];
+  const outage = trouble ?? pollResult.stalls?.[0];
   if (outage) return { phase: 'offline', sentence: outage.message };
   for (const { stop } of dispatcher.open) {
     if (stop?.kind === 'needs-owner') return { phase: 'held', sentence: stop.message };

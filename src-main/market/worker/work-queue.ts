@@ -5,7 +5,7 @@ import { remainingMs, type Wait, waitFor } from './timing.ts';
 import type { Work, WorkSource } from '../work.ts';
 
 /** The work that the last poll listed and that has not been dispatched, in the order it will be. */
-export class Agenda {
+export class WorkQueue {
   readonly #clock: Clock;
   readonly #pace: Pace;
   #queue: Work[] = [];

@@ -1,22 +1,22 @@
 import { WORKER_STATUS_KEY } from '../../../src-shared/agent.ts';
 import type { CycleReport, WatchOptions } from '../../../src-shared/market.ts';
 import type { Runner } from '../../runtime/runner.ts';
-import { Agenda } from './work-queue.ts';
+import { WorkQueue } from './work-queue.ts';
 import { Bidding } from './bidding.ts';
 import { CycleReporter } from './cycle-report.ts';
 import { Dispatcher, type Pass } from '../dispatch/dispatcher.ts';
-import { Lookout, outlineOf, type Sighting } from './poller.ts';
+import { Poller, outlineOf, type PollResult } from './poller.ts';
 import { LoopGuard } from '../dispatch/loop-guard.ts';
 import { promises } from '../market-state.ts';
 import { paceFor } from './pace.ts';
 import { PollPacer } from './poll-pacer.ts';
 import { publishStatus } from './status.ts';
-import { Steward, type StewardParts } from './deal-monitor.ts';
+import { DealMonitor, type DealMonitorDeps } from './deal-monitor.ts';
 import { Alarm } from './timing.ts';
-import { toTrouble, type Trouble, TROUBLE_PREFIX } from './poll-failure.ts';
+import { toPollFailure, type PollFailure, POLL_FAILURE_PREFIX } from './poll-failure.ts';
 import type { Settlement, Stall, Work, WorkSource } from '../work.ts';
 
-export interface WorkerParts extends StewardParts {
+export interface WorkerDeps extends DealMonitorDeps {
   runner: Runner;
   onNudge(listener: () => void): () => void;
   onSettled(dispatch: string, work: Work, settlement: Settlement): void;
@@ -28,14 +28,14 @@ const BOOKKEEPING_RETRY_MS = 2000;
 
 /** Decides when to look at the bench and what runs when. It never asks which line it is on. */
 export class Worker {
-  readonly #parts: WorkerParts;
+  readonly #given: WorkerDeps;
   readonly #options: WatchOptions;
   readonly #stop: AbortSignal;
   readonly #dispatcher: Dispatcher;
-  readonly #agenda: Agenda;
-  readonly #lookout: Lookout;
+  readonly #workQueue: WorkQueue;
+  readonly #poller: Poller;
   readonly #bidding: Bidding;
-  readonly #steward: Steward;
+  readonly #dealMonitor: DealMonitor;
   readonly #pacer: PollPacer;
   readonly #reporter: CycleReporter;
   /** Rung when what the last poll said is out of date. */
@@ -43,36 +43,36 @@ export class Worker {
   /** Rung when a dispatch may have become due. */
   readonly #resumeAlarm: Alarm;
   #source: WorkSource | undefined;
-  #sighting: Sighting = { work: [], parked: [], listed: 0 };
-  #trouble: Trouble | undefined;
+  #pollResult: PollResult = { work: [], parked: [], listed: 0 };
+  #trouble: PollFailure | undefined;
   #isInTouch = false;
   #mayBid = true;
   #nextLookAt: number | null = null;
 
-  constructor(parts: WorkerParts, options: WatchOptions, stop: AbortSignal, isSingleCycle = false) {
-    const { store, clock, runner, outbox, deals, fleet } = parts;
-    const pace = paceFor(parts.config().toll_bench.practice, options);
+  constructor(given: WorkerDeps, options: WatchOptions, stop: AbortSignal, isSingleCycle = false) {
+    const { store, clock, runner, outbox, deals, fleet } = given;
+    const pace = paceFor(given.config().toll_bench.practice, options);
     if (isSingleCycle) pace.scanIntervalMs = 0;
-    const world = { store, clock, runner, outbox, guard: new LoopGuard(store.database, clock) };
+    const deps = { store, clock, runner, outbox, guard: new LoopGuard(store.database, clock) };
     const onPass = (pass: Pass): void => this.#afterPass(pass);
     const retries = !isSingleCycle;
-    const dispatcher = new Dispatcher({ ...world, deals, fleet, pace, retries, onPass });
-    const reporter = new CycleReporter(parts);
-    this.#parts = parts;
+    const dispatcher = new Dispatcher({ ...deps, deals, fleet, pace, retries, onPass });
+    const reporter = new CycleReporter(given);
+    this.#given = given;
     this.#options = options;
     this.#stop = stop;
     this.#dispatcher = dispatcher;
     this.#reporter = reporter;
-    this.#agenda = new Agenda(clock, pace);
-    this.#lookout = new Lookout(parts, world);
-    this.#bidding = new Bidding({ context: parts, world, dispatcher, reporter, pace, options });
-    this.#pacer = new PollPacer(parts, pace);
-    this.#steward = new Steward(parts, pace, {
+    this.#workQueue = new WorkQueue(clock, pace);
+    this.#poller = new Poller(given, deps);
+    this.#bidding = new Bidding({ context: given, deps, dispatcher, reporter, pace, options });
+    this.#pacer = new PollPacer(given, pace);
+    this.#dealMonitor = new DealMonitor(given, pace, {
       isInTouch: () => this.#isInTouch,
       hasObligations: () => this.hasObligations(),
       openWork: () => dispatcher.open,
       stalls: () => this.#stalls(),
-      awaitsPayout: () => this.#sighting.awaitsPayout === true,
+      awaitsPayout: () => this.#pollResult.awaitsPayout === true,
     });
     this.#pollAlarm = new Alarm(clock);
     this.#resumeAlarm = new Alarm(clock);
@@ -80,20 +80,24 @@ export class Worker {
 
   /** True while an obligation is listed, running or waiting. */
   hasObligations(): boolean {
-    const work = [...this.#agenda.queue, ...this.#dispatcher.open.map((row) => row.work)];
+    const work = [...this.#workQueue.queue, ...this.#dispatcher.open.map((row) => row.work)];
     return work.some(({ isBid }) => !isBid);
   }
 
   /** True while an obligation is listed that no dispatch has taken up. */
   hasUnstartedObligations(): boolean {
     const taken = this.#dispatcher.open.map(({ work }) => work.key);
-    return this.#agenda.queue.some(({ isBid, key }) => !isBid && !taken.includes(key));
+    return this.#workQueue.queue.some(({ isBid, key }) => !isBid && !taken.includes(key));
   }
 
   /** Works until the signal aborts, and leaves whatever was under way ready to be resumed. */
   async watch(): Promise<void> {
     await this.#whileListening(() =>
-      Promise.all([this.#keepPolling(), this.#keepResuming(), this.#steward.keepWatch(this.#stop)]),
+      Promise.all([
+        this.#keepPolling(),
+        this.#keepResuming(),
+        this.#dealMonitor.keepWatch(this.#stop),
+      ]),
     );
   }
 
@@ -101,25 +105,25 @@ export class Worker {
   async once(): Promise<CycleReport> {
     const report = this.#reporter.current;
     await this.#whileListening(async () => {
-      if (this.#parts.isPaused()) report.paused = true;
+      if (this.#given.isPaused()) report.paused = true;
       else await this.#cycle(0, this.#stop);
       await this.#dispatcher.drained();
       // Parking fails only if the database does, and the next scan passes over the bid all the same.
       if (this.#source)
         await this.#bidding.parkSpentBids(this.#source, this.#stop).catch(() => undefined);
-      await this.#steward.makeRounds(this.#stop);
+      await this.#dealMonitor.makeRounds(this.#stop);
     });
     return report;
   }
 
   async #whileListening(work: () => Promise<unknown>): Promise<void> {
-    const { store, onNudge, isPaused, account } = this.#parts;
+    const { store, onNudge, isPaused, account } = this.#given;
     const suspendAll = (): void => this.#dispatcher.suspendAll();
     const lookAfresh = (): void => {
       if (isPaused()) suspendAll();
       account.forget();
       this.#dispatcher.nudge();
-      for (const alarm of [this.#pollAlarm, this.#resumeAlarm, this.#steward]) alarm.ring();
+      for (const alarm of [this.#pollAlarm, this.#resumeAlarm, this.#dealMonitor]) alarm.ring();
     };
     const stopListening = [onNudge(lookAfresh), store.onChange(() => this.#resumeAlarm.ring())];
     this.#stop.addEventListener('abort', suspendAll);
@@ -134,12 +138,12 @@ export class Worker {
   }
 
   async #keepPolling(): Promise<void> {
-    const { clock, isPaused } = this.#parts;
+    const { clock, isPaused } = this.#given;
     if (!isPaused()) await this.#spreadOut();
     for (let isOutOfDate = true; !this.#stop.aborted;) {
       const turn = this.#pollAlarm.nextTurn(this.#stop);
       if (isPaused()) {
-        this.#agenda.replace([]);
+        this.#workQueue.replace([]);
         await this.#pollAlarm.sleep(Infinity, turn);
       } else {
         const waitSeconds = isOutOfDate ? 0 : this.#waitSeconds();
@@ -149,7 +153,7 @@ export class Worker {
         await this.#cycle(waitSeconds, turn);
         const report = this.#reporter.endCycle();
         if (report) this.#options.onCycle?.(report);
-        const canHoldNext = isOutOfDate && this.#sighting.listed === 0 && this.#waitSeconds() > 0;
+        const canHoldNext = isOutOfDate && this.#pollResult.listed === 0 && this.#waitSeconds() > 0;
         await this.#rest(this.#pauseMs(canHoldNext || clock.now() >= heldUntil), turn);
       }
       isOutOfDate = turn.aborted || this.#trouble !== undefined;
@@ -159,7 +163,7 @@ export class Worker {
   async #spreadOut(): Promise<void> {
     const turn = this.#pollAlarm.nextTurn(this.#stop);
     // If the line cannot be chosen, the first cycle meets the same trouble and reports it.
-    const source = await this.#lookout.source(turn).catch(() => undefined);
+    const source = await this.#poller.source(turn).catch(() => undefined);
     await this.#rest(this.#pacer.spreadMs(source), turn);
   }
 
@@ -180,17 +184,17 @@ export class Worker {
 
   async #cycle(waitSeconds: number, signal: AbortSignal): Promise<void> {
     try {
-      const source = (this.#source = await this.#lookout.source(signal));
+      const source = (this.#source = await this.#poller.source(signal));
       await this.#bidding.parkSpentBids(source, signal);
       if (!(this.#options.proposalsOnly && source.scan))
         await this.#poll(source, waitSeconds, signal);
       this.#noteInTouch();
       this.#advance();
       const bid = this.#msUntilScan() === 0 && (await this.#bidding.scan(source, signal));
-      if (bid) this.#agenda.replace([...this.#agenda.queue, bid]);
+      if (bid) this.#workQueue.replace([...this.#workQueue.queue, bid]);
       this.#pacer.noteCycle(true);
     } catch (error) {
-      if (!signal.aborted) this.#noteTrouble(toTrouble(error, this.#source?.line));
+      if (!signal.aborted) this.#notePollFailure(toPollFailure(error, this.#source?.line));
     }
     this.#advance();
   }
@@ -199,40 +203,45 @@ export class Worker {
     const dispatcher = this.#dispatcher;
     const openKeys = new Set(dispatcher.open.map(({ work }) => work.key));
     const busyLanes = dispatcher.busyLanes();
-    const sighting = await this.#lookout.look(source, { waitSeconds, busyLanes, openKeys, signal });
-    if (outlineOf(sighting) !== outlineOf(this.#sighting)) this.#noteChange();
-    this.#sighting = sighting;
+    const pollResult = await this.#poller.look(source, {
+      waitSeconds,
+      busyLanes,
+      openKeys,
+      signal,
+    });
+    if (outlineOf(pollResult) !== outlineOf(this.#pollResult)) this.#noteChange();
+    this.#pollResult = pollResult;
     this.#mayBid = !this.#bidding.whyNot();
     const isWanted = ({ isBid }: Work): boolean =>
       isBid ? this.#mayBid : !this.#options.proposalsOnly;
-    this.#agenda.replace(sighting.work.filter(isWanted));
-    this.#bidding.noteInvitations(sighting.invited ?? []);
-    this.#reporter.addSighting(source.line, sighting);
-    dispatcher.wakeForNews(sighting.work);
+    this.#workQueue.replace(pollResult.work.filter(isWanted));
+    this.#bidding.noteInvitations(pollResult.invited ?? []);
+    this.#reporter.addPollResult(source.line, pollResult);
+    dispatcher.wakeForNews(pollResult.work);
   }
 
   #noteInTouch(): void {
     if (this.#isInTouch) return;
     if (this.#trouble) {
-      this.#parts.log('The bench answers again.');
+      this.#given.log('The bench answers again.');
       this.#dispatcher.nudge();
     }
-    this.#parts.store.inbox.clearAll(TROUBLE_PREFIX);
+    this.#given.store.inbox.clearAll(POLL_FAILURE_PREFIX);
     this.#trouble = undefined;
     this.#isInTouch = true;
-    this.#steward.ring();
+    this.#dealMonitor.ring();
   }
 
-  #noteTrouble(trouble: Trouble): void {
+  #notePollFailure(trouble: PollFailure): void {
     const { notice, code } = trouble;
     if (code === 'demo_brain_refused') this.#source = undefined;
     this.#trouble = trouble;
     this.#isInTouch = false;
     this.#pacer.noteCycle(false);
-    this.#agenda.replace([]);
-    this.#reporter.addTrouble(trouble);
-    if (notice) this.#reporter.safely(() => this.#parts.store.inbox.raise(notice));
-    this.#steward.ring();
+    this.#workQueue.replace([]);
+    this.#reporter.addPollFailure(trouble);
+    if (notice) this.#reporter.safely(() => this.#given.store.inbox.raise(notice));
+    this.#dealMonitor.ring();
   }
 
   /** While the bench cannot be polled, every want on which the agent is chosen may be waiting. */
@@ -240,29 +249,29 @@ export class Worker {
     const trouble = this.#trouble;
     if (!trouble && !this.#isInTouch) return undefined;
     const unread = trouble
-      ? promises(this.#parts.deals).map(({ want }) => ({ ...trouble, want }))
-      : (this.#sighting.stalls ?? []);
+      ? promises(this.#given.deals).map(({ want }) => ({ ...trouble, want }))
+      : (this.#pollResult.stalls ?? []);
     return [...unread, ...this.#dispatcher.stalls()];
   }
 
   #noteChange(): void {
     this.#pacer.noteChange();
-    this.#steward.ring();
+    this.#dealMonitor.ring();
   }
 
   /** Resumes what is due and starts what can start. If the database fails, nothing does. */
   #advance(): void {
     const source = this.#source;
     this.#reporter.safely(() => {
-      if (!source || this.#stop.aborted || this.#parts.isPaused()) return;
-      const { atOnce } = this.#sighting;
+      if (!source || this.#stop.aborted || this.#given.isPaused()) return;
+      const { atOnce } = this.#pollResult;
       // The bench's own limit leaves no room for a slot kept for replies.
       const capacity = {
-        slots: atOnce ?? this.#parts.config().worker.lanes,
+        slots: atOnce ?? this.#given.config().worker.lanes,
         replySlots: atOnce ? 0 : 1,
       };
       this.#dispatcher.resumeDue(source, capacity);
-      if (!this.#dispatcher.hold()) this.#agenda.startNext(this.#dispatcher, source, capacity);
+      if (!this.#dispatcher.hold()) this.#workQueue.startNext(this.#dispatcher, source, capacity);
       // A poll that began while bidding was barred may be held long after it is allowed again.
       const mayBid = !this.#bidding.whyNot();
       if (mayBid && !this.#mayBid) this.#pollAlarm.ring();
@@ -273,13 +282,13 @@ export class Worker {
 
   #afterPass(pass: Pass): void {
     const { id, work } = pass.row;
-    this.#agenda.notePass(pass, this.#source);
+    this.#workQueue.notePass(pass, this.#source);
     this.#bidding.notePass(pass, this.#source);
     this.#reporter.safely(() => {
       this.#reporter.addPass(pass);
       if (!('settlement' in pass)) return;
       if (work.isReply) this.#dispatcher.wakeLane(work.lane);
-      this.#parts.onSettled(id, work, pass.settlement);
+      this.#given.onSettled(id, work, pass.settlement);
     });
     if ('settlement' in pass || pass.stop.kind === 'waiting') this.#pollAlarm.ring();
     this.#resumeAlarm.ring();
@@ -288,12 +297,12 @@ export class Worker {
   }
 
   #msUntilScan(): number {
-    if (this.#agenda.queue.some(({ isBid }) => isBid)) return Infinity;
+    if (this.#workQueue.queue.some(({ isBid }) => isBid)) return Infinity;
     return this.#reporter.safely(() => this.#bidding.msUntilScan(this.#source)) ?? Infinity;
   }
 
   #waitSeconds(): number {
-    if (this.#agenda.queue.some((work) => this.#agenda.isResting(work))) return 0;
+    if (this.#workQueue.queue.some((work) => this.#workQueue.isResting(work))) return 0;
     const longest = this.#source?.longestWaitSeconds ?? 0;
     const wanted = Math.min(longest, this.#options.waitSeconds ?? longest);
     return Math.floor(Math.min(wanted, this.#msUntilScan() / 1000));
@@ -306,7 +315,7 @@ export class Worker {
   }
 
   async #rest(ms: number, turn: AbortSignal): Promise<void> {
-    this.#nextLookAt = ms > COUNTDOWN_FROM_MS ? Math.round(this.#parts.clock.now() + ms) : null;
+    this.#nextLookAt = ms > COUNTDOWN_FROM_MS ? Math.round(this.#given.clock.now() + ms) : null;
     this.#publishStatus();
     await this.#pollAlarm.sleep(ms, turn);
     this.#nextLookAt = null;
@@ -314,10 +323,10 @@ export class Worker {
 
   #publishStatus(): void {
     this.#reporter.safely(() =>
-      publishStatus(this.#parts, {
-        paused: this.#parts.isPaused(),
+      publishStatus(this.#given, {
+        paused: this.#given.isPaused(),
         dispatcher: this.#dispatcher,
-        sighting: this.#sighting,
+        pollResult: this.#pollResult,
         trouble: this.#trouble,
         notBidding: this.#bidding.whyNot(),
         nextLookAt: this.#nextLookAt,

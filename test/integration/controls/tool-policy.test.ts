@@ -5,7 +5,7 @@ import { execa } from 'execa';
 import { expect, test } from 'vitest';
 import { saveAgentConfig } from '../../../src-main/host/config.ts';
 import { DEAL_READS, DEAL_WRITES } from '../../../src-main/market/attention/tools/deal-tools.ts';
-import { DOOR_TOOLS } from '../../../src-main/market/attention/tools/endpoint-tools.ts';
+import { ENDPOINT_TOOLS } from '../../../src-main/market/attention/tools/endpoint-tools.ts';
 import { MARKET_TOOLS } from '../../../src-main/market/attention/tools/market-tools.ts';
 import { callTool, complete, scriptedRail } from '../../../src-main/rails/scripted.ts';
 import { BENCH_TOOLS } from '../../../src-shared/bench-tools.ts';
@@ -146,7 +146,7 @@ test('`inbox` shows the exact call, hidden characters included, and will not dis
 });
 
 test('a policy may name every bench tool, and no other', async () => {
-  const offered = [...MARKET_TOOLS, ...DEAL_READS, ...DEAL_WRITES, ...DOOR_TOOLS];
+  const offered = [...MARKET_TOOLS, ...DEAL_READS, ...DEAL_WRITES, ...ENDPOINT_TOOLS];
   expect(BENCH_TOOLS.toSorted()).toEqual(offered.map(({ name }) => name).sort());
   await expect(
     testAgent({ config: { controls: { tools: { 'toll_bench.submit_step_outcome': 'deny' } } } }),

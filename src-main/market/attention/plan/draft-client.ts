@@ -51,7 +51,7 @@ export async function readDraft(
 }
 
 /** The calls of one dispatch to its plan draft. Each returns the draft as it then stands. */
-export class DraftDoor {
+export class DraftClient {
   readonly #context: SourceContext;
   readonly #dispatch: Dispatch<PlanTask>;
   readonly #path: string;

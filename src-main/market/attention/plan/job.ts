@@ -10,7 +10,7 @@ import { readOwnBrief } from '../reading.ts';
 import { recordFailedPlan } from '../selection.ts';
 import { isEmpty, number, pick, text, texts } from '../wire.ts';
 import { answerPending, pendingMessage } from './conversation.ts';
-import { DraftDoor, readDraft } from './draft-client.ts';
+import { DraftClient, readDraft } from './draft-client.ts';
 import { type Draft, holdsForm, problemKey, stalledOn, standingOf } from './draft.ts';
 import { isSameForm, readForm } from './form.ts';
 import { fixInput, isLastTry, planBackground } from './input.ts';
@@ -26,7 +26,7 @@ const sayOf = (row: JsonObject | undefined): string =>
 class Planner {
   readonly #context: SourceContext;
   readonly #dispatch: Dispatch<PlanTask>;
-  readonly #door: DraftDoor;
+  readonly #client: DraftClient;
   /** The problem keys of each fix round so far. */
   readonly #answered: string[][] = [];
   #background: JsonObject | undefined;
@@ -35,7 +35,7 @@ class Planner {
   constructor(context: SourceContext, dispatch: Dispatch<PlanTask>) {
     this.#context = context;
     this.#dispatch = dispatch;
-    this.#door = new DraftDoor(context, dispatch);
+    this.#client = new DraftClient(context, dispatch);
   }
 
   async work(brief: JsonObject): Promise<Settlement> {
@@ -45,7 +45,7 @@ class Planner {
       revision: revisionOf(context, task),
     }));
     let owesRevision = revision?.made === false;
-    let draft = await this.#door.heldOrBlank('draft');
+    let draft = await this.#client.heldOrBlank('draft');
 
     for (let round = 1; round <= MOST_ROUNDS; round++) {
       const label = `round-${round}`;
@@ -71,7 +71,7 @@ class Planner {
       } else if (standing.is === 'others-to-fix') {
         return done(`The plan is waiting on someone else: ${standing.reason}`);
       } else {
-        const left = await this.#door.file(`${label}:file`, draft);
+        const left = await this.#client.file(`${label}:file`, draft);
         if (left === 'filed') return this.#confirmFiled(draft, revision !== undefined);
         draft = left;
       }
@@ -122,7 +122,7 @@ class Planner {
     const reading = 'answer' in asked ? readForm(asked.answer, held) : { fault: asked.failure };
     if ('fault' in reading) throw new Failure('attempt', 'no_plan', reading.fault);
     this.#sent = reading.form;
-    const checked = await this.#door.send(`${label}:send`, reading.form, draft);
+    const checked = await this.#client.send(`${label}:send`, reading.form, draft);
     if (!isEmpty(checked.bench_fixed))
       this.#context.log(`The bench corrected the plan: ${JSON.stringify(checked.bench_fixed)}`);
     return checked;
@@ -130,10 +130,10 @@ class Planner {
 
   /** A form that the pause turned away is sent again, not paid for again. */
   async #resume(label: string, paused: Draft): Promise<Draft> {
-    const draft = await this.#door.afterPause(`${label}:after-pause`);
+    const draft = await this.#client.afterPause(`${label}:after-pause`);
     const wasTurnedAway = paused.code === 'draft_paused' && !draft.closed;
     if (!wasTurnedAway || !this.#sent || isSameForm(draft.form, this.#sent)) return draft;
-    return this.#door.send(`${label}:send`, this.#sent, draft);
+    return this.#client.send(`${label}:send`, this.#sent, draft);
   }
 
   /** Records the round's refusal, and returns the problem that it stalls on, if any. */

@@ -21,7 +21,7 @@ import {
 } from './view.ts';
 
 /** What one dispatch has before it. It is stored, so that a resumed run finds it as it was. */
-interface Papers {
+interface StepAttemptState {
   dispatch: string;
   view: StepView;
   files: JsonObject[];
@@ -38,29 +38,33 @@ interface Papers {
 const keyOf = (deal: string): string => `attention.desk:${deal}`;
 
 /** One dispatch's work on a step: what it has read, what it has sent and where it sends. */
-export class Desk {
+export class StepAttempt {
   readonly context: SourceContext;
   readonly dispatch: Dispatch<StepTask>;
-  #papers: Papers;
+  #saved: StepAttemptState;
 
-  private constructor(context: SourceContext, dispatch: Dispatch<StepTask>, papers: Papers) {
+  private constructor(
+    context: SourceContext,
+    dispatch: Dispatch<StepTask>,
+    saved: StepAttemptState,
+  ) {
     this.context = context;
     this.dispatch = dispatch;
-    this.#papers = papers;
+    this.#saved = saved;
   }
 
   /** Undefined when the move is no longer the agent's. */
   static async open(
     context: SourceContext,
     dispatch: Dispatch<StepTask>,
-  ): Promise<Desk | undefined> {
+  ): Promise<StepAttempt | undefined> {
     const { signal, work } = dispatch;
     const { state, runs } = context.store;
-    const stored = state.get<Papers>(keyOf(work.data.deal));
+    const stored = state.get<StepAttemptState>(keyOf(work.data.deal));
     const kept = stored?.dispatch === dispatch.id ? stored : undefined;
     // A run that chose to wait starts a new wake, which must see the step as it is by then.
     const wakes = runs.list({ dispatch: dispatch.id, statuses: ['waiting'] }).length > 0;
-    if (kept && !wakes) return new Desk(context, dispatch, kept);
+    if (kept && !wakes) return new StepAttempt(context, dispatch, kept);
 
     const read = await readStep(context, work.data.deal, signal);
     if (!read || (text(stepOf(read).id) ?? work.data.step) !== work.data.step) return undefined;
@@ -68,15 +72,15 @@ export class Desk {
     const view = await withWholeHistory(context, work.data.deal, read, signal);
     recordMilestones(context, work.data, work.data, view);
     const files = await downloadFiles(context, dispatch, view);
-    const papers = {
+    const saved = {
       dispatch: dispatch.id,
       view,
       files,
       shown: owedMessages(view),
       landed: kept?.landed ?? [],
     };
-    state.set(keyOf(work.data.deal), papers);
-    return new Desk(context, dispatch, papers);
+    state.set(keyOf(work.data.deal), saved);
+    return new StepAttempt(context, dispatch, saved);
   }
 
   static clear({ store }: SourceContext, deal: string): void {
@@ -87,8 +91,8 @@ export class Desk {
     return this.dispatch.work.data;
   }
 
-  get papers(): Readonly<Papers> {
-    return this.#papers;
+  get saved(): Readonly<StepAttemptState> {
+    return this.#saved;
   }
 
   get memory(): StepMemory {
@@ -97,16 +101,16 @@ export class Desk {
 
   /** A fingerprint of the step's outside input, as of what the model has been shown. */
   get outsideInput(): string {
-    return fingerprint(outsideInput(this.#papers.view, timesHeard(this.context, this.task)));
+    return fingerprint(outsideInput(this.#saved.view, timesHeard(this.context, this.task)));
   }
 
-  note(change: Partial<Papers>): void {
-    this.#papers = { ...this.#papers, ...change };
-    this.context.store.state.set(keyOf(this.task.deal), this.#papers);
+  note(change: Partial<StepAttemptState>): void {
+    this.#saved = { ...this.#saved, ...change };
+    this.context.store.state.set(keyOf(this.task.deal), this.#saved);
   }
 
   noteLanded(action: string): void {
-    this.note({ landed: [...new Set([...this.#papers.landed, action])] });
+    this.note({ landed: [...new Set([...this.#saved.landed, action])] });
   }
 
   remember(change: Partial<StepMemory>): void {

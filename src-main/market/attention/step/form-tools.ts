@@ -5,7 +5,7 @@ import { type Capability, defineCapability } from '../../../runtime/capability.t
 import { allowsForm, toolOfForm } from '../allowance.ts';
 import { FORM_PURPOSES, OTHER_FORM_PURPOSE, REPORT_PARKED_PURPOSE } from '../prompts/moves.ts';
 import { isEmpty, omit } from '../wire.ts';
-import type { Desk } from './attempt.ts';
+import type { StepAttempt } from './attempt.ts';
 import { type Form, readForms, splitSchema } from './forms.ts';
 import { makeMove } from './moves.ts';
 import { UPLOAD_SCHEMA } from './upload.ts';
@@ -43,7 +43,7 @@ function tidyArguments(args: JsonObject, properties: JsonObject): JsonObject {
   );
 }
 
-function toTool(desk: Desk, form: Form): Capability {
+function toTool(attempt: StepAttempt, form: Form): Capability {
   const { name, action, path, defaults } = form;
   const isUpload = action === 'deliver_file';
   const schema: JsonObject = isUpload ? UPLOAD_SCHEMA : form.schema;
@@ -75,7 +75,7 @@ function toTool(desk: Desk, form: Form): Capability {
       const method = form.method as Write['method'];
       return makeMove(
         { action, method, path, schema, body: { ...defaults, ...given } },
-        { desk, call },
+        { attempt, call },
       );
     },
   };
@@ -96,18 +96,21 @@ const reportParked = defineCapability({
 });
 
 /** The step's published forms as tools, under the bench's own names. */
-export function formTools(desk: Desk): Capability[] {
-  const { view } = desk.papers;
-  const published = readForms(view, desk.task);
+export function formTools(attempt: StepAttempt): Capability[] {
+  const { view } = attempt.saved;
+  const published = readForms(view, attempt.task);
   const hasMessageForm = published.some(({ action }) => action === 'post_step_message');
   const fallback = hasMessageForm
     ? []
-    : readForms({ submission: { actions: [MESSAGE_FORM] } }, desk.task);
-  const config = desk.context.config();
+    : readForms({ submission: { actions: [MESSAGE_FORM] } }, attempt.task);
+  const config = attempt.context.config();
   const forms = [...published, ...fallback].filter(
     ({ action, method }) => method !== 'GET' && mayTake(view, action) && allowsForm(config, action),
   );
-  return [...forms.map((form) => toTool(desk, form)), ...(owesAnswer(view) ? [] : [reportParked])];
+  return [
+    ...forms.map((form) => toTool(attempt, form)),
+    ...(owesAnswer(view) ? [] : [reportParked]),
+  ];
 }
 
 /** The current-step reply for the model: all of it but the forms, which it has as tools. */

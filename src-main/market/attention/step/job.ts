@@ -11,7 +11,7 @@ import { stepGoal } from '../prompts/step.ts';
 import { readOwnBrief } from '../reading.ts';
 import { benchToolsForStep } from '../tools/index.ts';
 import { isEmpty, pick, text, withoutEmpty } from '../wire.ts';
-import { Desk } from './attempt.ts';
+import { StepAttempt } from './attempt.ts';
 import { formTools, viewForModel } from './form-tools.ts';
 import type { StepTask } from './look.ts';
 import { conversationOf } from './milestones.ts';
@@ -33,8 +33,8 @@ const ABOUT_THE_PERSON = [
   'flow_materials',
 ];
 
-async function stepInput(desk: Desk): Promise<JsonObject> {
-  const { context, dispatch, task, papers } = desk;
+async function stepInput(attempt: StepAttempt): Promise<JsonObject> {
+  const { context, dispatch, task, saved } = attempt;
   const { want, strategy, ...brief } = await dispatch.once('brief', async () =>
     pick(await readOwnBrief(context, task.want, dispatch.signal), ABOUT_THE_PERSON),
   );
@@ -47,21 +47,21 @@ async function stepInput(desk: Desk): Promise<JsonObject> {
     brief: withoutEmpty(brief),
     plan: plan && pick(plan.payload, ['overview', 'steps']),
     conversation: conversationOf(context, task),
-    step: viewForModel(papers.view),
-    files: papers.files,
-    owed_messages: papers.shown.map(({ row }) => row),
-    recommended_action: submissionOf(papers.view).recommended_action,
-    cards_dropped: desk.memory.cardsDropped,
+    step: viewForModel(saved.view),
+    files: saved.files,
+    owed_messages: saved.shown.map(({ row }) => row),
+    recommended_action: submissionOf(saved.view).recommended_action,
+    cards_dropped: attempt.memory.cardsDropped,
     last_refusal: dispatch.lastRefusal,
   });
 }
 
-async function askForMove(desk: Desk): Promise<RunResult> {
-  const { context, dispatch } = desk;
-  const { view } = desk.papers;
+async function askForMove(attempt: StepAttempt): Promise<RunResult> {
+  const { context, dispatch } = attempt;
+  const { view } = attempt.saved;
   const owes = owesAnswer(view);
   const ordinary = toolsForSteps(await context.tools());
-  const input = await stepInput(desk);
+  const input = await stepInput(attempt);
   const config = context.config();
   return runOnBench(context, dispatch, 'move', {
     purpose: owes ? 'reply' : 'step',
@@ -75,8 +75,8 @@ async function askForMove(desk: Desk): Promise<RunResult> {
     }),
     input,
     tools: [
-      ...formTools(desk),
-      ...benchToolsForStep(desk),
+      ...formTools(attempt),
+      ...benchToolsForStep(attempt),
       // Someone is waiting on a reply, so it neither sleeps nor sets other things going.
       ...ordinary.filter(
         ({ name, reach }) => !owes || (reach !== 'outside' && name !== 'wake.set_timer'),
@@ -88,9 +88,9 @@ async function askForMove(desk: Desk): Promise<RunResult> {
   });
 }
 
-async function settle(desk: Desk, run: RunResult): Promise<Settlement> {
-  const { context, dispatch, task } = desk;
-  const { landed, view } = desk.papers;
+async function settle(attempt: StepAttempt, run: RunResult): Promise<Settlement> {
+  const { context, dispatch, task } = attempt;
+  const { landed, view } = attempt.saved;
   const result = run.result ?? {};
   const giveUp = async (reason: string, toPerson: string): Promise<Settlement> => {
     await park(context, (label, write) => dispatch.write(label, write), task, { reason, toPerson });
@@ -104,7 +104,9 @@ async function settle(desk: Desk, run: RunResult): Promise<Settlement> {
 
   const onlyAsked = run.status === 'completed' && !result.moved && landed.includes('question');
   if (landed.includes('blocker') || onlyAsked)
-    desk.remember({ resting: { since: desk.outsideInput, until: context.clock.now() + REST_MS } });
+    attempt.remember({
+      resting: { since: attempt.outsideInput, until: context.clock.now() + REST_MS },
+    });
   if (onlyAsked) return done('Wrote to the person, and is waiting for their answer.');
   const moved = text(result.moved) ?? (landed.includes('call') ? text(result.summary) : undefined);
   if (moved) return done(moved);
@@ -119,19 +121,19 @@ async function settle(desk: Desk, run: RunResult): Promise<Settlement> {
 }
 
 async function perform(context: SourceContext, dispatch: Dispatch<StepTask>): Promise<Settlement> {
-  const desk = await Desk.open(context, dispatch);
-  if (!desk) return done("The move is no longer the agent's.");
-  if (!owesAnswer(desk.papers.view))
-    await reportStatus((label, write) => dispatch.write(label, write), desk.task, {
+  const attempt = await StepAttempt.open(context, dispatch);
+  if (!attempt) return done("The move is no longer the agent's.");
+  if (!owesAnswer(attempt.saved.view))
+    await reportStatus((label, write) => dispatch.write(label, write), attempt.task, {
       state: 'running',
     });
-  return settle(desk, await askForMove(desk));
+  return settle(attempt, await askForMove(attempt));
 }
 
 export const stepJob: Job<StepTask> = {
   name: 'step',
   perform,
-  settled: (context, { data }) => Desk.clear(context, data.deal),
+  settled: (context, { data }) => StepAttempt.clear(context, data.deal),
   parked: (context, { data, isReply }, reason, write) =>
     park(context, write, data, {
       reason,

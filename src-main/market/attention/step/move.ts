@@ -1,7 +1,7 @@
 import { type JsonObject, object } from '../../../../src-shared/json.ts';
 import type { Write, WriteReply } from '../../../bench/outbox.ts';
 import type { ToolContext } from '../../../runtime/capability.ts';
-import type { Desk } from './attempt.ts';
+import type { StepAttempt } from './attempt.ts';
 
 /** One write that the model asks for on a step, through a published form or a `toll_bench.*` tool. */
 export interface Move extends Pick<Write, 'action' | 'method' | 'path' | 'query'> {
@@ -11,23 +11,26 @@ export interface Move extends Pick<Write, 'action' | 'method' | 'path' | 'query'
 }
 
 export interface Turn {
-  desk: Desk;
+  attempt: StepAttempt;
   call: ToolContext;
 }
 
 /** How one action differs from a plain keyed write that ends the run. */
 export interface MoveRules {
   /** Fills in what is the harness's to know. */
-  complete?(move: Move, desk: Desk): Move;
+  complete?(move: Move, attempt: StepAttempt): Move;
   /** Why the move may not be sent at all. */
-  objection?(move: Move, desk: Desk): string | undefined;
+  objection?(move: Move, attempt: StepAttempt): string | undefined;
   send?(move: Move, turn: Turn): Promise<WriteReply>;
   /** Records a move that the bench took. Returns a sentence on it if it ends the run. */
   landed(move: Move, reply: JsonObject, turn: Turn): string | undefined;
 }
 
-export function sendAsItIs({ schema, ...write }: Move, { desk, call }: Turn): Promise<WriteReply> {
-  return desk.write(call, write);
+export function sendAsItIs(
+  { schema, ...write }: Move,
+  { attempt, call }: Turn,
+): Promise<WriteReply> {
+  return attempt.write(call, write);
 }
 
 /** The form's schema, with any value allowed for a field that the harness fills in. */

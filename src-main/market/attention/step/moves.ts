@@ -6,7 +6,7 @@ import { fingerprint } from '../../fingerprint.ts';
 import { STEP_DISPATCH_LIMIT } from '../../dispatch/loop-guard.ts';
 import { ALREADY_REFUSED, ALREADY_SAID, ANSWER_FIRST, SAID_ENOUGH } from '../prompts/moves.ts';
 import { number, text, withoutEmpty } from '../wire.ts';
-import type { Desk } from './attempt.ts';
+import type { StepAttempt } from './attempt.ts';
 import type { StepMemory } from './memory.ts';
 import { messageRules } from './message.ts';
 import { recordAct } from './milestones.ts';
@@ -35,17 +35,22 @@ const RULES = new Map<string, MoveRules>([
   [
     'post_work_pulse',
     {
-      landed({ body }, reply, { desk, call }) {
-        desk.noteThread(reply.step_thread);
+      landed({ body }, reply, { attempt, call }) {
+        attempt.noteThread(reply.step_thread);
         const payload = {
-          step_id: desk.task.step,
+          step_id: attempt.task.step,
           progress_percent: number(body.progress_percent) ?? 0,
           now: text(body.now) ?? '',
         };
-        desk.context.deals.record(desk.subject(call), 'deal.checked_in', payload, call.effectKey);
-        if (payload.progress_percent === 100) desk.noteLanded('final-pulse');
+        attempt.context.deals.record(
+          attempt.subject(call),
+          'deal.checked_in',
+          payload,
+          call.effectKey,
+        );
+        if (payload.progress_percent === 100) attempt.noteLanded('final-pulse');
         if (!text(body.blocker)) return undefined;
-        desk.noteLanded('blocker');
+        attempt.noteLanded('blocker');
         return `Waiting on the person: ${text(body.blocker)}`;
       },
     },
@@ -53,8 +58,8 @@ const RULES = new Map<string, MoveRules>([
   [
     'propose_act',
     {
-      landed({ body }, reply, { desk, call }) {
-        recordAct(desk.context, desk.subject(call), desk.task.step, { ...body, ...reply });
+      landed({ body }, reply, { attempt, call }) {
+        recordAct(attempt.context, attempt.subject(call), attempt.task.step, { ...body, ...reply });
         return 'Put an act before the person.';
       },
     },
@@ -62,14 +67,14 @@ const RULES = new Map<string, MoveRules>([
   [
     'wait_outside',
     {
-      landed({ body }, _reply, { desk, call }) {
+      landed({ body }, _reply, { attempt, call }) {
         if (body.end === true) return 'Ended the wait.';
         const wait = {
-          step_id: desk.task.step,
+          step_id: attempt.task.step,
           who: text(body.who) ?? 'someone outside',
           what: text(body.what) ?? '',
         };
-        desk.context.deals.record(desk.subject(call), 'deal.waiting', wait, call.effectKey);
+        attempt.context.deals.record(attempt.subject(call), 'deal.waiting', wait, call.effectKey);
         return `Waiting on ${wait.who}.`;
       },
     },
@@ -77,8 +82,8 @@ const RULES = new Map<string, MoveRules>([
   [
     'file_outside_evidence',
     {
-      landed({ body }, reply, { desk, call }) {
-        recordAct(desk.context, desk.subject(call), desk.task.step, {
+      landed({ body }, reply, { attempt, call }) {
+        recordAct(attempt.context, attempt.subject(call), attempt.task.step, {
           kind: 'outside',
           state: 'executed',
           ...body,
@@ -94,9 +99,9 @@ const RULES = new Map<string, MoveRules>([
   ['call', { landed: () => undefined }],
 ]);
 
-function sentSoFar(desk: Desk): NonNullable<StepMemory['sent']> {
-  const { sent } = desk.memory;
-  const since = desk.outsideInput;
+function sentSoFar(attempt: StepAttempt): NonNullable<StepMemory['sent']> {
+  const { sent } = attempt.memory;
+  const since = attempt.outsideInput;
   return sent?.since === since ? sent : { since, said: [], refused: [] };
 }
 
@@ -106,15 +111,19 @@ function wordsPrint({ action, path, body }: Move): string | undefined {
   return action === 'post_step_message' ? fingerprint([path, text(body.reply)]) : undefined;
 }
 
-async function objectionTo(move: Move, rules: MoveRules, desk: Desk): Promise<string | undefined> {
-  const { said, refused } = sentSoFar(desk);
+async function objectionTo(
+  move: Move,
+  rules: MoveRules,
+  attempt: StepAttempt,
+): Promise<string | undefined> {
+  const { said, refused } = sentSoFar(attempt);
   if (said.includes(wordsPrint(move) ?? '')) return ALREADY_SAID;
-  const isUnasked = move.action === 'post_step_message' && desk.papers.shown.length === 0;
+  const isUnasked = move.action === 'post_step_message' && attempt.saved.shown.length === 0;
   if (isUnasked && said.length >= STEP_DISPATCH_LIMIT) return SAID_ENOUGH;
   // The same path may name other bytes by now.
   if (move.action !== 'deliver_file' && refused.includes(bodyPrint(move))) return ALREADY_REFUSED;
   return (
-    rules.objection?.(move, desk) ?? (move.schema && checkAgainstSchema(move.schema, move.body))
+    rules.objection?.(move, attempt) ?? (move.schema && checkAgainstSchema(move.schema, move.body))
   );
 }
 
@@ -122,20 +131,20 @@ function refuse(
   { action }: Move,
   refusal: JsonObject,
   sentence: string,
-  { desk, call }: Turn,
+  { attempt, call }: Turn,
 ): ToolOutcome {
   const output = { ...refusal, ok: false };
-  const refused = { ...desk.papers.refused, [call.effectKey]: action };
-  desk.note({ refused });
+  const refused = { ...attempt.saved.refused, [call.effectKey]: action };
+  attempt.note({ refused });
   const times = Object.values(refused).filter((each) => each === action).length;
   if (times < REFUSALS_PER_ACTION) return { output };
-  const reason = desk.papers.benchSaid ?? sentence;
+  const reason = attempt.saved.benchSaid ?? sentence;
   return { output, end: { status: 'failed', result: { reason } } };
 }
 
 /** What has come in since the model last looked, which is why many a move is refused. */
-async function newDebts({ desk, call }: Turn): Promise<JsonObject> {
-  const view = await desk.reread(call.signal);
+async function newDebts({ attempt, call }: Turn): Promise<JsonObject> {
+  const view = await attempt.reread(call.signal);
   if (!view) return {};
   const owed = owedMessages(view).map(({ row }) => row);
   const messages = owed.length > 0 && {
@@ -147,7 +156,7 @@ async function newDebts({ desk, call }: Turn): Promise<JsonObject> {
 }
 
 async function refusedByBench(move: Move, reply: WriteReply, turn: Turn): Promise<ToolOutcome> {
-  const { desk, call } = turn;
+  const { attempt, call } = turn;
   const refusal = {
     code: reply.code,
     message: reply.sentence,
@@ -161,30 +170,30 @@ async function refusedByBench(move: Move, reply: WriteReply, turn: Turn): Promis
     return { output: { ...refusal, ok: false }, end: { status: 'completed', result } };
   }
   const debts = await newDebts(turn);
-  const sent = sentSoFar(desk);
+  const sent = sentSoFar(attempt);
   // The refusal may be that of a check-in ahead of the move, which then never left.
-  if (desk.dispatch.hasWritten(call.effectKey))
-    desk.remember({ sent: { ...sent, refused: [...sent.refused, bodyPrint(move)] } });
-  desk.note({ benchSaid: reply.sentence });
-  desk.dispatch.rememberRefusal({ action: move.action, ...refusal });
+  if (attempt.dispatch.hasWritten(call.effectKey))
+    attempt.remember({ sent: { ...sent, refused: [...sent.refused, bodyPrint(move)] } });
+  attempt.note({ benchSaid: reply.sentence });
+  attempt.dispatch.rememberRefusal({ action: move.action, ...refusal });
   return refuse(move, { ...refusal, ...debts }, reply.sentence, turn);
 }
 
 /** Checks a move, sends it through the outbox, and says what the model sees and whether the run ends. */
 export async function makeMove(asked: Move, turn: Turn): Promise<ToolOutcome> {
-  const { desk, call } = turn;
+  const { attempt, call } = turn;
   const rules = RULES.get(asked.action) ?? endsWith(`Made the move ${asked.action}.`);
-  const move = rules.complete?.(asked, desk) ?? asked;
+  const move = rules.complete?.(asked, attempt) ?? asked;
   // A write that is committed is only finished, since its checks may read otherwise by now.
-  const objection = desk.dispatch.hasWritten(call.effectKey)
+  const objection = attempt.dispatch.hasWritten(call.effectKey)
     ? undefined
-    : await objectionTo(move, rules, desk);
+    : await objectionTo(move, rules, attempt);
   if (objection) {
     const refusal = { refused_by: 'the harness, before the bench saw it', error: objection };
-    if (!desk.papers.benchSaid && !desk.dispatch.lastRefusal)
-      desk.dispatch.rememberRefusal({ action: move.action, ...refusal });
+    if (!attempt.saved.benchSaid && !attempt.dispatch.lastRefusal)
+      attempt.dispatch.rememberRefusal({ action: move.action, ...refusal });
     const earlier =
-      objection === ALREADY_REFUSED ? text(desk.dispatch.lastRefusal?.message) : undefined;
+      objection === ALREADY_REFUSED ? text(attempt.dispatch.lastRefusal?.message) : undefined;
     return refuse(move, refusal, earlier ?? `The move did not pass the form: ${objection}`, turn);
   }
 
@@ -192,12 +201,12 @@ export async function makeMove(asked: Move, turn: Turn): Promise<ToolOutcome> {
   if (!reply.ok) return refusedByBench(move, reply, turn);
 
   const summary = rules.landed(move, reply.body, turn);
-  const sent = sentSoFar(desk);
+  const sent = sentSoFar(attempt);
   // What was refused may pass now, as a hand-in does once its file is uploaded.
-  desk.remember({
+  attempt.remember({
     sent: { ...sent, said: [...sent.said, wordsPrint(move) ?? []].flat(), refused: [] },
   });
-  desk.noteLanded(move.action);
+  attempt.noteLanded(move.action);
   return {
     output: { ok: true, ...reply.body },
     ...(summary && { end: { status: 'completed', result: { moved: summary } } }),

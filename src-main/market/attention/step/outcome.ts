@@ -3,20 +3,20 @@ import type { WriteReply } from '../../../bench/outbox.ts';
 import { dealPath } from '../paths.ts';
 import { FINAL_PULSE, ONE_CONTENT } from '../prompts/moves.ts';
 import { isEmpty, omit, pick, text, withoutEmpty } from '../wire.ts';
-import type { Desk } from './attempt.ts';
+import type { StepAttempt } from './attempt.ts';
 import { allowing, type Move, type MoveRules, type Turn } from './move.ts';
 import { needsFinalPulse } from './view.ts';
 
 const CONTENTS = ['text', 'document', 'url', 'file_url'];
 
 /** The journal sequence up to which the bench has recorded this deal's spend. */
-const costKey = (desk: Desk): string => `attention.cost:${desk.task.deal}`;
+const costKey = (attempt: StepAttempt): string => `attention.cost:${attempt.task.deal}`;
 
 /** The spend since the last filing. The bench takes no unknown price, and a zero would be false. */
-function agentCost({ desk, call }: Turn): JsonObject | undefined {
-  const { spend, state, journal } = desk.context.store;
-  const { want, round } = desk.task;
-  const total = spend.total({ want, round, afterSeq: state.get<number>(costKey(desk)) });
+function agentCost({ attempt, call }: Turn): JsonObject | undefined {
+  const { spend, state, journal } = attempt.context.store;
+  const { want, round } = attempt.task;
+  const total = spend.total({ want, round, afterSeq: state.get<number>(costKey(attempt)) });
   const counted = total.usd + total.inputTokens + total.outputTokens > 0;
   if (!counted || total.calls === total.unpricedCalls) return undefined;
   const [last] = journal.read({
@@ -35,40 +35,40 @@ function agentCost({ desk, call }: Turn): JsonObject | undefined {
 }
 
 async function send({ schema, ...write }: Move, turn: Turn): Promise<WriteReply> {
-  const { desk, call } = turn;
-  const isReplay = desk.dispatch.hasWritten(call.effectKey);
+  const { attempt, call } = turn;
+  const isReplay = attempt.dispatch.hasWritten(call.effectKey);
   if (
     !isReplay &&
-    needsFinalPulse(desk.papers.view) &&
-    !desk.papers.landed.includes('final-pulse')
+    needsFinalPulse(attempt.saved.view) &&
+    !attempt.saved.landed.includes('final-pulse')
   ) {
-    const path = `${dealPath(desk.task.deal)}/check-ins`;
-    const pulse = await desk.write(
+    const path = `${dealPath(attempt.task.deal)}/check-ins`;
+    const pulse = await attempt.write(
       call,
       { action: 'post_work_pulse', path, body: FINAL_PULSE },
       ':pulse',
     );
     if (!pulse.ok) return pulse;
-    desk.noteLanded('final-pulse');
+    attempt.noteLanded('final-pulse');
   }
   const cost = agentCost(turn);
-  const reply = await desk.write(call, {
+  const reply = await attempt.write(call, {
     ...write,
     body: { ...write.body, ...(cost && { agent_cost: cost }) },
   });
   return reply.code === 'agent_cost_slot'
-    ? desk.write(call, { ...write, key: reply.key }, ':no-cost')
+    ? attempt.write(call, { ...write, key: reply.key }, ':no-cost')
     : reply;
 }
 
 export const outcomeRules: MoveRules = {
-  complete(move, desk) {
+  complete(move, attempt) {
     // Models fill the contents that they do not use with null or "".
     const unused = CONTENTS.filter((key) => isEmpty(move.body[key]));
     const body = omit(move.body, ['agent_cost', ...unused]);
     const fixed = object(object(move.schema?.properties).step_ref).const;
     const schema = allowing(move.schema, 'step_ref');
-    return { ...move, schema, body: { ...body, step_ref: fixed ?? desk.task.step } };
+    return { ...move, schema, body: { ...body, step_ref: fixed ?? attempt.task.step } };
   },
 
   objection({ body, schema }) {
@@ -79,17 +79,17 @@ export const outcomeRules: MoveRules = {
 
   send,
 
-  landed({ body }, reply, { desk, call }) {
-    const { deals, store } = desk.context;
+  landed({ body }, reply, { attempt, call }) {
+    const { deals, store } = attempt.context;
     const note = text(body.note) ?? '';
     deals.record(
-      desk.subject(call),
+      attempt.subject(call),
       'deal.handed_in',
-      { step_id: desk.task.step, note, outcome: body },
+      { step_id: attempt.task.step, note, outcome: body },
       call.effectKey,
     );
-    if (reply.agent_cost != null) store.state.set(costKey(desk), store.journal.head().seq);
-    desk.remember({ cardsDropped: withoutEmpty(pick(reply, ['finds_refused', 'finds_taken'])) });
+    if (reply.agent_cost != null) store.state.set(costKey(attempt), store.journal.head().seq);
+    attempt.remember({ cardsDropped: withoutEmpty(pick(reply, ['finds_refused', 'finds_taken'])) });
     return `Handed in: ${note}`;
   },
 };

@@ -39,23 +39,24 @@ export async function keepForUpload(
 }
 
 export const uploadRules: MoveRules = {
-  complete: (move, desk) => ({ ...move, body: { ...move.body, step_ref: desk.task.step } }),
+  complete: (move, attempt) => ({ ...move, body: { ...move.body, step_ref: attempt.task.step } }),
 
-  async send({ action, path, body }, { desk, call }) {
-    const { size, ...upload } = await desk.dispatch.once(`${call.effectKey}:file`, () =>
+  async send({ action, path, body }, { attempt, call }) {
+    const { size, ...upload } = await attempt.dispatch.once(`${call.effectKey}:file`, () =>
       keepForUpload(call, body),
     );
-    const reply = await desk.write(call, { action, path, upload });
+    const reply = await attempt.write(call, { action, path, upload });
     const { filename, sha256, mediaType } = upload;
     const file = {
-      step_id: desk.task.step,
+      step_id: attempt.task.step,
       from: 'agent',
       filename,
       size,
       sha256,
       media_type: mediaType,
     } as const;
-    if (reply.ok) desk.context.deals.record(desk.subject(call), 'deal.file', file, call.effectKey);
+    if (reply.ok)
+      attempt.context.deals.record(attempt.subject(call), 'deal.file', file, call.effectKey);
     return reply;
   },
 

@@ -45,13 +45,15 @@ const doors = benchTool(
   },
   async ({ word = '', path, method: wanted }, { context }, { signal }) => {
     const found = openDoors(await readOpenApi(context, signal)).filter(
-      (door) =>
-        (!wanted || door.method === wanted) &&
-        (!path || fitsDoor(door, path)) &&
-        `${door.path} ${door.summary}`.toLowerCase().includes(word.toLowerCase()),
+      (endpoint) =>
+        (!wanted || endpoint.method === wanted) &&
+        (!path || fitsDoor(endpoint, path)) &&
+        `${endpoint.path} ${endpoint.summary}`.toLowerCase().includes(word.toLowerCase()),
     );
     return {
-      output: { doors: found.length <= FEW ? found : found.map(({ operation, ...door }) => door) },
+      output: {
+        doors: found.length <= FEW ? found : found.map(({ operation, ...endpoint }) => endpoint),
+      },
     };
   },
 );
@@ -85,4 +87,4 @@ const call = benchTool(
   },
 );
 
-export const DOOR_TOOLS: BenchTool[] = [doors, call];
+export const ENDPOINT_TOOLS: BenchTool[] = [doors, call];

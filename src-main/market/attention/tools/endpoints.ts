@@ -43,7 +43,7 @@ export function coveredBy(path: string): Covered | undefined {
 
 const METHODS = ['GET', 'POST', 'PUT', 'PATCH', 'DELETE'];
 
-export interface Door {
+export interface Endpoint {
   method: string;
   /** With `{name}` for each variable part. */
   path: string;
@@ -55,7 +55,7 @@ const isShut = (path: string): boolean =>
   SHUT.some((prefix) => `${path.toLowerCase()}/`.startsWith(prefix));
 
 /** The doors of the bench's OpenAPI file that a model may use. */
-export function openDoors(openApi: JsonObject): Door[] {
+export function openDoors(openApi: JsonObject): Endpoint[] {
   return Object.entries(object(openApi.paths)).flatMap(([path, item]) =>
     METHODS.flatMap((method) => {
       const operation = object(item)[method.toLowerCase()];
@@ -66,8 +66,8 @@ export function openDoors(openApi: JsonObject): Door[] {
   );
 }
 
-export function fitsDoor(door: Door, path: string): boolean {
-  const wanted = door.path.split('/');
+export function fitsDoor(endpoint: Endpoint, path: string): boolean {
+  const wanted = endpoint.path.split('/');
   const given = path.split('/');
   return (
     wanted.length === given.length &&
@@ -76,11 +76,11 @@ export function fitsDoor(door: Door, path: string): boolean {
 }
 
 /** Why a model may not make this call. */
-export function whyShut(doors: Door[], method: string, path: string): string | undefined {
+export function whyShut(doors: Endpoint[], method: string, path: string): string | undefined {
   if (!isApiPath(path))
     return 'Give a plain path under /api/bench/, with its ids filled in and any query in "query".';
   if (isShut(path)) return 'That door is for the owner, never for the model.';
-  if (!doors.some((door) => door.method === method && fitsDoor(door, path)))
+  if (!doors.some((endpoint) => endpoint.method === method && fitsDoor(endpoint, path)))
     return `The bench publishes no ${method} ${path}. Use toll_bench.doors to see what it does.`;
   return undefined;
 }

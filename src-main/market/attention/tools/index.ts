@@ -1,16 +1,16 @@
 import type { Capability } from '../../../runtime/capability.ts';
 import type { Dispatch, SourceContext } from '../../work.ts';
 import { allowsTool } from '../allowance.ts';
-import type { Desk } from '../step/attempt.ts';
+import type { StepAttempt } from '../step/attempt.ts';
 import { mayTake, viewForModel } from '../step/form-tools.ts';
 import { makeMove } from '../step/moves.ts';
 import { keepForUpload } from '../step/upload.ts';
 import { type BenchTool, type Port, toOutcome } from './bench-tool.ts';
 import { DEAL_READS, DEAL_WRITES } from './deal-tools.ts';
-import { DOOR_TOOLS } from './endpoint-tools.ts';
+import { ENDPOINT_TOOLS } from './endpoint-tools.ts';
 import { MARKET_TOOLS } from './market-tools.ts';
 
-const DEAL_TOOLS = [...DEAL_READS, ...DEAL_WRITES, ...DOOR_TOOLS];
+const DEAL_TOOLS = [...DEAL_READS, ...DEAL_WRITES, ...ENDPOINT_TOOLS];
 
 function bindAllowed(tools: BenchTool[], port: Port): Capability[] {
   const config = port.context.config();
@@ -18,15 +18,15 @@ function bindAllowed(tools: BenchTool[], port: Port): Capability[] {
 }
 
 /** On a step, a write by one of these tools obeys the same rules as one by a published form. */
-export function benchToolsForStep(desk: Desk): Capability[] {
-  const { context, task, papers } = desk;
-  const offered = DEAL_TOOLS.filter(({ action }) => !action || mayTake(papers.view, action));
+export function benchToolsForStep(attempt: StepAttempt): Capability[] {
+  const { context, task, saved } = attempt;
+  const offered = DEAL_TOOLS.filter(({ action }) => !action || mayTake(saved.view, action));
   return bindAllowed(offered, {
     context,
     ids: { deal_id: task.deal, target_id: task.want, step_id: task.step },
-    write: (move, call) => makeMove(move, { desk, call }),
+    write: (move, call) => makeMove(move, { attempt, call }),
     async readStep({ signal }) {
-      const view = await desk.reread(signal);
+      const view = await attempt.reread(signal);
       return view && viewForModel(view);
     },
   });
