@@ -22,7 +22,30 @@ export {
   type ScriptStep,
   together,
 } from './rails/scripted.ts';
-export * from './audit/traces/index.ts';
+export {
+  callCycles,
+  defaultPolicies,
+  type Emit,
+  errorStreaks,
+  type Finding,
+  inspectTrace,
+  livePolicies,
+  type Policy,
+  readTrace,
+  type RecordedRun,
+  type RecordOptions,
+  recordRun,
+  repeatedCalls,
+  type RuntimeAdapter,
+  strandsAdapter,
+  type StrandsAgent,
+  type TraceEvent,
+  type TraceEventType,
+  type TraceReport,
+  type TraceSummary,
+  type WatchedEvent,
+  type Watcher,
+} from './audit/traces/index.ts';
 export {
   type AddressGuard,
   braveSearch,

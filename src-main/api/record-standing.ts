@@ -7,12 +7,10 @@ import {
 } from '../../src-shared/audit-record.ts';
 import { DEFAULT_BENCH_URL } from '../../src-shared/config.ts';
 import { InputError } from '../../src-shared/failure.ts';
-import { judgeRow } from '../audit/record/judge-row.ts';
-import { UNKNOWN_RECIPE } from '../audit/record/ledger.ts';
+import { inBackground, judgeRow, UNKNOWN_RECIPE } from '../audit/index.ts';
 import type { AgentCore } from '../core/agent-core.ts';
-import { nameOf } from '../host/agent-summary.ts';
+import { nameOf } from '../core/name.ts';
 import type { JobOptions } from '../audit/audit.ts';
-import { inBackground } from '../audit/background/background.ts';
 import type { Harness } from '../host/harness.ts';
 
 const PRACTICE = 'practice';

@@ -13,14 +13,14 @@ import type {
 import { InputError } from '../../src-shared/failure.ts';
 import { partialPathOf } from './files/write-lines.ts';
 import type { DealRequest } from './proof/deal-report.ts';
-import { DealBook } from '../market/deals/deal-book.ts';
+import { DealBook } from '../market/index.ts';
 import { isoTime } from '../system/clock.ts';
 import { JOURNAL_FILE } from '../store/agent-store.ts';
 import type { AgentCore } from '../core/agent-core.ts';
-import { nameOf } from '../host/agent-summary.ts';
+import { nameOf } from '../core/name.ts';
 import type { ReportProgress } from './background/background-tasks.ts';
 import { inBackground } from './background/background.ts';
-import { dataDirectoryOf, loadAgentConfig, resolveConfigPath } from '../host/config.ts';
+import { dataDirectoryOf, loadAgentConfig, resolveConfigPath } from '../config/load.ts';
 
 const DAY_MS = 86_400_000;
 const RUNS_TO_SUGGEST = 3;

@@ -12,14 +12,13 @@ import {
   writeArchive,
 } from './archive.ts';
 import { CONFIG_FILE, settingsOf } from '../config/load.ts';
-import { YAML_STYLE } from '../config/save.ts';
+import { saveAgentConfig, YAML_STYLE } from '../config/save.ts';
 import { ConfigSource, readConfigSource } from '../config/source.ts';
-import { programsNamedBy } from '../python-import/differences.ts';
+import { programsNamedBy } from '../python-import/index.ts';
 import { isoTime } from '../system/clock.ts';
 import { JOURNAL_FILE } from '../store/agent-store.ts';
-import { nameOf } from '../host/agent-summary.ts';
+import { nameOf } from '../core/name.ts';
 import type { Agent } from '../host/agent.ts';
-import { saveAgentConfig } from '../host/config.ts';
 import type { Harness } from '../host/harness.ts';
 import { recordOwnerAction } from '../core/owner-action.ts';
 import { hasKeychain, secretsOf } from '../core/secrets.ts';

@@ -1,7 +1,7 @@
 import { spawn } from 'node:child_process';
 import { resolve } from 'node:path';
 import type { Agent } from '../host/agent.ts';
-import { takeImportNews } from '../python-import/import.ts';
+import { takeImportNews } from '../python-import/index.ts';
 import {
   checkUpdatesIfDue,
   onUpdateNews,

@@ -3,7 +3,7 @@ import type { AgentConfig } from '../../src-shared/config.ts';
 import { sha256 } from '../runtime/event-hash.ts';
 import type { Redactor, SecretStore } from '../runtime/storage.ts';
 import { openSecretStore } from '../store/secrets/index.ts';
-import { dataDirectoryOf } from '../host/config.ts';
+import { dataDirectoryOf } from '../config/load.ts';
 
 export { hasKeychain } from '../store/secrets/index.ts';
 

@@ -5,16 +5,15 @@ import { messageOf } from '../../src-shared/failure.ts';
 import { cardOf, type DoctorCheck, type DoctorReport } from '../../src-shared/onboarding.ts';
 import { BRAVE_KEY_SECRET } from '../../src-shared/tools.ts';
 import { owesTerms, readMe, readProtocol } from '../bench/identity.ts';
-import { isTokenFault } from '../setup/given-token.ts';
+import { isTokenFault, proveSecretStore } from '../setup/index.ts';
 import { isMailboxPending } from '../market/account/mailbox-status.ts';
-import { proveSecretStore } from '../setup/prove-store.ts';
 import { hasKeychain } from '../store/secrets/index.ts';
 import type { Agent } from '../host/agent.ts';
-import { loadAgentConfig } from '../host/config.ts';
+import { loadAgentConfig } from '../config/load.ts';
 import type { Machine } from '../core/machine.ts';
 import { openBench } from '../market/account/market-bench.ts';
-import { createRailSetup } from '../settings/rail-setup.ts';
-import { agentService, pythonWatcherOf } from '../service/agent-service.ts';
+import { createRailSetup } from '../settings/index.ts';
+import { agentService, pythonWatcherOf } from '../service/index.ts';
 
 const LEAST_FREE_BYTES = 100 * 1024 * 1024;
 

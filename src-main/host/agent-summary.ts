@@ -1,4 +1,3 @@
-import { basename } from 'node:path';
 import {
   type Activity,
   type AgentSummary,
@@ -8,6 +7,7 @@ import {
 import { benchKindOf } from '../../src-shared/config.ts';
 import { localDay } from '../system/clock.ts';
 import type { AgentCore } from '../core/agent-core.ts';
+import { nameOf } from '../core/name.ts';
 
 type Doing = Pick<AgentSummary, 'activity' | 'sentence' | 'nextLookAt'>;
 
@@ -49,10 +49,6 @@ function doing(core: AgentCore, runner: AgentSummary['runner']): Doing {
     };
   }
   return resting('idle', core.config().toll_bench.connected ? 'Starting up.' : 'Ready for a goal.');
-}
-
-export function nameOf(core: Pick<AgentCore, 'config' | 'directory'>): string {
-  return core.config().agent?.name ?? basename(core.directory);
 }
 
 export function summarise(core: AgentCore, runner: AgentSummary['runner']): AgentSummary {

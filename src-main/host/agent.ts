@@ -16,14 +16,14 @@ import type { SecretStore } from '../runtime/storage.ts';
 import { type AgentStore, openAgentStore } from '../store/agent-store.ts';
 import type { AgentCore } from '../core/agent-core.ts';
 import { summarise } from './agent-summary.ts';
-import type { BackgroundThread } from '../audit/background/background.ts';
-import { dataDirectoryOf } from './config.ts';
+import { type BackgroundThread, Timeline } from '../audit/index.ts';
+import { dataDirectoryOf } from '../config/load.ts';
 import { agentControls, keepControlsCurrent, spendCapsOf, tellingOwner } from './controls.ts';
 import { Goals } from './goals.ts';
 import { LiveConfig } from './live-config.ts';
 import type { Machine } from '../core/machine.ts';
-import { createMarket, type Market, type WatchOptions } from '../market/market.ts';
-import { decideNewToolsOffer, reviewNewToolsOffer } from '../updates/new-tools.ts';
+import { createMarket, type Market, type WatchOptions } from '../market/index.ts';
+import { decideNewToolsOffer, reviewNewToolsOffer } from '../updates/index.ts';
 import { RetrySignal } from './retry-signal.ts';
 import { Operator } from './operator.ts';
 import { recordOwnerAction } from '../core/owner-action.ts';
@@ -36,7 +36,6 @@ import {
   secretsOf,
 } from '../core/secrets.ts';
 import { type Duty, Supervisor, whileOn } from './supervisor.ts';
-import { Timeline } from '../audit/timeline.ts';
 import type { Toolbox } from './tools.ts';
 
 const PAUSED_KEY = 'owner.paused';
@@ -113,7 +112,7 @@ export class Agent implements AgentCore {
 
     const learnSecrets = (): Promise<void> => this.#learnSecrets();
     this.#lease = new RunnerLease(store, this.dataDirectory, async () =>
-      (await import('../service/agent-service.ts')).refuseSecondRunner(this),
+      (await import('../service/index.ts')).refuseSecondRunner(this),
     );
     this.#supervisor = new Supervisor(this.#lease, store.inbox);
     this.#approvals = new Approvals(store);
@@ -157,7 +156,7 @@ export class Agent implements AgentCore {
 
   /** The four read-only tools over this agent's learned rules. Throws while learning is off. */
   async ruleTools(): Promise<RuleToolset> {
-    const { requireLearning, toolsetOf } = await import('../learning/learning.ts');
+    const { requireLearning, toolsetOf } = await import('../learning/index.ts');
     requireLearning(this);
     return toolsetOf(this);
   }
@@ -170,9 +169,7 @@ export class Agent implements AgentCore {
   /** Does once, for an agent that nothing is watching, what `watch` does to learn from its work. */
   async learn(signal: AbortSignal = new AbortController().signal): Promise<void> {
     if (!this.config().learning.enabled) return;
-    await this.asRunner(async () =>
-      (await import('../learning/learning.ts')).learnOnce(this, signal),
-    );
+    await this.asRunner(async () => (await import('../learning/index.ts')).learnOnce(this, signal));
   }
 
   summary(): AgentSummary {
@@ -251,7 +248,7 @@ export class Agent implements AgentCore {
     await this.#learnSecrets().catch(() => undefined);
     reviewNewToolsOffer(this);
     const learn: Duty = (signal) =>
-      import('../learning/learning.ts')
+      import('../learning/index.ts')
         .then(({ learnWhileOn }) => learnWhileOn(this, signal, options.intervalSeconds))
         // No fault in learning stops the other duties.
         .catch(() => undefined);
@@ -287,7 +284,7 @@ export class Agent implements AgentCore {
   /** If learning cannot be loaded, the run goes ahead without it. */
   async #withRules(spec: RunSpec): Promise<RunSpec> {
     if (!this.#rulesFrom.config().learning.enabled) return spec;
-    return import('../learning/learning.ts')
+    return import('../learning/index.ts')
       .then(({ withRules }) => withRules(this.#rulesFrom, spec))
       .catch(() => spec);
   }

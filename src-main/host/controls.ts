@@ -1,7 +1,7 @@
 import { ALL_AGENTS_CAP_KEY } from '../../src-shared/controls.ts';
 import { Failure, InputError } from '../../src-shared/failure.ts';
 import type { NoticeKind } from '../../src-shared/notice.ts';
-import { livePolicies } from '../audit/policies/live.ts';
+import { livePolicies } from '../audit/index.ts';
 import type { Approvals } from '../controls/approvals.ts';
 import { SpendCaps } from '../controls/spend-caps.ts';
 import { toolPolicy } from '../controls/tool-policy.ts';

@@ -2,7 +2,7 @@ import { statSync } from 'node:fs';
 import type { AgentConfig } from '../../src-shared/config.ts';
 import { messageOf } from '../../src-shared/failure.ts';
 import type { Storage } from '../runtime/storage.ts';
-import { loadAgentConfig } from './config.ts';
+import { loadAgentConfig } from '../config/load.ts';
 import { recordOwnerAction } from '../core/owner-action.ts';
 
 const RECORDED_KEY = 'config.recorded';

@@ -27,7 +27,7 @@ import { validate, viewOf } from './trial.ts';
 import { localDay } from '../system/clock.ts';
 import type { RunSpec } from '../runtime/run-spec.ts';
 import type { AgentCore } from '../core/agent-core.ts';
-import { saveAgentConfig } from '../host/config.ts';
+import { saveAgentConfig } from '../config/save.ts';
 
 /** The rest of each spend cap is left to the agent's work. */
 const SHARE_OF_CAP = 0.8;

@@ -26,7 +26,7 @@ import { changeSwitches, knownLine, lastKnownPayout, readSwitches } from './mark
 import { parkedNoticeKeys } from './dispatch/parking.ts';
 import type { Capability } from '../runtime/capability.ts';
 import type { EmailProvider } from '../runtime/email-provider.ts';
-import { saveAgentConfig } from '../host/config.ts';
+import { saveAgentConfig } from '../config/save.ts';
 import type { MarketAgent, MarketClient } from './account/market-client.ts';
 import { recordOwnerAction } from '../core/owner-action.ts';
 

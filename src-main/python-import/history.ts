@@ -3,8 +3,15 @@ import type { ImportCounts } from '../../src-shared/onboarding.ts';
 import type { Storage } from '../runtime/storage.ts';
 import type { OldDatabase } from './old-database.ts';
 import { titleOf, toJournalEvent, wakeUsageOf } from './old-events.ts';
-import { oldCheckpoint, oldEvent, oldKnowledge, oldRun, oldTimer } from './old-rows.ts';
-import type { OldEvent, OldRun } from './old-rows.ts';
+import {
+  oldCheckpoint,
+  oldEvent,
+  type OldEvent,
+  oldKnowledge,
+  oldRun,
+  type OldRun,
+  oldTimer,
+} from './old-rows.ts';
 import { inSlices } from './slices.ts';
 
 const TIMERS_NAMESPACE = '__wake_timers__';

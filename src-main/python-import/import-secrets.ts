@@ -1,7 +1,7 @@
 import { Failure } from '../../src-shared/failure.ts';
 import { hasKeychain } from '../store/secrets/index.ts';
 import type { AgentCore } from '../core/agent-core.ts';
-import { saveAgentConfig } from '../host/config.ts';
+import { saveAgentConfig } from '../config/save.ts';
 import { recordOwnerAction } from '../core/owner-action.ts';
 import { secretsOf } from '../core/secrets.ts';
 

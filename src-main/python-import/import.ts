@@ -36,7 +36,7 @@ export async function previewImport(
   const configPath = resolveConfigPath(fileOrFolder);
   const source = readConfigSource(configPath);
   const config = settingsOf(source);
-  const { pythonWatcherOf } = await import('../service/agent-service.ts');
+  const { pythonWatcherOf } = await import('../service/index.ts');
   const fromPython = mayBePythonAgent(config);
   return {
     configPath,

@@ -15,7 +15,7 @@ import type { Agent } from '../host/agent.ts';
 import { verifyAgent } from '../audit/audit.ts';
 import { saveHandedIn } from './exercises.ts';
 import { Harness } from '../host/harness.ts';
-import { createPracticeAgent } from '../setup/setup.ts';
+import { createPracticeAgent } from '../setup/index.ts';
 
 const DEMO_FOLDER = join('agents', 'practice-demo');
 const WATCHABLE_PAUSE_MS = 1000;

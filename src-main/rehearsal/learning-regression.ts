@@ -4,11 +4,16 @@ import { messageOf } from '../../src-shared/failure.ts';
 import { oneLine, plural } from '../../src-shared/format.ts';
 import type { EvalCase, RegressionReport, ReplayedCase } from '../../src-shared/learning.ts';
 import { addSpend, NO_SPEND, type SpendTotal } from '../../src-shared/model.ts';
-import { spendOf } from '../learning/cost.ts';
-import { compareCase, whyNotReplayable } from '../learning/eval-set.ts';
-import { readSignals, type Signals } from '../learning/signals.ts';
+import {
+  compareCase,
+  ledgerOf,
+  readSignals,
+  requireLearning,
+  type Signals,
+  spendOf,
+  whyNotReplayable,
+} from '../learning/index.ts';
 import type { AgentCore } from '../core/agent-core.ts';
-import { ledgerOf, requireLearning } from '../learning/learning.ts';
 import { requireRehearsable } from './stand-in.ts';
 import { runTrial } from './trial.ts';
 

@@ -1,6 +1,5 @@
 // When a rehearsed want is given up, though neither the bench nor the worker has ended it.
-import { DispatchRows, type DispatchRow } from '../market/dispatch/dispatch-rows.ts';
-import { LoopGuard } from '../market/dispatch/loop-guard.ts';
+import { type DispatchRow, DispatchRows, LoopGuard } from '../market/index.ts';
 import type { AgentCore } from '../core/agent-core.ts';
 
 const TICK_MS = 250;

@@ -15,7 +15,7 @@ import { sentenceFor } from '../../src-shared/sentences/event.ts';
 import { checkCount, exerciseWant, plainWants } from '../practice/index.ts';
 import { listPrice } from '../rails/usage.ts';
 import type { AgentCore } from '../core/agent-core.ts';
-import { nameOf } from '../host/agent-summary.ts';
+import { nameOf } from '../core/name.ts';
 import { requireRehearsable } from './stand-in.ts';
 import { runTrial, type Trial } from './trial.ts';
 

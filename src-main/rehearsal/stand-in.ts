@@ -8,8 +8,8 @@ import type { CappedCall } from '../controls/spend-caps.ts';
 import { CHARACTERS_PER_TOKEN } from '../runtime/folded-blocks.ts';
 import type { ModelReply, Rail } from '../runtime/rail.ts';
 import type { AgentCore } from '../core/agent-core.ts';
-import { nameOf } from '../host/agent-summary.ts';
-import type { ConfigChanges } from '../host/config.ts';
+import { nameOf } from '../core/name.ts';
+import type { ConfigChanges } from '../config/save.ts';
 import { spendCapsOf } from '../host/controls.ts';
 
 /** These read or write only the stand-in's own folder, or read the open web. */

@@ -12,14 +12,14 @@ import {
   type PracticeCheck,
   type PracticePerson,
 } from '../../src-shared/practice.ts';
-import { knownLine } from '../market/market-state.ts';
+import { knownLine } from '../market/index.ts';
 import { type PracticeBench, startPracticeBench } from '../practice/index.ts';
 import type { Rail } from '../runtime/rail.ts';
 import type { AgentCore } from '../core/agent-core.ts';
 import type { Agent } from '../host/agent.ts';
-import { saveAgentConfig } from '../host/config.ts';
+import { saveAgentConfig } from '../config/save.ts';
 import { Harness } from '../host/harness.ts';
-import { createPracticeAgent } from '../setup/setup.ts';
+import { createPracticeAgent } from '../setup/index.ts';
 import { limitTrial } from './limits.ts';
 import { borrowRail, standInSettings } from './stand-in.ts';
 

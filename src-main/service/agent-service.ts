@@ -8,7 +8,7 @@ import { AgentService } from './service.ts';
 import { carriedEnvironment, type ServiceSpec } from './unit-text.ts';
 import { realPathOf } from './units.ts';
 import type { AgentCore } from '../core/agent-core.ts';
-import { loadAgentConfig } from '../host/config.ts';
+import { loadAgentConfig } from '../config/load.ts';
 import type { Machine } from '../core/machine.ts';
 
 export type { ServiceStatus } from './service.ts';

@@ -4,7 +4,7 @@ import type { RailDraft } from '../../src-shared/rails.ts';
 import type { RailChoice } from '../../src-shared/settings.ts';
 import { sha256 } from '../runtime/event-hash.ts';
 import type { AgentCore } from '../core/agent-core.ts';
-import { splitCommandLine } from '../host/config.ts';
+import { splitCommandLine } from '../config/command-line.ts';
 import { recordOwnerAction } from '../core/owner-action.ts';
 import { applyChanges, pastedKey } from './settings.ts';
 

@@ -11,11 +11,12 @@ import {
   type SettingsChange,
 } from '../../src-shared/settings.ts';
 import { BRAVE_KEY_SECRET, familyOf, TOOL_CATALOGUE } from '../../src-shared/tools.ts';
-import { answersOf } from '../setup/settings.ts';
+import { answersOf } from '../setup/index.ts';
 import { writeAtomically } from '../system/atomic-write.ts';
 import type { AgentCore } from '../core/agent-core.ts';
-import { type ConfigChanges, joinCommandLine, saveAgentConfig } from '../host/config.ts';
-import { reviewNewToolsOffer } from '../updates/new-tools.ts';
+import { type ConfigChanges, saveAgentConfig } from '../config/save.ts';
+import { joinCommandLine } from '../config/command-line.ts';
+import { reviewNewToolsOffer } from '../updates/index.ts';
 import { recordOwnerAction } from '../core/owner-action.ts';
 
 /** Saves into `agent.yaml`, puts the change on the record at once, and lets held work go on. */

@@ -11,7 +11,7 @@ import {
 } from '../../src-shared/onboarding.ts';
 import { TOKEN_REFUSED, isTokenFault, lookUpToken } from './given-token.ts';
 import type { AgentCore } from '../core/agent-core.ts';
-import { loadAgentConfig } from '../host/config.ts';
+import { loadAgentConfig } from '../config/load.ts';
 import type { Harness } from '../host/harness.ts';
 import { createSetupDeps } from './create-deps.ts';
 import { Setup, askForMissingToken, goLiveAnswers, type SetupProgress } from './setup.ts';

@@ -8,7 +8,7 @@ import { NEW_TOOLS_ACTION } from '../../src-shared/notice.ts';
 import { FORMER_MAX_ITERATIONS, PROPOSED_DEAL_CAP_USD } from '../../src-shared/onboarding.ts';
 import { ADDED_TOOLS, TOOL_CATALOGUE } from '../../src-shared/tools.ts';
 import type { AgentCore } from '../core/agent-core.ts';
-import { saveAgentConfig } from '../host/config.ts';
+import { saveAgentConfig } from '../config/save.ts';
 import { recordOwnerAction } from '../core/owner-action.ts';
 
 /** The key of the notice, and of the state that says whether the offer is `open` or `closed`. */

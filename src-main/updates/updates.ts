@@ -113,7 +113,7 @@ async function aboutAgent(
   const { inbox } = agent.store;
   if (!bench.connected || bench.practice) return { inbox };
   const { readPythonSetup } = await import('../python-import/python-setup.ts');
-  const { agentService } = await import('../service/agent-service.ts');
+  const { agentService } = await import('../service/index.ts');
   const service = agentService(agent.machine, agent.configPath);
   if (service?.isInstalled()) inbox.clear('update.service');
   const lacksService = suggestService && worker.enabled && !service?.isInstalled();

@@ -1,6 +1,6 @@
 import { readFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
-import { loadAgentConfig } from '../../src-main/host/config.ts';
+import { loadAgentConfig } from '../../src-main/config/load.ts';
 import { BENCH_TOKEN_SECRET } from '../../src-shared/config.ts';
 import { filesystemServer } from '../support/mcp-servers.ts';
 import { addAgent, withHarness } from './support/agents.ts';

@@ -1,5 +1,5 @@
 import type { inboxCommands } from '../../../src-shared/ipc/inbox.ts';
-import { acceptNewTools } from '../../updates/new-tools.ts';
+import { acceptNewTools } from '../../updates/index.ts';
 import type { Handlers } from '../../desktop/desktop.ts';
 
 export const inboxHandlers: Handlers<typeof inboxCommands> = {

@@ -16,7 +16,7 @@ async function personOf(desktop: Desktop): Promise<PracticePerson> {
 
 export const practiceHandlers: Handlers<typeof practiceCommands> = {
   'practice.demo': async (_args, { harness }) =>
-    (await import('../../rehearsal/demo.ts')).startDemo(harness),
+    (await import('../../rehearsal/index.ts')).startDemo(harness),
   'practice.board': async (_args, desktop) => (await personOf(desktop)).board(),
   'practice.want': async ({ wantId }, desktop) => (await personOf(desktop)).want(wantId),
   'practice.act': async ({ action }, desktop) => (await personOf(desktop)).act(action),

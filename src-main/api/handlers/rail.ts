@@ -2,12 +2,12 @@ import type { railCommands } from '../../../src-shared/ipc/rail.ts';
 import { cleanPasted } from '../../../src-shared/onboarding.ts';
 import type { RailDraft } from '../../../src-shared/rails.ts';
 import type { RailChoice } from '../../../src-shared/settings.ts';
-import type { RailSetup } from '../../settings/rail-setup.ts';
+import type { RailSetup } from '../../settings/index.ts';
 import type { Desktop, Handlers } from '../../desktop/desktop.ts';
 
 const load = {
-  rail: () => import('../../settings/change-rail.ts'),
-  railSetup: () => import('../../settings/rail-setup.ts'),
+  rail: () => import('../../settings/index.ts'),
+  railSetup: () => import('../../settings/index.ts'),
 };
 
 async function railOf(

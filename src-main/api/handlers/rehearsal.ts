@@ -1,8 +1,8 @@
 import type { rehearsalCommands } from '../../../src-shared/ipc/rehearsal.ts';
 import type { Handlers } from '../../desktop/desktop.ts';
 
-const rehearsals = (): Promise<typeof import('../../rehearsal/rehearsal.ts')> =>
-  import('../../rehearsal/rehearsal.ts');
+const rehearsals = (): Promise<typeof import('../../rehearsal/index.ts')> =>
+  import('../../rehearsal/index.ts');
 
 export const rehearsalHandlers: Handlers<typeof rehearsalCommands> = {
   'rehearsal.estimate': async ({ agentIds, wants }, { harness }) =>

@@ -1,7 +1,7 @@
 import type { rulesCommands } from '../../../src-shared/ipc/rules.ts';
 import type { Handlers } from '../../desktop/desktop.ts';
 
-const learning = () => import('../../learning/learning.ts');
+const learning = () => import('../../learning/index.ts');
 
 export const rulesHandlers: Handlers<typeof rulesCommands> = {
   'rules.overview': async ({ agentId }, { harness }) =>

@@ -11,10 +11,10 @@ const DOCUMENT_FILES = [
 ];
 
 const load = {
-  settings: () => import('../../settings/settings.ts'),
-  connections: () => import('../../settings/connections.ts'),
+  settings: () => import('../../settings/index.ts'),
+  connections: () => import('../../settings/index.ts'),
   tools: () => import('../../host/tools.ts'),
-  service: () => import('../../service/agent-service.ts'),
+  service: () => import('../../service/index.ts'),
 };
 
 export const settingsHandlers: Handlers<typeof settingsCommands> = {
@@ -28,7 +28,7 @@ export const settingsHandlers: Handlers<typeof settingsCommands> = {
     (await load.settings()).changeSettings(await harness.agent(agentId), change),
 
   async 'settings.replaceToken'({ agentId, token }, { harness }) {
-    const { replaceToken } = await import('../../setup/setup.ts');
+    const { replaceToken } = await import('../../setup/index.ts');
     await replaceToken(await harness.agent(agentId), token);
   },
 
@@ -38,7 +38,7 @@ export const settingsHandlers: Handlers<typeof settingsCommands> = {
   },
 
   async 'settings.doctor'({ agentId }, { harness }) {
-    const { examineAgent } = await import('../../doctor/doctor.ts');
+    const { examineAgent } = await import('../../doctor/index.ts');
     return examineAgent(await harness.agent(agentId));
   },
 
@@ -60,7 +60,7 @@ export const settingsHandlers: Handlers<typeof settingsCommands> = {
   },
 
   async 'settings.backUp'({ agentId, jobId, passphrase }, { harness, dialogs, jobs }) {
-    const { backUpAgent, checkPassphrase } = await import('../../backup/backup.ts');
+    const { backUpAgent, checkPassphrase } = await import('../../backup/index.ts');
     checkPassphrase(passphrase);
     const agent = await harness.agent(agentId);
     const day = isoTime(agent.clock.now()).slice(0, 10);

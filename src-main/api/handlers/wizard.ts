@@ -11,8 +11,7 @@ import {
   type SetupState,
 } from '../../../src-shared/onboarding.ts';
 import type { Agent } from '../../host/agent.ts';
-import type { Wizard } from '../../setup/wizard.ts';
-import type { SetupProgress } from '../../setup/setup.ts';
+import type { SetupProgress, Wizard } from '../../setup/index.ts';
 import type { Desktop, Handlers } from '../../desktop/desktop.ts';
 import { BACKUP_FILES } from './settings.ts';
 
@@ -36,7 +35,7 @@ function pathOf(id: string): string {
 }
 
 async function wizardOf({ harness }: Desktop): Promise<Wizard> {
-  const { Wizard } = await import('../../setup/wizard.ts');
+  const { Wizard } = await import('../../setup/index.ts');
   return new Wizard(harness);
 }
 
@@ -112,7 +111,7 @@ export const wizardHandlers: Handlers<typeof wizardCommands> = {
     const title = 'Choose the folder that holds agent.yaml';
     const [folder] = await dialogs.open({ title, properties: ['openDirectory'] });
     if (!folder) return null;
-    const { previewImport } = await import('../../python-import/import.ts');
+    const { previewImport } = await import('../../python-import/index.ts');
     const preview = await previewImport(harness.machine, folder);
     return { ...preview, id: remember(preview.configPath) };
   },
@@ -120,14 +119,14 @@ export const wizardHandlers: Handlers<typeof wizardCommands> = {
   async 'import.run'({ id, allowPrograms, stopPython, moveSecrets }, desktop) {
     const { harness } = desktop;
     const { previewImport, importFromPython, describeCounts } =
-      await import('../../python-import/import.ts');
+      await import('../../python-import/index.ts');
     const { configPath, programs, fromPython } = await previewImport(harness.machine, pathOf(id));
     if (programs.length > 0 && !allowPrograms) {
       const message = 'This folder names programs of its own. Allow them to run, or leave it out.';
       throw new InputError('programs_not_allowed', message);
     }
     if (stopPython) {
-      const { stopPythonService } = await import('../../service/agent-service.ts');
+      const { stopPythonService } = await import('../../service/index.ts');
       await stopPythonService(harness.machine, configPath);
     }
     const agent = await harness.add(configPath);
@@ -159,13 +158,13 @@ export const wizardHandlers: Handlers<typeof wizardCommands> = {
   },
 
   async 'restore.preview'({ id, passphrase }) {
-    const { previewBackup } = await import('../../backup/backup.ts');
+    const { previewBackup } = await import('../../backup/index.ts');
     return previewBackup(pathOf(id), passphrase);
   },
 
   'restore.run': ({ id, passphrase, jobId }, desktop) =>
     desktop.jobs.run(jobId, async (job) => {
-      const { restoreAgent } = await import('../../backup/backup.ts');
+      const { restoreAgent } = await import('../../backup/index.ts');
       const agent = await restoreAgent(desktop.harness, pathOf(id), passphrase, {
         signal: job.signal,
         onProgress: (done, total) => job.report({ label: 'Restoring…', done, total }),

@@ -18,3 +18,5 @@ export {
   type RuntimeAdapter,
 } from './recorder.ts';
 export { strandsAdapter, type StrandsAgent } from './strands.ts';
+export { demoAdapter } from './demo-adapter.ts';
+export { eventsOfRun, traceLines } from './from-journal.ts';

@@ -2,8 +2,12 @@ import { isUtf8 } from 'node:buffer';
 import { readFile } from 'node:fs/promises';
 import { z } from 'zod';
 import { InputError } from '../../../src-shared/failure.ts';
-import { defineCapability, type ToolContext, type ToolOutcome } from '../../runtime/capability.ts';
-import type { Capability } from '../../runtime/capability.ts';
+import {
+  type Capability,
+  defineCapability,
+  type ToolContext,
+  type ToolOutcome,
+} from '../../runtime/capability.ts';
 import { findRunFile, MAX_FILE_BYTES, readBytes } from '../../runtime/run-files.ts';
 import { documentText, joinPages } from '../formats/document.ts';
 import { type Format, formatOf, isPlainText } from '../formats/format.ts';

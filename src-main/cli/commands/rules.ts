@@ -34,9 +34,7 @@ function withLearning(
   config: string,
   work: (learning: typeof Learning, agent: Agent) => void | Promise<void>,
 ): Promise<void> {
-  return withAgent(config, async (agent) =>
-    work(await import('../../learning/learning.ts'), agent),
-  );
+  return withAgent(config, async (agent) => work(await import('../../learning/index.ts'), agent));
 }
 
 function orElse(lines: string[], none: string): string[] {
@@ -147,7 +145,7 @@ function regress(config: string, flags: Flags): Promise<void> {
       const cases = evalSet(agent);
       return report(flags, { cases }, () => orElse(cases.map(caseLine), NO_CASES));
     }
-    const { runRegression } = await import('../../rehearsal/learning-regression.ts');
+    const { runRegression } = await import('../../rehearsal/index.ts');
     const result = await untilStopped((signal) =>
       runRegression(agent, { all: flags.all, signal, onProgress: printNote }),
     );

@@ -2,7 +2,7 @@ import type { Tick } from '../../../src-shared/onboarding.ts';
 import { readMe, type Me } from '../../bench/identity.ts';
 import { checkMailbox } from './mailbox-status.ts';
 import type { AgentCore } from '../../core/agent-core.ts';
-import { saveAgentConfig } from '../../host/config.ts';
+import { saveAgentConfig } from '../../config/save.ts';
 import { openBench } from './market-bench.ts';
 
 /** Saves the agent's address once the bench has opened its mailbox. */

@@ -1,6 +1,6 @@
 // Caps and approvals on real deals with the Practice Bench.
 import { describe, expect, test } from 'vitest';
-import { saveAgentConfig } from '../../../src-main/host/config.ts';
+import { saveAgentConfig } from '../../../src-main/config/save.ts';
 import { createDemoBrain } from '../../../src-main/rails/demo/index.ts';
 import type { Rail } from '../../../src-main/runtime/rail.ts';
 import { testAgent } from '../../support/agent.ts';

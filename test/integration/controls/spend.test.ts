@@ -1,6 +1,6 @@
 import { setTimeout as delay } from 'node:timers/promises';
 import { expect, test, vi } from 'vitest';
-import { saveAgentConfig } from '../../../src-main/host/config.ts';
+import { saveAgentConfig } from '../../../src-main/config/save.ts';
 import { callTool, complete, scriptedRail } from '../../../src-main/rails/scripted.ts';
 import { Failure } from '../../../src-shared/failure.ts';
 import { UNKNOWN_COST } from '../../../src-shared/model.ts';

@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { execa } from 'execa';
 import { expect, test } from 'vitest';
-import { saveAgentConfig } from '../../../src-main/host/config.ts';
+import { saveAgentConfig } from '../../../src-main/config/save.ts';
 import { DEAL_READS, DEAL_WRITES } from '../../../src-main/market/attention/tools/deal-tools.ts';
 import { ENDPOINT_TOOLS } from '../../../src-main/market/attention/tools/endpoint-tools.ts';
 import { MARKET_TOOLS } from '../../../src-main/market/attention/tools/market-tools.ts';

@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { parse } from 'yaml';
 import type { Agent } from '../../../src-main/host/agent.ts';
-import { loadAgentConfig } from '../../../src-main/host/config.ts';
+import { loadAgentConfig } from '../../../src-main/config/load.ts';
 import {
   acceptNewTools,
   NEW_TOOLS_KEY,

@@ -12,7 +12,7 @@ import {
 import { join } from 'node:path';
 import Sqlite from 'better-sqlite3';
 import { describe, expect, onTestFinished, test } from 'vitest';
-import { joinCommandLine } from '../../../src-main/host/config.ts';
+import { joinCommandLine } from '../../../src-main/config/command-line.ts';
 import {
   importFromPython,
   previewImport,

@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { execa } from 'execa';
 import { expect, test } from 'vitest';
 import { stringify } from 'yaml';
-import { loadAgentConfig } from '../../../src-main/host/config.ts';
+import { loadAgentConfig } from '../../../src-main/config/load.ts';
 import { callTool, complete, say } from '../../../src-main/rails/scripted.ts';
 import { scratchEnvironment } from '../../support/environment.ts';
 import { standInModel } from '../../support/rail-scene.ts';

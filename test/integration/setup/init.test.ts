@@ -1,7 +1,8 @@
 import { existsSync, readFileSync, readdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
-import { joinCommandLine, loadAgentConfig } from '../../../src-main/host/config.ts';
+import { joinCommandLine } from '../../../src-main/config/command-line.ts';
+import { loadAgentConfig } from '../../../src-main/config/load.ts';
 import { startTestBench } from '../../support/practice.ts';
 import { requireSystemPart } from '../../support/system-part.ts';
 import { CLI, testTerminal } from '../../support/terminal.ts';

@@ -1,11 +1,8 @@
 import { existsSync, mkdirSync, readFileSync, readdirSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
-import {
-  dataDirectoryOf,
-  loadAgentConfig,
-  saveAgentConfig,
-} from '../../../src-main/host/config.ts';
+import { dataDirectoryOf, loadAgentConfig } from '../../../src-main/config/load.ts';
+import { saveAgentConfig } from '../../../src-main/config/save.ts';
 import { Wizard } from '../../../src-main/setup/wizard.ts';
 import { Setup, createPracticeAgent, replaceToken } from '../../../src-main/setup/setup.ts';
 import { keepChecking } from '../../../src-main/updates/updates.ts';

@@ -16,7 +16,7 @@ import Sqlite from 'better-sqlite3';
 import type { Agent } from '../../../src-main/host/agent.ts';
 import { exportDeal, findDeal } from '../../../src-main/audit/audit.ts';
 import { backUpAgent } from '../../../src-main/backup/backup.ts';
-import { saveAgentConfig } from '../../../src-main/host/config.ts';
+import { saveAgentConfig } from '../../../src-main/config/save.ts';
 import { Harness } from '../../../src-main/host/harness.ts';
 import { createPracticeAgent } from '../../../src-main/setup/setup.ts';
 import { createDemoBrain } from '../../../src-main/rails/demo/index.ts';

@@ -4,12 +4,9 @@ import { join } from 'node:path';
 import * as fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
 import { parse } from 'yaml';
-import {
-  joinCommandLine,
-  loadAgentConfig,
-  saveAgentConfig,
-  splitCommandLine,
-} from '../../../src-main/host/config.ts';
+import { joinCommandLine, splitCommandLine } from '../../../src-main/config/command-line.ts';
+import { loadAgentConfig } from '../../../src-main/config/load.ts';
+import { saveAgentConfig } from '../../../src-main/config/save.ts';
 import { pythonFolder0x, pythonFolder1x } from '../../support/python-folder.ts';
 import { scratchFolder } from '../../support/scratch.ts';
 

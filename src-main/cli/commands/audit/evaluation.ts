@@ -88,7 +88,7 @@ async function isWanted(estimate: RehearsalEstimate, flags: RehearsalFlags): Pro
 
 function practiceEval(configs: string[], flags: RehearsalFlags): Promise<void> {
   return withHarness(async (harness) => {
-    const { estimateRehearsal, rehearse } = await import('../../../rehearsal/rehearsal.ts');
+    const { estimateRehearsal, rehearse } = await import('../../../rehearsal/index.ts');
     const agents = await Promise.all(configs.map((config) => harness.open(config)));
     const estimate = await estimateRehearsal(agents, flags.wants);
     if (flags.estimate) return report(flags, estimate, () => estimateLines(estimate));

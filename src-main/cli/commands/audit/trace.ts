@@ -17,8 +17,8 @@ interface Flags {
 
 const REPLAYED_CHARACTERS = 160;
 
-const loadTraces = (): Promise<typeof import('../../../host/trace.ts')> =>
-  import('../../../host/trace.ts');
+const loadTraces = (): Promise<typeof import('../../../audit/traces/index.ts')> =>
+  import('../../../audit/traces/index.ts');
 
 const warn = (warning: string): void => printNote(`warning: ${warning}`);
 

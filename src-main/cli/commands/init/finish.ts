@@ -1,13 +1,13 @@
 import { messageOf } from '../../../../src-shared/failure.ts';
 import type { SetupState, Tick } from '../../../../src-shared/onboarding.ts';
 import type { Agent } from '../../../host/agent.ts';
-import { saveAgentConfig } from '../../../host/config.ts';
+import { saveAgentConfig } from '../../../config/save.ts';
 import {
   agentService,
   canRunServices,
   pythonWatcherOf,
   serviceSpec,
-} from '../../../service/agent-service.ts';
+} from '../../../service/index.ts';
 import { checkUpdates } from '../../../updates/updates.ts';
 import { EXIT, printError, printNote, report, wantsJson } from '../../output.ts';
 import { askYes, canAsk, tell } from '../../prompts.ts';

@@ -6,7 +6,7 @@ import {
   type SetupAnswers,
   type SetupField,
 } from '../../../../src-shared/onboarding.ts';
-import { asChoice } from '../../../host/config.ts';
+import { asChoice } from '../../../config/tidy.ts';
 
 const TEXT_FIELDS = [
   'model',

@@ -7,8 +7,8 @@ import {
   describeDifference,
   importFromPython,
   previewImport,
-} from '../../../python-import/import.ts';
-import { describePythonWatcher } from '../../../service/agent-service.ts';
+} from '../../../python-import/index.ts';
+import { describePythonWatcher } from '../../../service/index.ts';
 import { oneLine, printNote, report } from '../../output.ts';
 import { askYes, canAsk } from '../../prompts.ts';
 import { untilStopped, withHarness } from '../../session.ts';

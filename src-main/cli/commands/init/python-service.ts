@@ -4,7 +4,7 @@ import {
   describePythonWatcher,
   pythonWatcherOf,
   stopPythonService,
-} from '../../../service/agent-service.ts';
+} from '../../../service/index.ts';
 import { printNote } from '../../output.ts';
 import { askYes, canAsk } from '../../prompts.ts';
 

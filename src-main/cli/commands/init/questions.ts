@@ -9,7 +9,7 @@ import {
   type SetupSecrets,
 } from '../../../../src-shared/onboarding.ts';
 import type { Machine } from '../../../core/machine.ts';
-import { createRailSetup } from '../../../settings/rail-setup.ts';
+import { createRailSetup } from '../../../settings/index.ts';
 import { askChoice, askSecret, askText, warn } from '../../prompts.ts';
 
 export interface Interview {

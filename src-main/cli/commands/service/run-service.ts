@@ -1,13 +1,13 @@
 import { InputError } from '../../../../src-shared/failure.ts';
-import { loadAgentConfig, resolveConfigPath } from '../../../host/config.ts';
+import { loadAgentConfig, resolveConfigPath } from '../../../config/load.ts';
 import type { Harness } from '../../../host/harness.ts';
 import {
   agentService,
-  serviceSpec,
-  windowsLines,
   type AgentService,
+  serviceSpec,
   type ServiceStatus,
-} from '../../../service/agent-service.ts';
+  windowsLines,
+} from '../../../service/index.ts';
 import { EXIT, printJson, printNote, report } from '../../output.ts';
 import { withHarness } from '../../session.ts';
 import { backUpPythonUnits, makeWayForUs } from '../init/python-service.ts';

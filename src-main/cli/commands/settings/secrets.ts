@@ -1,8 +1,8 @@
 import { text as readAll } from 'node:stream/consumers';
 import { InputError } from '../../../../src-shared/failure.ts';
 import { cardOf, cleanPasted } from '../../../../src-shared/onboarding.ts';
-import { saveAgentConfig } from '../../../host/config.ts';
-import { replaceToken } from '../../../setup/setup.ts';
+import { saveAgentConfig } from '../../../config/save.ts';
+import { replaceToken } from '../../../setup/index.ts';
 import { recordOwnerAction } from '../../../core/owner-action.ts';
 import { print, report } from '../../output.ts';
 import { askSecret, canAsk } from '../../prompts.ts';

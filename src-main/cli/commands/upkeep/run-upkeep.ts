@@ -2,7 +2,7 @@ import { existsSync } from 'node:fs';
 import { messageOf } from '../../../../src-shared/failure.ts';
 import type { DoctorCheck } from '../../../../src-shared/onboarding.ts';
 import type { Agent } from '../../../host/agent.ts';
-import { resolveConfigPath } from '../../../host/config.ts';
+import { resolveConfigPath } from '../../../config/load.ts';
 import { requireModulesFit } from '../../../doctor/module-check.ts';
 import { checkUpdates, keepUntoldNews, type UpdateReport } from '../../../updates/updates.ts';
 import { defaultConfig } from '../../options.ts';
@@ -25,7 +25,7 @@ export interface UpdateFlags {
 const MARKS: Record<DoctorCheck['status'], string> = { ok: '✓', warning: '!', failed: '✗' };
 
 export async function doctor(config: string | undefined, flags: DoctorFlags): Promise<void> {
-  const { examineAgent, examineMachine } = await import('../../../doctor/doctor.ts');
+  const { examineAgent, examineMachine } = await import('../../../doctor/index.ts');
   const { json, ...model } = flags;
   const path = config ?? configHere();
   const result = await withHarness((harness) =>

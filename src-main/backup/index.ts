@@ -1,0 +1,1 @@
+export { backUpAgent, checkPassphrase, previewBackup, restoreAgent } from './backup.ts';

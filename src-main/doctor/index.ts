@@ -1,0 +1,1 @@
+export { examineAgent, examineMachine } from './doctor.ts';

@@ -1,0 +1,11 @@
+export { draftOf, saveRail } from './change-rail.ts';
+export {
+  removeGrant,
+  removeServer,
+  saveGrant,
+  saveServer,
+  switchServer,
+  tryServer,
+} from './connections.ts';
+export { createRailSetup, type RailSetup } from './rail-setup.ts';
+export { changeSettings, readSettings, savedKeys } from './settings.ts';

@@ -1,0 +1,6 @@
+export {
+  acceptNewTools,
+  decideNewToolsOffer,
+  describeOffer,
+  reviewNewToolsOffer,
+} from './new-tools.ts';
