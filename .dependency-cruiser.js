@@ -1,13 +1,110 @@
-// Imports point one way: fronts → host → features → runtime → src-shared.
-const FRONTS = '^src-main/(desktop/|cli/|index\\.ts$)';
-const FEATURE = '^src-main/(?!(?:desktop|cli|host|runtime)/)([^/]+)/';
-const SOURCE = '^src-';
-const BASE = ['^src-main/runtime/', '^src-shared/'];
+// Imports point down these layers. Folders of one layer may import each other, but in no cycle.
+const FRONTS = ['cli', 'desktop', 'sdk', 'index'];
+const WORKFLOWS = ['setup', 'settings', 'backup', 'rehearsal', 'doctor'];
+const FEATURES = ['market', 'audit', 'learning', 'python-import', 'service', 'updates'];
+const PARTS = ['rails', 'capabilities', 'controls', 'bench', 'store', 'config', 'practice'];
+const LAYERS = [
+  FRONTS,
+  ['api'],
+  WORKFLOWS,
+  ['host'],
+  FEATURES,
+  ['core'],
+  PARTS,
+  ['runtime'],
+  ['system'],
+];
 
+/** Entries besides `index.ts`, for code that must not load with the rest of its folder. */
+const LAZY_ENTRIES = [
+  'audit/audit',
+  'audit/record/open-record',
+  'audit/trace-viewer',
+  'audit/traces/index',
+  'doctor/module-check',
+  'market/account/mailbox-check',
+  'market/account/mailbox-status',
+  'market/account/market-bench',
+  'market/deals/market-import',
+  'python-import/import-secrets',
+  'python-import/python-setup',
+  'rehearsal/demo-bench',
+  'settings/bedrock',
+  'updates/updates',
+];
+
+/** These open databases that are not ours. */
+const OTHER_DATABASES = ['python-import/old-database'];
+
+const SOURCE = '^src-';
+
+const inside = (...folders) => `^src-main/(${folders.join('|')})(/|\\.ts$)`;
 const rule = (name, comment, from, to) => ({ name, comment, severity: 'error', from, to });
 
 export default {
   forbidden: [
+    ...LAYERS.map((layer, depth) =>
+      rule(
+        'layers-point-down',
+        'A folder imports its own layer and those below it.',
+        { path: inside(...layer) },
+        { path: '^src-main/', pathNot: inside(...LAYERS.slice(depth).flat()) },
+      ),
+    ),
+    rule(
+      'every-folder-has-a-layer',
+      'A new top folder goes into the list of layers.',
+      { path: '^src-main/', pathNot: inside(...LAYERS.flat()) },
+      {},
+    ),
+    rule(
+      'through-the-entry',
+      'A feature or a workflow is imported through its index.ts, or a listed lazy entry.',
+      { path: '^src-main/([^/]+)' },
+      {
+        path: inside(...FEATURES, ...WORKFLOWS),
+        pathNot: ['^src-main/$1/', '^src-main/[^/]+/index\\.ts$', inside(...LAZY_ENTRIES)],
+      },
+    ),
+    {
+      ...rule(
+        'no-folder-cycles',
+        'Top folders form no cycle.',
+        { path: '^src-main/[^/]+$' },
+        { circular: true },
+      ),
+      scope: 'folder',
+    },
+    rule(
+      'fronts-use-the-api',
+      'The app and the CLI parse, call and show.',
+      { path: inside('cli', 'desktop') },
+      { path: '^src-main/', pathNot: ['^src-main/$1/', inside('api', 'system')] },
+    ),
+    rule(
+      'practice-stands-alone',
+      'It shares no code with the client, so that a misreading of the protocol is not made twice.',
+      { path: inside('practice') },
+      { path: '^src-main/', pathNot: inside('practice', 'runtime', 'system') },
+    ),
+    rule(
+      'parts-stay-apart',
+      'Parts meet through the interfaces of the runtime.',
+      { path: inside(...PARTS) },
+      { path: inside(...PARTS), pathNot: '^src-main/$1/' },
+    ),
+    rule(
+      'lines-stay-apart',
+      'A line knows neither the other line nor the worker that drives it.',
+      { path: '^src-main/market/(attention|items)/' },
+      { path: '^src-main/market/(attention|items|worker)/', pathNot: '^src-main/market/$1/' },
+    ),
+    rule(
+      'sqlite-only-in-stores',
+      'Everything else is handed a Database.',
+      { path: SOURCE, pathNot: inside('store', 'practice', 'core/fleet', ...OTHER_DATABASES) },
+      { path: 'node_modules/(@types/)?better-sqlite3/' },
+    ),
     rule('no-cycles', 'Modules form no cycle.', {}, { circular: true }),
     rule('resolvable', 'Every import exists.', {}, { couldNotResolve: true }),
     rule(
@@ -35,40 +132,10 @@ export default {
       { path: '^src-renderer/' },
     ),
     rule(
-      'runtime-imports-only-shared',
-      'The runtime declares interfaces and is handed their implementations.',
-      { path: '^src-main/runtime/' },
-      { path: [SOURCE, 'node_modules/(@types/)?better-sqlite3/'], pathNot: BASE },
-    ),
-    rule(
-      'features-stay-apart',
-      'Features meet through interfaces that the host injects.',
-      { path: FEATURE },
-      { path: SOURCE, pathNot: ['^src-main/$1/', '^src-main/bench/', ...BASE] },
-    ),
-    rule(
-      'bench-has-two-users',
-      'Of the features, only market and onboarding talk to the bench.',
-      { path: FEATURE, pathNot: '^src-main/(bench|market|onboarding)/' },
-      { path: '^src-main/bench/' },
-    ),
-    rule(
-      'host-imports-no-front',
-      'The host serves the fronts and knows none of them.',
-      { path: '^src-main/host/' },
-      { path: FRONTS },
-    ),
-    rule(
-      'fronts-go-through-the-host',
-      'The app and the CLI call Harness; only the SDK re-exports features.',
-      { path: '^src-main/(desktop|cli)/' },
-      { path: SOURCE, pathNot: ['^src-main/$1/', '^src-main/host/', ...BASE] },
-    ),
-    rule(
       'sdk-imports-no-front',
       'The SDK carries neither the app nor the CLI.',
-      { path: '^src-main/index\\.ts$' },
-      { path: FRONTS },
+      { path: inside('index', 'sdk') },
+      { path: inside('cli', 'desktop') },
     ),
     rule(
       'electron-only-in-desktop',

@@ -13,7 +13,7 @@ import {
   workName,
 } from '../../../src-shared/learning.ts';
 import type { Agent } from '../../host/agent.ts';
-import type * as Learning from '../../learning/learning.ts';
+import type * as Learning from '../../learning/index.ts';
 import { configArgument, examples, numberBetween } from '../options.ts';
 import { EXIT, oneLine, printNote, report } from '../output.ts';
 import { untilStopped, withAgent } from '../session.ts';
