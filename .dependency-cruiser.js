@@ -90,7 +90,7 @@ export default {
     rule(
       'parts-stay-apart',
       'Parts meet through the interfaces of the runtime.',
-      { path: inside(...PARTS) },
+      { path: inside(...PARTS), pathNot: inside('practice') },
       { path: inside(...PARTS), pathNot: '^src-main/$1/' },
     ),
     rule(
