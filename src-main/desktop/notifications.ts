@@ -3,7 +3,7 @@ import type { AgentEntry, AgentSummary } from '../../src-shared/agent.ts';
 import { oneLine } from '../../src-shared/format.ts';
 import type { Notice } from '../../src-shared/notice.ts';
 import type { Desktop } from './desktop.ts';
-import { type News, newsBetween, noticeNews } from './news.ts';
+import { type News, newsBetween, noticeNews } from '../api/news.ts';
 import { assetFile } from './paths.ts';
 
 const MOST_AT_ONCE = 3;
