@@ -18,7 +18,7 @@ const PROGRAMS = {
   },
   desktop: {
     entry: 'src-main/desktop/main.ts',
-    next: ['src-main/desktop/start.ts', 'src-main/api/dispatch.ts'],
+    next: ['src-main/desktop/start.ts'],
   },
   'background-thread': {
     entry: 'src-main/audit/background/background-thread.ts',

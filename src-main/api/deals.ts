@@ -2,42 +2,76 @@ import { setImmediate as nextTurn } from 'node:timers/promises';
 import {
   DEAL_EVENT_KINDS,
   type DealSummary,
-  type DealView,
   dealView,
+  groupOf,
   summaryAfter,
+  withHeldBid,
 } from '../../src-shared/deal-view.ts';
+import type { ArgsOf, ResultOf } from '../../src-shared/ipc/index.ts';
+import type { Agent } from '../host/agent.ts';
 import type { Journal } from '../runtime/journal.ts';
 
 const BATCH = 100;
-
-const folded = new WeakMap<Journal, { through: number; deals: Map<string, DealSummary> }>();
 
 export function dealId(want: string, round: number | null): string {
   return `${round}:${want}`;
 }
 
-/** Every deal by `dealId`. Only new events are read, in batches that let other work run between. */
-export async function dealSummaries(journal: Journal): Promise<ReadonlyMap<string, DealSummary>> {
-  const fold = folded.get(journal) ?? { through: 0, deals: new Map<string, DealSummary>() };
-  folded.set(journal, fold);
-  for (;;) {
-    const events = journal.read({ kinds: DEAL_EVENT_KINDS, after: fold.through, limit: BATCH });
-    for (const event of events) {
-      fold.through = event.seq;
-      if (event.want === null) continue;
-      const id = dealId(event.want, event.round);
-      fold.deals.set(id, summaryAfter(event, fold.deals.get(id)));
+/** Keeps each journal's deals in summary, so that only new events have to be read. */
+export class DealSummaries {
+  readonly #folded = new WeakMap<Journal, { through: number; deals: Map<string, DealSummary> }>();
+
+  /** Every deal by `dealId`. Events are read in batches that let other work run between. */
+  async of(journal: Journal): Promise<ReadonlyMap<string, DealSummary>> {
+    const fold = this.#folded.get(journal) ?? { through: 0, deals: new Map<string, DealSummary>() };
+    this.#folded.set(journal, fold);
+    for (;;) {
+      const events = journal.read({ kinds: DEAL_EVENT_KINDS, after: fold.through, limit: BATCH });
+      for (const event of events) {
+        fold.through = event.seq;
+        if (event.want === null) continue;
+        const id = dealId(event.want, event.round);
+        fold.deals.set(id, summaryAfter(event, fold.deals.get(id)));
+      }
+      if (events.length < BATCH) return fold.deals;
+      await nextTurn();
     }
-    if (events.length < BATCH) return fold.deals;
-    await nextTurn();
   }
 }
 
+function openFirstThenNewest(a: DealSummary, b: DealSummary): number {
+  const open = Number(groupOf(b.phase) === 'open') - Number(groupOf(a.phase) === 'open');
+  return open || Number(b.updatedAt > a.updatedAt) - Number(b.updatedAt < a.updatedAt);
+}
+
+export async function listDeals(
+  agent: Agent,
+  summaries: DealSummaries,
+  { groups, limit }: Omit<ArgsOf<'deals.list'>, 'agentId'>,
+): Promise<ResultOf<'deals.list'>> {
+  const deals = await summaries.of(agent.store.journal);
+  const heldBids = agent.market.heldBids();
+  const all = [...deals.values()].map((deal) => withHeldBid(deal, heldBids));
+  const counts = { open: 0, ended: 0, 'no-deal': 0 };
+  for (const { phase } of all) counts[groupOf(phase)] += 1;
+  const wanted = all.filter(({ phase }) => groups.includes(groupOf(phase)));
+  return {
+    deals: wanted.sort(openFirstThenNewest).slice(0, limit),
+    more: wanted.length > limit,
+    counts,
+    earnedCents: all.reduce((sum, deal) => sum + deal.earnedCents, 0),
+    payout: agent.market.overview().payout,
+  };
+}
+
 export function readDeal(
-  journal: Journal,
+  { store, market }: Agent,
   want: string,
   round: number | null,
-): DealView | undefined {
-  const events = journal.read({ want, kinds: DEAL_EVENT_KINDS });
-  return dealView(events.filter((event) => event.round === round));
+): ResultOf<'deals.get'> {
+  const events = store.journal.read({ want, kinds: DEAL_EVENT_KINDS });
+  const deal = dealView(events.filter((event) => event.round === round));
+  if (!deal) return null;
+  const cost = store.spend.total({ want, round: round ?? undefined });
+  return { ...withHeldBid(deal, market.heldBids()), cost };
 }

@@ -1,13 +1,11 @@
 import { InputError } from '../../src-shared/failure.ts';
+import type { windowCommands } from '../../src-shared/ipc/app.ts';
 import type { Reply } from '../../src-shared/ipc/bridge.ts';
 import { type CommandName, commands } from '../../src-shared/ipc/index.ts';
-import type { Desktop } from '../desktop/desktop.ts';
+import type { Client } from './client.ts';
+import type { Context, Handlers } from './handler.ts';
 import { handlers } from './handlers/index.ts';
 import { plainProblem } from './plain-problem.ts';
-
-function isCommand(name: unknown): name is CommandName {
-  return typeof name === 'string' && Object.hasOwn(commands, name);
-}
 
 function parseArgs(name: CommandName, args: unknown): unknown {
   const parsed = commands[name].args.safeParse(args);
@@ -19,16 +17,21 @@ function parseArgs(name: CommandName, args: unknown): unknown {
   throw new InputError('bad-arguments', field ? `${String(field)}: ${message}` : message);
 }
 
-/** Carries out one command from the window. It never rejects, and no stack trace leaves it. */
+/** Carries out one of a client's commands. It never rejects, and no stack trace leaves it. */
 export async function dispatch(
+  client: Client,
   name: unknown,
   args: unknown,
-  desktop: Desktop,
+  windowHandlers: Partial<Handlers<typeof windowCommands>> = {},
 ): Promise<Reply<unknown>> {
   try {
-    if (!isCommand(name)) throw new InputError('unknown-command', 'The app has no such command.');
-    const handler = handlers[name] as (args: unknown, desktop: Desktop) => unknown;
-    return { ok: true, value: await handler(parseArgs(name, args), desktop) };
+    const all = { ...handlers, ...windowHandlers };
+    if (typeof name !== 'string' || !Object.hasOwn(all, name))
+      throw new InputError('unknown-command', 'The app has no such command.');
+    const command = name as CommandName;
+    const handler = all[command] as (args: unknown, context: Context) => unknown;
+    const context = { harness: client.api.harness, client, api: client.api };
+    return { ok: true, value: await handler(parseArgs(command, args), context) };
   } catch (error) {
     return { ok: false, problem: plainProblem(error) };
   }

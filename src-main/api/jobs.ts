@@ -2,47 +2,56 @@ import { InputError } from '../../src-shared/failure.ts';
 import type { Progress, Push } from '../../src-shared/ipc/bridge.ts';
 import type { JobOptions } from '../audit/audit.ts';
 
-export interface JobContext {
+interface Job {
   signal: AbortSignal;
   report(progress: Progress): void;
 }
 
-/** Long commands, which the window can follow and cancel by an id that it chose. */
-export interface Jobs {
-  run<Result>(jobId: string, work: (job: JobContext) => Promise<Result>): Promise<Result>;
+/** One client's long commands, which it can follow and cancel by an id that it chose. */
+export class Jobs {
+  readonly #push: (push: Push) => void;
+  readonly #running = new Map<string, AbortController>();
+  readonly #closed = new AbortController();
+
+  constructor(push: (push: Push) => void) {
+    this.#push = push;
+  }
+
+  async run<Result>(jobId: string, work: (job: Job) => Promise<Result>): Promise<Result> {
+    const controller = new AbortController();
+    const signal = AbortSignal.any([controller.signal, this.#closed.signal]);
+    this.#running.set(jobId, controller);
+    try {
+      signal.throwIfAborted();
+      return await work({
+        signal,
+        report: (progress) => this.#push({ type: 'progress', jobId, progress }),
+      });
+    } catch (error) {
+      throw signal.aborted ? new InputError('cancelled', 'Cancelled.') : error;
+    } finally {
+      this.#running.delete(jobId);
+    }
+  }
+
   /** For work that counts its progress, and has one label from start to end. */
   runAs<Result>(
     jobId: string,
     label: string,
     work: (job: JobOptions) => Promise<Result>,
-  ): Promise<Result>;
-  cancel(jobId: string): void;
-}
+  ): Promise<Result> {
+    return this.run(jobId, ({ signal, report }) => {
+      report({ label });
+      return work({ signal, onProgress: (progress) => report({ label, ...progress }) });
+    });
+  }
 
-export function createJobs(push: (push: Push) => void): Jobs {
-  const running = new Map<string, AbortController>();
-  const jobs: Jobs = {
-    async run(jobId, work) {
-      const controller = new AbortController();
-      const { signal } = controller;
-      running.set(jobId, controller);
-      try {
-        return await work({
-          signal,
-          report: (progress) => push({ type: 'progress', jobId, progress }),
-        });
-      } catch (error) {
-        throw signal.aborted ? new InputError('cancelled', 'Cancelled.') : error;
-      } finally {
-        running.delete(jobId);
-      }
-    },
-    runAs: (jobId, label, work) =>
-      jobs.run(jobId, ({ signal, report }) => {
-        report({ label });
-        return work({ signal, onProgress: (progress) => report({ label, ...progress }) });
-      }),
-    cancel: (jobId) => running.get(jobId)?.abort(),
-  };
-  return jobs;
+  cancel(jobId: string): void {
+    this.#running.get(jobId)?.abort();
+  }
+
+  /** Cancels every job, also one that has yet to begin. */
+  close(): void {
+    this.#closed.abort();
+  }
 }

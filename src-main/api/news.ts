@@ -2,8 +2,9 @@ import type { JournalEvent } from '../../src-shared/events/index.ts';
 import { oneLine } from '../../src-shared/format.ts';
 import type { NotificationKind } from '../../src-shared/ipc/app.ts';
 import type { AgentRoute } from '../../src-shared/ipc/route.ts';
-import type { NewNotice } from '../../src-shared/notice.ts';
+import type { NewNotice, Notice } from '../../src-shared/notice.ts';
 import type { Journal } from '../runtime/journal.ts';
+import type { Api } from './api.ts';
 
 /** Something worth a notification, and the place that it is about. */
 export interface News {
@@ -17,7 +18,7 @@ export interface News {
 const KINDS = ['deal.selected', 'deal.ended', 'notice.raised'] as const;
 const LONGEST_BODY = 140;
 
-export function noticeNews(notice: NewNotice): News[] {
+function noticeNews(notice: NewNotice): News[] {
   const body = oneLine(notice.title, LONGEST_BODY);
   if (notice.kind === 'parked') {
     return [{ kind: 'parked', headline: 'parked some work', body, place: { tab: 'loop-guard' } }];
@@ -50,4 +51,21 @@ function newsOf(event: JournalEvent<(typeof KINDS)[number]>, journal: Journal): 
 export function newsBetween(journal: Journal, after: number, through: number): News[] {
   const events = journal.read({ kinds: KINDS, after, before: through + 1 });
   return events.flatMap((event) => newsOf(event, journal));
+}
+
+/** Returns the way to read an agent's news since the last call. Its past is no news. */
+export function followNews({ harness, fullDisks }: Api): (agentId: string) => Promise<News[]> {
+  const toldThrough = new Map<string, number>();
+  const toldOfFullDisk = new WeakSet<Notice>();
+  return async (agentId) => {
+    const { journal } = (await harness.agent(agentId)).store;
+    const head = journal.head().seq;
+    const after = toldThrough.get(agentId) ?? head;
+    toldThrough.set(agentId, head);
+    const news = after < head ? newsBetween(journal, after, head) : [];
+    const fullDisk = fullDisks.noticeFor(agentId);
+    if (!fullDisk || toldOfFullDisk.has(fullDisk)) return news;
+    toldOfFullDisk.add(fullDisk);
+    return [...news, ...noticeNews(fullDisk)];
+  };
 }

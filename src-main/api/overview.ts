@@ -4,7 +4,7 @@ import type { DayFigures, GoalSummary, Overview } from '../../src-shared/ipc/ove
 import type { RunRecord } from '../../src-shared/run.ts';
 import { localDay } from '../system/clock.ts';
 import type { Agent } from '../host/agent.ts';
-import { dealSummaries } from './deals.ts';
+import type { DealSummaries } from './deals.ts';
 
 const DAYS_SHOWN = 14;
 const DAY_MS = 86_400_000;
@@ -46,8 +46,8 @@ function goalSummary({ id, goal, status, result, suspension, updatedAt }: RunRec
   };
 }
 
-export async function readOverview(agent: Agent): Promise<Overview> {
-  const deals = [...(await dealSummaries(agent.store.journal)).values()];
+export async function readOverview(agent: Agent, summaries: DealSummaries): Promise<Overview> {
+  const deals = [...(await summaries.of(agent.store.journal)).values()];
   const ended = deals.filter(({ phase }) => groupOf(phase) === 'ended');
   const delivered = ended.filter(({ phase }) => phase === 'delivered').length;
   return {

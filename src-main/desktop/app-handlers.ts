@@ -2,19 +2,23 @@ import { clipboard, shell } from 'electron';
 import { InputError } from '../../src-shared/failure.ts';
 import {
   type AppSettings,
-  type appCommands,
   NOTIFICATION_KINDS,
+  type windowCommands,
 } from '../../src-shared/ipc/app.ts';
 import { VERSION } from '../../src-shared/product.ts';
 import { webLink } from '../../src-shared/web-link.ts';
-import type { Handlers } from './desktop.ts';
+import type { Handlers } from '../api/handler.ts';
+import type { Desktop } from './desktop.ts';
 import { launchesAtLogin, setLaunchAtLogin } from './login-item.ts';
 
-export const appHandlers: Handlers<typeof appCommands> = {
-  'app.takeRoute': (_args, { window }) => window.takeRoute(),
-  'app.drawn': (_args, { window }) => window.markScreenDrawn(),
+export const windowHandlers = ({
+  window,
+  preferences,
+}: Desktop): Handlers<typeof windowCommands> => ({
+  'app.takeRoute': () => window.takeRoute(),
+  'app.drawn': () => window.markScreenDrawn(),
 
-  'app.settings'(_args, { harness, preferences }) {
+  'app.settings'(_args, { harness }) {
     const muted = preferences.get().mutedNotifications;
     const switches = NOTIFICATION_KINDS.map((kind) => [kind, !muted.includes(kind)]);
     return {
@@ -26,23 +30,16 @@ export const appHandlers: Handlers<typeof appCommands> = {
     };
   },
 
-  'app.setLaunchAtLogin'({ on }, desktop) {
+  'app.setLaunchAtLogin'({ on }, { api }) {
     setLaunchAtLogin(on);
-    desktop.changed('app');
+    api.changed('app');
   },
 
-  'app.setNotification'({ kind, on }, desktop) {
-    const others = desktop.preferences.get().mutedNotifications.filter((muted) => muted !== kind);
-    desktop.preferences.set({ mutedNotifications: on ? others : [...others, kind] });
-    desktop.changed('app');
+  'app.setNotification'({ kind, on }, { api }) {
+    const others = preferences.get().mutedNotifications.filter((muted) => muted !== kind);
+    preferences.set({ mutedNotifications: on ? others : [...others, kind] });
+    api.changed('app');
   },
-
-  async 'app.setDayCap'({ usd }, desktop) {
-    await desktop.harness.setAllAgentsCap(usd ?? undefined);
-    desktop.changed('app');
-  },
-
-  'app.showHome': (_args, { harness }) => shell.showItemInFolder(harness.machine.home),
 
   async 'app.openLink'({ url }) {
     const link = webLink(url);
@@ -51,5 +48,4 @@ export const appHandlers: Handlers<typeof appCommands> = {
   },
 
   'app.copy': ({ text }) => clipboard.writeText(text),
-  'app.cancelJob': ({ jobId }, { jobs }) => jobs.cancel(jobId),
-};
+});

@@ -1,37 +1,31 @@
-import {
-  dialog,
-  type FileFilter,
-  type MessageBoxOptions,
-  type OpenDialogOptions,
-  type SaveDialogOptions,
-} from 'electron';
+// Each dialog gets a window: on macOS one without a parent would block the agents until answered.
+import { dialog, type MessageBoxOptions, shell } from 'electron';
+import type { ClientFiles } from '../api/client-files.ts';
 import type { MainWindow } from './main-window.ts';
 
-const ANY_FILE = { name: 'All files', extensions: ['*'] };
+const PROPERTIES = {
+  file: ['openFile'],
+  files: ['openFile', 'multiSelections'],
+  folder: ['openDirectory'],
+} as const;
 
-/** The system's own dialogs. A path is chosen here by the owner, and never named by the window. */
-export interface Dialogs {
-  /** Empty if the owner cancels. */
-  open(options: OpenDialogOptions): Promise<string[]>;
-  /** One file, of the usual kind or any other. */
-  openOne(title: string, usual: FileFilter): Promise<string | undefined>;
-  save(options: SaveDialogOptions): Promise<string | null>;
-  /** Resolves to the index of the button that was chosen. */
-  ask(options: MessageBoxOptions): Promise<number>;
+export function fileDialogs(window: MainWindow): ClientFiles {
+  return {
+    async pick({ title, what, types }) {
+      const options = { title, properties: [...PROPERTIES[what]], filters: types };
+      return (await dialog.showOpenDialog(window.open(), options)).filePaths;
+    },
+    async save({ name, title, types }, write) {
+      const options = { title, defaultPath: name, filters: types };
+      const { filePath } = await dialog.showSaveDialog(window.open(), options);
+      return filePath ? write(filePath) : null;
+    },
+    reveal: (path) => shell.showItemInFolder(path),
+  };
 }
 
-// Each dialog gets a window: on macOS one without a parent would block the agents until answered.
-export function createDialogs(window: MainWindow): Dialogs {
-  const open: Dialogs['open'] = async (options) =>
-    (await dialog.showOpenDialog(window.open(), options)).filePaths;
-  return {
-    open,
-    openOne: async (title, usual) =>
-      (await open({ title, properties: ['openFile'], filters: [usual, ANY_FILE] }))[0],
-    save: async (options) => (await dialog.showSaveDialog(window.open(), options)).filePath || null,
-    async ask(options) {
-      const box = { title: 'Toll Harness', noLink: true, ...options };
-      return (await dialog.showMessageBox(window.open(), box)).response;
-    },
-  };
+/** Resolves to the index of the button that was chosen. */
+export async function ask(window: MainWindow, options: MessageBoxOptions): Promise<number> {
+  const box = { title: 'Toll Harness', noLink: true, ...options };
+  return (await dialog.showMessageBox(window.open(), box)).response;
 }

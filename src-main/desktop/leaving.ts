@@ -4,6 +4,7 @@ import type { AgentSummary } from '../../src-shared/agent.ts';
 import { formatRelative, oneLine } from '../../src-shared/format.ts';
 import { dealsInFlight } from '../api/deals-in-flight.ts';
 import type { Desktop } from './desktop.ts';
+import { ask } from './dialogs.ts';
 import { showingProblems } from './showing-problems.ts';
 
 const MOST_DEALS_NAMED = 8;
@@ -12,14 +13,14 @@ const DEADLINES_RUN = 'The bench’s deadlines keep running, and a missed one fa
 
 let quitAgreed = false;
 
-async function openAgents({ harness }: Desktop): Promise<AgentSummary[]> {
-  return (await harness.entries()).filter((entry) => entry.ok);
+async function openAgents({ api }: Desktop): Promise<AgentSummary[]> {
+  return (await api.harness.entries()).filter((entry) => entry.ok);
 }
 
-async function nameDeals({ harness }: Desktop, agents: AgentSummary[]): Promise<string> {
+async function nameDeals({ api }: Desktop, agents: AgentSummary[]): Promise<string> {
   const lines: string[] = [];
   for (const { id, name } of agents) {
-    for (const { title, deadline } of dealsInFlight(await harness.agent(id))) {
+    for (const { title, deadline } of dealsInFlight(await api.harness.agent(id))) {
       const due = deadline ? `, due ${formatRelative(deadline, Date.now())}` : '';
       lines.push(`• ${oneLine(name, 32)}: ${oneLine(title, 70)}${due}`);
     }
@@ -43,7 +44,7 @@ async function agrees(
     defaultId: 1,
     cancelId: 1,
   };
-  return (await desktop.dialogs.ask(question)) === 0;
+  return (await ask(desktop.window, question)) === 0;
 }
 
 export async function pauseAll(desktop: Desktop): Promise<void> {
@@ -51,12 +52,12 @@ export async function pauseAll(desktop: Desktop): Promise<void> {
   const deals = await nameDeals(desktop, agents);
   const detail = `Work is kept and goes on when you resume. ${DEADLINES_RUN}\n\n${deals}`;
   if (deals && !(await agrees(desktop, 'Pause anyway', 'Pause with deals open?', detail))) return;
-  for (const { id } of agents) (await desktop.harness.agent(id)).pause();
+  for (const { id } of agents) (await desktop.api.harness.agent(id)).pause();
 }
 
 export async function resumeAll(desktop: Desktop): Promise<void> {
-  for (const { id } of await openAgents(desktop)) (await desktop.harness.agent(id)).resume();
-  await desktop.harness.startAll();
+  for (const { id } of await openAgents(desktop)) (await desktop.api.harness.agent(id)).resume();
+  await desktop.api.harness.startAll();
 }
 
 export async function askToQuit(desktop: Desktop): Promise<void> {
@@ -88,7 +89,7 @@ export function closeBeforeQuit(desktop: Desktop): void {
     desktop.window.current?.destroy();
     const exit = (): void => app.exit();
     setTimeout(exit, LONGEST_CLOSE_MS);
-    desktop.harness.close().then(exit, exit);
+    void Promise.allSettled([desktop.client.close(), desktop.api.close()]).then(exit);
   });
 }
 
@@ -97,7 +98,7 @@ export function explainFirstClose(desktop: Desktop, window: BrowserWindow): void
   const explain = showingProblems(desktop, async () => {
     desktop.preferences.set({ toldAboutTray: true });
     const place = process.platform === 'darwin' ? 'menu bar' : 'tray';
-    const choice = await desktop.dialogs.ask({
+    const choice = await ask(desktop.window, {
       type: 'info',
       message: 'Your agents keep working',
       detail: `Closing the window leaves Toll Harness running in the ${place}. Open it from there, or launch it again.`,

@@ -39,8 +39,7 @@ async function launch(): Promise<void> {
 
   ipcMain.handle(COMMAND_CHANNEL, async (event, name: unknown, args: unknown) => {
     if (!isTrustedSender(event, window.current?.webContents)) return UNTRUSTED;
-    const [{ dispatch }, desktop] = await Promise.all([import('../api/dispatch.ts'), started]);
-    return dispatch(name, args, desktop);
+    return (await started)(name, args);
   });
   app.on('second-instance', (_event, argv) => asksToStayHidden(argv) || window.open());
   app.on('activate', () => window.open());

@@ -1,9 +1,8 @@
 import { Notification } from 'electron';
 import type { AgentEntry, AgentSummary } from '../../src-shared/agent.ts';
 import { oneLine } from '../../src-shared/format.ts';
-import type { Notice } from '../../src-shared/notice.ts';
 import type { Desktop } from './desktop.ts';
-import { type News, newsBetween, noticeNews } from '../api/news.ts';
+import { followNews, type News } from '../api/news.ts';
 import { assetFile } from './paths.ts';
 
 const MOST_AT_ONCE = 3;
@@ -16,8 +15,7 @@ function asPlainText(body: string): string {
 
 /** Returns the way to tell the owner what each agent has recorded since the last call. */
 export function createNotifier(desktop: Desktop): (entries: AgentEntry[]) => Promise<void> {
-  const toldThrough = new Map<string, number>();
-  const toldOfFullDisk = new WeakSet<Notice>();
+  const newsOf = followNews(desktop.api);
   // A notification that is collected no longer answers a click.
   let kept: Notification[] = [];
 
@@ -34,23 +32,12 @@ export function createNotifier(desktop: Desktop): (entries: AgentEntry[]) => Pro
     kept = [...kept, notification].slice(-MOST_KEPT);
   }
 
-  function diskNews(agentId: string): News[] {
-    const notice = desktop.fullDisks.noticeFor(agentId);
-    if (!notice || toldOfFullDisk.has(notice)) return [];
-    toldOfFullDisk.add(notice);
-    return noticeNews(notice);
-  }
-
   return async (entries) => {
     for (const entry of entries.filter((entry) => entry.ok)) {
-      const { journal } = (await desktop.harness.agent(entry.id)).store;
-      const head = journal.head().seq;
-      const after = toldThrough.get(entry.id) ?? head;
-      toldThrough.set(entry.id, head);
-      const ofDisk = diskNews(entry.id);
+      const unread = await newsOf(entry.id);
       if (desktop.window.current?.isFocused()) continue;
       const { mutedNotifications } = desktop.preferences.get();
-      [...(after < head ? newsBetween(journal, after, head) : []), ...ofDisk]
+      unread
         .filter((news) => !mutedNotifications.includes(news.kind))
         .slice(-MOST_AT_ONCE)
         .forEach((news) => show(entry, news));

@@ -1,8 +1,8 @@
 import { powerMonitor, powerSaveBlocker } from 'electron';
 import type { AgentEntry } from '../../src-shared/agent.ts';
-import type { Harness } from '../host/harness.ts';
+import type { Api } from '../api/api.ts';
 
-async function nudgeAll(harness: Harness): Promise<void> {
+async function nudgeAll({ harness }: Api): Promise<void> {
   // One that is broken, or whose disk is full, must not keep the others waiting.
   await Promise.allSettled(
     harness.registry.list().map(async ({ id }) => (await harness.agent(id)).nudge()),
@@ -10,9 +10,9 @@ async function nudgeAll(harness: Harness): Promise<void> {
 }
 
 /** After sleep, connections are dead and back-offs are stale; an unlock may open the keychain. */
-export function reconnectAfterSleep(harness: Harness): void {
-  powerMonitor.on('resume', () => void nudgeAll(harness));
-  powerMonitor.on('unlock-screen', () => void nudgeAll(harness));
+export function reconnectAfterSleep(api: Api): void {
+  powerMonitor.on('resume', () => void nudgeAll(api));
+  powerMonitor.on('unlock-screen', () => void nudgeAll(api));
 }
 
 export function isWorkingHere(entry: AgentEntry): boolean {

@@ -1,5 +1,6 @@
-import type { Desktop } from './desktop.ts';
 import { plainProblem } from '../api/plain-problem.ts';
+import type { Desktop } from './desktop.ts';
+import { ask } from './dialogs.ts';
 
 /** A menu's click handler, whose failure is shown to the owner. */
 export function showingProblems(desktop: Desktop, work: (desktop: Desktop) => unknown): () => void {
@@ -7,7 +8,7 @@ export function showingProblems(desktop: Desktop, work: (desktop: Desktop) => un
     try {
       await work(desktop);
     } catch (error) {
-      await desktop.dialogs.ask({ type: 'error', message: plainProblem(error).message });
+      await ask(desktop.window, { type: 'error', message: plainProblem(error).message });
     }
   }
   return () => void run();

@@ -48,7 +48,7 @@ function menuFor(entries: AgentEntry[], desktop: Desktop): MenuItemConstructorOp
       checked: launchesAtLogin(),
       click: showingProblems(desktop, () => {
         setLaunchAtLogin(!launchesAtLogin());
-        desktop.changed('app');
+        desktop.api.changed('app');
       }),
     },
     { type: 'separator' },

@@ -17,19 +17,20 @@ import { createSetupDeps } from './create-deps.ts';
 import { Setup, askForMissingToken, goLiveAnswers, type SetupProgress } from './setup.ts';
 import { secretsOf } from '../core/secrets.ts';
 
-const DRAFT = 'wizard.draft';
-
 interface StoredDraft extends WizardDraft {
   /** Chosen before anything is written, so that a crash never leads to a second folder. */
   folder: string;
   basedOn?: string;
 }
 
-/** The app's one setup in progress. It keeps the owner's place, and deals in no paths. */
+/** One setup in progress. It keeps the owner's place, and deals in no paths. */
 export class Wizard {
   readonly #harness: Harness;
+  readonly #key: string;
 
-  constructor(harness: Harness) {
+  /** Wizards of different names keep separate drafts. */
+  constructor(harness: Harness, name?: string) {
+    this.#key = name === undefined ? 'wizard.draft' : `wizard.draft:${name}`;
     this.#harness = harness;
   }
 
@@ -41,7 +42,7 @@ export class Wizard {
 
   save({ page, answers }: WizardDraft): void {
     const folder = join(this.#harness.machine.home, 'agents', randomUUID());
-    this.#harness.machine.state.set(DRAFT, { folder, ...this.#stored(), page, answers });
+    this.#harness.machine.state.set(this.#key, { folder, ...this.#stored(), page, answers });
   }
 
   /** Starts a new draft from a practice agent's settings, keys and policies. */
@@ -49,7 +50,7 @@ export class Wizard {
     await this.close();
     const draft = { page, answers: goLiveAnswers(agent.configPath) };
     this.save(draft);
-    this.#harness.machine.state.set(DRAFT, { ...this.#stored(), basedOn: agent.configPath });
+    this.#harness.machine.state.set(this.#key, { ...this.#stored(), basedOn: agent.configPath });
     return draft;
   }
 
@@ -103,11 +104,11 @@ export class Wizard {
       for (const name of await secrets.names()) await secrets.delete(name);
       rmSync(dirname(setup.configPath), { recursive: true, force: true });
     }
-    this.#harness.machine.state.set(DRAFT, undefined);
+    this.#harness.machine.state.set(this.#key, undefined);
   }
 
   #stored(): StoredDraft | undefined {
-    return this.#harness.machine.state.get<StoredDraft>(DRAFT);
+    return this.#harness.machine.state.get<StoredDraft>(this.#key);
   }
 
   #current(): StoredDraft {

@@ -15,6 +15,15 @@ export interface AppSettings {
 }
 
 export const appCommands = {
+  'app.setDayCap': command({
+    usd: z.number().nonnegative('A cap cannot be negative.').nullable(),
+  }).returns(),
+  'app.showHome': command({}).returns(),
+  'app.cancelJob': command({ jobId }).returns(),
+};
+
+/** The API leaves these to the front that shows the page. */
+export const windowCommands = {
   /** Where the window was asked to open, once. */
   'app.takeRoute': command({}).returns<Route | null>(),
   /** The first screen has what it asked for, so work that would have slowed it can begin. */
@@ -22,11 +31,6 @@ export const appCommands = {
   'app.settings': command({}).returns<AppSettings>(),
   'app.setLaunchAtLogin': command({ on: z.boolean() }).returns(),
   'app.setNotification': command({ kind: z.enum(NOTIFICATION_KINDS), on: z.boolean() }).returns(),
-  'app.setDayCap': command({
-    usd: z.number().nonnegative('A cap cannot be negative.').nullable(),
-  }).returns(),
-  'app.showHome': command({}).returns(),
   'app.openLink': command({ url: z.string().max(8192) }).returns(),
   'app.copy': command({ text: z.string() }).returns(),
-  'app.cancelJob': command({ jobId }).returns(),
 };

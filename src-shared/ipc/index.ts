@@ -1,7 +1,7 @@
 // The one contract between the window and the main process. The window imports only its types.
 import type { z } from 'zod';
 import { agentCommands } from './agents.ts';
-import { appCommands } from './app.ts';
+import { appCommands, windowCommands } from './app.ts';
 import { auditCommands } from './audit.ts';
 import type { ResultOfCommand } from './command.ts';
 import { dealCommands } from './deals.ts';
@@ -16,7 +16,7 @@ import { settingsCommands } from './settings.ts';
 import { timelineCommands } from './timeline.ts';
 import { wizardCommands } from './wizard.ts';
 
-export const commands = {
+export const apiCommands = {
   ...appCommands,
   ...agentCommands,
   ...dealCommands,
@@ -32,6 +32,8 @@ export const commands = {
   ...rehearsalCommands,
   ...rulesCommands,
 };
+
+export const commands = { ...apiCommands, ...windowCommands };
 
 export type Commands = typeof commands;
 export type CommandName = keyof Commands;

@@ -1,22 +1,21 @@
 import { existsSync } from 'node:fs';
 import { dirname } from 'node:path';
-import { shell } from 'electron';
 import type { agentCommands } from '../../../src-shared/ipc/agents.ts';
 import { dealsInFlight } from '../deals-in-flight.ts';
-import type { Handlers } from '../../desktop/desktop.ts';
+import type { Handlers } from '../handler.ts';
 
 function nearestExisting(path: string): string {
   return existsSync(path) || dirname(path) === path ? path : nearestExisting(dirname(path));
 }
 
 export const agentHandlers: Handlers<typeof agentCommands> = {
-  'agents.list': (_args, desktop) => desktop.entries(),
+  'agents.list': (_args, { api }) => api.entries(),
 
-  async 'agent.start'({ agentId }, desktop) {
-    const agent = await desktop.harness.agent(agentId);
+  async 'agent.start'({ agentId }, { harness, api }) {
+    const agent = await harness.agent(agentId);
     agent.resume();
     agent.start();
-    desktop.changed('agents');
+    api.changed('agents');
   },
 
   'agent.pause': async ({ agentId }, { harness }) => (await harness.agent(agentId)).pause(),
@@ -28,8 +27,8 @@ export const agentHandlers: Handlers<typeof agentCommands> = {
     (await harness.setDamagedJournalAside(harness.registry.require(agentId).configPath)).start();
   },
 
-  async 'agent.showFolder'({ agentId }, { harness }) {
+  async 'agent.showFolder'({ agentId }, { harness, client }) {
     const entry = (await harness.entries()).find(({ id }) => id === agentId);
-    if (entry) shell.showItemInFolder(nearestExisting(entry.configPath));
+    if (entry) client.files.reveal(nearestExisting(entry.configPath));
   },
 };

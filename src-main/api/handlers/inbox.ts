@@ -1,11 +1,11 @@
 import type { inboxCommands } from '../../../src-shared/ipc/inbox.ts';
 import { acceptNewTools } from '../../updates/index.ts';
-import type { Handlers } from '../../desktop/desktop.ts';
+import type { Handlers } from '../handler.ts';
 
 export const inboxHandlers: Handlers<typeof inboxCommands> = {
-  async 'inbox.list'({ agentId }, { harness, fullDisks }) {
+  async 'inbox.list'({ agentId }, { harness, api }) {
     const stored = (await harness.agent(agentId)).store.inbox.list();
-    const fullDisk = fullDisks.noticeFor(agentId);
+    const fullDisk = api.fullDisks.noticeFor(agentId);
     return fullDisk ? [fullDisk, ...stored] : stored;
   },
 

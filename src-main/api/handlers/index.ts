@@ -1,7 +1,7 @@
-import type { Commands } from '../../../src-shared/ipc/index.ts';
-import type { Handlers } from '../../desktop/desktop.ts';
+import type { apiCommands } from '../../../src-shared/ipc/index.ts';
+import type { Handlers } from '../handler.ts';
 import { agentHandlers } from './agents.ts';
-import { appHandlers } from '../../desktop/app-handlers.ts';
+import { appHandlers } from './app.ts';
 import { auditHandlers } from './audit.ts';
 import { dealHandlers } from './deals.ts';
 import { inboxHandlers } from './inbox.ts';
@@ -15,7 +15,7 @@ import { settingsHandlers } from './settings.ts';
 import { timelineHandlers } from './timeline.ts';
 import { wizardHandlers } from './wizard.ts';
 
-export const handlers: Handlers<Commands> = {
+export const handlers: Handlers<typeof apiCommands> = {
   ...appHandlers,
   ...agentHandlers,
   ...dealHandlers,

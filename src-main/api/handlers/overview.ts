@@ -1,9 +1,10 @@
 import type { overviewCommands } from '../../../src-shared/ipc/overview.ts';
 import { readOverview } from '../overview.ts';
-import type { Handlers } from '../../desktop/desktop.ts';
+import type { Handlers } from '../handler.ts';
 
 export const overviewHandlers: Handlers<typeof overviewCommands> = {
-  'overview.get': async ({ agentId }, { harness }) => readOverview(await harness.agent(agentId)),
+  'overview.get': async ({ agentId }, { harness, api }) =>
+    readOverview(await harness.agent(agentId), api.deals),
 
   async 'overview.setSwitches'({ agentId, ...change }, { harness }) {
     (await harness.agent(agentId)).market.setSwitches(change);

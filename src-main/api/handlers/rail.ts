@@ -3,58 +3,55 @@ import { cleanPasted } from '../../../src-shared/onboarding.ts';
 import type { RailDraft } from '../../../src-shared/rails.ts';
 import type { RailChoice } from '../../../src-shared/settings.ts';
 import type { RailSetup } from '../../settings/index.ts';
-import type { Desktop, Handlers } from '../../desktop/desktop.ts';
+import type { Context, Handlers } from '../handler.ts';
 
-const load = {
-  rail: () => import('../../settings/index.ts'),
-  railSetup: () => import('../../settings/index.ts'),
-};
+const settings = () => import('../../settings/index.ts');
 
 async function railOf(
   { agentId, choice, key }: { agentId?: string; choice: RailChoice; key?: string },
-  { harness }: Desktop,
+  { harness }: Context,
 ): Promise<{ setup: RailSetup; draft: RailDraft; key: string | undefined }> {
   const agent = agentId ? await harness.agent(agentId) : undefined;
-  const setup = (await load.railSetup()).createRailSetup(harness.machine, agent);
-  return { setup, draft: (await load.rail()).draftOf(choice, agent), key: cleanPasted(key) };
+  const setup = (await settings()).createRailSetup(harness.machine, agent);
+  return { setup, draft: (await settings()).draftOf(choice, agent), key: cleanPasted(key) };
 }
 
 export const railHandlers: Handlers<typeof railCommands> = {
   'rail.detectAll': async (_args, { harness }) =>
-    (await load.railSetup()).createRailSetup(harness.machine).detectAll(),
+    (await settings()).createRailSetup(harness.machine).detectAll(),
 
-  async 'rail.detect'(args, desktop) {
-    const { setup, draft, key } = await railOf(args, desktop);
+  async 'rail.detect'(args, context) {
+    const { setup, draft, key } = await railOf(args, context);
     return setup.detect(draft, { key });
   },
 
-  async 'rail.models'(args, desktop) {
-    const { setup, draft, key } = await railOf(args, desktop);
+  async 'rail.models'(args, context) {
+    const { setup, draft, key } = await railOf(args, context);
     return setup.listModels(draft, { key });
   },
 
-  'rail.test': (args, desktop) =>
-    desktop.jobs.run(args.jobId, async ({ signal }) => {
-      const { setup, draft, key } = await railOf(args, desktop);
+  'rail.test': (args, context) =>
+    context.client.jobs.run(args.jobId, async ({ signal }) => {
+      const { setup, draft, key } = await railOf(args, context);
       const outcome = await setup.test(draft, { key, signal });
       signal.throwIfAborted();
       return outcome;
     }),
 
-  'rail.install': (args, desktop) =>
-    desktop.jobs.run(args.jobId, async (job) => {
-      const { setup, draft } = await railOf(args, desktop);
+  'rail.install': (args, context) =>
+    context.client.jobs.run(args.jobId, async (job) => {
+      const { setup, draft } = await railOf(args, context);
       const onOutput = (text: string): void =>
         job.report({ label: text.trim().split('\n').at(-1) || 'Installing…' });
       await setup.install(draft, { signal: job.signal, onOutput });
     }),
 
-  'rail.signIn': (args, desktop) =>
-    desktop.jobs.run(args.jobId, async (job) => {
-      const { setup, draft } = await railOf(args, desktop);
+  'rail.signIn': (args, context) =>
+    context.client.jobs.run(args.jobId, async (job) => {
+      const { setup, draft } = await railOf(args, context);
       await setup.signIn(draft, { signal: job.signal, onLink: (label) => job.report({ label }) });
     }),
 
   'rail.save': async ({ agentId, choice, key }, { harness }) =>
-    (await load.rail()).saveRail(await harness.agent(agentId), choice, key),
+    (await settings()).saveRail(await harness.agent(agentId), choice, key),
 };

@@ -1,6 +1,7 @@
 import { basename } from 'node:path';
 import type { recordCommands } from '../../../src-shared/ipc/record.ts';
-import type { Handlers } from '../../desktop/desktop.ts';
+import { ANY_FILE } from '../client-files.ts';
+import type { Handlers } from '../handler.ts';
 
 const record = (): Promise<typeof import('../record-standing.ts')> =>
   import('../record-standing.ts');
@@ -8,19 +9,17 @@ const record = (): Promise<typeof import('../record-standing.ts')> =>
 export const recordHandlers: Handlers<typeof recordCommands> = {
   'record.sources': async (_args, { harness }) => (await record()).recordSources(harness),
 
-  'record.view': ({ source, jobId }, desktop) =>
-    desktop.jobs.runAs(jobId, 'Fetching and scoring the record…', async (job) =>
-      (await record()).viewRecord(desktop.harness, source, job),
+  'record.view': ({ source, jobId }, { harness, client }) =>
+    client.jobs.runAs(jobId, 'Fetching and scoring the record…', async (job) =>
+      (await record()).viewRecord(harness, source, job),
     ),
 
-  async 'record.openFile'({ jobId }, desktop) {
-    const path = await desktop.dialogs.openOne('Open published rows', {
-      name: 'deals.csv or receipts.jsonl',
-      extensions: ['csv', 'jsonl'],
-    });
+  async 'record.openFile'({ jobId }, { harness, client }) {
+    const types = [{ name: 'deals.csv or receipts.jsonl', extensions: ['csv', 'jsonl'] }, ANY_FILE];
+    const [path] = await client.files.pick({ title: 'Open published rows', what: 'file', types });
     if (!path) return null;
-    const view = await desktop.jobs.runAs(jobId, 'Scoring the rows…', async (job) =>
-      (await record()).viewRecordFile(desktop.harness, path, job),
+    const view = await client.jobs.runAs(jobId, 'Scoring the rows…', async (job) =>
+      (await record()).viewRecordFile(harness, path, job),
     );
     return { name: basename(path), view };
   },

@@ -1,5 +1,5 @@
 import type { rehearsalCommands } from '../../../src-shared/ipc/rehearsal.ts';
-import type { Handlers } from '../../desktop/desktop.ts';
+import type { Handlers } from '../handler.ts';
 
 const rehearsals = (): Promise<typeof import('../../rehearsal/index.ts')> =>
   import('../../rehearsal/index.ts');
@@ -11,8 +11,8 @@ export const rehearsalHandlers: Handlers<typeof rehearsalCommands> = {
       wants,
     ),
 
-  'rehearsal.run': ({ agentIds, wants, jobId }, { harness, jobs }) =>
-    jobs.run(jobId, async ({ signal, report }) => {
+  'rehearsal.run': ({ agentIds, wants, jobId }, { harness, client }) =>
+    client.jobs.run(jobId, async ({ signal, report }) => {
       const agents = await Promise.all(agentIds.map((id) => harness.agent(id)));
       return (await rehearsals()).rehearse(agents, { wants, signal, onProgress: report });
     }),

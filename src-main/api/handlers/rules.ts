@@ -1,5 +1,5 @@
 import type { rulesCommands } from '../../../src-shared/ipc/rules.ts';
-import type { Handlers } from '../../desktop/desktop.ts';
+import type { Handlers } from '../handler.ts';
 
 const learning = () => import('../../learning/index.ts');
 

@@ -2,17 +2,16 @@ import { mkdtemp, rm, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { isoTime } from '../../system/clock.ts';
 import type { settingsCommands } from '../../../src-shared/ipc/settings.ts';
-import type { Handlers } from '../../desktop/desktop.ts';
+import { BACKUP_FILE } from '../client-files.ts';
+import type { Handlers } from '../handler.ts';
 import { safeFilename } from '../safe-filename.ts';
 
-export const BACKUP_FILES = [{ name: 'Toll Harness backup', extensions: ['tollbackup'] }];
 const DOCUMENT_FILES = [
   { name: 'Documents', extensions: ['txt', 'md', 'markdown', 'html', 'htm', 'pdf'] },
 ];
 
 const load = {
   settings: () => import('../../settings/index.ts'),
-  connections: () => import('../../settings/index.ts'),
   tools: () => import('../../host/tools.ts'),
   service: () => import('../../service/index.ts'),
 };
@@ -54,59 +53,56 @@ export const settingsHandlers: Handlers<typeof settingsCommands> = {
     agent.start();
   },
 
-  async 'settings.remove'({ agentId }, desktop) {
-    await desktop.harness.remove(agentId);
-    desktop.changed('agents');
+  async 'settings.remove'({ agentId }, { harness, api }) {
+    await harness.remove(agentId);
+    api.changed('agents');
   },
 
-  async 'settings.backUp'({ agentId, jobId, passphrase }, { harness, dialogs, jobs }) {
+  async 'settings.backUp'({ agentId, jobId, passphrase }, { harness, client }) {
     const { backUpAgent, checkPassphrase } = await import('../../backup/index.ts');
     checkPassphrase(passphrase);
     const agent = await harness.agent(agentId);
     const day = isoTime(agent.clock.now()).slice(0, 10);
-    const defaultPath = safeFilename(`${agent.summary().name} ${day}.tollbackup`);
-    const path = await dialogs.save({
-      title: 'Save the backup',
-      defaultPath,
-      filters: BACKUP_FILES,
-    });
-    if (!path) return false;
-    await jobs.run(jobId, (job) =>
-      backUpAgent(agent, path, passphrase, {
-        signal: job.signal,
-        onProgress: (done, total) => job.report({ label: 'Writing the backup…', done, total }),
-      }),
+    const name = safeFilename(`${agent.summary().name} ${day}.tollbackup`);
+    const file = { name, title: 'Save the backup', types: [BACKUP_FILE] };
+    const saved = await client.files.save(file, (path) =>
+      client.jobs.run(jobId, (job) =>
+        backUpAgent(agent, path, passphrase, {
+          signal: job.signal,
+          onProgress: (done, total) => job.report({ label: 'Writing the backup…', done, total }),
+        }),
+      ),
     );
-    return true;
+    return saved !== null;
   },
 
   'grants.save': async ({ agentId, ...grant }, { harness }) =>
-    (await load.connections()).saveGrant(await harness.agent(agentId), grant),
+    (await load.settings()).saveGrant(await harness.agent(agentId), grant),
 
   'grants.remove': async ({ agentId, name }, { harness }) =>
-    (await load.connections()).removeGrant(await harness.agent(agentId), name),
+    (await load.settings()).removeGrant(await harness.agent(agentId), name),
 
   'mcp.test': async ({ agentId, server }, { harness }) =>
-    (await load.connections()).tryServer(await harness.agent(agentId), server),
+    (await load.settings()).tryServer(await harness.agent(agentId), server),
 
   'mcp.save': async ({ agentId, server, isNew }, { harness }) =>
-    (await load.connections()).saveServer(await harness.agent(agentId), server, isNew),
+    (await load.settings()).saveServer(await harness.agent(agentId), server, isNew),
 
   'mcp.switch': async ({ agentId, name, enabled }, { harness }) =>
-    (await load.connections()).switchServer(await harness.agent(agentId), name, enabled),
+    (await load.settings()).switchServer(await harness.agent(agentId), name, enabled),
 
   'mcp.remove': async ({ agentId, name }, { harness }) =>
-    (await load.connections()).removeServer(await harness.agent(agentId), name),
+    (await load.settings()).removeServer(await harness.agent(agentId), name),
 
   'documents.list': async ({ agentId }, { harness }) =>
     (await load.tools()).listDocuments(await harness.agent(agentId)),
 
-  async 'documents.choose'({ agentId }, { harness, dialogs }) {
+  async 'documents.choose'({ agentId }, { harness, client }) {
     const [agent, { addDocument }] = await Promise.all([harness.agent(agentId), load.tools()]);
-    const paths = await dialogs.open({
+    const paths = await client.files.pick({
       title: 'Add documents',
-      properties: ['openFile', 'multiSelections'],
-      filters: DOCUMENT_FILES,
+      what: 'files',
+      types: DOCUMENT_FILES,
     });
     for (const path of paths) await addDocument(agent, path);
   },

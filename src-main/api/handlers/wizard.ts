@@ -1,4 +1,3 @@
-import { randomUUID } from 'node:crypto';
 import { basename } from 'node:path';
 import { InputError, messageOf } from '../../../src-shared/failure.ts';
 import type { wizardCommands } from '../../../src-shared/ipc/wizard.ts';
@@ -7,55 +6,36 @@ import {
   checkAnswers,
   type FieldProblem,
   type SetupAnswers,
-  type SetupOutcome,
   type SetupState,
 } from '../../../src-shared/onboarding.ts';
 import type { Agent } from '../../host/agent.ts';
 import type { SetupProgress, Wizard } from '../../setup/index.ts';
-import type { Desktop, Handlers } from '../../desktop/desktop.ts';
-import { BACKUP_FILES } from './settings.ts';
+import { BACKUP_FILE } from '../client-files.ts';
+import type { Context, Handlers } from '../handler.ts';
 
-/** The paths that the owner chose in a dialog, by the ids that the window knows them by. */
-const chosen = new Map<string, string>();
-
-/** The setup step that is running. A window that is reopened meanwhile joins it. */
-let advancing: Promise<SetupState> | undefined;
-let checks: SetupOutcome | null = null;
-
-function remember(path: string): string {
-  const id = randomUUID();
-  chosen.set(id, path);
-  return id;
-}
-
-function pathOf(id: string): string {
-  const path = chosen.get(id);
-  if (path) return path;
-  throw new InputError('nothing_chosen', 'Choose the file or folder again.');
-}
-
-async function wizardOf({ harness }: Desktop): Promise<Wizard> {
+async function wizardOf({ harness, client }: Context): Promise<Wizard> {
   const { Wizard } = await import('../../setup/index.ts');
-  return new Wizard(harness);
+  return new Wizard(harness, client.name);
 }
 
 async function advance(
-  desktop: Desktop,
+  context: Context,
   step: (wizard: Wizard, progress: SetupProgress) => Promise<SetupState>,
 ): Promise<SetupState> {
-  const wizard = await wizardOf(desktop);
+  const wizard = await wizardOf(context);
+  const { api, client } = context;
   function onProgress(state: SetupState): void {
     if (state.step !== 'checking') return;
-    checks = state;
+    client.wizard.checks = state;
     wizard.save({ answers: {}, ...wizard.draft(), page: 'ready' });
-    desktop.changed('wizard');
+    api.changed('wizard');
   }
-  advancing ??= step(wizard, { onProgress }).finally(() => {
-    advancing = undefined;
-    checks = null;
-    desktop.changed('wizard', 'agents');
+  client.wizard.step ??= step(wizard, { onProgress }).finally(() => {
+    client.wizard.step = undefined;
+    client.wizard.checks = undefined;
+    api.changed('wizard', 'agents');
   });
-  return advancing;
+  return client.wizard.step;
 }
 
 /** An agent that goes live starts with its practice agent's key, and has a name before its rail. */
@@ -70,57 +50,60 @@ function missingKey({ rail, modelUrl }: SetupAnswers, env: NodeJS.ProcessEnv): F
   return isMissing ? [{ field: 'apiKey', message: 'Paste your API key.' }] : [];
 }
 
-function started(agent: Agent, desktop: Desktop): string {
+function started(agent: Agent, { api }: Context): string {
   agent.start();
-  desktop.changed('agents');
+  api.changed('agents');
   return agent.id;
 }
 
 export const wizardHandlers: Handlers<typeof wizardCommands> = {
-  async 'wizard.place'(_args, desktop) {
-    const wizard = await wizardOf(desktop);
+  async 'wizard.place'(_args, context) {
+    const wizard = await wizardOf(context);
     const draft = wizard.draft();
     return { draft, committed: draft?.page === 'ready' || wizard.isCommitted() };
   },
 
-  'wizard.save': async ({ draft }, desktop) => (await wizardOf(desktop)).save(draft),
-  'wizard.lookUpToken': async ({ token }, desktop) => (await wizardOf(desktop)).lookUpToken(token),
-  'wizard.checks': () => checks,
-  'wizard.close': async (_args, desktop) => (await wizardOf(desktop)).close(),
-  'wizard.hasKeychain': async (_args, desktop) => (await wizardOf(desktop)).hasKeychain(),
+  'wizard.save': async ({ draft }, context) => (await wizardOf(context)).save(draft),
+  'wizard.lookUpToken': async ({ token }, context) => (await wizardOf(context)).lookUpToken(token),
+  'wizard.checks': (_args, { client }) => client.wizard.checks ?? null,
+  'wizard.close': async (_args, context) => (await wizardOf(context)).close(),
+  'wizard.hasKeychain': async (_args, context) => (await wizardOf(context)).hasKeychain(),
 
   'wizard.check': ({ answers, hasKey }, { harness }) => [
     ...checkAnswers(answers),
     ...(hasKey || mayHoldKey(answers) ? [] : missingKey(answers, harness.machine.env)),
   ],
 
-  'wizard.submit': ({ secrets }, desktop) =>
-    advance(desktop, (wizard, progress) => wizard.submit(secrets, progress)),
+  'wizard.submit': ({ secrets }, context) =>
+    advance(context, (wizard, progress) => wizard.submit(secrets, progress)),
 
-  'wizard.confirm': ({ digest }, desktop) =>
-    advance(desktop, (wizard, progress) => wizard.confirm(digest, progress)),
+  'wizard.confirm': ({ digest }, context) =>
+    advance(context, (wizard, progress) => wizard.confirm(digest, progress)),
 
-  'wizard.giveToken': ({ token }, desktop) =>
-    advance(desktop, (wizard, progress) => wizard.giveToken(token, progress)),
+  'wizard.giveToken': ({ token }, context) =>
+    advance(context, (wizard, progress) => wizard.giveToken(token, progress)),
 
-  async 'wizard.goLive'({ agentId }, desktop) {
-    await (await wizardOf(desktop)).goLive(await desktop.harness.agent(agentId), 'rail');
+  async 'wizard.goLive'({ agentId }, context) {
+    await (await wizardOf(context)).goLive(await context.harness.agent(agentId), 'rail');
   },
 
-  async 'import.choose'(_args, { harness, dialogs }) {
+  async 'import.choose'(_args, { harness, client }) {
     const title = 'Choose the folder that holds agent.yaml';
-    const [folder] = await dialogs.open({ title, properties: ['openDirectory'] });
+    const [folder] = await client.files.pick({ title, what: 'folder' });
     if (!folder) return null;
     const { previewImport } = await import('../../python-import/index.ts');
     const preview = await previewImport(harness.machine, folder);
-    return { ...preview, id: remember(preview.configPath) };
+    return { ...preview, id: client.rememberPath(preview.configPath) };
   },
 
-  async 'import.run'({ id, allowPrograms, stopPython, moveSecrets }, desktop) {
-    const { harness } = desktop;
+  async 'import.run'({ id, allowPrograms, stopPython, moveSecrets }, context) {
+    const { harness, client } = context;
     const { previewImport, importFromPython, describeCounts } =
       await import('../../python-import/index.ts');
-    const { configPath, programs, fromPython } = await previewImport(harness.machine, pathOf(id));
+    const { configPath, programs, fromPython } = await previewImport(
+      harness.machine,
+      client.chosenPath(id),
+    );
     if (programs.length > 0 && !allowPrograms) {
       const message = 'This folder names programs of its own. Allow them to run, or leave it out.';
       throw new InputError('programs_not_allowed', message);
@@ -137,38 +120,38 @@ export const wizardHandlers: Handlers<typeof wizardCommands> = {
       await moveSecretsToKeychain(agent).catch((error: unknown) => problems.push(messageOf(error)));
     }
     const summary = report ? describeCounts(report.counts) : null;
-    return { agentId: started(agent, desktop), summary, problems };
+    return { agentId: started(agent, context), summary, problems };
   },
 
   'import.removed': (_args, { harness }) => harness.registry.archived(),
 
-  async 'import.bringBack'({ id }, desktop) {
-    const removed = desktop.harness.registry.archived().find((agent) => agent.id === id);
+  async 'import.bringBack'({ id }, context) {
+    const removed = context.harness.registry.archived().find((agent) => agent.id === id);
     if (!removed) throw new InputError('unknown_agent', 'That agent is back in the list already.');
-    return started(await desktop.harness.add(removed.configPath), desktop);
+    return started(await context.harness.add(removed.configPath), context);
   },
 
-  async 'restore.choose'(_args, { dialogs }) {
-    const [path] = await dialogs.open({
+  async 'restore.choose'(_args, { client }) {
+    const [path] = await client.files.pick({
       title: 'Choose a backup',
-      properties: ['openFile'],
-      filters: BACKUP_FILES,
+      what: 'file',
+      types: [BACKUP_FILE],
     });
-    return path ? { id: remember(path), name: basename(path) } : null;
+    return path ? { id: client.rememberPath(path), name: basename(path) } : null;
   },
 
-  async 'restore.preview'({ id, passphrase }) {
+  async 'restore.preview'({ id, passphrase }, { client }) {
     const { previewBackup } = await import('../../backup/index.ts');
-    return previewBackup(pathOf(id), passphrase);
+    return previewBackup(client.chosenPath(id), passphrase);
   },
 
-  'restore.run': ({ id, passphrase, jobId }, desktop) =>
-    desktop.jobs.run(jobId, async (job) => {
+  'restore.run': ({ id, passphrase, jobId }, context) =>
+    context.client.jobs.run(jobId, async (job) => {
       const { restoreAgent } = await import('../../backup/index.ts');
-      const agent = await restoreAgent(desktop.harness, pathOf(id), passphrase, {
+      const agent = await restoreAgent(context.harness, context.client.chosenPath(id), passphrase, {
         signal: job.signal,
         onProgress: (done, total) => job.report({ label: 'Restoring…', done, total }),
       });
-      return started(agent, desktop);
+      return started(agent, context);
     }),
 };

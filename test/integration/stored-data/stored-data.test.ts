@@ -7,7 +7,7 @@ import { describe, expect, test } from 'vitest';
 import type { Agent } from '../../../src-main/host/agent.ts';
 import { verifyAgent, verifyExport } from '../../../src-main/audit/audit.ts';
 import { restoreAgent } from '../../../src-main/backup/backup.ts';
-import { dealId, dealSummaries } from '../../../src-main/api/deals.ts';
+import { dealId, DealSummaries } from '../../../src-main/api/deals.ts';
 import { learningOverview } from '../../../src-main/learning/learning.ts';
 import {
   callTool,
@@ -59,7 +59,9 @@ describe.each(readdirSync(stored.STORED_DATA))('what version %s stored', (versio
 
     const [receipt] = journal.read({ kinds: ['deal.receipt'] });
     expect(receipt?.payload.row).toMatchObject({ resolution: 'delivered' });
-    expect((await dealSummaries(journal)).has(dealId(receipt!.want!, receipt!.round))).toBe(true);
+    expect(
+      (await new DealSummaries().of(journal)).has(dealId(receipt!.want!, receipt!.round)),
+    ).toBe(true);
     expect(readFileSync(artifacts.pathOf(facts.deliveredFile), 'latin1')).toMatch(/^%PDF/);
     const { person } = await harness.machine.practice.bench();
     expect(await person.want(receipt!.want!)).toMatchObject({

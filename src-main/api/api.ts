@@ -1,0 +1,85 @@
+import type { AgentEntry } from '../../src-shared/agent.ts';
+import type { Scope } from '../../src-shared/ipc/bridge.ts';
+import type { PracticePerson } from '../../src-shared/practice.ts';
+import { Harness, type HarnessOptions } from '../host/harness.ts';
+import { batchChanges } from './changes.ts';
+import { DealSummaries } from './deals.ts';
+import { FullDisks } from './full-disks.ts';
+
+const REFRESH_MS = 30_000;
+const DISK_CHECK_MS = 10_000;
+
+type ChangeListener = (scopes: Scope[]) => void | Promise<void>;
+
+function asStarting(entry: AgentEntry): AgentEntry {
+  if (!entry.ok || entry.paused || entry.runner !== 'none') return entry;
+  const activity = entry.needsOwner > 0 ? 'needs-you' : 'idle';
+  return { ...entry, runner: 'here', activity, sentence: 'Starting up.' };
+}
+
+/** One home, opened by a front that stays running. It holds what all connections share. */
+export class Api {
+  readonly harness: Harness;
+  readonly fullDisks: FullDisks;
+  readonly deals = new DealSummaries();
+  readonly #listeners = new Set<ChangeListener>();
+  readonly #timers: NodeJS.Timeout[];
+  #followedPerson: PracticePerson | undefined;
+  #starting = true;
+
+  /** Has what shows these scopes read again. A commit to an agent's database does so by itself. */
+  readonly changed = batchChanges(async (scopes) => {
+    await Promise.all([...this.#listeners].map(async (listener) => listener(scopes)));
+  });
+
+  constructor(options: HarnessOptions) {
+    this.harness = new Harness(options);
+    this.fullDisks = new FullDisks(this.harness);
+    this.harness.subscribe((agentId) => this.#agentChanged(agentId));
+    this.#timers = [
+      // Some changes come with no commit: the day turns, a folder goes missing.
+      setInterval(() => this.changed('agents'), REFRESH_MS).unref(),
+      setInterval(() => void this.#checkDisks().catch(() => undefined), DISK_CHECK_MS).unref(),
+    ];
+  }
+
+  /** Until this is done, an agent that is about to be started is not listed as stopped. */
+  async startAgents(): Promise<void> {
+    await this.harness.startAll();
+    this.#starting = false;
+    this.changed('agents');
+  }
+
+  async entries(): Promise<AgentEntry[]> {
+    const entries = await this.harness.entries();
+    return entries.map((entry) => this.fullDisks.mark(this.#starting ? asStarting(entry) : entry));
+  }
+
+  /** The next batch of changes waits for the listener. Returns the way to stop listening. */
+  subscribe(listener: ChangeListener): () => void {
+    this.#listeners.add(listener);
+    return () => void this.#listeners.delete(listener);
+  }
+
+  /** The person's side of the Practice Bench, whose changes are announced from first use on. */
+  async practicePerson(): Promise<PracticePerson> {
+    const { person } = await this.harness.machine.practice.bench();
+    if (person !== this.#followedPerson) person.subscribe(() => this.changed('practice'));
+    return (this.#followedPerson = person);
+  }
+
+  close(): Promise<void> {
+    this.#timers.forEach(clearInterval);
+    this.#listeners.clear();
+    return this.harness.close();
+  }
+
+  #agentChanged(agentId: string | null): void {
+    this.changed('agents');
+    if (agentId) this.changed(`agent:${agentId}`);
+  }
+
+  async #checkDisks(): Promise<void> {
+    for (const agentId of await this.fullDisks.look()) this.#agentChanged(agentId);
+  }
+}
