@@ -5,6 +5,7 @@ import { Harness, type HarnessOptions } from '../host/harness.ts';
 import { batchChanges } from './changes.ts';
 import { DealSummaries } from './deals.ts';
 import { FullDisks } from './full-disks.ts';
+import { logged } from '../system/log.ts';
 
 const REFRESH_MS = 30_000;
 const DISK_CHECK_MS = 10_000;
@@ -39,7 +40,10 @@ export class Api {
     this.#timers = [
       // Some changes come with no commit: the day turns, a folder goes missing.
       setInterval(() => this.changed('agents'), REFRESH_MS).unref(),
-      setInterval(() => void this.#checkDisks().catch(() => undefined), DISK_CHECK_MS).unref(),
+      setInterval(
+        () => void this.#checkDisks().catch(logged('Checking disk space')),
+        DISK_CHECK_MS,
+      ).unref(),
     ];
   }
 

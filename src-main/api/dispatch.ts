@@ -6,6 +6,7 @@ import type { Client } from './client.ts';
 import type { Context, Handlers } from './handler.ts';
 import { handlers } from './handlers/index.ts';
 import { plainProblem } from './plain-problem.ts';
+import { logFault } from '../system/log.ts';
 
 function parseArgs(name: CommandName, args: unknown): unknown {
   const parsed = commands[name].args.safeParse(args);
@@ -33,6 +34,7 @@ export async function dispatch(
     const context = { harness: client.api.harness, client, api: client.api };
     return { ok: true, value: await handler(parseArgs(command, args), context) };
   } catch (error) {
+    if (!(error instanceof InputError)) logFault(`Carrying out ${String(name)}`, error);
     return { ok: false, problem: plainProblem(error) };
   }
 }

@@ -19,6 +19,7 @@ import {
 } from './network/guarded-request.ts';
 import { replacePlaceholders, resolvePlaceholders, type SecretAccess } from './secret-access.ts';
 import { saveReceived, withOverflowSaved } from './text/overflow.ts';
+import { logged } from '../system/log.ts';
 
 export interface HttpOptions {
   secrets: SecretAccess;
@@ -105,7 +106,7 @@ async function bodyOf(
   const text = isPlainText(await formatOf(bytes, ''))
     ? await parse('plainText', { bytes, charset: charsetOf(contentType) }, context.signal)
         // The request has taken effect, so its status must reach the model whatever the body does.
-        .catch(() => undefined)
+        .catch(logged('Decoding an HTTP reply'))
     : undefined;
   if (text !== undefined) {
     const { text: body, ...rest } = await withOverflowSaved(secrets.scrub(text), context);

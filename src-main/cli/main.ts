@@ -2,6 +2,7 @@ import { CommanderError } from 'commander';
 import { messageOf } from '../../src-shared/failure.ts';
 import { EXIT, printError } from './output.ts';
 import { createProgram } from './program.ts';
+import { logFault } from '../system/log.ts';
 
 function fail(error: unknown): void {
   if (error instanceof CommanderError) {
@@ -17,6 +18,7 @@ function fail(error: unknown): void {
 process.stdout.on('error', () => {});
 process.stderr.on('error', () => {});
 process.on('uncaughtException', (error) => {
+  logFault('Uncaught in a command', error);
   fail(error);
   process.exit();
 });

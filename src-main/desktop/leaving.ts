@@ -6,6 +6,7 @@ import { dealsInFlight } from '../api/deals-in-flight.ts';
 import type { Desktop } from './desktop.ts';
 import { ask } from './dialogs.ts';
 import { showingProblems } from './showing-problems.ts';
+import { logged } from '../system/log.ts';
 
 const MOST_DEALS_NAMED = 8;
 const LONGEST_CLOSE_MS = 10_000;
@@ -62,9 +63,9 @@ export async function resumeAll(desktop: Desktop): Promise<void> {
 
 export async function askToQuit(desktop: Desktop): Promise<void> {
   // Nothing may stand between the owner and quitting, not even a list that cannot be read.
-  const all = await openAgents(desktop).catch(() => []);
+  const all = (await openAgents(desktop).catch(logged('Listing agents to quit'))) ?? [];
   const agents = all.filter((agent) => agent.runner !== 'elsewhere');
-  const deals = await nameDeals(desktop, agents).catch(() => '');
+  const deals = await nameDeals(desktop, agents).catch(logged('Listing deals to quit'));
   if (deals || agents.some((agent) => agent.working)) {
     const kept = 'Work in flight is kept and goes on when you open Toll Harness again.';
     const detail = deals ? `${kept} ${DEADLINES_RUN}\n\n${deals}` : kept;
@@ -89,7 +90,8 @@ export function closeBeforeQuit(desktop: Desktop): void {
     desktop.window.current?.destroy();
     const exit = (): void => app.exit();
     setTimeout(exit, LONGEST_CLOSE_MS);
-    void Promise.allSettled([desktop.client.close(), desktop.api.close()]).then(exit);
+    const closing = [desktop.client.close(), desktop.api.close()];
+    void Promise.all(closing.map((closed) => closed.catch(logged('Quitting')))).then(exit);
   });
 }
 

@@ -10,6 +10,7 @@ import { asksToStayHidden, wasLaunchedAtLogin } from './login-item.ts';
 import { MainWindow } from './main-window.ts';
 import { openPreferences } from './preferences.ts';
 import { isTrustedSender, lockDown } from './security.ts';
+import { logFault } from '../system/log.ts';
 
 const UNTRUSTED: Reply<never> = {
   ok: false,
@@ -47,8 +48,11 @@ async function launch(): Promise<void> {
 }
 
 // Electron would show the owner a stack trace, in a dialog that blocks every agent.
-process.on('uncaughtException', (error) => console.error(error));
-process.on('unhandledRejection', (error) => console.error(error));
+for (const event of ['uncaughtException', 'unhandledRejection'])
+  process.on(event, (error: unknown) => {
+    console.error(error);
+    logFault('Uncaught in the app', error);
+  });
 
 async function drawPages(): Promise<void> {
   if (process.platform === 'darwin') app.setActivationPolicy('accessory');

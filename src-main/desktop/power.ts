@@ -1,11 +1,17 @@
 import { powerMonitor, powerSaveBlocker } from 'electron';
 import type { AgentEntry } from '../../src-shared/agent.ts';
 import type { Api } from '../api/api.ts';
+import { logged } from '../system/log.ts';
 
 async function nudgeAll({ harness }: Api): Promise<void> {
   // One that is broken, or whose disk is full, must not keep the others waiting.
-  await Promise.allSettled(
-    harness.registry.list().map(async ({ id }) => (await harness.agent(id)).nudge()),
+  await Promise.all(
+    harness.registry.list().map(({ id }) =>
+      harness
+        .agent(id)
+        .then((agent) => agent.nudge())
+        .catch(logged('Waking an agent')),
+    ),
   );
 }
 

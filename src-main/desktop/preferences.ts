@@ -2,6 +2,7 @@ import { readFileSync, renameSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Rectangle } from 'electron';
 import { isObject, list, object, parseJson } from '../../src-shared/json.ts';
+import { logFault } from '../system/log.ts';
 
 interface Values {
   bounds?: Rectangle;
@@ -49,8 +50,9 @@ export function openPreferences(folder: string): Preferences {
       try {
         writeFileSync(`${path}.new`, JSON.stringify(values));
         renameSync(`${path}.new`, path);
-      } catch {
+      } catch (error) {
         // On a full disk the change still holds until the app quits.
+        logFault('%s', error);
       }
     },
   };

@@ -14,6 +14,7 @@ import type { Machine } from '../core/machine.ts';
 import { openBench } from '../market/account/market-bench.ts';
 import { createRailSetup } from '../settings/index.ts';
 import { agentService, pythonWatcherOf } from '../service/index.ts';
+import { harnessLogPath } from '../system/log.ts';
 
 const LEAST_FREE_BYTES = 100 * 1024 * 1024;
 
@@ -71,7 +72,7 @@ export async function examineAgent(
       }
     }),
   );
-  return reportOf(checks.flat());
+  return reportOf(agent.machine, checks.flat());
 }
 
 /** What this machine offers, for someone who has no agent yet. */
@@ -89,7 +90,7 @@ export async function examineMachine(
         'No keychain answers, so secrets go to owner-only files.',
         'Start or unlock one before `init` to use it.',
       );
-  return reportOf([
+  return reportOf(machine, [
     { name: 'storage', ...checkFolder(machine.home) },
     { name: 'secrets', ...keychain },
     ...rails.map(({ rail, next, detail }) => ({
@@ -99,7 +100,11 @@ export async function examineMachine(
   ]);
 }
 
-function reportOf(checks: DoctorCheck[]): DoctorReport {
+function reportOf({ home }: Machine, found: DoctorCheck[]): DoctorReport {
+  const checks = [
+    ...found,
+    { name: 'log', ...ok(`Faults are logged in ${harnessLogPath(home)}.`) },
+  ];
   return { ok: checks.every(({ status }) => status !== 'failed'), checks };
 }
 

@@ -37,6 +37,7 @@ import {
 } from '../core/secrets.ts';
 import { type Duty, Supervisor, whileOn } from './supervisor.ts';
 import type { Toolbox } from './tools.ts';
+import { logFault, logged } from '../system/log.ts';
 
 const PAUSED_KEY = 'owner.paused';
 
@@ -245,13 +246,13 @@ export class Agent implements AgentCore {
 
   async #duties(options: WatchOptions): Promise<Duty[]> {
     // A locked keychain is reported by the first work that needs it.
-    await this.#learnSecrets().catch(() => undefined);
+    await this.#learnSecrets().catch(logged('Reading the stored secrets'));
     reviewNewToolsOffer(this);
     const learn: Duty = (signal) =>
       import('../learning/index.ts')
         .then(({ learnWhileOn }) => learnWhileOn(this, signal, options.intervalSeconds))
         // No fault in learning stops the other duties.
-        .catch(() => undefined);
+        .catch(logged('Learning'));
     return [
       (signal) => this.goals.watch(signal),
       whileOn(
@@ -286,7 +287,7 @@ export class Agent implements AgentCore {
     if (!this.#rulesFrom.config().learning.enabled) return spec;
     return import('../learning/index.ts')
       .then(({ withRules }) => withRules(this.#rulesFrom, spec))
-      .catch(() => spec);
+      .catch((error: unknown) => logFault('Adding learned rules', error) ?? spec);
   }
 
   async #learnSecrets(): Promise<void> {

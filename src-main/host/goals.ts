@@ -8,6 +8,7 @@ import type { Runtime } from '../runtime/runtime.ts';
 import type { AgentCore } from '../core/agent-core.ts';
 import { requireRun, requireWords } from './operator.ts';
 import { type RunnerLease, unlessAlreadyRunning } from './runner-lease.ts';
+import { logFault, logged } from '../system/log.ts';
 
 const GOALS_AT_ONCE = 3;
 /** The longest sleep, so that a changed clock or a machine that slept is soon noticed. */
@@ -39,7 +40,7 @@ export class Goals {
 
   /** Records the goal for the agent's runner to pick up. Returns the run's id. */
   async start(goal: string): Promise<string> {
-    await this.#deps.learnSecrets().catch(() => undefined);
+    await this.#deps.learnSecrets().catch(logged('Reading the stored secrets'));
     const { core, runtime } = this.#deps;
     return core.store.database.transaction(() => {
       const { id } = runtime.create({ purpose: 'goal', goal: requireWords(goal, 'goal') });
@@ -166,7 +167,10 @@ export class Goals {
     this.#working.set(run.id, { result, stop });
     // A fault that is not the run's own, such as a full disk, leaves it due. It rests before the next try.
     void result
-      .catch(() => systemClock.sleep(LOOK_AGAIN_MS, stop.signal).catch(() => undefined))
+      .catch((error: unknown) => {
+        logFault('Working on a goal', error);
+        return systemClock.sleep(LOOK_AGAIN_MS, stop.signal).catch(() => undefined);
+      })
       .then(() => this.#working.delete(run.id));
     return result;
   }

@@ -20,6 +20,9 @@ import type { WatchOptions } from '../market/index.ts';
 import { recordOwnerAction } from '../core/owner-action.ts';
 import { PracticeHost } from '../core/practice-host.ts';
 import { type ListedAgent, Registry } from '../core/fleet/registry.ts';
+import { learnEnvironmentSecrets } from '../core/secrets.ts';
+import { processRedactor } from '../runtime/redactor.ts';
+import { logged, openHarnessLog } from '../system/log.ts';
 
 export interface HarnessOptions {
   /** Defaults to `TOLL_HARNESS_HOME`, else the system's app-data folder. */
@@ -41,6 +44,7 @@ export class Harness {
   readonly #opened = new Map<string, Promise<Agent>>();
   readonly #listeners = new Set<HarnessListener>();
   readonly #followed = new WeakSet<Agent>();
+  readonly #closeLog: () => void;
   #database: SqliteDatabase | undefined;
   #changes: ChangeWatcher | undefined;
   #closed = false;
@@ -48,6 +52,10 @@ export class Harness {
   constructor({ home, env = process.env, clock = systemClock, ...standIns }: HarnessOptions = {}) {
     const database = (): SqliteDatabase => this.#machineDatabase();
     const folder = home ? resolve(home) : defaultHome(env);
+    this.#closeLog = openHarnessLog(folder, clock, (text) => {
+      learnEnvironmentSecrets(env, processRedactor);
+      return processRedactor.redact(text);
+    });
     this.registry = new Registry(database);
     this.machine = {
       home: folder,
@@ -130,9 +138,7 @@ export class Harness {
 
   /** Starts every listed agent that opens. One that does not is its own problem, shown in `entries`. */
   async startAll(options?: WatchOptions): Promise<void> {
-    await Promise.allSettled(
-      this.registry.list().map(async ({ id }) => (await this.agent(id)).start(options)),
-    );
+    await this.#forEachAgent('Starting an agent', (agent) => agent.start(options));
   }
 
   /** The daily cap in dollars over all agents. */
@@ -152,13 +158,10 @@ export class Harness {
     this.machine.state.set(ALL_AGENTS_CAP_KEY, usd);
     const summary = 'Changed the daily cap over all agents';
     const detail = { from: from ?? null, to: usd ?? null };
-    await Promise.allSettled(
-      this.registry.list().map(async ({ id }) => {
-        const agent = await this.agent(id);
-        recordOwnerAction(agent, 'setting_changed', summary, detail);
-        agent.nudge();
-      }),
-    );
+    await this.#forEachAgent('Recording the daily cap', (agent) => {
+      recordOwnerAction(agent, 'setting_changed', summary, detail);
+      agent.nudge();
+    });
   }
 
   /** Hears of changes to opened agents and to the list, whichever process made them. */
@@ -179,12 +182,19 @@ export class Harness {
   async close(): Promise<void> {
     this.#closed = true;
     this.#listeners.clear();
-    await Promise.allSettled(
-      [...this.#opened.keys()].map((configPath) => this.release(configPath)),
-    );
-    await Promise.allSettled([this.#thread.stop(), this.machine.practice.close()]);
+    const closing = logged('Closing the harness');
+    await Promise.all([...this.#opened.keys()].map((path) => this.release(path).catch(closing)));
+    await Promise.all([this.#thread.stop(), this.machine.practice.close().catch(closing)]);
     this.#changes?.close();
     this.#database?.close();
+    this.#closeLog();
+  }
+
+  /** A fault with one listed agent is logged, and does not hold up the others. */
+  async #forEachAgent(doing: string, work: (agent: Agent) => unknown): Promise<void> {
+    await Promise.all(
+      this.registry.list().map(({ id }) => this.agent(id).then(work).catch(logged(doing))),
+    );
   }
 
   async #open(configPath: string): Promise<Agent> {

@@ -3,6 +3,7 @@ import type { JsonObject } from '../../src-shared/json.ts';
 import { systemClock } from '../system/clock.ts';
 import type { Storage } from '../runtime/storage.ts';
 import { type Lease, takeLease, tryLease } from '../store/lease.ts';
+import { logged } from '../system/log.ts';
 
 type Handler = (args: JsonObject) => Promise<unknown>;
 type Reply = { result: unknown } | { problem: Problem };
@@ -88,7 +89,7 @@ export class RunnerLease {
       throw new InputError('already_running', message);
     }
     // A reply that could not be stored leaves its row open, and the sender sees the same fault.
-    const carryOut = (): void => void this.#carryOut().catch(() => undefined);
+    const carryOut = (): void => void this.#carryOut().catch(logged('Answering another process'));
     this.#stopListening = this.#store.onChange(carryOut);
     carryOut();
   }

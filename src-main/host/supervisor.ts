@@ -2,6 +2,7 @@ import { messageOf, type Problem, toProblem } from '../../src-shared/failure.ts'
 import { backOffMs, systemClock } from '../system/clock.ts';
 import type { Inbox } from '../runtime/storage.ts';
 import { type RunnerLease, unlessAlreadyRunning } from './runner-lease.ts';
+import { logFault } from '../system/log.ts';
 
 /** Something that a running agent does until the signal aborts. */
 export type Duty = (signal: AbortSignal) => Promise<void>;
@@ -80,6 +81,7 @@ export class Supervisor {
   }
 
   #report(error: unknown): void {
+    logFault('Running an agent', error);
     this.fault = toProblem(error);
     // This one has a notice of its own, with the way out.
     if (this.fault.code === 'python_watcher') return;

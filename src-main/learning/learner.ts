@@ -8,6 +8,7 @@ import { reviewBreaker } from './notices.ts';
 import { observe } from './observer.ts';
 import { recoverRepairs, repair, type RepairDeps } from './repair.ts';
 import { validate } from './trial.ts';
+import { logFault } from '../system/log.ts';
 
 const LOOK_AGAIN_MS = 30_000;
 const REST_AFTER_FAULT_MS = 60_000;
@@ -39,6 +40,7 @@ export async function repairDue(deps: RepairDeps, signal: AbortSignal): Promise<
 }
 
 export function recordFault(ledger: Ledger, error: unknown): void {
+  logFault('Learning', error);
   try {
     const summary = `Learning met a fault and will try again: ${messageOf(error)}`;
     if (ledger.entries(1)[0]?.summary !== summary) ledger.record('health', summary);

@@ -13,6 +13,7 @@ import { findPythonFiles, mayBePythonAgent, type PythonFile } from '../config/py
 import type { AgentCore } from '../core/agent-core.ts';
 import type { Machine } from '../core/machine.ts';
 import { learnStoredSecrets } from '../core/secrets.ts';
+import { logged } from '../system/log.ts';
 
 const STAMPS = 'import.stamps';
 const UNANNOUNCED = 'import.unannounced';
@@ -110,7 +111,7 @@ async function importFiles(
   ]);
   const config = core.config();
   // Python logged some secrets in the clear, and the journal can never be corrected.
-  await learnStoredSecrets(core.secrets).catch(() => undefined);
+  await learnStoredSecrets(core.secrets).catch(logged('Reading the stored secrets'));
   const report = await moveIn(files, {
     store: core.store,
     dataDirectory: core.dataDirectory,

@@ -1,5 +1,6 @@
 import type { Cost, Usage } from '../../src-shared/model.ts';
 import type { ModelReply } from '../runtime/rail.ts';
+import { logFault, logged } from '../system/log.ts';
 
 type Count = number | null | undefined;
 
@@ -52,8 +53,9 @@ export async function listPrice(usage: Usage, query: PriceQuery): Promise<number
       const price = model && calcPrice(counts, model, options);
       if (price) return price.total_price;
     }
-  } catch {
+  } catch (error) {
     // Counts that do not add up must not cost the owner a reply that is already paid for.
+    logFault('%s', error);
   }
   return null;
 }
@@ -80,7 +82,7 @@ export async function askAgain(
   first: ModelReply,
   again: () => Promise<ModelReply>,
 ): Promise<ModelReply> {
-  const second = await again().catch(() => undefined);
+  const second = await again().catch(logged('Asking the model again'));
   if (!second) return first;
   const sum = (key: keyof Usage): number => first.usage[key] + second.usage[key];
   return {

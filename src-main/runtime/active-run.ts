@@ -17,6 +17,7 @@ import type { KeptFile, RunHandle } from './run-handle.ts';
 import type { RunSpec } from './run-spec.ts';
 import type { Storage } from './storage.ts';
 import { Wake, type WakeEntry } from './wake.ts';
+import { logged } from '../system/log.ts';
 
 export interface RunSettings {
   mode: Mode;
@@ -134,7 +135,8 @@ export class ActiveRun implements RunHandle {
 
   async cleanUp(): Promise<void> {
     const actions = [...this.#afterCommit.splice(0), ...this.#cleanUps.values()];
-    await Promise.allSettled(actions.map(async (action) => action()));
+    const started = actions.map(async (action) => action());
+    await Promise.all(started.map((done) => done.catch(logged('Cleaning up after a run'))));
   }
 
   record<Kind extends EventKind>(

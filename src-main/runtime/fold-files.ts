@@ -3,6 +3,7 @@ import { mkdir, writeFile } from 'node:fs/promises';
 import { dirname } from 'node:path';
 import { resolveInside } from './run-files.ts';
 import type { RunHandle } from './run-handle.ts';
+import { logFault } from '../system/log.ts';
 
 /** Holds what was folded out of the conversation, for the model to read again. */
 export const FOLDED_FOLDER = '.folded';
@@ -19,7 +20,8 @@ export async function writeFolded(run: RunHandle, text: string): Promise<string 
     await mkdir(dirname(absolute), { recursive: true });
     await writeFile(absolute, text);
     return path;
-  } catch {
+  } catch (error) {
+    logFault('Saving folded text', error);
     return undefined;
   }
 }

@@ -1,5 +1,6 @@
 import type { ErrorObject, Options, ValidateFunction } from 'ajv/dist/2020.js';
 import type { JsonObject } from '../../src-shared/json.ts';
+import { logFault } from '../system/log.ts';
 
 // Others write these schemas, in any draft and with keywords of their own.
 const LENIENT: Options = {
@@ -17,7 +18,8 @@ async function compile(schema: JsonObject): Promise<ValidateFunction | null> {
   const { Ajv2020 } = await import('ajv/dist/2020.js');
   try {
     return new Ajv2020(LENIENT).compile(schema);
-  } catch {
+  } catch (error) {
+    logFault('Compiling the schema of a tool', error);
     return null;
   }
 }

@@ -55,7 +55,10 @@ function rewrite(value: unknown, clean: (text: string) => string, maskByKey: boo
   return copy ? Object.fromEntries(copy) : value;
 }
 
-export function createRedactor(): Redactor {
+/** Knows every secret that this process has handled, for the log that all agents share. */
+export const processRedactor = createRedactor(null);
+
+export function createRedactor(parent: Redactor | null = processRedactor): Redactor {
   // Longest first, so that a secret that contains another is removed whole.
   let known: [spelling: string, label: string][] = [];
 
@@ -77,6 +80,7 @@ export function createRedactor(): Redactor {
       const secret = value.trim();
       if (secret.length < SHORTEST_SECRET || known.some(([spelling]) => spelling === secret))
         return;
+      parent?.learn(name, value);
       const added = [...new Set(spellings(secret))].map((text): [string, string] => [
         text,
         `[secret:${name}]`,

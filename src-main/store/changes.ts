@@ -1,4 +1,5 @@
 import type { SqliteDatabase } from './sqlite.ts';
+import { logFault } from '../system/log.ts';
 
 /** How soon another process's commit is noticed. */
 const POLL_MS = 250;
@@ -47,8 +48,8 @@ export class ChangeWatcher {
   #readDataVersion(): number | undefined {
     try {
       return this.#database.get<{ data_version: number }>('PRAGMA data_version')?.data_version;
-    } catch {
-      // Whoever next uses the database meets the same fault, and can report it.
+    } catch (error) {
+      logFault('%s', error);
       return this.#dataVersion;
     }
   }

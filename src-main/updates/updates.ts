@@ -5,6 +5,7 @@ import type { UpdateReport, UpdateSubject } from './check.ts';
 import { checksAreOn, gapMs, isCheckDue, noteCheck } from './schedule.ts';
 import type { AgentCore } from '../core/agent-core.ts';
 import type { Machine } from '../core/machine.ts';
+import { logFault, logged } from '../system/log.ts';
 
 export type { UpdateReport };
 
@@ -56,8 +57,9 @@ export async function checkUpdatesIfDue(
 ): Promise<string[]> {
   try {
     return updatesAreDue(agent) ? (await checkUpdates(agent.machine, agent, options)).notices : [];
-  } catch {
+  } catch (error) {
     // A check that fails must not fail the work beside it, and the next one comes by itself.
+    logFault('%s', error);
     return [];
   }
 }
@@ -73,8 +75,9 @@ export function takeUntoldNews({ machine, store }: AgentCore): string[] {
     const notices = checksAreOn(machine.env) ? store.state.get<string[]>(UNTOLD) : undefined;
     if (notices) store.state.set(UNTOLD, undefined);
     return notices ?? [];
-  } catch {
+  } catch (error) {
     // The journal is locked or its disk is full, and the news keeps.
+    logFault('%s', error);
     return [];
   }
 }
@@ -92,7 +95,7 @@ export async function keepChecking(agent: AgentCore, signal: AbortSignal): Promi
   while (!signal.aborted) {
     const notices = await checkUpdatesIfDue(agent, { signal });
     if (notices.length > 0) listeners.get(agent)?.(notices);
-    await finishMailboxIfPending(agent, signal).catch(() => {});
+    await finishMailboxIfPending(agent, signal).catch(logged('Opening the mailbox'));
     await agent.clock.sleep(pauseMs, signal).catch(() => {});
   }
 }

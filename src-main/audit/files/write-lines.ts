@@ -1,6 +1,7 @@
 import { mkdir, open, rename, rm, stat } from 'node:fs/promises';
 import { dirname } from 'node:path';
 import { InputError, messageOf } from '../../../src-shared/failure.ts';
+import { logged } from '../../system/log.ts';
 
 const BATCH_CHARACTERS = 256 * 1024;
 const BATCHES_PER_SYNC = 8;
@@ -58,7 +59,7 @@ export async function writeLines(path: string, lines: Lines, ending = '\n'): Pro
     await writeSteadily(partial, batched(lines, ending));
     await rename(partial, path);
   } catch (error) {
-    await rm(partial, { force: true }).catch(() => undefined);
+    await rm(partial, { force: true }).catch(logged('Removing a partial export'));
     throw error instanceof Error && 'syscall' in error ? unwritable(path, error) : error;
   }
 }

@@ -4,6 +4,7 @@ import type { SecretAccess } from '../secret-access.ts';
 import { firstLine } from '../text/first-line.ts';
 import { launchBrowser, type LaunchedBrowser, type LaunchOptions } from './launch.ts';
 import { RunPage } from './run-page.ts';
+import { logged } from '../../system/log.ts';
 
 export interface BrowserOptions extends LaunchOptions {
   /** Without it `browser.type_secret` is not offered. */
@@ -69,7 +70,9 @@ export class LocalBrowser {
     this.launched = undefined;
     this.pages.clear();
     if (launched)
-      this.closing = launched.then(({ context }) => context.close()).catch(() => undefined);
+      this.closing = launched
+        .then(({ context }) => context.close())
+        .catch(logged('Closing the browser'));
     return this.closing;
   }
 

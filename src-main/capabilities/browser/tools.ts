@@ -17,6 +17,7 @@ import { untilAborted } from '../../system/until-aborted.ts';
 import type { LocalBrowser } from './local-browser.ts';
 import type { RunPage } from './run-page.ts';
 import { takeScreenshot } from './screenshot.ts';
+import { logged } from '../../system/log.ts';
 
 /** A page whose script never yields answers nothing, not even with a timeout. */
 const FROZEN_AFTER_MS = 60_000;
@@ -34,7 +35,7 @@ async function keepScreenshot(
   const bytes = await untilAborted(
     untilAborted(takeScreenshot(page.current(), browser.scrub), patience),
     signal,
-  ).catch(() => undefined);
+  ).catch(logged('Taking a screenshot'));
   if (!bytes) return undefined;
   const path = `${name}.jpg`;
   const mediaType = 'image/jpeg';

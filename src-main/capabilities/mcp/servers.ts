@@ -8,6 +8,7 @@ import { untilAborted } from '../../system/until-aborted.ts';
 import type { ConnectOptions, McpConnection } from './connection.ts';
 import { mcpToolName } from './names.ts';
 import { toOutcome } from './result.ts';
+import { logged } from '../../system/log.ts';
 
 export type McpServer = Partial<McpServerSettings>;
 
@@ -126,7 +127,7 @@ export class McpServers {
           attempt.patience = undefined;
           connection.ended
             .then((reason) => this.fail(name, attempt, reason))
-            .catch(() => undefined);
+            .catch(logged('Reporting that an MCP server ended'));
           if (!stop.signal.aborted) this.options.onStatus?.(name, undefined);
           return connection;
         },

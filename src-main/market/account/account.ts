@@ -17,6 +17,7 @@ import {
   readProtocol,
 } from '../../bench/identity.ts';
 import type { Clock } from '../../system/clock.ts';
+import { logFault } from '../../system/log.ts';
 
 const ME_FRESH_MS = 120_000;
 const PROTOCOL_FRESH_MS = 3_600_000;
@@ -105,8 +106,9 @@ export class Account {
 
   /** For work that a list which cannot be had must not hold up. */
   async proposalsOrNone(signal: AbortSignal, timeoutMs?: number): Promise<OwnProposal[]> {
-    return this.proposals(signal, timeoutMs).catch(() => {
+    return this.proposals(signal, timeoutMs).catch((error: unknown) => {
       signal.throwIfAborted();
+      logFault('Listing proposals', error);
       return [];
     });
   }

@@ -9,6 +9,7 @@ import { NEWS_FROM_THE_BENCH } from '../prompts/wake.ts';
 import { isPastSaving } from './stalls.ts';
 import { remainingMs, type Wait, waitFor } from '../worker/timing.ts';
 import { failed, type Settlement, type Stall, type Work, type WorkSource } from '../work.ts';
+import { logFault } from '../../system/log.ts';
 
 /** How one pass over a dispatch ended. */
 export type Pass = { row: DispatchRow } & ({ settlement: Settlement } | { stop: Stop });
@@ -262,8 +263,9 @@ export class Dispatcher {
     if (!isBid || !want || this.#deps.outbox.lanesLeftBehind().includes(lane)) return;
     try {
       this.#deps.fleet.release({ want, round });
-    } catch {
+    } catch (error) {
       // A slot that stays taken only errs on the side of the cap, and the next scan reports the ledger.
+      logFault('%s', error);
     }
   }
 
@@ -272,8 +274,9 @@ export class Dispatcher {
     if (!wasStopped) this.#backOff(row, stop);
     try {
       this.#table.update(row, { running: false, stop });
-    } catch {
+    } catch (error) {
       // The database is the trouble. This process remembers; another would count one crash.
+      logFault('%s', error);
       Object.assign(row, { running: false, stop });
     }
     return { row, stop };

@@ -15,6 +15,7 @@ import { DealMonitor, type DealMonitorDeps } from './deal-monitor.ts';
 import { Alarm } from './timing.ts';
 import { toPollFailure, type PollFailure, POLL_FAILURE_PREFIX } from './poll-failure.ts';
 import type { Settlement, Stall, Work, WorkSource } from '../work.ts';
+import { logged } from '../../system/log.ts';
 
 export interface WorkerDeps extends DealMonitorDeps {
   runner: Runner;
@@ -110,7 +111,7 @@ export class Worker {
       await this.#dispatcher.drained();
       // Parking fails only if the database does, and the next scan passes over the bid all the same.
       if (this.#source)
-        await this.#bidding.parkSpentBids(this.#source, this.#stop).catch(() => undefined);
+        await this.#bidding.parkSpentBids(this.#source, this.#stop).catch(logged('Parking bids'));
       await this.#dealMonitor.makeRounds(this.#stop);
     });
     return report;

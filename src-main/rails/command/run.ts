@@ -9,6 +9,7 @@ import {
   runProgram,
 } from '../../system/child-process.ts';
 import type { RailContext } from '../rail-context.ts';
+import { logged } from '../../system/log.ts';
 
 const MAX_OUTPUT_MEGABYTES = 8;
 const QUOTED_ERROR_CHARACTERS = 2000;
@@ -64,6 +65,8 @@ export async function withCallFolder<Result>(
   try {
     return await use(folder);
   } finally {
-    await rm(folder, { recursive: true, force: true, maxRetries: 3 }).catch(() => undefined);
+    await rm(folder, { recursive: true, force: true, maxRetries: 3 }).catch(
+      logged('Removing a work folder'),
+    );
   }
 }

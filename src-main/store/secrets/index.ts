@@ -1,4 +1,5 @@
 import { InputError } from '../../../src-shared/failure.ts';
+import { processRedactor } from '../../runtime/redactor.ts';
 import { SECRET_NAME } from '../../runtime/secret-names.ts';
 import type { Redactor, SecretStore } from '../../runtime/storage.ts';
 import { fileSecrets } from './file.ts';
@@ -20,7 +21,10 @@ function checked(name: string): string {
 }
 
 /** Every value that passes through is taught to the redactor. `place` is asked on each use. */
-export function openSecretStore(place: () => SecretsPlace, redactor?: Redactor): SecretStore {
+export function openSecretStore(
+  place: () => SecretsPlace,
+  redactor: Redactor = processRedactor,
+): SecretStore {
   const backend = (): SecretStore => {
     const { provider, agentId, directory } = place();
     return provider === 'keychain' ? keychainSecrets(agentId) : fileSecrets(directory);
@@ -31,12 +35,12 @@ export function openSecretStore(place: () => SecretsPlace, redactor?: Redactor):
     },
     async get(name) {
       const value = await backend().get(checked(name));
-      if (value !== undefined) redactor?.learn(name, value);
+      if (value !== undefined) redactor.learn(name, value);
       return value;
     },
     async set(name, value) {
       if (value === '') throw new InputError('empty_secret', `The secret ${name} cannot be empty.`);
-      redactor?.learn(name, value);
+      redactor.learn(name, value);
       await backend().set(checked(name), value);
     },
     delete: async (name) => backend().delete(checked(name)),

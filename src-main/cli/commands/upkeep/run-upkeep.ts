@@ -8,6 +8,7 @@ import { checkUpdates, keepUntoldNews, type UpdateReport } from '../../../update
 import { defaultConfig } from '../../options.ts';
 import { EXIT, oneLine, printNote, report, wantsJson } from '../../output.ts';
 import { untilStopped, withHarness } from '../../session.ts';
+import { logged } from '../../../system/log.ts';
 
 export interface DoctorFlags {
   region?: string;
@@ -35,7 +36,7 @@ export async function doctor(config: string | undefined, flags: DoctorFlags): Pr
       if (agent) await requireModulesFit(agent);
       const [findings, updates] = await Promise.all([
         agent ? examineAgent(agent, { model, signal }) : examineMachine(machine, { model, signal }),
-        checkUpdates(machine, agent, { signal }).catch(() => undefined),
+        checkUpdates(machine, agent, { signal }).catch(logged('Checking for updates')),
       ]);
       if (updates?.notices.length) printNote(...updates.notices.map(oneLine));
       return findings;
