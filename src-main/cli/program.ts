@@ -9,7 +9,7 @@ import * as market from './commands/market/index.ts';
 import * as rules from './commands/rules.ts';
 import * as run from './commands/run.ts';
 import * as service from './commands/service/index.ts';
-import * as settings from './commands/settings/index.ts';
+import * as settings from './commands/settings.ts';
 import * as status from './commands/status/index.ts';
 import * as upkeep from './commands/upkeep/index.ts';
 import { examples } from './options.ts';

@@ -10,7 +10,7 @@ import {
 } from '../../../service/index.ts';
 import { EXIT, printJson, printNote, report } from '../../output.ts';
 import { withHarness } from '../../session.ts';
-import { backUpPythonUnits, makeWayForUs } from '../init/python-service.ts';
+import { backUpPythonUnits, makeWayForUs } from './python-service.ts';
 
 export interface ServiceFlags {
   name?: string;

@@ -1,5 +1,5 @@
 import { type Command, Option } from 'commander';
-import type { ImportFlags } from '../init/import.ts';
+import type { ImportFlags } from './import.ts';
 import type { DoctorFlags, UpdateFlags } from './run-upkeep.ts';
 import { configArgument, examples } from '../../options.ts';
 
@@ -39,7 +39,7 @@ export function register(program: Command): void {
       ),
     )
     .action(async (config: string, flags: ImportFlags) =>
-      (await import('../init/import.ts')).importFolder(config, flags),
+      (await import('./import.ts')).importFolder(config, flags),
     );
 
   program
@@ -59,7 +59,7 @@ export function register(program: Command): void {
     .addArgument(configArgument())
     .option('--json', 'print JSON')
     .action(async (config: string, flags: { json?: boolean }) =>
-      (await import('../settings/secrets.ts')).listSecrets(config, flags),
+      (await import('./secrets.ts')).listSecrets(config, flags),
     );
   secrets
     .command('set')
@@ -71,7 +71,7 @@ export function register(program: Command): void {
       examples(['secrets set wren anthropic_api_key < key.txt', 'replace a key']),
     )
     .action(async (config: string, name: string) =>
-      (await import('../settings/secrets.ts')).setSecret(config, name),
+      (await import('./secrets.ts')).setSecret(config, name),
     );
 
   program

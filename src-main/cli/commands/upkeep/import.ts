@@ -12,7 +12,7 @@ import { describePythonWatcher } from '../../../service/index.ts';
 import { oneLine, printNote, report } from '../../output.ts';
 import { askYes, canAsk } from '../../prompts.ts';
 import { untilStopped, withHarness } from '../../session.ts';
-import { makeWayForUs } from './python-service.ts';
+import { makeWayForUs } from '../service/python-service.ts';
 
 export interface ImportFlags {
   dryRun?: boolean;

@@ -1,8 +1,8 @@
 import { Argument, type Command } from 'commander';
-import type { Line } from '../../../../src-shared/market.ts';
-import { commandGroup, configArgument, examples, numberBetween } from '../../options.ts';
-import { report } from '../../output.ts';
-import { withAgent } from '../../session.ts';
+import type { Line } from '../../../src-shared/market.ts';
+import { commandGroup, configArgument, examples, numberBetween } from '../options.ts';
+import { report } from '../output.ts';
+import { withAgent } from '../session.ts';
 
 /** Commander turns a parser's null into an empty string, so "no cap" is a word. */
 type Cap = number | 'none';
@@ -57,7 +57,7 @@ export function register(program: Command): void {
 
 function newTools(config: string, flags: { json?: boolean }): Promise<void> {
   return withAgent(config, async (agent) => {
-    const { acceptNewTools, describeOffer } = await import('../../../updates/index.ts');
+    const { acceptNewTools, describeOffer } = await import('../../updates/index.ts');
     const offer = acceptNewTools(agent);
     const lines = describeOffer(offer);
     const changed = {
@@ -75,7 +75,7 @@ function newTools(config: string, flags: { json?: boolean }): Promise<void> {
 
 function caps(config: string, flags: CapFlags): Promise<void> {
   return withAgent(config, async (agent, harness) => {
-    const { saveAgentConfig } = await import('../../../config/save.ts');
+    const { saveAgentConfig } = await import('../../config/save.ts');
     const { controls } = saveAgentConfig(agent.configPath, {
       controls: {
         spend: {
