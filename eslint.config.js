@@ -34,6 +34,15 @@ export default defineConfig(
     },
   },
   {
+    files: ['src-main/{cli,desktop}/**/*.ts'],
+    rules: {
+      'no-restricted-properties': [
+        'error',
+        { property: 'store', message: 'A front calls a function of api/, which holds the rule.' },
+      ],
+    },
+  },
+  {
     files: ['src-renderer/**/*.{ts,tsx}'],
     languageOptions: { globals: globals.browser },
     plugins: { 'react-hooks': reactHooks },

@@ -14,7 +14,7 @@ const manifest = readJson('package.json');
 const PROGRAMS = {
   cli: {
     entry: 'src-main/cli/main.ts',
-    next: ['src-main/host/harness.ts', 'src-main/cli/notices.ts'],
+    next: ['src-main/cli/notices.ts'],
   },
   desktop: {
     entry: 'src-main/desktop/main.ts',

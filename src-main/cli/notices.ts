@@ -1,13 +1,13 @@
 import { spawn } from 'node:child_process';
 import { resolve } from 'node:path';
-import type { Agent } from '../host/agent.ts';
-import { takeImportNews } from '../python-import/index.ts';
 import {
+  type Agent,
   checkUpdatesIfDue,
   onUpdateNews,
+  takeImportNews,
   takeUntoldNews,
   updatesAreDue,
-} from '../updates/updates.ts';
+} from '../api/operations/agents.ts';
 import { oneLine, printNote } from './output.ts';
 
 /** Prints on stderr, beside a command's work, what an import or an update check has to say. */

@@ -1,5 +1,4 @@
-import type { Agent } from '../host/agent.ts';
-import type { Harness } from '../host/harness.ts';
+import type { Agent, Harness } from '../api/operations/agents.ts';
 import { EXIT } from './output.ts';
 
 const STOP_SIGNALS = ['SIGINT', 'SIGTERM', 'SIGHUP'] as const;
@@ -30,7 +29,7 @@ export async function untilStopped<Result>(
 export async function withHarness<Result>(
   work: (harness: Harness) => Result | Promise<Result>,
 ): Promise<Result> {
-  const { Harness } = await import('../host/harness.ts');
+  const { Harness } = await import('../api/operations/agents.ts');
   const harness = new Harness();
   try {
     return await work(harness);
@@ -57,7 +56,7 @@ export function withAgentAtWork<Result>(
   work: (agent: Agent) => Promise<Result>,
 ): Promise<Result> {
   return withAgent(config, async (agent) => {
-    await (await import('../doctor/module-check.ts')).requireModulesFit(agent);
+    await (await import('../api/operations/module-check.ts')).requireModulesFit(agent);
     return work(agent);
   });
 }

@@ -27,7 +27,7 @@ import { validate, viewOf } from './trial.ts';
 import { localDay } from '../system/clock.ts';
 import type { RunSpec } from '../runtime/run-spec.ts';
 import type { AgentCore } from '../core/agent-core.ts';
-import { saveAgentConfig } from '../config/save.ts';
+import { changeConfig } from '../core/owner-action.ts';
 
 /** The rest of each spend cap is left to the agent's work. */
 const SHARE_OF_CAP = 0.8;
@@ -187,8 +187,7 @@ export function switchRule(agent: AgentCore, id: string, on: boolean): void {
 }
 
 export function switchLearning(agent: AgentCore, enabled: boolean): void {
-  saveAgentConfig(agent.configPath, { learning: { enabled } });
-  agent.nudge();
+  changeConfig(agent, { learning: { enabled } });
 }
 
 export function learningJournal(agent: AgentCore, limit: number): LearningEntry[] {

@@ -5,8 +5,7 @@ import type { RailChoice } from '../../src-shared/settings.ts';
 import { sha256 } from '../runtime/event-hash.ts';
 import type { AgentCore } from '../core/agent-core.ts';
 import { splitCommandLine } from '../config/command-line.ts';
-import { recordOwnerAction } from '../core/owner-action.ts';
-import { applyChanges, pastedKey } from './settings.ts';
+import { applyChanges, saveKey } from './settings.ts';
 
 export function commandWords(line: string): string[] {
   try {
@@ -53,12 +52,8 @@ export async function saveRail(
   const [problem] = checkAnswers({ ...choice, registered: true });
   if (problem) throw new InputError('bad_model_settings', problem.message);
   const draft = draftOf(choice, core);
-  const key = pastedKey(pasted);
   const keyName = draft.api_key_secret ?? cardOf(choice.rail)?.key?.secret;
-  if (key && keyName) {
-    await core.secrets.set(keyName, key);
-    recordOwnerAction(core, 'key_saved', 'Saved a new model key');
-  }
+  const hasNewKey = keyName && (await saveKey(core, keyName, pasted, 'Saved a new model key'));
   // These belong to one vendor's program or model, and would mislead another.
   const ofTheOldRail = core.config().model.adapter !== draft.adapter && {
     binary: null,
@@ -78,7 +73,7 @@ export async function saveRail(
       base_url: draft.base_url ?? null,
       region: draft.region ?? null,
       profile: draft.profile ?? null,
-      api_key_secret: (key ? keyName : draft.api_key_secret) ?? null,
+      api_key_secret: (hasNewKey ? keyName : draft.api_key_secret) ?? null,
     },
   });
 }

@@ -8,4 +8,4 @@ export {
   tryServer,
 } from './connections.ts';
 export { createRailSetup, type RailSetup } from './rail-setup.ts';
-export { changeSettings, readSettings, savedKeys } from './settings.ts';
+export { applyChanges, changeSettings, readSettings, savedKeys, saveSecret } from './settings.ts';

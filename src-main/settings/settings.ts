@@ -4,6 +4,7 @@ import { type AgentConfig, DEFAULT_TOOLS } from '../../src-shared/config.ts';
 import { decodeText } from '../../src-shared/decode-text.ts';
 import { codeOf, InputError } from '../../src-shared/failure.ts';
 import { cardOf, cleanPasted } from '../../src-shared/onboarding.ts';
+import { RAIL_CARDS, type RailCard } from '../../src-shared/rails.ts';
 import {
   type AgentSettings,
   railChoice,
@@ -11,27 +12,55 @@ import {
   type SettingsChange,
 } from '../../src-shared/settings.ts';
 import { BRAVE_KEY_SECRET, familyOf, TOOL_CATALOGUE } from '../../src-shared/tools.ts';
-import { answersOf } from '../setup/index.ts';
+import { answersOf, replaceToken } from '../setup/index.ts';
 import { writeAtomically } from '../system/atomic-write.ts';
 import type { AgentCore } from '../core/agent-core.ts';
-import { type ConfigChanges, saveAgentConfig } from '../config/save.ts';
+import type { ConfigChanges } from '../config/save.ts';
 import { joinCommandLine } from '../config/command-line.ts';
 import { reviewNewToolsOffer } from '../updates/index.ts';
-import { recordOwnerAction } from '../core/owner-action.ts';
+import { changeConfig, recordOwnerAction } from '../core/owner-action.ts';
 
-/** Saves into `agent.yaml`, puts the change on the record at once, and lets held work go on. */
+const API_KEYS = [
+  BRAVE_KEY_SECRET,
+  ...Object.values<RailCard>(RAIL_CARDS).map(({ key }) => key?.secret),
+];
+
+/** `changeConfig`, for a change that may give the agent some of what its inbox offers. */
 export function applyChanges(core: AgentCore, changes: ConfigChanges): void {
-  saveAgentConfig(core.configPath, changes);
-  core.config();
+  changeConfig(core, changes);
   reviewNewToolsOffer(core);
-  core.nudge();
 }
 
-/** A pasted key without its wrapping. Undefined when nothing was pasted. */
-export function pastedKey(pasted: string | undefined): string | undefined {
+/** Stores a pasted secret without its wrapping, and records that. False when nothing was pasted. */
+export async function saveKey(
+  core: AgentCore,
+  name: string,
+  pasted: string | undefined,
+  summary: string,
+  action = 'key_saved',
+): Promise<boolean> {
   const key = cleanPasted(pasted);
-  if (!key || !/\s/.test(key)) return key;
-  throw new InputError('bad_key', 'A key has no space in it. Paste it again.');
+  if (!key) return false;
+  // The key of a compatible server is named as its rail's, with a suffix after a dot.
+  const isApiKey =
+    API_KEYS.includes(name.split('.')[0] ?? name) || name === core.config().model.api_key_secret;
+  if (isApiKey && /\s/.test(key))
+    throw new InputError('bad_key', 'A key has no space in it. Paste it again.');
+  await core.secrets.set(name, key);
+  recordOwnerAction(core, action, summary);
+  return true;
+}
+
+/** Stores any secret by its name. The bench's token and the rail's key are put to use at once. */
+export async function saveSecret(core: AgentCore, name: string, pasted: string): Promise<void> {
+  if (!cleanPasted(pasted))
+    throw new InputError('blank_secret', 'Nothing was stored: give the value on stdin.');
+  const { model, toll_bench: bench } = core.config();
+  if (name === bench.token_secret) return replaceToken(core, pasted);
+  await saveKey(core, name, pasted, `Saved the secret ${name}`, 'secret_saved');
+  const isRailKey = model.adapter !== 'module' && cardOf(model.adapter)?.key?.secret === name;
+  if (isRailKey && !model.api_key_secret) changeConfig(core, { model: { api_key_secret: name } });
+  else core.nudge();
 }
 
 const focusFile = (core: AgentCore): string => join(core.dataDirectory, 'focus.md');
@@ -121,7 +150,6 @@ function toolsAfter(config: AgentConfig, switched: Record<string, boolean>): str
 export async function changeSettings(core: AgentCore, change: SettingsChange): Promise<void> {
   const config = core.config();
   const { mode, instructions, focus, search } = change;
-  const braveKey = pastedKey(change.braveKey);
   const switched =
     search && search !== 'disabled' ? { 'web.search': true, ...change.tools } : change.tools;
   const needs = (family: string): boolean =>
@@ -129,10 +157,7 @@ export async function changeSettings(core: AgentCore, change: SettingsChange): P
       (name) => switched?.[name] && familyOf(name) === family && !isBacked(name, config),
     );
 
-  if (braveKey) {
-    await core.secrets.set(BRAVE_KEY_SECRET, braveKey);
-    recordOwnerAction(core, 'key_saved', 'Saved a Brave Search key');
-  }
+  await saveKey(core, BRAVE_KEY_SECRET, change.braveKey, 'Saved a Brave Search key');
   if (focus !== undefined && focus.trim() !== (await readFocus(core))) {
     await writeAtomically(focusFile(core), focus.trim());
     recordOwnerAction(core, 'setting_changed', 'Changed the focus');

@@ -8,8 +8,7 @@ import { NEW_TOOLS_ACTION } from '../../src-shared/notice.ts';
 import { FORMER_MAX_ITERATIONS, PROPOSED_DEAL_CAP_USD } from '../../src-shared/onboarding.ts';
 import { ADDED_TOOLS, TOOL_CATALOGUE } from '../../src-shared/tools.ts';
 import type { AgentCore } from '../core/agent-core.ts';
-import { saveAgentConfig } from '../config/save.ts';
-import { recordOwnerAction } from '../core/owner-action.ts';
+import { changeConfig, recordOwnerAction } from '../core/owner-action.ts';
 
 /** The key of the notice, and of the state that says whether the offer is `open` or `closed`. */
 export const NEW_TOOLS_KEY = 'setup:new-tools';
@@ -90,7 +89,7 @@ export function acceptNewTools(core: AgentCore): NewToolsOffer {
   const offer = offerFor(core);
   if (describeOffer(offer).length > 0) {
     const { tools, liftsCallLimit, dealCapUsd } = offer;
-    saveAgentConfig(core.configPath, {
+    changeConfig(core, {
       runtime: {
         tools: tools.length > 0 ? [...listedIn(core.config()), ...tools] : undefined,
         max_iterations: liftsCallLimit ? null : undefined,
@@ -98,8 +97,6 @@ export function acceptNewTools(core: AgentCore): NewToolsOffer {
       controls: { spend: { deal_usd: dealCapUsd ?? undefined } },
     });
     recordOwnerAction(core, 'new_tools_accepted', 'Accepted the new tools', { ...offer });
-    core.config();
-    core.nudge();
   }
   close(core);
   return offer;

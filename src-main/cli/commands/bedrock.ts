@@ -1,8 +1,8 @@
 import { mkdir, writeFile } from 'node:fs/promises';
 import { dirname } from 'node:path';
 import type { Command } from 'commander';
-import type { AwsAccount, CanaryRow, probeAccount } from '../../settings/bedrock.ts';
-import type { Harness } from '../../host/harness.ts';
+import type { AwsAccount, CanaryRow, probeAccount } from '../../api/operations/bedrock.ts';
+import type { Harness } from '../../api/operations/agents.ts';
 import { commandGroup, examples, numberBetween } from '../options.ts';
 import { EXIT, oneLine, printJson, printNote } from '../output.ts';
 import { untilStopped, withHarness } from '../session.ts';
@@ -30,7 +30,7 @@ async function probe(
   maxProviders: number,
   signal: AbortSignal,
 ): ReturnType<typeof probeAccount> {
-  const bedrock = await import('../../settings/bedrock.ts');
+  const bedrock = await import('../../api/operations/bedrock.ts');
   return bedrock.probeAccount(harness, flags, {
     maxProviders,
     attemptsPerProvider: flags.attemptsPerProvider,
@@ -54,7 +54,7 @@ async function probeCommand(
   flags: SharedFlags & { maxProviders: number; writeConfigs?: string },
   signal: AbortSignal,
 ): Promise<void> {
-  const { usableRows, writeAgentFolders } = await import('../../settings/bedrock.ts');
+  const { usableRows, writeAgentFolders } = await import('../../api/operations/bedrock.ts');
   const report = await probe(harness, flags, flags.maxProviders, signal);
   const answered = report.results.some((row) => row.invocation_successful);
   await finish(flags, report, answered);
@@ -68,7 +68,7 @@ async function canaryCommand(
   flags: SharedFlags & { maxModels: number; dataDirectory: string },
   signal: AbortSignal,
 ): Promise<void> {
-  const { runCanary, usableRows } = await import('../../settings/bedrock.ts');
+  const { runCanary, usableRows } = await import('../../api/operations/bedrock.ts');
   const report = await probe(harness, flags, Math.max(MAKERS_TRIED, flags.maxModels), signal);
   const canaries: CanaryRow[] = [];
   for (const row of usableRows(report).slice(0, flags.maxModels))

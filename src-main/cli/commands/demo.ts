@@ -21,7 +21,7 @@ interface DemoFlags {
 
 async function demoInWords({ want, save }: DemoFlags, signal: AbortSignal): Promise<boolean> {
   const [{ runDemo }, { sentenceFor }, { formatTime, plural }] = await Promise.all([
-    import('../../rehearsal/index.ts'),
+    import('../../api/operations/rehearsal.ts'),
     import('../../../src-shared/sentences/event.ts'),
     import('../../../src-shared/format.ts'),
   ]);
@@ -62,7 +62,7 @@ async function demoInWords({ want, save }: DemoFlags, signal: AbortSignal): Prom
 }
 
 async function demoAsJson({ want, save }: DemoFlags, signal: AbortSignal): Promise<boolean> {
-  const { runDemo } = await import('../../rehearsal/index.ts');
+  const { runDemo } = await import('../../api/operations/rehearsal.ts');
   const result = await runDemo({ want, save, personDelayMs: 0, signal });
   printJson(result);
   return result.chain_ok;
@@ -84,7 +84,7 @@ function parsePort(typed: string): number {
 function serve({ port }: { port?: number }): Promise<void> {
   return withHarness(({ machine }) =>
     untilStopped(async (signal) => {
-      const { servePracticeBench } = await import('../../rehearsal/demo-bench.ts');
+      const { servePracticeBench } = await import('../../api/operations/rehearsal.ts');
       const bench = await servePracticeBench(machine, port);
       print(`Practice Bench at ${bench.url}`);
       printNote('No money moves and nothing is published. Ctrl+C stops it.');
@@ -96,7 +96,9 @@ function serve({ port }: { port?: number }): Promise<void> {
 
 function post(exercise: ExerciseName, flags: { json?: boolean }): Promise<void> {
   return withHarness(async ({ machine }) => {
-    const want = await (await import('../../rehearsal/index.ts')).postExercise(machine, exercise);
+    const want = await (
+      await import('../../api/operations/rehearsal.ts')
+    ).postExercise(machine, exercise);
     report(flags, want, () => [
       `Posted: ${want.text}`,
       `To follow it: toll-harness practice show ${want.id}`,
@@ -111,7 +113,7 @@ function show(wantId: string, flags: { save?: string; json?: boolean }): Promise
   return withHarness(async ({ machine }) => {
     const { person } = await machine.practice.bench();
     const want = await person.want(wantId);
-    const { saveHandedIn } = await import('../../rehearsal/index.ts');
+    const { saveHandedIn } = await import('../../api/operations/rehearsal.ts');
     const saved = flags.save ? await saveHandedIn(person, want, flags.save) : [];
     const handIns = [...want.earlierDeals, ...(want.deal ? [want.deal] : [])].flatMap(({ steps }) =>
       steps.flatMap(({ number, handIns }) => handIns.map((handIn) => ({ number, ...handIn }))),

@@ -12,8 +12,8 @@ import {
   standingOf,
   workName,
 } from '../../../src-shared/learning.ts';
-import type { Agent } from '../../host/agent.ts';
-import type * as Learning from '../../learning/index.ts';
+import type { Agent } from '../../api/operations/agents.ts';
+import type * as Learning from '../../api/operations/learning.ts';
 import { configArgument, examples, numberBetween } from '../options.ts';
 import { EXIT, oneLine, printNote, report } from '../output.ts';
 import { untilStopped, withAgent } from '../session.ts';
@@ -34,7 +34,9 @@ function withLearning(
   config: string,
   work: (learning: typeof Learning, agent: Agent) => void | Promise<void>,
 ): Promise<void> {
-  return withAgent(config, async (agent) => work(await import('../../learning/index.ts'), agent));
+  return withAgent(config, async (agent) =>
+    work(await import('../../api/operations/learning.ts'), agent),
+  );
 }
 
 function orElse(lines: string[], none: string): string[] {
@@ -145,7 +147,7 @@ function regress(config: string, flags: Flags): Promise<void> {
       const cases = evalSet(agent);
       return report(flags, { cases }, () => orElse(cases.map(caseLine), NO_CASES));
     }
-    const { runRegression } = await import('../../rehearsal/index.ts');
+    const { runRegression } = await import('../../api/operations/rehearsal.ts');
     const result = await untilStopped((signal) =>
       runRegression(agent, { all: flags.all, signal, onProgress: printNote }),
     );

@@ -1,6 +1,6 @@
 import { Option, type Command } from 'commander';
 import type { RunResult } from '../../../src-shared/run.ts';
-import type { Agent } from '../../host/agent.ts';
+import type { Agent } from '../../api/operations/agents.ts';
 import { configArgument, examples } from '../options.ts';
 import { EXIT, printError, printJson } from '../output.ts';
 import { untilStopped, withAgent, withAgentAtWork } from '../session.ts';

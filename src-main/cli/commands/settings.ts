@@ -57,7 +57,7 @@ export function register(program: Command): void {
 
 function newTools(config: string, flags: { json?: boolean }): Promise<void> {
   return withAgent(config, async (agent) => {
-    const { acceptNewTools, describeOffer } = await import('../../updates/index.ts');
+    const { acceptNewTools, describeOffer } = await import('../../api/operations/agents.ts');
     const offer = acceptNewTools(agent);
     const lines = describeOffer(offer);
     const changed = {
@@ -75,20 +75,17 @@ function newTools(config: string, flags: { json?: boolean }): Promise<void> {
 
 function caps(config: string, flags: CapFlags): Promise<void> {
   return withAgent(config, async (agent, harness) => {
-    const { saveAgentConfig } = await import('../../config/save.ts');
-    const { controls } = saveAgentConfig(agent.configPath, {
-      controls: {
-        spend: {
-          day_usd: asChange(flags.dayUsd),
-          deal_usd: asChange(flags.dealUsd),
-          day_tokens: asChange(flags.dayTokens),
-        },
-      },
-    });
+    const spend = {
+      day_usd: asChange(flags.dayUsd),
+      deal_usd: asChange(flags.dealUsd),
+      day_tokens: asChange(flags.dayTokens),
+    };
+    if (Object.values(spend).some((cap) => cap !== undefined))
+      await (await import('../../api/operations/settings.ts')).changeSettings(agent, { spend });
     if (flags.allAgentsDayUsd !== undefined) {
       await harness.setAllAgentsCap(asChange(flags.allAgentsDayUsd) ?? undefined);
     }
-    const { day_usd = null, deal_usd = null, day_tokens = null } = controls.spend;
+    const { day_usd = null, deal_usd = null, day_tokens = null } = agent.config().controls.spend;
     const now = {
       day_usd,
       deal_usd,

@@ -23,7 +23,12 @@ import {
 import type { ReactNode } from 'react';
 import type { AgentSummary } from '../../../src-shared/agent.ts';
 import { oneLine } from '../../../src-shared/format.ts';
-import { FULL_DISK_KEY, type Notice, type NoticeKind } from '../../../src-shared/notice.ts';
+import {
+  FULL_DISK_KEY,
+  mustBeAnswered,
+  type Notice,
+  type NoticeKind,
+} from '../../../src-shared/notice.ts';
 import { EmptyState } from '../../components/empty-state.tsx';
 import { ExternalLink } from '../../components/external-link.tsx';
 import { Loaded } from '../../components/note.tsx';
@@ -54,9 +59,6 @@ const ICONS: Record<NoticeKind, LucideIcon> = {
   learning: GraduationCap,
 };
 
-/** A run waits on these, so hiding one would leave it waiting for good. */
-const MUST_BE_ANSWERED: NoticeKind[] = ['question', 'approval'];
-
 function NoticeCard({ agent, notice }: { agent: AgentSummary; notice: Notice }): ReactNode {
   const Icon = ICONS[notice.kind] ?? Inbox;
   const dismiss = (): void =>
@@ -83,7 +85,7 @@ function NoticeCard({ agent, notice }: { agent: AgentSummary; notice: Notice }):
               <Text size="1" color="gray">
                 <RelativeTime time={notice.raisedAt} />
               </Text>
-              {!MUST_BE_ANSWERED.includes(notice.kind) && notice.key !== FULL_DISK_KEY && (
+              {!mustBeAnswered(notice) && notice.key !== FULL_DISK_KEY && (
                 <IconButton
                   size="1"
                   variant="ghost"

@@ -70,7 +70,9 @@ function evaluate(
   flags: { run?: string; days?: number; json?: boolean },
 ): Promise<void> {
   return withAgent(config, async (agent) => {
-    const evaluation = await (await import('../../../audit/audit.ts')).evaluateAgent(agent, flags);
+    const evaluation = await (
+      await import('../../../api/operations/audit.ts')
+    ).evaluateAgent(agent, flags);
     report(flags, evaluation, () => [
       ...figureLines(MODEL_COLUMNS, evaluation.models, 'No model calls.'),
       '',
@@ -88,7 +90,7 @@ async function isWanted(estimate: RehearsalEstimate, flags: RehearsalFlags): Pro
 
 function practiceEval(configs: string[], flags: RehearsalFlags): Promise<void> {
   return withHarness(async (harness) => {
-    const { estimateRehearsal, rehearse } = await import('../../../rehearsal/index.ts');
+    const { estimateRehearsal, rehearse } = await import('../../../api/operations/rehearsal.ts');
     const agents = await Promise.all(configs.map((config) => harness.open(config)));
     const estimate = await estimateRehearsal(agents, flags.wants);
     if (flags.estimate) return report(flags, estimate, () => estimateLines(estimate));

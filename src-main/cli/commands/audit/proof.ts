@@ -21,8 +21,7 @@ interface ExportFlags extends Partial<Disclosure> {
   json?: boolean;
 }
 
-const loadAudit = (): Promise<typeof import('../../../audit/audit.ts')> =>
-  import('../../../audit/audit.ts');
+const loadAudit = () => import('../../../api/operations/audit.ts');
 
 function verificationLines({
   fault,

@@ -49,7 +49,7 @@ async function score(
   source: string,
   flags: { live?: string; boardFile?: string; json?: boolean },
 ): Promise<void> {
-  const { readRecord } = await import('../../../audit/record/open-record.ts');
+  const { readRecord } = await import('../../../api/operations/record.ts');
   const record = await readRecord({ source, board: flags.boardFile ?? flags.live });
   for (const warning of record.warnings) printNote(`warning: ${warning}`);
   report(flags, record.score, () => scoreLines(record));

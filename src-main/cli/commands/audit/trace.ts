@@ -17,8 +17,7 @@ interface Flags {
 
 const REPLAYED_CHARACTERS = 160;
 
-const loadTraces = (): Promise<typeof import('../../../audit/traces/index.ts')> =>
-  import('../../../audit/traces/index.ts');
+const loadTraces = () => import('../../../api/operations/traces.ts');
 
 const warn = (warning: string): void => printNote(`warning: ${warning}`);
 
@@ -103,24 +102,23 @@ async function demo(flags: Flags & { prompt: string; output: string }): Promise<
 
 function exportRun(config: string, run: string, flags: Flags & { output?: string }): Promise<void> {
   return withAgent(config, async (agent) => {
-    const { exportTrace, requireRun } = await import('../../../audit/audit.ts');
     if (flags.output) {
-      await exportTrace(agent, run, flags.output);
+      await (
+        await import('../../../api/operations/audit.ts')
+      ).exportTrace(agent, run, flags.output);
       return report(flags, { path: flags.output }, () => `Wrote ${flags.output}`);
     }
-    requireRun(agent, run);
-    for (const line of (await loadTraces()).traceLines(agent.store.journal, run))
-      await printInTurn(`${safeJson(line)}\n`);
+    const { runAsTrace } = await import('../../../api/operations/replay.ts');
+    for (const line of runAsTrace(agent, run)) await printInTurn(`${safeJson(line)}\n`);
   });
 }
 
 function replayRun(config: string, run: string, flags: Flags & { step?: number }): Promise<void> {
   return withAgent(config, async (agent) => {
     const { sentenceFor } = await import('../../../../src-shared/sentences/event.ts');
-    (await import('../../../audit/audit.ts')).requireRun(agent, run);
+    const { runEventAt, runEvents } = await import('../../../api/operations/replay.ts');
     if (flags.step === undefined) {
-      const { eventsOfRun } = await loadTraces();
-      const steps = Array.from(eventsOfRun(agent.store.journal, run), (event) => ({
+      const steps = Array.from(runEvents(agent, run), (event) => ({
         step: event.run_seq,
         time: event.time,
         kind: event.kind,
@@ -130,7 +128,7 @@ function replayRun(config: string, run: string, flags: Flags & { step?: number }
         steps.map(({ step, text }) => `${String(step).padStart(5)}  ${text}`),
       );
     }
-    const [at] = agent.store.journal.read({ run, after: flags.step - 1, limit: 1 });
+    const at = runEventAt(agent, run, flags.step);
     if (!at)
       throw new InputError(
         'unknown_step',

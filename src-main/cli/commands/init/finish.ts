@@ -1,14 +1,13 @@
 import { messageOf } from '../../../../src-shared/failure.ts';
 import type { SetupState, Tick } from '../../../../src-shared/onboarding.ts';
-import type { Agent } from '../../../host/agent.ts';
-import { saveAgentConfig } from '../../../config/save.ts';
+import { type Agent, checkUpdates } from '../../../api/operations/agents.ts';
+import { applyChanges } from '../../../api/operations/settings.ts';
 import {
   agentService,
   canRunServices,
   pythonWatcherOf,
-  serviceSpec,
-} from '../../../service/index.ts';
-import { checkUpdates } from '../../../updates/updates.ts';
+  startService,
+} from '../../../api/operations/service.ts';
 import { EXIT, printError, printNote, report, wantsJson } from '../../output.ts';
 import { askYes, canAsk, tell } from '../../prompts.ts';
 import type { InitFlags } from './flags.ts';
@@ -100,8 +99,7 @@ async function setUpWorker(agent: Agent, ready: Ready, flags: InitFlags): Promis
   const service = agentService(machine, configPath);
   if (service?.isInstalled()) return service.status();
   if (ready.bench !== 'live') return none();
-  if (flags.worker === false && !flags.resume)
-    saveAgentConfig(configPath, { worker: { enabled: false } });
+  if (flags.worker === false && !flags.resume) applyChanges(agent, { worker: { enabled: false } });
   const wanted = flags.worker !== false && agent.config().worker.enabled;
   if (!wanted || !ready.ok || agent.summary().runner === 'elsewhere') return none();
   if (await pythonWatcherOf(machine, configPath)) {
@@ -113,7 +111,7 @@ async function setUpWorker(agent: Agent, ready: Ready, flags: InitFlags): Promis
   const question = 'Start it now as a background service, so that it bids and works for real?';
   if (canAsk() && !flags.yes && !(await askYes(question))) return none();
   try {
-    return await service.install(serviceSpec(machine, configPath));
+    return await startService(agent, service);
   } catch (error) {
     return none(`No service was installed. ${messageOf(error)}`);
   }

@@ -6,7 +6,7 @@ import {
   type SetupAnswers,
   type SetupField,
 } from '../../../../src-shared/onboarding.ts';
-import { asChoice } from '../../../config/tidy.ts';
+import { asChoice } from '../../../api/operations/setup.ts';
 
 const TEXT_FIELDS = [
   'model',

@@ -8,8 +8,8 @@ import {
   type SetupField,
   type SetupSecrets,
 } from '../../../../src-shared/onboarding.ts';
-import type { Machine } from '../../../core/machine.ts';
-import { createRailSetup } from '../../../settings/index.ts';
+import type { Machine } from '../../../api/operations/agents.ts';
+import { createRailSetup } from '../../../api/operations/settings.ts';
 import { askChoice, askSecret, askText, warn } from '../../prompts.ts';
 
 export interface Interview {

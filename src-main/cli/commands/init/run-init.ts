@@ -2,9 +2,13 @@ import { dirname } from 'node:path';
 import { text as readAll } from 'node:stream/consumers';
 import { InputError, suspends } from '../../../../src-shared/failure.ts';
 import { cleanPasted, type SetupState, type Ticks } from '../../../../src-shared/onboarding.ts';
-import { resolveConfigPath } from '../../../config/load.ts';
-import type { Harness } from '../../../host/harness.ts';
-import { alreadyAnAgent, goLiveAnswers, Setup, type SetupProgress } from '../../../setup/index.ts';
+import { type Harness, resolveConfigPath } from '../../../api/operations/agents.ts';
+import {
+  alreadyAnAgent,
+  goLiveAnswers,
+  Setup,
+  type SetupProgress,
+} from '../../../api/operations/setup.ts';
 import { printNote } from '../../output.ts';
 import { askYes, canAsk, tell } from '../../prompts.ts';
 import { untilStopped, withHarness } from '../../session.ts';

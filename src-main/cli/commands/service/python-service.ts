@@ -1,15 +1,15 @@
 import { InputError } from '../../../../src-shared/failure.ts';
-import type { Machine } from '../../../core/machine.ts';
+import type { Machine } from '../../../api/operations/agents.ts';
 import {
   describePythonWatcher,
   pythonWatcherOf,
   stopPythonService,
-} from '../../../service/index.ts';
+} from '../../../api/operations/service.ts';
 import { printNote } from '../../output.ts';
 import { askYes, canAsk } from '../../prompts.ts';
 
 /** Offers to stop the Python service, and throws if any Python watcher is left. Returns the backups. */
-export async function makeWayForUs(
+export async function retirePythonWatcher(
   machine: Machine,
   configPath: string,
   consented: boolean,

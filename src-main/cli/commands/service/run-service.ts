@@ -1,16 +1,20 @@
 import { InputError } from '../../../../src-shared/failure.ts';
-import { loadAgentConfig, resolveConfigPath } from '../../../config/load.ts';
-import type { Harness } from '../../../host/harness.ts';
+import {
+  type Harness,
+  loadAgentConfig,
+  resolveConfigPath,
+} from '../../../api/operations/agents.ts';
 import {
   agentService,
   type AgentService,
   serviceSpec,
   type ServiceStatus,
+  startService,
   windowsLines,
-} from '../../../service/index.ts';
+} from '../../../api/operations/service.ts';
 import { EXIT, printJson, printNote, report } from '../../output.ts';
 import { withHarness } from '../../session.ts';
-import { backUpPythonUnits, makeWayForUs } from './python-service.ts';
+import { backUpPythonUnits, retirePythonWatcher } from './python-service.ts';
 
 export interface ServiceFlags {
   name?: string;
@@ -73,12 +77,11 @@ async function install(
   flags: ServiceFlags,
 ): Promise<ServiceStatus> {
   const { machine } = harness;
-  await makeWayForUs(machine, configPath, flags.yes === true);
+  await retirePythonWatcher(machine, configPath, flags.yes === true);
   // A Python unit that is switched off may still hold the name.
   await backUpPythonUnits(machine, configPath);
   const agent = await harness.add(configPath);
-  const status = await service.install(serviceSpec(machine, configPath));
-  agent.store.inbox.clear('update.service');
+  const status = await startService(agent, service);
   const { adapter, api_key_secret: keySecret, base_url: server } = agent.config().model;
   if ((adapter === 'anthropic' || adapter === 'openai') && !keySecret && !server) {
     status.notes.push(

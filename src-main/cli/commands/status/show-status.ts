@@ -1,11 +1,16 @@
-import { plural } from '../../../../src-shared/format.ts';
 import { existsSync } from 'node:fs';
 import type { AgentEntry } from '../../../../src-shared/agent.ts';
 import { InputError } from '../../../../src-shared/failure.ts';
+import { plural } from '../../../../src-shared/format.ts';
 import { NEW_TOOLS_ACTION, type Notice } from '../../../../src-shared/notice.ts';
-import type { Agent } from '../../../host/agent.ts';
-import { resolveConfigPath } from '../../../config/load.ts';
-import { reviewNewToolsOffer } from '../../../updates/index.ts';
+import {
+  type Agent,
+  dealsInFlight,
+  dismissNotice,
+  listNotices,
+  resolveConfigPath,
+  reviewNewToolsOffer,
+} from '../../../api/operations/agents.ts';
 import { defaultConfig } from '../../options.ts';
 import { EXIT, oneLine, printableJson, printNote, report } from '../../output.ts';
 import { withAgent, withHarness } from '../../session.ts';
@@ -28,10 +33,10 @@ export function status(config: string | undefined, flags: StatusFlags): Promise<
   return forAgents(config, { ...flags, all }, (agent) => {
     const summary = agent.summary();
     const { name, sentence, runner, spentToday: spent } = summary;
-    // The tray shows both alike, but here `resume` mends only one of them.
+    // The summary calls a stopped agent paused too, but `resume` lifts only a pause.
     const activity =
       summary.activity === 'paused' && !summary.paused ? 'stopped' : summary.activity;
-    const needed = agent.store.inbox.list().filter((notice) => notice.needsOwner);
+    const needed = listNotices(agent).filter((notice) => notice.needsOwner);
     const needsOwner = needed.length > 0 || activity === 'needs-you';
     if (needsOwner) process.exitCode = EXIT.failedCheck;
     const unpriced =
@@ -70,23 +75,14 @@ export function status(config: string | undefined, flags: StatusFlags): Promise<
 export function inbox(config: string | undefined, flags: StatusFlags): Promise<void> {
   return forAgents(config, flags, (agent) => {
     reviewNewToolsOffer(agent);
-    const { inbox: box } = agent.store;
-    const unwanted = box.list().find(({ key }) => key === flags.dismiss);
-    if (unwanted?.kind === 'approval' || unwanted?.kind === 'question') {
-      throw new InputError(
-        'must_be_answered',
-        'A run waits on this notice, so it cannot be dismissed. `inbox` shows how to answer it.',
-      );
-    }
-    if (flags.dismiss && !flags.all && !unwanted) {
+    if (flags.dismiss && !dismissNotice(agent, flags.dismiss) && !flags.all) {
       throw new InputError(
         'unknown_notice',
         `No notice has the key ${flags.dismiss}. \`inbox\` shows the keys.`,
       );
     }
-    if (flags.dismiss) box.dismiss(flags.dismiss);
     const { name } = agent.summary();
-    const notices = box.list().map((notice) => ({
+    const notices = listNotices(agent).map((notice) => ({
       key: notice.key,
       kind: notice.kind,
       title: notice.title,
@@ -122,8 +118,7 @@ export function pause(config: string | undefined, flags: StatusFlags): Promise<v
   return forAgents(config, flags, (agent) => {
     agent.pause();
     const { name } = agent.summary();
-    const open = agent.config().toll_bench.connected ? agent.market.overview().open : [];
-    const atRisk = open.filter(({ stage }) => stage === 'selected' || stage === 'signed');
+    const atRisk = dealsInFlight(agent);
     return {
       json: { name, paused: true, deals_at_risk: atRisk },
       lines: [

@@ -1,18 +1,19 @@
 import { InputError } from '../../../../src-shared/failure.ts';
 import type { ImportPreview } from '../../../../src-shared/onboarding.ts';
-import type { Agent } from '../../../host/agent.ts';
-import { hasKeychain, moveSecretsToKeychain } from '../../../python-import/import-secrets.ts';
+import type { Agent } from '../../../api/operations/agents.ts';
 import {
   describeCounts,
   describeDifference,
-  importFromPython,
+  hasKeychain,
+  importAgent,
+  moveSecretsToKeychain,
   previewImport,
-} from '../../../python-import/index.ts';
-import { describePythonWatcher } from '../../../service/index.ts';
+} from '../../../api/operations/import.ts';
+import { describePythonWatcher } from '../../../api/operations/service.ts';
 import { oneLine, printNote, report } from '../../output.ts';
 import { askYes, canAsk } from '../../prompts.ts';
 import { untilStopped, withHarness } from '../../session.ts';
-import { makeWayForUs } from '../service/python-service.ts';
+import { retirePythonWatcher } from '../service/python-service.ts';
 
 export interface ImportFlags {
   dryRun?: boolean;
@@ -34,11 +35,14 @@ export function importFolder(config: string, flags: ImportFlags): Promise<void> 
       ]);
     }
     if (!flags.json) printNote(...describe(preview));
-    const backups = await makeWayForUs(harness.machine, configPath, flags.stopPython === true);
-    await requireTrust(preview, flags);
-
-    const agent = await harness.add(configPath);
-    const { counts, problems } = await untilStopped((signal) => importFromPython(agent, signal));
+    const backups = await retirePythonWatcher(
+      harness.machine,
+      configPath,
+      flags.stopPython === true,
+    );
+    const { agent, counts, problems } = await untilStopped((signal) =>
+      importAgent(harness, preview, { requireTrust: () => requireTrust(preview, flags), signal }),
+    );
     const moved = await offerKeychain(agent, flags);
     const result = {
       ...listing,
@@ -78,7 +82,7 @@ async function requireTrust(
   { programs, pythonWatcher }: ImportPreview,
   flags: ImportFlags,
 ): Promise<void> {
-  if (programs.length === 0 || flags.yes || pythonWatcher) return;
+  if (flags.yes || pythonWatcher) return;
   if (canAsk() && (await askYes('Do you trust this folder to run them?'))) return;
   throw new InputError(
     'untrusted',

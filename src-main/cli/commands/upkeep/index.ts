@@ -50,7 +50,7 @@ export function register(program: Command): void {
       'after',
       examples(['set-aside wren', 'when its record is damaged, with no backup']),
     )
-    .action(async (config: string) => (await import('./set-aside.ts')).setAside(config));
+    .action(async (config: string) => (await import('./run-upkeep.ts')).setAside(config));
 
   const secrets = program.command('secrets').description("list or store an agent's keys");
   secrets

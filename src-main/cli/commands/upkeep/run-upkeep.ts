@@ -1,12 +1,17 @@
 import { existsSync } from 'node:fs';
 import { messageOf } from '../../../../src-shared/failure.ts';
 import type { DoctorCheck } from '../../../../src-shared/onboarding.ts';
-import type { Agent } from '../../../host/agent.ts';
-import { resolveConfigPath } from '../../../config/load.ts';
-import { requireModulesFit } from '../../../doctor/module-check.ts';
-import { checkUpdates, keepUntoldNews, type UpdateReport } from '../../../updates/updates.ts';
+import {
+  type Agent,
+  checkUpdates,
+  keepUntoldNews,
+  resolveConfigPath,
+  setRecordAside,
+  type UpdateReport,
+} from '../../../api/operations/agents.ts';
+import { requireModulesFit } from '../../../api/operations/module-check.ts';
 import { defaultConfig } from '../../options.ts';
-import { EXIT, oneLine, printNote, report, wantsJson } from '../../output.ts';
+import { EXIT, oneLine, print, printNote, report, wantsJson } from '../../output.ts';
 import { untilStopped, withHarness } from '../../session.ts';
 import { logged } from '../../../system/log.ts';
 
@@ -26,7 +31,7 @@ export interface UpdateFlags {
 const MARKS: Record<DoctorCheck['status'], string> = { ok: '✓', warning: '!', failed: '✗' };
 
 export async function doctor(config: string | undefined, flags: DoctorFlags): Promise<void> {
-  const { examineAgent, examineMachine } = await import('../../../doctor/index.ts');
+  const { examineAgent, examineMachine } = await import('../../../api/operations/doctor.ts');
   const { json, ...model } = flags;
   const path = config ?? configHere();
   const result = await withHarness((harness) =>
@@ -72,6 +77,15 @@ function checkUnattended(path: string): Promise<void> {
     const agent = await harness.open(path);
     const { notices } = await checkUpdates(harness.machine, agent, { suggestService: true });
     keepUntoldNews(agent, notices);
+  });
+}
+
+export function setAside(config: string): Promise<void> {
+  return withHarness(async (harness) => {
+    const { dataDirectory } = await setRecordAside(harness, config);
+    print(
+      `A new record has begun. The damaged one is kept in ${dataDirectory}, as journal.damaged-*.`,
+    );
   });
 }
 

@@ -1,9 +1,5 @@
 import { text as readAll } from 'node:stream/consumers';
-import { InputError } from '../../../../src-shared/failure.ts';
-import { cardOf, cleanPasted } from '../../../../src-shared/onboarding.ts';
-import { saveAgentConfig } from '../../../config/save.ts';
-import { replaceToken } from '../../../setup/index.ts';
-import { recordOwnerAction } from '../../../core/owner-action.ts';
+import { saveSecret } from '../../../api/operations/settings.ts';
 import { print, report } from '../../output.ts';
 import { askSecret, canAsk } from '../../prompts.ts';
 import { withAgent } from '../../session.ts';
@@ -22,22 +18,8 @@ export function listSecrets(config: string, flags: { json?: boolean }): Promise<
 
 export function setSecret(config: string, name: string): Promise<void> {
   return withAgent(config, async (agent) => {
-    const value = cleanPasted(
-      canAsk() ? await askSecret(`Paste ${name}`) : await readAll(process.stdin),
-    );
-    if (!value)
-      throw new InputError('blank_secret', 'Nothing was stored: give the value on stdin.');
-    const { model, toll_bench: bench } = agent.config();
-    if (name === bench.token_secret) {
-      await replaceToken(agent, value);
-    } else {
-      await agent.secrets.set(name, value);
-      const isRailKey = model.adapter !== 'module' && cardOf(model.adapter)?.key?.secret === name;
-      if (isRailKey && !model.api_key_secret)
-        saveAgentConfig(agent.configPath, { model: { api_key_secret: name } });
-      recordOwnerAction(agent, 'secret_saved', `Saved the secret ${name}`);
-      agent.nudge();
-    }
+    const pasted = canAsk() ? await askSecret(`Paste ${name}`) : await readAll(process.stdin);
+    await saveSecret(agent, name, pasted);
     print(`${name} is stored.`);
   });
 }

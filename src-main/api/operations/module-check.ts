@@ -1,0 +1,1 @@
+export * from '../../doctor/module-check.ts';

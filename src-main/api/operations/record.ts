@@ -1,0 +1,1 @@
+export * from '../../audit/record/open-record.ts';

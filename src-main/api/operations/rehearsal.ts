@@ -1,0 +1,2 @@
+export * from '../../rehearsal/index.ts';
+export * from '../../rehearsal/demo-bench.ts';

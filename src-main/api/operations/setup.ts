@@ -1,0 +1,2 @@
+export { asChoice } from '../../config/tidy.ts';
+export * from '../../setup/index.ts';

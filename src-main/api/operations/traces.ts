@@ -1,0 +1,1 @@
+export * from '../../audit/traces/index.ts';
