@@ -90,8 +90,8 @@ export function closeBeforeQuit(desktop: Desktop): void {
     desktop.window.current?.destroy();
     const exit = (): void => app.exit();
     setTimeout(exit, LONGEST_CLOSE_MS);
-    const closing = [desktop.client.close(), desktop.api.close()];
-    void Promise.all(closing.map((closed) => closed.catch(logged('Quitting')))).then(exit);
+    const ending = [desktop.client.close(), desktop.api.close()];
+    void Promise.all(ending.map((closed) => closed.catch(logged('Quitting')))).then(exit);
   });
 }
 
