@@ -7,7 +7,7 @@ import type { ModelReply } from '../runtime/rail.ts';
 import type { RunHandle } from '../runtime/run-handle.ts';
 import type { Storage } from '../runtime/storage.ts';
 import { recordDecision } from './decision.ts';
-import type { SharedSpend } from './shared-spend.ts';
+import type { SharedSpend } from '../core/fleet/shared-spend.ts';
 import {
   capReached,
   isNear,

@@ -3,7 +3,7 @@ import { resolve } from 'node:path';
 import type { AgentEntry } from '../../src-shared/agent.ts';
 import { ALL_AGENTS_CAP_KEY } from '../../src-shared/controls.ts';
 import { InputError, toProblem } from '../../src-shared/failure.ts';
-import { SharedSpend } from '../controls/shared-spend.ts';
+import { SharedSpend } from '../core/fleet/shared-spend.ts';
 import { type Clock, isoTime, systemClock } from '../system/clock.ts';
 import { setJournalAside } from '../store/agent-store.ts';
 import { ChangeWatcher } from '../store/changes.ts';

@@ -6,7 +6,7 @@ import { type Job, type Look, subjectOf, titleOf } from './kind.ts';
 import { needed } from './list.ts';
 import { noticeAbout, toolSwitchedOff } from './notices.ts';
 import { stepPath } from './paths.ts';
-import { pick, text } from './wire.ts';
+import { pick, text } from '../../bench/wire.ts';
 
 interface CorrectionTask {
   job: 'correction';

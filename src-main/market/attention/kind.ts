@@ -2,7 +2,7 @@ import type { JsonObject } from '../../../src-shared/json.ts';
 import type { WantRound } from '../../../src-shared/market.ts';
 import type { NewNotice } from '../../../src-shared/notice.ts';
 import type { Dispatch, Settlement, SourceContext, Work } from '../work.ts';
-import { number, oneLine, text } from './wire.ts';
+import { number, oneLine, text } from '../../bench/wire.ts';
 
 /** One row of the attention list. */
 export interface Entry {

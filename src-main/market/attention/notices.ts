@@ -1,7 +1,7 @@
 import type { NewNotice } from '../../../src-shared/notice.ts';
 import type { SourceContext } from '../work.ts';
 import { type Entry, type Look, subjectOf, workKeyOf } from './kind.ts';
-import { text } from './wire.ts';
+import { text } from '../../bench/wire.ts';
 
 const DEADLINE_KEYS = ['due_at', 'deadline', 'deadline_at', 'expires_at'];
 /** What tells two entries of one kind apart when neither is about a deal. */

@@ -5,7 +5,7 @@ import type { SourceContext } from '../work.ts';
 import { wantRead } from './bid/open-wants.ts';
 import { answersPath } from './paths.ts';
 import { readIfThere, readOwnBrief } from './reading.ts';
-import { text } from './wire.ts';
+import { text } from '../../bench/wire.ts';
 
 /** The envelope of this reply is not on record, so any list of answers in it will do. */
 function answersIn(reply: JsonObject): { question: string; answer: string }[] {

@@ -7,7 +7,7 @@ import { firstText } from '../../bench/replies.ts';
 import { hasEnded, type OwnProposal } from '../account/account.ts';
 import { deadlineAfter, proposalMilestone } from './deal-facts.ts';
 import type { DispatchRow } from '../dispatch/dispatch-rows.ts';
-import { remainingMs, type Wait, waitFor } from '../worker/timing.ts';
+import { remainingMs, type Wait, waitFor } from '../../system/wait.ts';
 import type { SourceContext } from '../work.ts';
 
 const RECEIPTS_PATH = '/api/bench/receipts.jsonl';

@@ -3,7 +3,7 @@ import type { Line } from '../../../src-shared/market.ts';
 import type { Subject, Suspension } from '../../../src-shared/run.ts';
 import type { Storage } from '../../runtime/storage.ts';
 import type { LoopGuard } from './loop-guard.ts';
-import type { Wait } from '../worker/timing.ts';
+import type { Wait } from '../../system/wait.ts';
 import type { Settlement, Work } from '../work.ts';
 
 export const CRASH_LIMIT = 3;

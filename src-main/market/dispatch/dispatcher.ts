@@ -7,7 +7,7 @@ import { type DispatchDeps, OpenDispatch, RunStopped } from './open-dispatch.ts'
 import type { Pace } from '../worker/pace.ts';
 import { NEWS_FROM_THE_BENCH } from '../prompts/wake.ts';
 import { isPastSaving } from './stalls.ts';
-import { remainingMs, type Wait, waitFor } from '../worker/timing.ts';
+import { remainingMs, type Wait, waitFor } from '../../system/wait.ts';
 import { failed, type Settlement, type Stall, type Work, type WorkSource } from '../work.ts';
 import { logFault } from '../../system/log.ts';
 

@@ -9,7 +9,7 @@ import { meansOf } from '../account/means.ts';
 import { ABOUT_ABILITIES, abilitiesOf } from '../prompts/abilities.ts';
 import { fileWork } from '../prompts/file-work.ts';
 import { ITEM_GOAL, ITEM_SYSTEM, missingFileProblem, PAYOUT_NOT_READY } from '../prompts/item.ts';
-import { timeLimit } from '../time-limit.ts';
+import { timeLimit } from '../dispatch/time-limit.ts';
 import type { Dispatch, SourceContext } from '../work.ts';
 import { failedAnswer, filesNamedIn, packAnswer, type PackedAnswer } from './answers.ts';
 import { downloadFiles } from './downloads.ts';

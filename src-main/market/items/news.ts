@@ -1,5 +1,5 @@
 import { isObject } from '../../../src-shared/json.ts';
-import { certainInput, outsideInput } from '../attention/step/view.ts';
+import { certainInput, outsideInput } from '../deals/step-view.ts';
 import { fingerprint } from '../fingerprint.ts';
 import type { StepNews } from '../work.ts';
 import type { Item } from './envelope.ts';

@@ -7,7 +7,7 @@ import { syncNotices } from '../notices.ts';
 import type { DispatchDeps } from '../dispatch/open-dispatch.ts';
 import type { Pace } from './pace.ts';
 import { park } from '../dispatch/parking.ts';
-import { remainingMs, type Wait, waitFor } from './timing.ts';
+import { remainingMs, type Wait, waitFor } from '../../system/wait.ts';
 import { toPollFailure } from './poll-failure.ts';
 import type { SourceContext, Work, WorkSource } from '../work.ts';
 

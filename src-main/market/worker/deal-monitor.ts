@@ -11,7 +11,7 @@ import { readPayout, tellAboutPayout } from '../account/payout.ts';
 import { lastKnownPayout } from '../market-state.ts';
 import { longStalls, noteStalls, STALL_PREFIX, stallNotice } from '../dispatch/stalls.ts';
 import { TERMS_NOTICE } from '../account/terms.ts';
-import { Alarm, quietPauseMs } from './timing.ts';
+import { Alarm, quietPauseMs } from '../../system/wait.ts';
 import { ownerNotice } from './poll-failure.ts';
 import type { SourceContext, Stall } from '../work.ts';
 

@@ -1,6 +1,6 @@
 import { backOffMs } from '../../system/clock.ts';
 import type { Pace } from './pace.ts';
-import { quietPauseMs } from './timing.ts';
+import { quietPauseMs } from '../../system/wait.ts';
 import type { PollFailure } from './poll-failure.ts';
 import type { SourceContext, WorkSource } from '../work.ts';
 

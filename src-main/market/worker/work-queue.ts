@@ -1,7 +1,7 @@
 import type { Clock } from '../../system/clock.ts';
 import type { Capacity, Dispatcher, Pass } from '../dispatch/dispatcher.ts';
 import type { Pace } from './pace.ts';
-import { remainingMs, type Wait, waitFor } from './timing.ts';
+import { remainingMs, type Wait, waitFor } from '../../system/wait.ts';
 import type { Work, WorkSource } from '../work.ts';
 
 /** The work that the last poll listed and that has not been dispatched, in the order it will be. */

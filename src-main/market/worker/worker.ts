@@ -12,7 +12,7 @@ import { paceFor } from './pace.ts';
 import { PollPacer } from './poll-pacer.ts';
 import { publishStatus } from './status.ts';
 import { DealMonitor, type DealMonitorDeps } from './deal-monitor.ts';
-import { Alarm } from './timing.ts';
+import { Alarm } from '../../system/wait.ts';
 import { toPollFailure, type PollFailure, POLL_FAILURE_PREFIX } from './poll-failure.ts';
 import type { Settlement, Stall, Work, WorkSource } from '../work.ts';
 import { logged } from '../../system/log.ts';

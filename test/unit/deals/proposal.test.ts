@@ -11,7 +11,7 @@ import {
   toPass,
   usableTools,
 } from '../../../src-main/market/attention/bid/proposal.ts';
-import { cutTo, lengthOf } from '../../../src-main/market/attention/wire.ts';
+import { cutTo, lengthOf } from '../../../src-main/bench/wire.ts';
 import { sampleProposal } from '../../support/practice-samples.ts';
 
 const clean = (fields: Record<string, unknown>, tools: string[] = []) =>

@@ -5,7 +5,7 @@ import {
   isPulseDue,
   owedMessages,
   stateOfStep,
-} from '../../../src-main/market/attention/step/view.ts';
+} from '../../../src-main/market/deals/step-view.ts';
 import { whyShut } from '../../../src-main/market/attention/tools/endpoints.ts';
 import { fingerprint } from '../../../src-main/market/fingerprint.ts';
 

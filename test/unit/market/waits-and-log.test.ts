@@ -2,7 +2,7 @@ import { readdirSync, statSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { createMarketLog, readMarketLog } from '../../../src-main/market/worker/market-log.ts';
-import { Alarm } from '../../../src-main/market/worker/timing.ts';
+import { Alarm } from '../../../src-main/system/wait.ts';
 import { systemClock } from '../../../src-main/system/clock.ts';
 import { scratchFolder } from '../../support/scratch.ts';
 

@@ -14,7 +14,7 @@ import {
 import { freshKey } from '../asking.ts';
 import { proposalsPath } from '../paths.ts';
 import { briefRequest, speaksContract } from '../reading.ts';
-import { number, text } from '../wire.ts';
+import { number, text } from '../../../bench/wire.ts';
 import { isLiveBid, openBrief, type OpenWant } from './open-wants.ts';
 import { missingParts, type Pass } from './proposal.ts';
 

@@ -2,7 +2,7 @@ import type { JsonObject } from '../../../../src-shared/json.ts';
 import { abilitiesOf } from '../../prompts/abilities.ts';
 import type { SourceContext } from '../../work.ts';
 import { blockKindsOf, stepMeans } from '../asking.ts';
-import { withoutEmpty } from '../wire.ts';
+import { withoutEmpty } from '../../../bench/wire.ts';
 import { readFocus } from './focus.ts';
 import { briefForModel, budgetOf, type OpenWant } from './open-wants.ts';
 

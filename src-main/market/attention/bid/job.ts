@@ -5,7 +5,7 @@ import { type Dispatch, done, failed, type Settlement, type SourceContext } from
 import { ask, type Ask, recordRefusal, stepMeans } from '../asking.ts';
 import type { Job } from '../kind.ts';
 import { PROPOSAL_REPAIR_GOAL, proposalGoal } from '../prompts/proposal.ts';
-import { text } from '../wire.ts';
+import { text } from '../../../bench/wire.ts';
 import { closedForTheRound, fileProposal, filePass, unfiledKey, validate } from './filing.ts';
 import { bidInput } from './input.ts';
 import { type OpenWant, wantRead } from './open-wants.ts';

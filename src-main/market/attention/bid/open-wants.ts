@@ -1,7 +1,7 @@
 import type { DealEvents } from '../../../../src-shared/events/deal.ts';
 import { isObject, type JsonObject, object, rows } from '../../../../src-shared/json.ts';
 import type { WantRound } from '../../../../src-shared/market.ts';
-import { number, omit, pick, text, withoutEmpty } from '../wire.ts';
+import { number, omit, pick, text, withoutEmpty } from '../../../bench/wire.ts';
 
 export interface OpenWant extends WantRound {
   words: string;

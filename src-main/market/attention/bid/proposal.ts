@@ -1,5 +1,5 @@
 import { isObject, type JsonObject, list, object, rows } from '../../../../src-shared/json.ts';
-import { cutTo, number, oneLine, text, texts, withoutEmpty } from '../wire.ts';
+import { cutTo, number, oneLine, text, texts, withoutEmpty } from '../../../bench/wire.ts';
 
 const MOST_LINKS = 3;
 const MOST_QUESTIONS = 3;

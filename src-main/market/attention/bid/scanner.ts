@@ -8,7 +8,7 @@ import { allowsTool } from '../allowance.ts';
 import { toolSwitchedOff } from '../notices.ts';
 import { OPEN_WANTS_PATH } from '../paths.ts';
 import { briefRequest, isFaultOfOnePath } from '../reading.ts';
-import { number, oneLine } from '../wire.ts';
+import { number, oneLine } from '../../../bench/wire.ts';
 import type { BidTask } from './job.ts';
 import {
   inScanOrder,

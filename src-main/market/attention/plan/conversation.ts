@@ -6,7 +6,7 @@ import { ask } from '../asking.ts';
 import { targetPath } from '../paths.ts';
 import { CONVERSATION_GOAL } from '../prompts/plan.ts';
 import { readOwnBrief } from '../reading.ts';
-import { cutTo, text, withoutEmpty } from '../wire.ts';
+import { cutTo, text, withoutEmpty } from '../../../bench/wire.ts';
 import type { PlanTask } from './task.ts';
 
 const LONGEST_REPLY = 2000;

@@ -5,7 +5,7 @@ import { fingerprint } from '../../fingerprint.ts';
 import type { Dispatch, SourceContext } from '../../work.ts';
 import { freshKey } from '../asking.ts';
 import { draftPath } from '../paths.ts';
-import { isEmpty, number } from '../wire.ts';
+import { isEmpty, number } from '../../../bench/wire.ts';
 import { type Draft, holdsForm, standingOf } from './draft.ts';
 import { isSameForm } from './form.ts';
 import type { PlanTask } from './task.ts';

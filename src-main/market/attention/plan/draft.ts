@@ -1,5 +1,5 @@
 import { type JsonObject, object, rows } from '../../../../src-shared/json.ts';
-import { isEmpty, number, omit, text } from '../wire.ts';
+import { isEmpty, number, omit, text } from '../../../bench/wire.ts';
 
 /** The bench's reply about a plan draft, which has one shape for reads, writes and refusals. */
 export type Draft = JsonObject;

@@ -1,6 +1,6 @@
 import { isDeepStrictEqual } from 'node:util';
 import { isObject, type JsonObject, list, object, rows } from '../../../../src-shared/json.ts';
-import { number, pick } from '../wire.ts';
+import { number, pick } from '../../../bench/wire.ts';
 
 const PLAN_FIELDS = ['overview', 'odds', 'span_days', 'steps'];
 

@@ -5,7 +5,7 @@ import { blockKindsOf, stepMeans } from '../asking.ts';
 import { briefForModel } from '../bid/open-wants.ts';
 import { answersPath } from '../paths.ts';
 import { readIfThere } from '../reading.ts';
-import { isEmpty, number, omit, pick, withoutEmpty } from '../wire.ts';
+import { isEmpty, number, omit, pick, withoutEmpty } from '../../../bench/wire.ts';
 import { type Draft, problemKey, questionsOf } from './draft.ts';
 import type { PlanTask } from './task.ts';
 

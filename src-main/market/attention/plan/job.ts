@@ -8,7 +8,7 @@ import { readAttention } from '../list.ts';
 import { PLAN_GOAL, PLAN_REVISION_GOAL, planFixGoal } from '../prompts/plan.ts';
 import { readOwnBrief } from '../reading.ts';
 import { recordFailedPlan } from '../selection.ts';
-import { isEmpty, number, pick, text, texts } from '../wire.ts';
+import { isEmpty, number, pick, text, texts } from '../../../bench/wire.ts';
 import { answerPending, pendingMessage } from './conversation.ts';
 import { DraftClient, readDraft } from './draft-client.ts';
 import { type Draft, holdsForm, problemKey, stalledOn, standingOf } from './draft.ts';

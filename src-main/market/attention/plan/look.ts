@@ -7,7 +7,7 @@ import { needed } from '../list.ts';
 import { noticeAbout, toolSwitchedOff } from '../notices.ts';
 import { readOwnBrief, speaksContract } from '../reading.ts';
 import { recordFailedPlan, recordSelection } from '../selection.ts';
-import { pick } from '../wire.ts';
+import { pick } from '../../../bench/wire.ts';
 import { readDraft } from './draft-client.ts';
 import { type Standing, standingOf, stateOfDraft } from './draft.ts';
 import { pendingMessage } from './conversation.ts';

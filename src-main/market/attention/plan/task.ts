@@ -2,7 +2,7 @@ import type { JsonObject } from '../../../../src-shared/json.ts';
 import type { WantRound } from '../../../../src-shared/market.ts';
 import { fingerprint } from '../../fingerprint.ts';
 import type { SourceContext } from '../../work.ts';
-import { isEmpty } from '../wire.ts';
+import { isEmpty } from '../../../bench/wire.ts';
 
 export interface PlanTask extends WantRound {
   job: 'plan';

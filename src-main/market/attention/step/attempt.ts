@@ -4,7 +4,7 @@ import type { ToolContext } from '../../../runtime/capability.ts';
 import type { DealSubject } from '../../deals/deal-book.ts';
 import { fingerprint } from '../../fingerprint.ts';
 import type { Dispatch, SourceContext } from '../../work.ts';
-import { text } from '../wire.ts';
+import { text } from '../../../bench/wire.ts';
 import type { StepTask } from './look.ts';
 import { downloadFiles } from './materials.ts';
 import { recall, remember, type StepMemory } from './memory.ts';
@@ -18,7 +18,7 @@ import {
   owesAnswer,
   stepOf,
   type StepView,
-} from './view.ts';
+} from '../../deals/step-view.ts';
 
 /** What one dispatch has before it. It is stored, so that a resumed run finds it as it was. */
 interface StepAttemptState {

@@ -4,12 +4,12 @@ import type { Write } from '../../../bench/outbox.ts';
 import { type Capability, defineCapability } from '../../../runtime/capability.ts';
 import { allowsForm, toolOfForm } from '../allowance.ts';
 import { FORM_PURPOSES, OTHER_FORM_PURPOSE, REPORT_PARKED_PURPOSE } from '../prompts/moves.ts';
-import { isEmpty, omit } from '../wire.ts';
+import { isEmpty, omit } from '../../../bench/wire.ts';
 import type { StepAttempt } from './attempt.ts';
 import { type Form, readForms, splitSchema } from './forms.ts';
 import { makeMove } from './moves.ts';
 import { UPLOAD_SCHEMA } from './upload.ts';
-import { owedReplies, owesAnswer, type StepView, submissionOf } from './view.ts';
+import { owedReplies, owesAnswer, type StepView, submissionOf } from '../../deals/step-view.ts';
 
 /** These are the harness's to fill in. */
 const NOT_FOR_MODEL = ['answering', 'agent_cost'];

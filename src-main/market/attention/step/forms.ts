@@ -1,8 +1,8 @@
 import { isObject, type JsonObject, list, object, rows } from '../../../../src-shared/json.ts';
 import { isApiPath } from '../../../bench/paths.ts';
 import { dealPath, stepPath, targetPath } from '../paths.ts';
-import { pick, text, withoutEmpty } from '../wire.ts';
-import { type StepView, submissionOf } from './view.ts';
+import { pick, text, withoutEmpty } from '../../../bench/wire.ts';
+import { type StepView, submissionOf } from '../../deals/step-view.ts';
 
 export interface StepAddress {
   want: string;

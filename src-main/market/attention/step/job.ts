@@ -2,7 +2,7 @@ import { STEP_MINUTES, stepIterationsOf } from '../../../../src-shared/config.ts
 import type { JsonObject } from '../../../../src-shared/json.ts';
 import type { RunResult } from '../../../../src-shared/run.ts';
 import { meansOf } from '../../account/means.ts';
-import { timeLimit } from '../../time-limit.ts';
+import { timeLimit } from '../../dispatch/time-limit.ts';
 import { type Dispatch, done, failed, type Settlement, type SourceContext } from '../../work.ts';
 import { runOnBench, toolsForSteps, whyRunFailed } from '../asking.ts';
 import type { Job } from '../kind.ts';
@@ -10,13 +10,18 @@ import { COULD_NOT_ANSWER, OUTSIDE_ACT_NOT_DONE, STOPPED_TRYING } from '../promp
 import { stepGoal } from '../prompts/step.ts';
 import { readOwnBrief } from '../reading.ts';
 import { benchToolsForStep } from '../tools/index.ts';
-import { isEmpty, pick, text, withoutEmpty } from '../wire.ts';
+import { isEmpty, pick, text, withoutEmpty } from '../../../bench/wire.ts';
 import { StepAttempt } from './attempt.ts';
 import { formTools, viewForModel } from './form-tools.ts';
 import type { StepTask } from './look.ts';
 import { conversationOf } from './milestones.ts';
 import { park, reportStatus } from './parking.ts';
-import { hasApprovedOutsideAct, isPulseDue, owesAnswer, submissionOf } from './view.ts';
+import {
+  hasApprovedOutsideAct,
+  isPulseDue,
+  owesAnswer,
+  submissionOf,
+} from '../../deals/step-view.ts';
 
 /** How long a question may go unanswered before the model is asked to do what it can without. */
 const REST_MS = 6 * 3_600_000;

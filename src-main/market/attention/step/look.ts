@@ -7,7 +7,7 @@ import { type Look, subjectOf, titleOf, workKeyOf } from '../kind.ts';
 import { needed } from '../list.ts';
 import { noticeAbout, toolSwitchedOff } from '../notices.ts';
 import { recordSelection } from '../selection.ts';
-import { number, pick, text } from '../wire.ts';
+import { number, pick, text } from '../../../bench/wire.ts';
 import type { StepAddress } from './forms.ts';
 import { recall } from './memory.ts';
 import { recordMilestones, timesHeard } from './milestones.ts';
@@ -23,7 +23,7 @@ import {
   stepOf,
   type StepView,
   submissionOf,
-} from './view.ts';
+} from '../../deals/step-view.ts';
 
 export interface StepTask extends StepAddress, WantRound {
   job: 'step';

@@ -5,9 +5,9 @@ import { type JsonObject, rows } from '../../../../src-shared/json.ts';
 import { MAX_FILE_BYTES, resolveInside, sniff } from '../../../runtime/run-files.ts';
 import type { Dispatch, SourceContext } from '../../work.ts';
 import { dealPath } from '../paths.ts';
-import { text } from '../wire.ts';
+import { text } from '../../../bench/wire.ts';
 import type { StepTask } from './look.ts';
-import type { StepView } from './view.ts';
+import type { StepView } from '../../deals/step-view.ts';
 
 const MOST_FILES = 30;
 const MOST_BYTES = 2 * MAX_FILE_BYTES;

@@ -1,9 +1,9 @@
 import { list, object, rows } from '../../../../src-shared/json.ts';
 import { stepPath } from '../paths.ts';
-import { isEmpty, omit, text } from '../wire.ts';
+import { isEmpty, omit, text } from '../../../bench/wire.ts';
 import type { StepAttempt } from './attempt.ts';
 import { allowing, type MoveRules } from './move.ts';
-import { owesAnswer } from './view.ts';
+import { owesAnswer } from '../../deals/step-view.ts';
 
 const LEAVE_FOR_MS = 15 * 60_000;
 

@@ -3,9 +3,15 @@ import type { WantRound } from '../../../../src-shared/market.ts';
 import type { DealSubject } from '../../deals/deal-book.ts';
 import { deadlineAfter } from '../../deals/deal-facts.ts';
 import type { SourceContext } from '../../work.ts';
-import { number, text, withoutEmpty } from '../wire.ts';
+import { number, text, withoutEmpty } from '../../../bench/wire.ts';
 import type { StepAddress } from './forms.ts';
-import { owedMessages, personMessages, stepOf, type StepView, wordsOf } from './view.ts';
+import {
+  owedMessages,
+  personMessages,
+  stepOf,
+  type StepView,
+  wordsOf,
+} from '../../deals/step-view.ts';
 
 function actSummary(act: JsonObject): string {
   const named = [act.subject, act.summary, act.title, act.words, act.what, act.body_text];

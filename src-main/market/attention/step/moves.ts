@@ -5,7 +5,7 @@ import { checkAgainstSchema } from '../../../runtime/json-schema.ts';
 import { fingerprint } from '../../fingerprint.ts';
 import { STEP_DISPATCH_LIMIT } from '../../dispatch/loop-guard.ts';
 import { ALREADY_REFUSED, ALREADY_SAID, ANSWER_FIRST, SAID_ENOUGH } from '../prompts/moves.ts';
-import { number, text, withoutEmpty } from '../wire.ts';
+import { number, text, withoutEmpty } from '../../../bench/wire.ts';
 import type { StepAttempt } from './attempt.ts';
 import type { StepMemory } from './memory.ts';
 import { messageRules } from './message.ts';
@@ -13,7 +13,7 @@ import { recordAct } from './milestones.ts';
 import { type Move, type MoveRules, sendAsItIs, type Turn } from './move.ts';
 import { outcomeRules } from './outcome.ts';
 import { uploadRules } from './upload.ts';
-import { owedMessages, owedReplies, personMessages } from './view.ts';
+import { owedMessages, owedReplies, personMessages } from '../../deals/step-view.ts';
 
 /** After one of these there is nothing for a model to correct, so it is not asked again. */
 const OVERTAKEN = [

@@ -2,10 +2,10 @@ import { type JsonObject, object } from '../../../../src-shared/json.ts';
 import type { WriteReply } from '../../../bench/outbox.ts';
 import { dealPath } from '../paths.ts';
 import { FINAL_PULSE, ONE_CONTENT } from '../prompts/moves.ts';
-import { isEmpty, omit, pick, text, withoutEmpty } from '../wire.ts';
+import { isEmpty, omit, pick, text, withoutEmpty } from '../../../bench/wire.ts';
 import type { StepAttempt } from './attempt.ts';
 import { allowing, type Move, type MoveRules, type Turn } from './move.ts';
-import { needsFinalPulse } from './view.ts';
+import { needsFinalPulse } from '../../deals/step-view.ts';
 
 const CONTENTS = ['text', 'document', 'url', 'file_url'];
 

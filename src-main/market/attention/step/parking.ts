@@ -1,6 +1,6 @@
 import type { Dispatch, SourceContext } from '../../work.ts';
 import { stepPath } from '../paths.ts';
-import { cutTo, oneLine } from '../wire.ts';
+import { cutTo, oneLine } from '../../../bench/wire.ts';
 import type { StepTask } from './look.ts';
 
 const LONGEST_REASON = 280;

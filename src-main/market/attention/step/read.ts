@@ -3,8 +3,14 @@ import { BenchRefusal } from '../../../bench/bench.ts';
 import type { SourceContext } from '../../work.ts';
 import { dealPath } from '../paths.ts';
 import { readIfThere } from '../reading.ts';
-import { omit, text } from '../wire.ts';
-import { type OwedMessage, owedMessages, personMessages, type StepView, wordsOf } from './view.ts';
+import { omit, text } from '../../../bench/wire.ts';
+import {
+  type OwedMessage,
+  owedMessages,
+  personMessages,
+  type StepView,
+  wordsOf,
+} from '../../deals/step-view.ts';
 
 const viewPath = (deal: string): string => `${dealPath(deal)}/current-step`;
 

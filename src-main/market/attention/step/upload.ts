@@ -2,7 +2,7 @@ import type { JsonObject } from '../../../../src-shared/json.ts';
 import type { Write } from '../../../bench/outbox.ts';
 import type { ToolContext } from '../../../runtime/capability.ts';
 import { readRunFile } from '../../../runtime/run-files.ts';
-import { text } from '../wire.ts';
+import { text } from '../../../bench/wire.ts';
 import type { MoveRules } from './move.ts';
 
 /** What the model gives in place of the form's multipart body. */

@@ -1,6 +1,6 @@
 import { type JsonObject, object } from '../../../../src-shared/json.ts';
 import { isApiPath } from '../../../bench/paths.ts';
-import { text } from '../wire.ts';
+import { text } from '../../../bench/wire.ts';
 
 /** The agent's identity, its money and the owner's consent are never the model's to touch. */
 const SHUT = [

@@ -3,7 +3,7 @@ import { object } from '../../../../src-shared/json.ts';
 import { apiPath } from '../../../bench/paths.ts';
 import { ATTENTION_PATH, draftPath, OPEN_WANTS_PATH, proposalsPath } from '../paths.ts';
 import { briefRequest, readIfThere } from '../reading.ts';
-import { number } from '../wire.ts';
+import { number } from '../../../bench/wire.ts';
 import { type BenchTool, benchTool, reads, writes } from './bench-tool.ts';
 import { fields, id } from './deal-tools.ts';
 

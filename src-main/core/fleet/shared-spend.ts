@@ -1,6 +1,6 @@
 import { randomUUID } from 'node:crypto';
-import { codeOf } from '../../src-shared/failure.ts';
-import type { Database } from '../runtime/database.ts';
+import { codeOf } from '../../../src-shared/failure.ts';
+import type { Database } from '../../runtime/database.ts';
 
 /** No call lasts this long; a row that does was left by a process whose id has been reused. */
 const ABANDONED_AFTER_MS = 2 * 3_600_000;

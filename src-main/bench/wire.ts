@@ -1,4 +1,4 @@
-import { isObject, type JsonObject, list } from '../../../src-shared/json.ts';
+import { isObject, type JsonObject, list } from '../../src-shared/json.ts';
 
 // Any key of a bench reply may be missing, null or of another type than we expect.
 

@@ -1,5 +1,5 @@
-import { Failure } from '../../src-shared/failure.ts';
-import type { RunControl } from '../runtime/control.ts';
+import { Failure } from '../../../src-shared/failure.ts';
+import type { RunControl } from '../../runtime/control.ts';
 
 const TICK_MS = 1000;
 

@@ -1,5 +1,5 @@
-import { type JsonObject, object, rows } from '../../../../src-shared/json.ts';
-import { number, omit, pick, text } from '../wire.ts';
+import { type JsonObject, object, rows } from '../../../src-shared/json.ts';
+import { number, omit, pick, text } from '../../bench/wire.ts';
 
 /** The bench's current-step reply. */
 export type StepView = JsonObject;

@@ -1,4 +1,4 @@
-import type { Clock } from '../../system/clock.ts';
+import type { Clock } from './clock.ts';
 
 /** A wait by the wall clock. It remembers its start, so that a clock set back cannot stretch it. */
 export interface Wait {
