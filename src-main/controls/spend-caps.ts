@@ -7,7 +7,6 @@ import type { ModelReply } from '../runtime/rail.ts';
 import type { RunHandle } from '../runtime/run-handle.ts';
 import type { Storage } from '../runtime/storage.ts';
 import { recordDecision } from './decision.ts';
-import type { SharedSpend } from '../core/fleet/shared-spend.ts';
 import {
   capReached,
   isNear,
@@ -19,6 +18,22 @@ import {
   tokensOf,
 } from './spend-meters.ts';
 import { addUnanswered, type CallSize, mayBeBilled, unansweredOn } from './unanswered-calls.ts';
+
+export interface PlannedCall {
+  day: number;
+  now: number;
+  likelyUsd: number | undefined;
+  capUsd: number;
+}
+
+/** What all the agents of one home have spent and are spending, whichever process runs them. */
+export interface SharedSpend {
+  /** Takes the agent's whole total, not an increment, so the next report makes up for a lost one. */
+  report(agentId: string, day: number, usd: number): void;
+  spent(day: number): number;
+  /** Admits a call if those in flight leave room under the cap. Returns the way to release it. */
+  admit(call: PlannedCall): (() => void) | undefined;
+}
 
 export interface SpendCapsOptions {
   storage: Storage;

@@ -9,7 +9,7 @@ export interface CallSize {
 
 const KEY = 'spend.unanswered';
 
-/** False for a call that was turned away at the door: offline, rate-limited or signed out. */
+/** False for a call that never reached the model: offline, rate-limited or signed out. */
 export function mayBeBilled(error: unknown, signal: AbortSignal): boolean {
   const timedOut = ['no_reply', 'timeout'].includes(codeOf(error) ?? '');
   return signal.aborted || timedOut || error instanceof ModelFault;

@@ -1,5 +1,4 @@
 import type { AgentConfig } from '../../src-shared/config.ts';
-import type { JsonObject } from '../../src-shared/json.ts';
 import type { Capability } from '../runtime/capability.ts';
 import type { Clock } from '../system/clock.ts';
 import type { Rail } from '../runtime/rail.ts';
@@ -7,7 +6,7 @@ import type { Runner } from '../runtime/runner.ts';
 import type { SecretStore, Storage } from '../runtime/storage.ts';
 import type { Machine } from './machine.ts';
 
-/** One opened agent, as the wiring of each feature sees it. */
+/** One opened agent, as much of it as a feature may use. */
 export interface AgentCore {
   readonly id: string;
   readonly configPath: string;
@@ -31,8 +30,4 @@ export interface AgentCore {
   onNudge(listener: () => void): () => void;
   /** Tells whichever process runs the agent to try held work again. */
   nudge(): void;
-  /** Says how the lease's holder carries out a command. Register before anyone can send it. */
-  handleCommand(name: string, handler: (args: JsonObject) => Promise<unknown>): void;
-  /** Has the lease's holder carry out a command: another process, or this one if none runs. */
-  command<Result>(name: string, args?: JsonObject): Promise<Result>;
 }

@@ -1,7 +1,7 @@
 import { homedir } from 'node:os';
 import { join, resolve } from 'node:path';
 import type { GuardOptions } from '../capabilities/network/address-guard.ts';
-import type { SharedSpend } from './fleet/shared-spend.ts';
+import type { SharedSpend } from '../controls/spend-caps.ts';
 import type { Clock } from '../system/clock.ts';
 import type { Rail } from '../runtime/rail.ts';
 import type { State } from '../runtime/storage.ts';

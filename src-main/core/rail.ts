@@ -8,7 +8,7 @@ import type { Machine } from './machine.ts';
 
 export type RailMachine = Pick<Machine, 'home' | 'env' | 'clock'>;
 
-/** A rail's world. Without an agent it has no secrets, and works in the machine's home. */
+/** What a rail needs to run. Without an agent it has no secrets, and works in the machine's home. */
 export function railContext(
   settings: ModelSettings,
   { home, env, clock }: RailMachine,

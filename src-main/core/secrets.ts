@@ -9,7 +9,7 @@ export { hasKeychain } from '../store/secrets/index.ts';
 
 const SECRET_VARIABLE = /(_API_KEY|_TOKEN|_SECRET|_SECRET_ACCESS_KEY|_PASSWORD)$|^AWS_BEARER_TOKEN/;
 
-/** An agent with no identity of its own is known by where its file is. */
+/** An agent whose settings have no id gets one from the path of its `agent.yaml`. */
 export function agentIdOf(configPath: string, config: AgentConfig): string {
   return config.agent?.id ?? sha256(configPath).slice(0, 32);
 }
@@ -39,7 +39,7 @@ export function learnEnvironmentSecrets(env: NodeJS.ProcessEnv, redactor: Redact
   }
 }
 
-/** Reads every stored secret once, which teaches it to the store's redactor. */
+/** Reads every stored secret once, so that the store's redactor knows to hide it. */
 export async function learnStoredSecrets(secrets: SecretStore): Promise<void> {
   for (const name of await secrets.names()) await secrets.get(name);
 }

@@ -21,8 +21,9 @@ import { dataDirectoryOf } from '../config/load.ts';
 import { agentControls, keepControlsCurrent, spendCapsOf, tellingOwner } from './controls.ts';
 import { Goals } from './goals.ts';
 import { LiveConfig } from './live-config.ts';
+import type { Fleet } from '../core/fleet/index.ts';
 import type { Machine } from '../core/machine.ts';
-import { createMarket, type Market, type WatchOptions } from '../market/index.ts';
+import { Market, type WatchOptions } from '../market/index.ts';
 import { decideNewToolsOffer, reviewNewToolsOffer } from '../updates/index.ts';
 import { RetrySignal } from './retry-signal.ts';
 import { Operator } from './operator.ts';
@@ -40,6 +41,12 @@ import type { Toolbox } from './tools.ts';
 import { logFault, logged } from '../system/log.ts';
 
 const PAUSED_KEY = 'owner.paused';
+
+interface SharedByAgents {
+  machine: Machine;
+  fleet: Fleet;
+  thread: BackgroundThread;
+}
 
 function marksOf({ toll_bench, model }: AgentConfig): EventMark[] {
   return [
@@ -74,16 +81,12 @@ export class Agent implements AgentCore {
   #rulesFrom: AgentCore = this;
   #secretsLearned = false;
 
-  static async open(
-    configPath: string,
-    machine: Machine,
-    thread: BackgroundThread,
-  ): Promise<Agent> {
+  static async open(configPath: string, shared: SharedByAgents): Promise<Agent> {
     const config = new LiveConfig(configPath);
-    const options = { clock: machine.clock, marks: () => marksOf(config.last) };
+    const options = { clock: shared.machine.clock, marks: () => marksOf(config.last) };
     const store = await openAgentStore(dataDirectoryOf(configPath, config.last), options);
     try {
-      return new Agent(configPath, config, store, machine, thread);
+      return new Agent(configPath, config, store, shared);
     } catch (error) {
       store.close();
       throw error;
@@ -94,8 +97,7 @@ export class Agent implements AgentCore {
     configPath: string,
     config: LiveConfig,
     store: AgentStore,
-    machine: Machine,
-    thread: BackgroundThread,
+    { machine, fleet, thread }: SharedByAgents,
   ) {
     this.id = agentIdOf(configPath, config.last);
     this.configPath = configPath;
@@ -130,7 +132,7 @@ export class Agent implements AgentCore {
     this.goals = new Goals({ core: this, runtime: this.runner, lease: this.#lease, learnSecrets });
     this.operator = new Operator(store, learnSecrets);
     this.timeline = new Timeline(this.dataDirectory, thread);
-    this.market = createMarket(this);
+    this.market = new Market(this, this.#lease.commands, fleet);
   }
 
   config(): AgentConfig {
@@ -162,12 +164,12 @@ export class Agent implements AgentCore {
     return toolsetOf(this);
   }
 
-  /** For a stand-in: its runs read that agent's learned rules, and can change none of them. */
+  /** For a rehearsal's copy of an agent: its runs read the original's learned rules, and can change none of them. */
   readRulesOf(agent: AgentCore): void {
     this.#rulesFrom = agent;
   }
 
-  /** Does once, for an agent that nothing is watching, what `watch` does to learn from its work. */
+  /** Learns from the agent's work once. `watch` does this by itself. */
   async learn(signal: AbortSignal = new AbortController().signal): Promise<void> {
     if (!this.config().learning.enabled) return;
     await this.asRunner(async () => (await import('../learning/index.ts')).learnOnce(this, signal));
@@ -210,6 +212,7 @@ export class Agent implements AgentCore {
     return this.#retrySignal.subscribe(listener);
   }
 
+  /** Says how the process that runs the agent carries out a program's own command. */
   handleCommand(name: string, handler: (args: JsonObject) => Promise<unknown>): void {
     this.#lease.handle(name, handler);
   }
@@ -228,7 +231,7 @@ export class Agent implements AgentCore {
     return this.#supervisor.run(() => this.#duties(options), signal);
   }
 
-  /** Runs the agent in the background, through faults. While another process runs it, stands by. */
+  /** Runs the agent in the background and restarts it after a fault. Waits while another process runs it. */
   start(options: WatchOptions = {}): void {
     this.#supervisor.start(() => this.#duties(options));
   }
@@ -274,7 +277,7 @@ export class Agent implements AgentCore {
     return tellingOwner(this.store.inbox, notice, async () => {
       await this.#learnSecrets();
       await this.rail();
-      // A mailbox that does not fit must show before the agent bids, not once it has won.
+      // Loads the owner's email module, so that a broken one fails before a bid rather than in a deal.
       if (this.config().providers.email === 'module') await this.tools();
       const ordinary = spec.agentTools ? await this.tools() : [];
       const ofBench = spec.purpose === 'goal' ? await this.market.tools() : [];

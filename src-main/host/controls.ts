@@ -32,7 +32,7 @@ export function spendCapsOf(core: AgentCore): SpendCaps {
   });
 }
 
-/** Notices a saved settings file, and keeps the inbox true as caps, days, deals and runs change. */
+/** Notices a saved settings file, and keeps the inbox up to date as caps, days, deals and runs change. */
 export async function keepControlsCurrent(
   core: AgentCore,
   approvals: Approvals,
@@ -92,7 +92,7 @@ export function agentControls(
       return next(call);
     },
   };
-  // The wakes that have had a reply since the last failure, and so have cleared the notice.
+  // The runs that have cleared the notice since the last failure, so that each clears it only once.
   let answered = new WeakSet<RunHandle>();
   const railNotice: ModelControl = {
     name: 'rail notice',

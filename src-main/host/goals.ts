@@ -15,7 +15,7 @@ const GOALS_AT_ONCE = 3;
 const LOOK_AGAIN_MS = 60_000;
 /** A fix such as signing in again happens outside the harness, so it is looked for now and then. */
 const OWNER_RECHECK_MS = 300_000;
-/** What someone at a terminal waits through before being told to resume later. */
+/** How much of an outage a terminal command waits out before it says to resume later. */
 const FOREGROUND = { outages: 3, longestWaitMs: 30_000 };
 
 interface GoalDeps {
@@ -29,13 +29,13 @@ interface GoalDeps {
 export class Goals {
   readonly #deps: GoalDeps;
   readonly #working = new Map<string, { result: Promise<RunResult>; stop: AbortController }>();
-  /** Stopped for good, so the watch must not take them up again meanwhile. */
+  /** The runs that are being cancelled, which `watch` must not start again. */
   readonly #cancelling = new Set<string>();
   readonly #outages = new Map<string, number>();
 
   constructor(deps: GoalDeps) {
     this.#deps = deps;
-    deps.lease.handle('goal.cancel', ({ runId }) => this.#cancel(String(runId)));
+    deps.lease.commands.handle('goal.cancel', ({ runId }) => this.#cancel(runId));
   }
 
   /** Records the goal for the agent's runner to pick up. Returns the run's id. */
@@ -92,23 +92,23 @@ export class Goals {
 
   /** Ends a goal for good, as failed. */
   async cancel(runId: string): Promise<void> {
-    await this.#deps.core.command('goal.cancel', { runId: this.#requireOpenGoal(runId).id });
+    await this.#deps.lease.commands.send('goal.cancel', { runId: this.#requireOpenGoal(runId).id });
   }
 
   /** Works every goal as it falls due, until the signal aborts. The caller holds the lease. */
   async watch(signal: AbortSignal): Promise<void> {
     const { core } = this.#deps;
-    const bell = new Wakeup();
+    const wakeup = new Wakeup(core.clock);
     let nudged = true;
     const unsubscribe = [
-      core.store.onChange(bell.ring),
-      core.onNudge(() => ((nudged = true), bell.ring())),
+      core.store.onChange(wakeup.wake),
+      core.onNudge(() => ((nudged = true), wakeup.wake())),
     ];
     try {
       while (!signal.aborted) {
         const { nextAt } = this.#startDue(signal, nudged);
         nudged = false;
-        await bell.wait(core.clock, Math.min(LOOK_AGAIN_MS, nextAt - core.clock.now()), signal);
+        await wakeup.wait(Math.min(LOOK_AGAIN_MS, nextAt - core.clock.now()), signal);
       }
     } finally {
       for (const stop of unsubscribe) stop();
@@ -147,7 +147,7 @@ export class Goals {
   #dueAt(run: RunRecord, nudged: boolean): number {
     if (nudged && run.suspension?.kind === 'needs-owner') return 0;
     if (run.dueAt !== null || run.status !== 'running') return run.dueAt ?? Infinity;
-    // Cut off by a crash or a quit. One that was cut off in the Python harness waits to be asked.
+    // A crash or a quit interrupted it. One imported from the Python harness resumes only on request.
     const [latest] = this.#deps.core.store.journal.read({
       run: run.id,
       newestFirst: true,
@@ -178,7 +178,7 @@ export class Goals {
   async #wakeOnce(run: RunRecord, signal: AbortSignal): Promise<RunResult> {
     const { core, runtime } = this.#deps;
     const { inbox, runs } = core.store;
-    const timerRang = this.#timerRang(run.id);
+    const timerRang = this.#wokeByTimer(run.id);
     inbox.clear(`question:${run.id}`);
     const spec = {
       purpose: run.purpose,
@@ -214,7 +214,7 @@ export class Goals {
   }
 
   /** False when the run is woken ahead of its timer, or has had a reply since it set one. */
-  #timerRang(runId: string): boolean {
+  #wokeByTimer(runId: string): boolean {
     const { store, clock } = this.#deps.core;
     const kinds = ['human.message', 'run.resumed', 'tool.result'] as const;
     for (const event of store.journal.read({ run: runId, kinds, newestFirst: true })) {

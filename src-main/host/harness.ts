@@ -3,7 +3,6 @@ import { resolve } from 'node:path';
 import type { AgentEntry } from '../../src-shared/agent.ts';
 import { ALL_AGENTS_CAP_KEY } from '../../src-shared/controls.ts';
 import { InputError, toProblem } from '../../src-shared/failure.ts';
-import { SharedSpend } from '../core/fleet/shared-spend.ts';
 import { type Clock, isoTime, systemClock } from '../system/clock.ts';
 import { setJournalAside } from '../store/agent-store.ts';
 import { ChangeWatcher } from '../store/changes.ts';
@@ -19,10 +18,11 @@ import { defaultHome, type Machine } from '../core/machine.ts';
 import type { WatchOptions } from '../market/index.ts';
 import { recordOwnerAction } from '../core/owner-action.ts';
 import { PracticeHost } from '../core/practice-host.ts';
-import { type ListedAgent, Registry } from '../core/fleet/registry.ts';
 import { learnEnvironmentSecrets } from '../core/secrets.ts';
 import { processRedactor } from '../runtime/redactor.ts';
 import { logged, openHarnessLog } from '../system/log.ts';
+import { type Fleet, sqliteFleet } from '../core/fleet/index.ts';
+import type { ListedAgent, Registry } from '../core/fleet/registry.ts';
 
 export interface HarnessOptions {
   /** Defaults to `TOLL_HARNESS_HOME`, else the system's app-data folder. */
@@ -40,6 +40,7 @@ export type HarnessListener = (agentId: string | null) => void;
 export class Harness {
   readonly machine: Machine;
   readonly registry: Registry;
+  readonly #fleet: Fleet;
   readonly #thread = new BackgroundThread();
   readonly #opened = new Map<string, Promise<Agent>>();
   readonly #listeners = new Set<HarnessListener>();
@@ -56,14 +57,15 @@ export class Harness {
       learnEnvironmentSecrets(env, processRedactor);
       return processRedactor.redact(text);
     });
-    this.registry = new Registry(database);
+    this.#fleet = sqliteFleet(folder, database);
+    this.registry = this.#fleet.registry;
     this.machine = {
       home: folder,
       env,
       clock,
       ...standIns,
       state: createState(database),
-      spend: new SharedSpend(database),
+      spend: this.#fleet.spend,
       practice: new PracticeHost(folder),
     };
   }
@@ -103,7 +105,7 @@ export class Harness {
     return agent;
   }
 
-  /** Stops an agent and archives its line. Its folder, record and secrets stay; `add` brings it back. */
+  /** Stops an agent and archives its entry. Its folder, record and secrets stay; `add` brings it back. */
   async remove(id: string): Promise<void> {
     const { configPath } = this.registry.require(id);
     this.registry.archive(id, isoTime(this.machine.clock.now()));
@@ -198,7 +200,11 @@ export class Harness {
   }
 
   async #open(configPath: string): Promise<Agent> {
-    const agent = await Agent.open(configPath, this.machine, this.#thread);
+    const agent = await Agent.open(configPath, {
+      machine: this.machine,
+      fleet: this.#fleet,
+      thread: this.#thread,
+    });
     await importOnFirstUse(agent);
     return agent;
   }

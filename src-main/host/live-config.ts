@@ -8,7 +8,7 @@ import { recordOwnerAction } from '../core/owner-action.ts';
 const RECORDED_KEY = 'config.recorded';
 const BROKEN_NOTICE = 'config:broken';
 
-/** The settings whose changes belong on the record, by what the owner calls them. */
+/** The settings whose changes are journaled, under the names that the owner sees. */
 function onTheRecord(config: AgentConfig): Record<string, unknown> {
   return {
     mode: config.runtime.autonomy,
@@ -39,7 +39,7 @@ export class LiveConfig {
     this.#config = loadAgentConfig(path);
   }
 
-  /** The settings as last read, with no look at the file. */
+  /** The settings as last read, without checking the file. */
   get last(): AgentConfig {
     return this.#config;
   }

@@ -2,7 +2,7 @@ import type { Storage } from '../runtime/storage.ts';
 
 const COUNT_KEY = 'owner.nudges';
 
-/** Word that the owner changed or fixed something, so that held work is worth trying again. */
+/** Announces that the owner changed or fixed something, so that held work is worth trying again. */
 export class RetrySignal {
   readonly #store: Storage;
   readonly #listeners = new Set<() => void>();

@@ -1,5 +1,6 @@
 import { InputError, type Problem, toProblem } from '../../src-shared/failure.ts';
 import type { JsonObject } from '../../src-shared/json.ts';
+import type { RunnerCommands } from '../core/runner-commands.ts';
 import { systemClock } from '../system/clock.ts';
 import type { Storage } from '../runtime/storage.ts';
 import { type Lease, takeLease, tryLease } from '../store/lease.ts';
@@ -12,17 +13,19 @@ const LOOK_AGAIN_MS = 100;
 
 /** This process's hold on an agent's lease, and the commands that only its holder may carry out. */
 export class RunnerLease {
+  /** The built-in commands, typed. `handle` and `send` take any name, for those of programs. */
+  readonly commands = this as RunnerCommands;
   readonly #store: Storage;
   readonly #dataDirectory: string;
   readonly #mayRun: () => Promise<void>;
   readonly #handlers = new Map<string, Handler>();
   readonly #underWay = new Map<number, Promise<void>>();
   #taking: Promise<void> | undefined;
-  #lease: Lease | undefined;
+  #held: Lease | undefined;
   #stopListening: (() => void) | undefined;
   #users = 0;
 
-  /** `mayRun` throws when something that knows no lease is running the agent. */
+  /** `mayRun` throws when the Python harness, which takes no lease, is running the agent. */
   constructor(store: Storage, dataDirectory: string, mayRun: () => Promise<void>) {
     this.#store = store;
     this.#dataDirectory = dataDirectory;
@@ -30,7 +33,7 @@ export class RunnerLease {
   }
 
   holder(): 'here' | 'elsewhere' | 'none' {
-    if (this.#lease) return 'here';
+    if (this.#held) return 'here';
     const probe = tryLease(this.#dataDirectory);
     probe?.release();
     return probe ? 'none' : 'elsewhere';
@@ -40,7 +43,7 @@ export class RunnerLease {
   async hold<Result>(work: () => Promise<Result>): Promise<Result> {
     this.#users += 1;
     try {
-      if (!this.#lease)
+      if (!this.#held)
         await (this.#taking ??= this.#take().finally(() => (this.#taking = undefined)));
       return await work();
     } finally {
@@ -55,7 +58,7 @@ export class RunnerLease {
     this.#handlers.set(name, handler);
   }
 
-  /** The row is the command: it is carried out even if its sender does not stay for the reply. */
+  /** The command is stored first, so it is carried out even if the sender exits before the reply. */
   async send<Result>(name: string, args: JsonObject = {}): Promise<Result> {
     const { database } = this.#store;
     const insert = 'INSERT INTO commands (name, args) VALUES (?, ?) RETURNING id';
@@ -82,8 +85,8 @@ export class RunnerLease {
 
   async #take(): Promise<void> {
     await this.#mayRun();
-    this.#lease = await takeLease(this.#dataDirectory);
-    if (!this.#lease) {
+    this.#held = await takeLease(this.#dataDirectory);
+    if (!this.#held) {
       const message =
         'Another process is running this agent: the app, a service or another terminal. Stop that one first; `toll-harness status` shows what it is doing.';
       throw new InputError('already_running', message);
@@ -96,8 +99,8 @@ export class RunnerLease {
 
   #release(): void {
     this.#stopListening?.();
-    this.#lease?.release();
-    this.#lease = this.#stopListening = undefined;
+    this.#held?.release();
+    this.#held = this.#stopListening = undefined;
   }
 
   async #carryOut(): Promise<void> {

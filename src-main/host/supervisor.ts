@@ -7,8 +7,8 @@ import { logFault } from '../system/log.ts';
 /** Something that a running agent does until the signal aborts. */
 export type Duty = (signal: AbortSignal) => Promise<void>;
 
-/** How often an agent on standby looks at the lease, and a duty that is off at its switch. */
-const GLANCE_MS = 2000;
+/** How often to check whether the lease has come free, or a duty has been switched on. */
+const RECHECK_MS = 2000;
 const FAULT_NOTICE = 'runner:fault';
 
 /** A duty that a setting can switch on while the agent runs. */
@@ -16,12 +16,12 @@ export function whileOn(isOn: () => boolean, duty: Duty): Duty {
   return async (signal) => {
     while (!signal.aborted) {
       if (isOn()) await duty(signal);
-      await systemClock.sleep(GLANCE_MS, signal).catch(() => undefined);
+      await systemClock.sleep(RECHECK_MS, signal).catch(() => undefined);
     }
   };
 }
 
-/** Runs an agent's duties under its lease, in the foreground or through faults in the background. */
+/** Runs an agent's duties under its lease, in the foreground, or in the background with restarts. */
 export class Supervisor {
   /** Why the background run last stopped, until it runs again. */
   fault: Problem | undefined;
@@ -75,7 +75,7 @@ export class Supervisor {
         if (!signal.aborted) this.#report(error);
       }
       await systemClock
-        .sleep(faults > 0 ? backOffMs(faults) : GLANCE_MS, signal)
+        .sleep(faults > 0 ? backOffMs(faults) : RECHECK_MS, signal)
         .catch(() => undefined);
     }
   }
@@ -83,7 +83,7 @@ export class Supervisor {
   #report(error: unknown): void {
     logFault('Running an agent', error);
     this.fault = toProblem(error);
-    // This one has a notice of its own, with the way out.
+    // This fault already has a notice, which says how to fix it.
     if (this.fault.code === 'python_watcher') return;
     try {
       const body = `${messageOf(error)} It tries again by itself.`;
@@ -95,7 +95,7 @@ export class Supervisor {
         needsOwner: true,
       });
     } catch {
-      // The fault may be the database itself; the summary carries it all the same.
+      // The fault may be the database itself; the agent's summary still shows it.
     }
   }
 }

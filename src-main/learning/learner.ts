@@ -59,8 +59,8 @@ export async function keepLearning(
   signal: AbortSignal,
 ): Promise<void> {
   const { ledger } = deps;
-  const bell = new Wakeup();
-  const unsubscribe = ledger.store.onChange(bell.ring);
+  const wakeup = new Wakeup();
+  const unsubscribe = ledger.store.onChange(wakeup.wake);
   let freeSince: number | undefined;
   let isRecovered = false;
   while (!signal.aborted && isOn()) {
@@ -74,7 +74,7 @@ export async function keepLearning(
         freeSince = undefined;
         await repairDue(deps, signal);
       }
-      await bell.wait(systemClock, isDue ? quietMs : LOOK_AGAIN_MS, signal);
+      await wakeup.wait(isDue ? quietMs : LOOK_AGAIN_MS, signal);
     } catch (error) {
       recordFault(ledger, error);
       await systemClock.sleep(REST_AFTER_FAULT_MS, signal).catch(() => undefined);

@@ -1,7 +1,7 @@
 import { isObject } from '../../src-shared/json.ts';
 import { sha256 } from '../runtime/event-hash.ts';
 
-/** These move with the clock or with the agent's own polling, so they make no work new. */
+/** These change with time or with the agent's own polling, so a change in them is not new work. */
 const VOLATILE_KEYS = new Set([
   'updated_at',
   'fetched_at',
@@ -28,7 +28,7 @@ function steady(_key: string, value: unknown): unknown {
   return Object.fromEntries(keys.sort().map((key) => [key, value[key]]));
 }
 
-/** A hash of a JSON value that ignores key order and, at any depth, the keys that only tick. */
+/** A hash of a JSON value that ignores key order and, at any depth, the volatile keys. */
 export function fingerprint(value: unknown): string {
   return sha256(JSON.stringify(value ?? null, steady));
 }

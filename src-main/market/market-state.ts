@@ -14,7 +14,7 @@ const SWITCHES_KEY = 'market.switches';
 export const PROBED_LINE_KEY = 'market.probed_line';
 export const PAYOUT_KEY = 'market.payout';
 
-/** Undefined while `auto` has not probed. */
+/** Undefined while the line is `auto` and the bench has not been asked which it serves. */
 export function knownLine(config: AgentConfig, state: State): Line | undefined {
   const { line } = config.toll_bench;
   return line === 'auto' ? state.get<Line>(PROBED_LINE_KEY) : line;
@@ -36,7 +36,7 @@ export function changeSwitches(state: State, change: Partial<MarketSwitches>): M
 }
 
 /** Wants on which a person has chosen this agent and that have not ended. */
-export function promises(deals: DealBook): DealStanding[] {
+export function wonDeals(deals: DealBook): DealStanding[] {
   return deals.open().filter(({ stage }) => stage !== 'proposed');
 }
 
@@ -45,7 +45,7 @@ export function whyNotBidding(state: State, deals: DealBook, limit: number): str
   const { bidding, finishing } = readSwitches(state);
   if (finishing) return 'Finishing its deals, then stopping.';
   if (!bidding) return 'Bidding is off.';
-  if (promises(deals).length >= limit)
+  if (wonDeals(deals).length >= limit)
     return `Not bidding: it has its limit of ${plural(limit, 'open deal')}.`;
   return undefined;
 }

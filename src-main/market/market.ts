@@ -1,8 +1,6 @@
 import { InputError } from '../../src-shared/failure.ts';
 import type { JsonObject } from '../../src-shared/json.ts';
 import type {
-  Connection,
-  CycleReport,
   Line,
   LoopGuardReport,
   LoopGuardReset,
@@ -10,7 +8,6 @@ import type {
   MarketSwitches,
   PayoutReadiness,
   SettledDispatch,
-  TermsView,
   WantRound,
   WatchOptions,
   Withdrawal,
@@ -19,7 +16,6 @@ import type {
 import { dealsAtRisk } from './deals/deadlines.ts';
 import { DealBook } from './deals/deal-book.ts';
 import { DispatchRows } from './dispatch/dispatch-rows.ts';
-import type { PackedAnswer } from './items/answers.ts';
 import { LoopGuard } from './dispatch/loop-guard.ts';
 import { readMarketLog } from './worker/market-log.ts';
 import { changeSwitches, knownLine, lastKnownPayout, readSwitches } from './market-state.ts';
@@ -28,9 +24,13 @@ import type { Capability } from '../runtime/capability.ts';
 import type { EmailProvider } from '../runtime/email-provider.ts';
 import { saveAgentConfig } from '../config/save.ts';
 import type { MarketAgent, MarketClient } from './account/market-client.ts';
+import type { Fleet } from '../core/fleet/index.ts';
+import type { RunnerCommands } from '../core/runner-commands.ts';
 import { recordOwnerAction } from '../core/owner-action.ts';
 
 export type { WatchOptions };
+
+type ClientMethod = 'watch' | 'once' | 'connect' | 'payout' | 'terms' | 'acceptTerms';
 
 function describeSwitches({ bidding, finishing }: MarketSwitches): string {
   if (finishing) return 'Told the agent to finish its deals, then stop';
@@ -38,40 +38,40 @@ function describeSwitches({ bidding, finishing }: MarketSwitches): string {
 }
 
 /**
- * An agent's life on the bench, and what its owner can do about it. Any process may use it: what
+ * An agent's work on the bench, and what its owner can do about it. Any process may use it: what
  * writes to the bench is carried out by the one that runs the agent.
  */
 export class Market {
+  /** Works the market until the signal aborts. The caller holds the lease. */
+  watch = this.#fromClient('watch');
+  /** One poll and the work that it starts, or a scan if there is none. The caller holds the lease. */
+  once = this.#fromClient('once');
+  connect = this.#fromClient('connect');
+  payout = this.#fromClient('payout');
+  terms = this.#fromClient('terms');
+  /** Call it only on the owner's explicit yes to this version. `how` says how they gave it. */
+  acceptTerms = this.#fromClient('acceptTerms');
+
   readonly #agent: MarketAgent;
+  readonly #commands: RunnerCommands;
+  readonly #fleet: Fleet;
   readonly #guard: LoopGuard;
   readonly #listeners = new Set<(dispatch: SettledDispatch) => void>();
   #loading: Promise<MarketClient> | undefined;
   #loaded: MarketClient | undefined;
 
-  constructor(agent: MarketAgent) {
+  constructor(agent: MarketAgent, commands: RunnerCommands, fleet: Fleet) {
     this.#agent = agent;
+    this.#commands = commands;
+    this.#fleet = fleet;
     this.#guard = new LoopGuard(agent.store.database, agent.clock);
-    agent.handleCommand('market.sync-payout', async () => (await this.#client()).syncPayout());
-    agent.handleCommand('market.withdraw', async ({ request }) =>
-      (await this.#client()).withdraw(request as WithdrawRequest),
+    commands.handle('market.sync-payout', async () => (await this.#client()).syncPayout());
+    commands.handle('market.withdraw', async ({ request }) =>
+      (await this.#client()).withdraw(request),
     );
-    agent.handleCommand('market.answer', async ({ itemId, answer }) =>
-      (await this.#client()).sendAnswer(String(itemId), answer as PackedAnswer),
+    commands.handle('market.answer', async ({ itemId, answer }) =>
+      (await this.#client()).sendAnswer(itemId, answer),
     );
-  }
-
-  /** Works the market until the signal aborts. The caller holds the lease. */
-  async watch(options: WatchOptions, signal: AbortSignal): Promise<void> {
-    return (await this.#client()).watch(options, signal);
-  }
-
-  /** One poll and the work that it starts, or a scan if there is none. The caller holds the lease. */
-  async once(options: WatchOptions, signal: AbortSignal): Promise<CycleReport> {
-    return (await this.#client()).once(options, signal);
-  }
-
-  async connect(signal?: AbortSignal): Promise<Connection> {
-    return (await this.#client()).connect(signal);
   }
 
   /** Undefined for an agent that has no mailbox on the bench. */
@@ -166,31 +166,18 @@ export class Market {
     });
   }
 
-  async payout(): Promise<PayoutReadiness> {
-    return (await this.#client()).payout();
-  }
-
   syncPayout(): Promise<PayoutReadiness> {
-    return this.#agent.command('market.sync-payout');
-  }
-
-  async terms(): Promise<TermsView> {
-    return (await this.#client()).terms();
-  }
-
-  /** Call it only on the owner's explicit yes to this version. `how` says how they gave it. */
-  async acceptTerms(version: string, how: string): Promise<void> {
-    return (await this.#client()).acceptTerms(version, how);
+    return this.#commands.send('market.sync-payout', {});
   }
 
   withdraw(request: WithdrawRequest): Promise<Withdrawal> {
-    return this.#agent.command('market.withdraw', { request });
+    return this.#commands.send('market.withdraw', { request });
   }
 
   /** Answers an item for a program that printed nothing at the time. Returns the bench's reply. */
   async answer(itemId: string, answer: JsonObject): Promise<JsonObject> {
     const packed = await (await this.#client()).packAnswer(itemId, answer);
-    return this.#agent.command('market.answer', { itemId, answer: packed });
+    return this.#commands.send('market.answer', { itemId, answer: packed });
   }
 
   async useLine(line: Line): Promise<void> {
@@ -212,16 +199,21 @@ export class Market {
     );
   }
 
+  /** A method of the client that can be called before the client's code is loaded. */
+  #fromClient<Name extends ClientMethod>(name: Name): MarketClient[Name] {
+    return (async (...args: unknown[]): Promise<unknown> => {
+      const client = await this.#client();
+      return Reflect.apply(client[name], client, args);
+    }) as MarketClient[Name];
+  }
+
   #client(): Promise<MarketClient> {
     this.requireConnected();
     const tell = (dispatch: SettledDispatch): void =>
       this.#listeners.forEach((listener) => listener(dispatch));
     return (this.#loading ??= import('./account/market-client.ts').then(
-      ({ MarketClient }) => (this.#loaded = new MarketClient(this.#agent, tell)),
+      async ({ MarketClient }) =>
+        (this.#loaded = await MarketClient.open(this.#agent, this.#fleet, tell)),
     ));
   }
-}
-
-export function createMarket(agent: MarketAgent): Market {
-  return new Market(agent);
 }

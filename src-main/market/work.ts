@@ -15,9 +15,9 @@ import type { DealBook } from './deals/deal-book.ts';
 import type { FleetLedger } from '../core/fleet/ledger.ts';
 import type { ReviewedWants } from './deals/reviewed-wants.ts';
 
-/** Fingerprints of what has come to a step from others. The loop guard counts moves since each changed. */
+/** Fingerprints of a step's input from others. A change in one resets a count of the loop guard. */
 export interface StepNews {
-  /** All that looks like news. */
+  /** Everything that seems to have come from someone other than the agent. */
   outsideInput: string;
   /** Only what cannot be the bench's response to the agent's own move. Absent: no ceiling. */
   certainInput?: string;
@@ -48,7 +48,7 @@ export interface Work<Data = unknown> {
 }
 
 export interface Settlement {
-  /** `parked` is the agent's own giving up, of which it has told the bench: no try is left after it. */
+  /** `parked` means that the agent gave up and told the bench. No try is left after it. */
   outcome: 'done' | 'failed' | 'parked';
   /** One sentence. That of the last failure is the reason given when the work is parked. */
   summary: string;
@@ -94,7 +94,7 @@ export interface PollRequest {
   signal: AbortSignal;
 }
 
-/** Work on one want that fails for now and spends no try, so that the loop guard never ends it. */
+/** Work on one want that keeps failing without spending a try, so the loop guard never ends it. */
 export interface Stall extends Problem {
   want: string | undefined;
 }
@@ -104,7 +104,7 @@ export interface Poll<Data = unknown> {
   work: Work<Data>[];
   /** How many entries the bench listed, whether they gave work or not. */
   listed: number;
-  /** All that stands for the owner's inbox. One that a later poll leaves out is cleared. */
+  /** Every current notice for the owner's inbox. One that a later poll leaves out is cleared. */
   notices?: NewNotice[];
   /** The entries whose state could not be read. */
   stalls?: Stall[];

@@ -1,6 +1,5 @@
 import type { JournalEvent } from '../../src-shared/events/index.ts';
 import { Wakeup } from '../system/wakeup.ts';
-import { systemClock } from '../system/clock.ts';
 import type { Storage } from '../runtime/storage.ts';
 
 /** The events of a run and its sub-agents after `afterSeq`, in order, until `finished` aborts. */
@@ -11,14 +10,10 @@ export async function* followRun(
   finished: AbortSignal,
 ): AsyncGenerator<JournalEvent> {
   const family = new Set([runId]);
-  const bell = new Wakeup();
-  const unsubscribe = storage.onChange(bell.ring);
+  const wakeup = new Wakeup();
+  const unsubscribe = storage.onChange(wakeup.wake);
   try {
-    for (
-      let cursor = afterSeq, last = false;
-      !last;
-      await bell.wait(systemClock, Infinity, finished)
-    ) {
+    for (let cursor = afterSeq, last = false; !last; await wakeup.wait(Infinity, finished)) {
       last = finished.aborted;
       for (const event of storage.journal.read({ after: cursor })) {
         cursor = event.seq;

@@ -1,20 +1,48 @@
-import type { Clock } from './clock.ts';
+import { type Clock, systemClock } from './clock.ts';
+import { remainingMs, waitFor } from './wait.ts';
 
-// Left to itself, every abort makes an error with a stack trace.
-const RUNG = new Error('The bell rang.');
+// One reason for all aborts, since each would otherwise build an error with a stack trace.
+const WOKEN = new DOMException('This operation was aborted', 'AbortError');
 
-/** Lets a loop sleep until something happens. A ring while nobody waits ends the next wait at once. */
+// Timers stand still while the machine sleeps, so a long sleep checks the wall clock this often.
+const LONGEST_TIMER_MS = 15_000;
+
+/**
+ * Lets one loop sleep until something happens. A loop whose work may be cut short uses `nextTurn`
+ * and `sleep`; any other uses `wait`. Neither way loses a `wake` that comes during the work.
+ */
 export class Wakeup {
-  #rung = new AbortController();
+  readonly #clock: Clock;
+  #turn = new AbortController();
 
-  readonly ring = (): void => this.#rung.abort(RUNG);
+  constructor(clock: Clock = systemClock) {
+    this.#clock = clock;
+  }
 
-  /** Returns when the bell rings, the time is up or the signal aborts. It never throws. */
-  async wait(clock: Clock, ms: number, signal: AbortSignal): Promise<void> {
-    if (signal.aborted) return;
-    signal.addEventListener('abort', this.ring);
-    await clock.sleep(ms, this.#rung.signal).catch(() => undefined);
-    signal.removeEventListener('abort', this.ring);
-    if (this.#rung.signal.aborted) this.#rung = new AbortController();
+  readonly wake = (): void => this.#turn.abort(WOKEN);
+
+  /** Returns when woken, when the time is up or when `stop` aborts. It never throws. */
+  async wait(ms: number, stop: AbortSignal): Promise<void> {
+    if (stop.aborted) return;
+    stop.addEventListener('abort', this.wake);
+    await this.#clock.sleep(ms, this.#turn.signal).catch(() => undefined);
+    stop.removeEventListener('abort', this.wake);
+    if (this.#turn.signal.aborted) this.#turn = new AbortController();
+  }
+
+  /** Starts a turn of the loop. The signal aborts at the next `wake`, or when `stop` does. */
+  nextTurn(stop: AbortSignal): AbortSignal {
+    this.#turn = new AbortController();
+    // Not `AbortSignal.any`: Node's clean-up of many signals made from one takes quadratic time.
+    if (stop.aborted) this.wake();
+    else stop.addEventListener('abort', this.wake);
+    return this.#turn.signal;
+  }
+
+  /** Sleeps by the wall clock. Returns early, without an error, when the turn is cut short. */
+  async sleep(ms: number, turn: AbortSignal): Promise<void> {
+    const wait = waitFor(ms, this.#clock.now());
+    for (let left = ms; left > 0 && !turn.aborted; left = remainingMs(wait, this.#clock.now()))
+      await this.#clock.sleep(Math.min(left, LONGEST_TIMER_MS), turn).catch(() => undefined);
   }
 }

@@ -1,4 +1,4 @@
-// A rendered page's whole world: its folder, as a web site that exists only for that page.
+// All that a rendered page can load: its folder, as a web site that exists only for that page.
 import { randomUUID } from 'node:crypto';
 import { readFile } from 'node:fs/promises';
 import { getMimeType } from 'hono/utils/mime';

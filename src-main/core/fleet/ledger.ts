@@ -16,8 +16,7 @@ export interface FleetLedger {
   release(want: WantRound): void;
 }
 
-export interface FleetOptions {
-  file: string;
+export interface LedgerOptions {
   /** Tells one bench's wants from another's. */
   bench: string;
   agentId: string;
@@ -37,8 +36,10 @@ const SCHEMA = `
 
 const OF_WANT = 'bench = @bench AND want = @want AND round = @round';
 
-/** The ledger in one SQLite file. It is opened for each use, which is a few times in a bid. */
-export function openFleetLedger({ file, bench, agentId, limit }: FleetOptions): FleetLedger {
+/** The ledger in one SQLite file. A bid uses it only a few times, so it is not kept open. */
+export function openFleetLedger(options: LedgerOptions & { file: string }): FleetLedger {
+  const { file, bench, agentId, limit } = options;
+
   function inTransaction<Result>(work: (database: Sqlite.Database) => Result): Result {
     let database: Sqlite.Database | undefined;
     try {

@@ -8,10 +8,19 @@ export interface ListedAgent {
   configPath: string;
 }
 
+/** The agents of one home. Removing one only archives its entry; its folder is never touched. */
+export interface Registry {
+  list(): ListedAgent[];
+  archived(): ListedAgent[];
+  find(id: string): ListedAgent | undefined;
+  require(id: string): ListedAgent;
+  add({ id, name, configPath }: ListedAgent): void;
+  archive(id: string, at: string): void;
+}
+
 const SELECT = 'SELECT id, name, config_path AS configPath FROM agents';
 
-/** The agents of one home. Removing one only archives its line; its folder is never touched. */
-export class Registry {
+export class SqliteRegistry implements Registry {
   readonly #database: () => Database;
 
   constructor(database: () => Database) {

@@ -1,5 +1,6 @@
 import { randomUUID } from 'node:crypto';
 import { codeOf } from '../../../src-shared/failure.ts';
+import type { PlannedCall, SharedSpend } from '../../controls/spend-caps.ts';
 import type { Database } from '../../runtime/database.ts';
 
 /** No call lasts this long; a row that does was left by a process whose id has been reused. */
@@ -13,15 +14,13 @@ function isAlive(pid: number): boolean {
   }
 }
 
-/** What all the agents of one home have spent and are spending, whichever process runs them. */
-export class SharedSpend {
+export class SqliteSharedSpend implements SharedSpend {
   readonly #database: () => Database;
 
   constructor(database: () => Database) {
     this.#database = database;
   }
 
-  /** Takes the agent's whole total, not an increment, so that a crash between two reports heals. */
   report(agentId: string, day: number, usd: number): void {
     this.#database().run(
       `INSERT INTO daily_spend (day, agent, usd) VALUES (?, ?, ?)
@@ -41,13 +40,7 @@ export class SharedSpend {
     );
   }
 
-  /** Admits a call if those in flight leave room under the cap. Returns the way to release it. */
-  admit(call: {
-    day: number;
-    now: number;
-    likelyUsd: number | undefined;
-    capUsd: number;
-  }): (() => void) | undefined {
+  admit(call: PlannedCall): (() => void) | undefined {
     const database = this.#database();
     const release = (id: string): void =>
       void database.run('DELETE FROM calls_in_flight WHERE id = ?', id);

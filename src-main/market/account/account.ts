@@ -41,7 +41,7 @@ const ownProposals = z.object({ proposals: usableRows(ownProposal) });
 
 const ENDED_STATUSES = ['withdrawn', 'rejected', 'expired', 'declined_by_agent'];
 
-/** A status that we do not know counts as standing. */
+/** A status that we do not know counts as still open. */
 export function hasEnded({ status = '', deal }: OwnProposal): boolean {
   return ENDED_STATUSES.includes(status) || deal?.status === 'resolved' || deal?.status === 'ended';
 }

@@ -71,7 +71,7 @@ export function createBenchMailbox({ bench, account, outbox }: SourceContext): E
     read: (id, { signal }) => read(id, signal),
 
     async reply(id, text, { effectKey, run, signal }) {
-      // It has no key, and the thread may not show it until it is approved, so it never goes twice.
+      // Never resent: a reply has no idempotency key, and the thread may hide it until it is approved.
       const landed = async (): Promise<BenchReply> => {
         const thread = await read(id, signal);
         return JSON.stringify(thread).includes(JSON.stringify(text.trim()))

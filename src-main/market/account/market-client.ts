@@ -1,4 +1,3 @@
-import { join } from 'node:path';
 import { InputError } from '../../../src-shared/failure.ts';
 import type { JsonObject } from '../../../src-shared/json.ts';
 import type {
@@ -16,8 +15,9 @@ import { Outbox } from '../../bench/outbox.ts';
 import { canRender } from '../../capabilities/render/index.ts';
 import { Account } from './account.ts';
 import { DealBook } from '../deals/deal-book.ts';
-import { openFleetLedger } from '../../core/fleet/ledger.ts';
-import { type PackedAnswer, packAnswer } from '../items/answers.ts';
+import type { Fleet } from '../../core/fleet/index.ts';
+import { packAnswer } from '../items/answers.ts';
+import type { PackedAnswer } from '../../core/runner-commands.ts';
 import { checkItemId, sendLateAnswer } from '../items/late-answer.ts';
 import { createBenchMailbox } from './mailbox.ts';
 import { createMarketLog } from '../worker/market-log.ts';
@@ -36,6 +36,8 @@ export interface MarketAgent extends AgentCore {
   pause(): void;
 }
 
+type OnSettled = (dispatch: SettledDispatch) => void;
+
 async function equipmentOf(agent: AgentCore): Promise<Equipment> {
   // A rail that cannot be made is reported by the first model call.
   const rail = await agent.rail().catch(() => undefined);
@@ -47,7 +49,7 @@ async function equipmentOf(agent: AgentCore): Promise<Equipment> {
   };
 }
 
-function contextOf(agent: AgentCore): SourceContext {
+async function contextOf(agent: AgentCore, fleet: Fleet): Promise<SourceContext> {
   const { store, clock, machine, dataDirectory, configPath } = agent;
   const { practice, base_url } = agent.config().toll_bench;
   const bench = openBench(agent);
@@ -62,8 +64,7 @@ function contextOf(agent: AgentCore): SourceContext {
     account: new Account(bench, clock),
     deals: new DealBook(store),
     reviewed: new ReviewedWants(store.database),
-    fleet: openFleetLedger({
-      file: join(machine.home, 'fleet.sqlite3'),
+    fleet: await fleet.ledger({
       // The Practice Bench's port may change from one start to the next.
       bench: practice ? 'practice' : (URL.parse(base_url)?.origin ?? base_url),
       agentId: agent.id,
@@ -87,12 +88,16 @@ export class MarketClient {
   readonly mailbox: EmailProvider;
   readonly #agent: MarketAgent;
   readonly #context: SourceContext;
-  readonly #onSettled: (dispatch: SettledDispatch) => void;
+  readonly #onSettled: OnSettled;
   #worker: Worker | undefined;
 
-  constructor(agent: MarketAgent, onSettled: (dispatch: SettledDispatch) => void) {
+  static async open(agent: MarketAgent, fleet: Fleet, onSettled: OnSettled): Promise<MarketClient> {
+    return new MarketClient(agent, await contextOf(agent, fleet), onSettled);
+  }
+
+  private constructor(agent: MarketAgent, context: SourceContext, onSettled: OnSettled) {
     this.#agent = agent;
-    this.#context = contextOf(agent);
+    this.#context = context;
     this.#onSettled = onSettled;
     this.mailbox = createBenchMailbox(this.#context);
   }

@@ -2,7 +2,7 @@ import { policyFor } from '../../../src-shared/controls.ts';
 import type { Capability } from '../../runtime/capability.ts';
 import type { Equipment, SourceContext } from '../work.ts';
 
-/** What the agent really has to work with. */
+/** The tools and equipment that the agent can use on a step. */
 export interface Means extends Equipment {
   /** Those that the owner's policies do not deny. */
   tools: Capability[];

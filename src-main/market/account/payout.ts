@@ -24,7 +24,7 @@ const payoutAccount = z.object({
 });
 const syncReply = z.object({ payout: maybeObject({ readiness: maybeText, requirements: needs }) });
 
-/** It is news until a paid plan waits for it; then it needs the owner, and is told afresh. */
+/** An unready payout account is a plain notice until it holds up a plan; then a new one needs the owner. */
 export function tellAboutPayout({ inbox, state }: Storage, holdsAPlan: boolean): void {
   const payout = lastKnownPayout(state);
   if (!payout || payout.ready) return inbox.clearAll(NOTICE_PREFIX);

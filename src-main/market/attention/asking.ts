@@ -53,7 +53,7 @@ export async function ask(
   return { failure: whyRunFailed(run), unusable: run.result?.error === 'unusable_answer' };
 }
 
-/** What the agent will have in hand on a step. */
+/** The tools and equipment that the agent will have on a step. */
 export async function stepMeans(context: SourceContext): Promise<Means> {
   return meansOf(context, toolsForSteps(await context.tools()));
 }

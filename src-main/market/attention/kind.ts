@@ -14,7 +14,7 @@ export interface Entry {
   raw: JsonObject;
 }
 
-/** What an entry comes to for now. With nothing in it, the move is someone else's. */
+/** What an entry asks of the agent now. Empty when the next move is someone else's. */
 export interface Finding<Data = unknown> {
   work?: Omit<Work<Data>, 'rank'>;
   notice?: NewNotice;

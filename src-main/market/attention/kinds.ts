@@ -13,7 +13,7 @@ export interface Kind {
   look: Look;
   /** Such an entry is not looked at while its want's lane is busy. */
   givesWork?: boolean;
-  /** Entries of these kinds on one deal are one piece of work, and the first stands for all. */
+  /** Entries of these kinds on one deal are one piece of work, and only the first is read. */
   oncePerDeal?: boolean;
 }
 

@@ -7,7 +7,7 @@ import { answersPath } from './paths.ts';
 import { readIfThere, readOwnBrief } from './reading.ts';
 import { text } from '../../bench/wire.ts';
 
-/** The envelope of this reply is not on record, so any list of answers in it will do. */
+/** The shape of this reply is not documented, so any list of answers in it will do. */
 function answersIn(reply: JsonObject): { question: string; answer: string }[] {
   return Object.values(reply)
     .flatMap(rows)

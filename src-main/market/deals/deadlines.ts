@@ -44,7 +44,7 @@ function headline(name: string, leftMs: number): string {
     : `The clock is running on "${name}"`;
 }
 
-/** Each rise in danger has a key of its own, so that dismissing one warning hides no later one. */
+/** Each level of urgency has a key of its own, so that dismissing one warning hides no later one. */
 export function deadlineNotice(deal: DealAtRisk, now: number): NewNotice {
   const { want, round, title, deadline, heldBy } = deal;
   const isLastDay = Date.parse(deadline) - now < LAST_DAY_MS;

@@ -25,13 +25,13 @@ const dealTimeline = maybeObject({
   timeline_days: maybeNumber,
 });
 
-/** Learns what no line tells: that a deal was signed or has ended, or that a proposal was lost. */
+/** Finds out what neither line reports: that a deal was signed or has ended, or that a proposal was lost. */
 export class DealTracker {
   readonly #context: SourceContext;
   readonly #firstReceiptPauseMs: number;
   readonly #askedForDeadline = new Set<string>();
   #hasLooked = false;
-  /** The whole record is one download, and a row may never be published, so looks grow rare. */
+  /** The whole record is one download, and a row may never be published, so checks back off. */
   #receiptLooks = { awaited: '', count: 0, wait: undefined as Wait | undefined };
 
   constructor(context: SourceContext, firstReceiptPauseMs: number) {
@@ -100,7 +100,7 @@ export class DealTracker {
     }
   }
 
-  /** A standing proposal that the journal does not know, as after moving in, is taken on. */
+  /** Records an open proposal that the journal does not know, as after an import from Python. */
   #standingOf(proposal: OwnProposal): DealStanding | undefined {
     const { deals } = this.#context;
     const { id, target_goal_id: want, deal } = proposal;

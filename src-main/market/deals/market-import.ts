@@ -19,7 +19,7 @@ export interface MarketImport {
 /** How many of each were new. */
 export type MarketImportCounts = Record<keyof MarketImport, number>;
 
-/** Takes over another harness's place in the market. Repeating it changes nothing. */
+/** Imports the Python harness's market state. Repeating it changes nothing. */
 export async function importMarketState(
   { store, clock }: Pick<AgentCore, 'store' | 'clock'>,
   { reviewed = [], loopGuard = [], itemCursor, unsentAnswers = [] }: MarketImport,

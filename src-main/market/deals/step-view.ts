@@ -17,7 +17,7 @@ export const stepOf = (view: StepView): JsonObject => object(view.current_step);
 
 export const submissionOf = (view: StepView): JsonObject => object(view.submission);
 
-/** The real key for a message's words is not on record. */
+/** The bench does not document which key holds a message's text, so the likely ones are tried. */
 export function wordsOf(message: JsonObject): string | undefined {
   return ['text', 'body', 'message', 'words', 'content']
     .map((key) => text(message[key]))
@@ -48,7 +48,7 @@ export const owedReplies = (view: StepView): JsonObject[] =>
 export const owesAnswer = (view: StepView): boolean =>
   owedMessages(view).length > 0 || owedReplies(view).length > 0;
 
-/** Whether the step itself is with the agent. A debt is the agent's to clear whatever this says. */
+/** Whether the step's next move is the agent's. Unanswered messages need a reply either way. */
 export function isAgentsTurn(view: StepView): boolean {
   const turn = view.turn ?? submissionOf(view).turn;
   if (turn == null) {
@@ -74,7 +74,7 @@ export function needsFinalPulse(view: StepView): boolean {
 export const hasApprovedOutsideAct = (view: StepView): boolean =>
   rows(view.acts).some(({ kind, state }) => kind === 'outside' && state === 'approved');
 
-/** An act can reach these by the agent's own move alone. */
+/** The states that an act can reach with no decision by the person. */
 const UNDECIDED: unknown[] = ['pending', 'held', 'failed', 'stopped'];
 
 /**
@@ -89,7 +89,7 @@ export function certainInput(view: StepView, heard: number): JsonObject {
   };
 }
 
-/** What the person or the outside world changes. */
+/** The parts of a step that only someone other than the agent changes. */
 export function outsideInput(view: StepView, heard: number): JsonObject {
   const decided = rows(view.acts).filter(({ state }) => !UNDECIDED.includes(state));
   return {

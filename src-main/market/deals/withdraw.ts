@@ -22,7 +22,7 @@ async function findProposal({ account }: SourceContext, id: string): Promise<Own
   );
 }
 
-/** Only ever on the owner's word: the worker never withdraws by itself. */
+/** Only at the owner's request: the worker never withdraws by itself. */
 export async function withdraw(
   context: SourceContext,
   request: WithdrawRequest,

@@ -7,13 +7,13 @@ import type { Wait } from '../../system/wait.ts';
 import type { Settlement, Work } from '../work.ts';
 
 export const CRASH_LIMIT = 3;
-/** A timer that is nearer than this is as good as due. */
+/** A timer that is nearer than this counts as due. */
 const SOON_MS = 60_000;
 
 /** Why an open dispatch is not being worked. */
 export type Stop =
   | (Omit<Suspension, 'retry_at'> & { run?: string; namedWait?: Wait })
-  /** Its run chose to wait. `wakeCause` is set once something other than its timer calls it back. */
+  /** Its run chose to wait. `wakeCause` is set once something other than its timer wakes it. */
   | { kind: 'waiting'; run: string; wakeCause?: string };
 
 export interface DispatchRow {
@@ -24,7 +24,7 @@ export interface DispatchRow {
   /** Set while a process works it, so one that is found set at start was cut off by a crash. */
   running: boolean;
   stop: Stop | null;
-  /** The news that has already woken it from a wait. */
+  /** Fingerprints of the outside input that has already woken it, so that none wakes it twice. */
   heard: string[];
   /** Crashes in a row without progress, and how much had been done at the last one. */
   crashes: number;

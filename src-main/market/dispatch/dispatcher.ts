@@ -68,7 +68,7 @@ export class Dispatcher {
     return new Set(holding.map(({ work }) => work.lane));
   }
 
-  /** What holds up the whole agent. It stands until a retry gets an answer from somewhere. */
+  /** Why the whole agent is held up, if it is. That lasts until a retry gets an answer. */
   hold(): string | undefined {
     for (const { id, stop } of this.#rows) {
       if (stop?.kind !== 'needs-owner' || stop.scope !== 'agent') continue;
@@ -77,7 +77,7 @@ export class Dispatcher {
     return undefined;
   }
 
-  /** What waits out an outage. Each stands until a retry gets an answer on its want. */
+  /** The work that an outage holds up. Each is listed until a retry gets an answer on its want. */
   stalls(): Stall[] {
     return this.#rows.flatMap(({ id, stop, work: { want } }) =>
       stop?.kind === 'outage' && !this.#isAnsweredAgain(id, want)
@@ -106,7 +106,7 @@ export class Dispatcher {
       if (row.running) this.#table.countCrash(row);
       const verdict = this.#whyAbandoned(row, source);
       if (verdict) {
-        // Its listener comes straight back here for the rest.
+        // `onPass` calls this method again, which handles the remaining rows.
         return this.#deps.onPass(this.#settle(row, verdict, source));
       }
       if (
@@ -132,7 +132,7 @@ export class Dispatcher {
     return Math.max(backOff, (run.dueAt ?? Infinity) - now);
   }
 
-  /** Calls back each waiting dispatch whose work is listed with news from outside, once for each. */
+  /** Wakes each waiting dispatch whose work is listed with new outside input, once for each change. */
   wakeForNews(listed: readonly Work[]): void {
     for (const row of this.#rows) {
       const ofLane = listed.filter(({ lane }) => lane === row.work.lane);
@@ -192,7 +192,7 @@ export class Dispatcher {
     if (line !== source.line) return failed(`The agent has left the ${line} line.`);
     // A want that is posted again may come with no round, and then looks like the one that closed.
     if (work.isBid) return undefined;
-    // A last reply waits for its model however long. A new process first tries once more.
+    // Never abandoned: a reply that waits for its model, and work that this process has not retried.
     if (
       stop?.kind === 'outage' &&
       !(work.isReply && stop.run) &&
@@ -275,7 +275,7 @@ export class Dispatcher {
     try {
       this.#table.update(row, { running: false, stop });
     } catch (error) {
-      // The database is the trouble. This process remembers; another would count one crash.
+      // The database failed. Keep the stop in memory; another process would count it as one crash.
       logFault('%s', error);
       Object.assign(row, { running: false, stop });
     }
@@ -299,7 +299,7 @@ export class Dispatcher {
     let ms = backOffMs(stops, pace.intervalMs, pace.longestBackOffMs);
     if (!retries) ms = Infinity;
     else if (stop.kind === 'waiting') ms = 0;
-    // A named time may already be past, and must not make the retries spin.
+    // A time that the bench or rail named may be past, and must not make the retries spin.
     else if (stop.namedWait) ms = pace.intervalMs;
     else if (stop.kind === 'needs-owner') ms = pace.ownerRetryMs;
     this.#backOffs.set(id, { stops, wait: waitFor(ms, clock.now()) });

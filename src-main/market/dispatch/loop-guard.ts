@@ -11,7 +11,7 @@ import type { Work } from '../work.ts';
 
 /** The agent's own writes can change a state, so one step has a limit across its states too. */
 export const STEP_DISPATCH_LIMIT = 12;
-/** What looks like news may be the bench's answer to the agent, so this many need certain news. */
+/** Outside input may only echo the agent, so this limit is reset by `certainInput` alone. */
 export const STEP_CEILING = 60;
 
 const LONGEST_REASON = 2000;
@@ -181,7 +181,7 @@ export class LoopGuard {
     return this.#database.transaction(() => this.#database.run(sql, ...values) > 0);
   }
 
-  /** Another harness hashes states its own way, so its newest count goes to the first state seen. */
+  /** The Python harness hashes states differently, so its newest count goes to the first state seen. */
   #claimImported({ key, state }: Guarded): void {
     const database = this.#database;
     const newest = database.get<{ fingerprint: string }>(

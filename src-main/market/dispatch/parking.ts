@@ -48,7 +48,7 @@ export async function park(
     await source.parked?.(work, reason, write);
   } catch (error) {
     signal.throwIfAborted();
-    // The next poll lists the work again, and the word to the bench is finished then.
+    // The next poll lists the work again, and the bench is told then.
     if (suspends(error)) return;
   }
   guard.markTold(work);

@@ -2,24 +2,12 @@ import { isObject, type JsonObject } from '../../../src-shared/json.ts';
 import { mintKey, type Write } from '../../bench/outbox.ts';
 import { apiPath } from '../../bench/paths.ts';
 import { firstText } from '../../bench/replies.ts';
+import type { OutgoingFile, PackedAnswer } from '../../core/runner-commands.ts';
 import { readRunFile } from '../../runtime/run-files.ts';
 import type { Artifacts } from '../../runtime/storage.ts';
 
 const TIMEOUT_MS = 90_000;
 const TIMEOUT_WITH_FILES_MS = 300_000;
-
-export interface OutgoingFile {
-  filename: string;
-  sha256: string;
-  size: number;
-  media_type: string;
-}
-
-/** An answer whose files are kept by hash, apart from its body. */
-export interface PackedAnswer {
-  body: JsonObject;
-  files: OutgoingFile[];
-}
 
 export function failedAnswer(reason: string): PackedAnswer {
   return { body: { failed: reason }, files: [] };
@@ -68,7 +56,7 @@ export async function packAnswer(
   return { body: files.length > 0 ? { ...answer, files: others } : answer, files };
 }
 
-/** A courtesy, which holds up nothing when it is lost. */
+/** Marks an item as seen. Nothing depends on it, so it is dropped if it is lost. */
 export function seenWrite(itemId: string): Write {
   return { action: 'mark_seen', recovery: 'drop', path: apiPath`/me/items/${itemId}/seen` };
 }

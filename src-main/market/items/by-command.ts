@@ -3,7 +3,8 @@ import { Failure } from '../../../src-shared/failure.ts';
 import { isObject, parseJson } from '../../../src-shared/json.ts';
 import { childEnvironment, findProgram, runProgram } from '../../system/child-process.ts';
 import type { Dispatch, SourceContext } from '../work.ts';
-import { failedAnswer, packAnswer, type PackedAnswer } from './answers.ts';
+import { failedAnswer, packAnswer } from './answers.ts';
+import type { PackedAnswer } from '../../core/runner-commands.ts';
 import type { Item } from './envelope.ts';
 import { type Delivery, itemVariables } from './item.ts';
 

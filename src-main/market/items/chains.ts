@@ -1,5 +1,5 @@
-// An item's context changes with the agent's own writes, and its shape is not published. So what
-// tells the bench's response to an answer from someone's news is when it comes.
+// An item's context changes with the agent's own writes, and its shape is not published. So only
+// an item's timing shows whether it is the bench's response to an answer, or new input.
 import { randomUUID } from 'node:crypto';
 import type { Clock } from '../../system/clock.ts';
 import type { State } from '../../runtime/storage.ts';

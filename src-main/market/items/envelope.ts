@@ -10,7 +10,7 @@ import {
 
 export const ITEM_ID = /^(?!\.\.?$)[\w.:-]{1,128}$/;
 
-/** The envelope. What `context`, `refs` and `answer.shape` hold is the bench's own business. */
+/** An item's outer fields. `context`, `refs` and `answer.shape` are passed on unchecked. */
 export const item = z.looseObject({
   id: benchId.pipe(z.string().regex(ITEM_ID)),
   kind: z.string().catch('task'),

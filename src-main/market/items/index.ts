@@ -46,7 +46,7 @@ function noticeOf({ id, context, do: instruction }: Item): NewNotice {
     ? firstText(context.line, context.message, context.your_move)
     : undefined;
   const data = context == null || JSON.stringify(context) === '{}' ? [] : [JSON.stringify(context)];
-  // Where the news lies in a context of another shape, the instruction alone would say nothing.
+  // The notice's content may be in a context of unknown shape, so the instruction is not enough.
   const body = said ?? [firstText(instruction) ?? [], data].flat().join('\n');
   const title = 'A notice from the bench';
   const shown = body.slice(0, LONGEST_NOTICE).toWellFormed();
@@ -84,7 +84,7 @@ export function createItemSource(context: SourceContext): WorkSource<Delivery> {
     }
     if (item.kind === 'notice') {
       store.inbox.raise(noticeOf(item));
-      // A model would forget it at once, but the owner's own program may keep its own books.
+      // A model would forget it at once, but the owner's own program may keep a record of it.
       if (!context.config().items.command) return true;
     }
     const chain = chains.ofArrival(topicOf(item));
@@ -106,7 +106,7 @@ export function createItemSource(context: SourceContext): WorkSource<Delivery> {
     try {
       return !want || fleet.hasRoom({ want, round });
     } catch {
-      // The dispatch meets the same trouble and tells the owner; other items go on.
+      // The dispatch meets the same failure and tells the owner; other items go on.
       return true;
     }
   }
@@ -172,7 +172,7 @@ export function createItemSource(context: SourceContext): WorkSource<Delivery> {
       const parked = item.parse(data.raw);
       if (!needsAnswer(parked) || data.dryRun) return;
       const stopped = failedAnswer('The agent has stopped trying this item.');
-      // The bench sends a failed item again, which is no news either.
+      // The bench sends a failed item again, which must not reset its count.
       chains.noteBegun(topicOf(parked), data.chain);
       await write('failed', answerWrite(parked.id, stopped));
       chains.noteEnded(topicOf(parked), data.chain);

@@ -1,6 +1,6 @@
 import type { WantRound } from '../../../src-shared/market.ts';
 import type { OwnProposal } from '../account/account.ts';
-import { timesHeard } from '../attention/step/milestones.ts';
+import { timesHeard } from '../deals/conversation.ts';
 import type { DealBook } from '../deals/deal-book.ts';
 import { fingerprint } from '../fingerprint.ts';
 import { type SourceContext, wantLane, type Work } from '../work.ts';

@@ -2,7 +2,8 @@ import { InputError, suspends } from '../../../src-shared/failure.ts';
 import type { JsonObject } from '../../../src-shared/json.ts';
 import { mintKey } from '../../bench/outbox.ts';
 import type { SourceContext } from '../work.ts';
-import { answerWrite, type PackedAnswer } from './answers.ts';
+import { answerWrite } from './answers.ts';
+import type { PackedAnswer } from '../../core/runner-commands.ts';
 import { ITEM_ID } from './envelope.ts';
 
 export function checkItemId(itemId: string): void {

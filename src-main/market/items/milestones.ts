@@ -11,7 +11,7 @@ import type { DealBook, DealSubject } from '../deals/deal-book.ts';
 import { proposalMilestone } from '../deals/deal-facts.ts';
 import { unrecordedProposal } from '../deals/unrecorded-proposal.ts';
 import type { SourceContext } from '../work.ts';
-import type { PackedAnswer } from './answers.ts';
+import type { PackedAnswer } from '../../core/runner-commands.ts';
 import type { Item } from './envelope.ts';
 
 const PLAN_KINDS = new Set(['plan_request', 'plan_fix']);

@@ -4,7 +4,8 @@ import type { BenchReply } from '../../bench/bench.ts';
 import { apiPath } from '../../bench/paths.ts';
 import { isoTime } from '../../system/clock.ts';
 import { type Dispatch, done, failed, type Settlement, type SourceContext } from '../work.ts';
-import { answerWrite, type PackedAnswer, seenWrite } from './answers.ts';
+import { answerWrite, seenWrite } from './answers.ts';
+import type { PackedAnswer } from '../../core/runner-commands.ts';
 import { answerByCommand } from './by-command.ts';
 import { answerByModel } from './by-model.ts';
 import { type Item, item as itemSchema } from './envelope.ts';
@@ -24,12 +25,12 @@ function judge({ body }: PackedAnswer, reply: BenchReply): Settlement {
   );
 }
 
-/** Only plain words count: the cursor has moved on, so an item that is wrongly dropped is lost. */
+/** True only if the reply says so outright: the cursor has moved on, so a dropped item is lost. */
 function saysClosed({ status, code }: BenchReply): boolean {
   return status === 410 || ([404, 409].includes(status) && CLOSED_CODE.test(code));
 }
 
-/** A request that comes after a proposal is the bench's own wish, as when a want is posted again. */
+/** Only a proposal made after the request came counts, since a reposted want asks for a new one. */
 function hasProposedSince(at: number, want: WantRound, { store }: SourceContext): boolean {
   const [proposed] = store.journal.read({ ...want, kinds: ['deal.proposed'], limit: 1 });
   return proposed !== undefined && Date.parse(proposed.time) > at;

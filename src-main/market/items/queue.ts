@@ -12,9 +12,9 @@ interface Cursor {
   after: string | null;
   /** The ids that came under this cursor, for a bench that lists them again without moving it. */
   taken: string[];
-  /** Ids that the Python harness finished after this cursor, before the agent moved in. */
+  /** Ids that the Python harness finished after this cursor, before the import. */
   finished: string[];
-  /** True once an item was taken here, after which Python's place is out of date. */
+  /** True once an item was taken here, after which Python's cursor is out of date. */
   isOwn?: boolean;
 }
 
@@ -43,7 +43,7 @@ export class ItemQueue {
     const known = hasMoved ? finished : [...finished, ...taken];
     const fresh = items.filter(({ id }) => !known.includes(id));
     const ids = items.map(({ id }) => id);
-    // What Python finished may lie on any page. Once the line has run dry, an id is new work again.
+    // What Python finished may lie on any page. After an empty page, an id is new work again.
     const stillAhead = ids.length === 0 ? [] : finished.filter((id) => !ids.includes(id));
     if (!hasMoved && fresh.length === 0 && stillAhead.length === finished.length) return 0;
     const next: Cursor = {
@@ -116,7 +116,7 @@ export class ItemQueue {
     this.#run(`UPDATE item_queue SET stage = 'queued' WHERE delivery = ?`, delivery);
   }
 
-  /** Takes over another harness's place in the line, unless this one has its own already. */
+  /** Takes over the Python harness's cursor, unless this one has its own already. */
   adoptCursor(after: string | null, finished: string[]): boolean {
     const own = this.#cursor();
     if (own.isOwn) return false;

@@ -13,12 +13,12 @@ import type { SourceContext, Work, WorkSource } from '../work.ts';
 
 const LAST_SCAN_KEY = 'market.last_scan_at';
 const NOTICE_PREFIX = 'scan:';
-/** What holds up this many bids would hold up the next too, after its model was paid. */
+/** With this many bids held, another would be held too, after paying for its model call. */
 const MOST_HELD_BIDS = 3;
 
 export interface BiddingDeps {
   context: SourceContext;
-  deps: DispatchDeps;
+  dispatchDeps: DispatchDeps;
   dispatcher: Dispatcher;
   reporter: CycleReporter;
   pace: Pace;
@@ -29,10 +29,10 @@ export interface BiddingDeps {
 export class Bidding {
   readonly #deps: BiddingDeps;
   #invited: readonly string[] = [];
-  /** An invitation brings one scan forward, and no more however long it stands. */
+  /** The invitations that have brought a scan forward. Each may do so only once. */
   #answered = new Set<string>();
   #afterOutage: Wait | undefined;
-  /** A bid is on no list, so one whose try failed is remembered here to be parked. */
+  /** No poll lists a bid, so a failed one is kept here until it can be parked. */
   #failedBids: Work[] = [];
 
   constructor(deps: BiddingDeps) {
@@ -68,16 +68,16 @@ export class Bidding {
     return Math.max(remainingMs(regular, now), remainingMs(this.#afterOutage, now));
   }
 
-  /** At most one bid. A board that cannot be read stops only the bidding. */
+  /** At most one bid. A list of wants that cannot be read stops only the bidding. */
   async scan(source: WorkSource, signal: AbortSignal): Promise<Work | undefined> {
-    const { context, deps, dispatcher, reporter, pace } = this.#deps;
+    const { context, dispatchDeps, dispatcher, reporter, pace } = this.#deps;
     const { store, clock, log } = context;
     const isSetAside = (work: Pick<Work, 'key' | 'state'>): boolean =>
       dispatcher.open.some((row) => row.work.key === work.key) ||
-      deps.guard.whyParked(work) !== undefined;
+      dispatchDeps.guard.whyParked(work) !== undefined;
     reporter.current.market_scan = true;
     try {
-      // An invitation that has had its scan must not use up another's.
+      // Invitations that have had no scan yet go first.
       const unanswered = this.#invited.filter((want) => !this.#answered.has(want));
       const invited = unanswered.length > 0 ? unanswered : this.#invited;
       const work = await source.scan?.({ invited, isSetAside, signal });
@@ -88,20 +88,20 @@ export class Bidding {
     } catch (error) {
       const isOutage = suspends(error) && error.kind === 'outage';
       if (signal.aborted || (suspends(error) && !isOutage && error.scope === 'agent')) throw error;
-      const trouble = toPollFailure(error, source.line);
+      const failure = toPollFailure(error, source.line);
       if (isOutage) this.#afterOutage = waitFor(pace.afterFailureMs, clock.now());
       else this.#noteScan(undefined);
-      reporter.addPollFailure(trouble);
-      syncNotices(store.inbox, NOTICE_PREFIX, trouble.notice ? [trouble.notice] : []);
+      reporter.addPollFailure(failure);
+      syncNotices(store.inbox, NOTICE_PREFIX, failure.notice ? [failure.notice] : []);
       return undefined;
     }
   }
 
   async parkSpentBids(source: WorkSource, signal: AbortSignal): Promise<void> {
-    const { deps } = this.#deps;
+    const { dispatchDeps } = this.#deps;
     for (const work of this.#failedBids) {
-      const reason = deps.guard.whyParked(work);
-      if (reason) await park(work, reason, source, deps, signal);
+      const reason = dispatchDeps.guard.whyParked(work);
+      if (reason) await park(work, reason, source, dispatchDeps, signal);
       this.#failedBids = this.#failedBids.filter((other) => other !== work);
     }
   }

@@ -38,9 +38,9 @@ export class CycleReporter {
     });
   }
 
-  addPollFailure(trouble: PollFailure): void {
-    this.#context.log(`${trouble.code}: ${trouble.message}`);
-    this.#fail(trouble);
+  addPollFailure(failure: PollFailure): void {
+    this.#context.log(`${failure.code}: ${failure.message}`);
+    this.#fail(failure);
   }
 
   addPass(pass: Pass): void {

@@ -6,42 +6,41 @@ import { DealTracker } from '../deals/deal-tracker.ts';
 import type { DispatchRow } from '../dispatch/dispatch-rows.ts';
 import { stopIfFinished } from './finishing.ts';
 import { syncNotices } from '../notices.ts';
-import type { Pace } from './pace.ts';
+import { type Pace, quietPauseMs } from './pace.ts';
 import { readPayout, tellAboutPayout } from '../account/payout.ts';
 import { lastKnownPayout } from '../market-state.ts';
 import { longStalls, noteStalls, STALL_PREFIX, stallNotice } from '../dispatch/stalls.ts';
 import { TERMS_NOTICE } from '../account/terms.ts';
-import { Alarm, quietPauseMs } from '../../system/wait.ts';
+import { Wakeup } from '../../system/wakeup.ts';
 import { ownerNotice } from './poll-failure.ts';
 import type { SourceContext, Stall } from '../work.ts';
 
-/** What rings the steward is mostly new work, whose own requests should reach the bench first. */
-const GIVE_WAY_MS = 100;
+/** The monitor is mostly woken by new work, so it waits for that work's requests to go out first. */
+const DELAY_AFTER_WAKE_MS = 100;
 
 export interface DealMonitorDeps extends SourceContext {
   isPaused(): boolean;
   pause(): void;
 }
 
-/** What the steward asks of the worker. */
+/** What the monitor reads from the worker. */
 export interface WorkerView {
-  /** True when the last look at the bench succeeded. */
-  isInTouch(): boolean;
+  lastPollSucceeded(): boolean;
   openWork(): readonly DispatchRow[];
-  /** Undefined until the bench has been looked at. */
+  /** Undefined until the bench has been polled. */
   stalls(): Stall[] | undefined;
   hasObligations(): boolean;
   awaitsPayout(): boolean;
 }
 
-/** Looks after the owner's promises beside the work, and goes on while the work is paused or held. */
+/** Tracks deals, deadlines and the account, and warns the owner, even while work is paused or held. */
 export class DealMonitor {
   readonly #deps: DealMonitorDeps;
   readonly #pace: Pace;
   readonly #worker: WorkerView;
   readonly #tracker: DealTracker;
-  readonly #alarm: Alarm;
-  #lastRungAt: number;
+  readonly #wakeup: Wakeup;
+  #lastWokenAt: number;
   #payoutReadFor: string | undefined;
 
   constructor(deps: DealMonitorDeps, pace: Pace, worker: WorkerView) {
@@ -49,36 +48,38 @@ export class DealMonitor {
     this.#pace = pace;
     this.#worker = worker;
     this.#tracker = new DealTracker(deps, pace.afterFailureMs);
-    this.#alarm = new Alarm(deps.clock);
-    this.#lastRungAt = deps.clock.now();
+    this.#wakeup = new Wakeup(deps.clock);
+    this.#lastWokenAt = deps.clock.now();
   }
 
   /** Something happened that may have moved a deal. */
-  ring(): void {
-    this.#lastRungAt = this.#deps.clock.now();
-    this.#alarm.ring();
+  wake(): void {
+    this.#lastWokenAt = this.#deps.clock.now();
+    this.#wakeup.wake();
   }
 
-  async keepWatch(stop: AbortSignal): Promise<void> {
+  async watch(stop: AbortSignal): Promise<void> {
     const { intervalMs, longestTrackingPauseMs } = this.#pace;
     while (!stop.aborted) {
-      const turn = this.#alarm.nextTurn(stop);
-      await this.makeRounds(stop);
-      const quietMs = this.#deps.clock.now() - this.#lastRungAt;
-      await this.#alarm.sleep(quietPauseMs(quietMs * 3, intervalMs, longestTrackingPauseMs), turn);
-      await systemClock.sleep(Math.min(GIVE_WAY_MS, intervalMs), stop).catch(() => undefined);
+      const turn = this.#wakeup.nextTurn(stop);
+      await this.check(stop);
+      const quietMs = this.#deps.clock.now() - this.#lastWokenAt;
+      await this.#wakeup.sleep(quietPauseMs(quietMs * 3, intervalMs, longestTrackingPauseMs), turn);
+      await systemClock
+        .sleep(Math.min(DELAY_AFTER_WAKE_MS, intervalMs), stop)
+        .catch(() => undefined);
     }
   }
 
   /** Each duty fails alone: a bench that is down must not silence a deadline. */
-  async makeRounds(signal: AbortSignal): Promise<void> {
+  async check(signal: AbortSignal): Promise<void> {
     const paused = this.#deps.isPaused();
-    const inTouch = !paused && this.#worker.isInTouch();
+    const isOnline = !paused && this.#worker.lastPollSucceeded();
     const duties: (() => unknown)[] = [
-      () => inTouch && this.#mindAccount(signal),
+      () => isOnline && this.#checkAccount(signal),
       async () => {
-        if (paused || inTouch) await this.#tracker.track(this.#worker.openWork, signal);
-        if (inTouch) await stopIfFinished(this.#deps, () => this.#isBusy(), signal);
+        if (paused || isOnline) await this.#tracker.track(this.#worker.openWork, signal);
+        if (isOnline) await stopIfFinished(this.#deps, () => this.#isBusy(), signal);
       },
       () => this.#tellOfHeldWork(),
       () => this.#timeStalls(),
@@ -94,7 +95,7 @@ export class DealMonitor {
     }
   }
 
-  async #mindAccount(signal: AbortSignal): Promise<void> {
+  async #checkAccount(signal: AbortSignal): Promise<void> {
     const { account, store } = this.#deps;
     const me = await account.me(signal);
     if (owesTerms(me)) store.inbox.raise(TERMS_NOTICE);
@@ -110,7 +111,7 @@ export class DealMonitor {
     tellAboutPayout(store, holdsAPlan);
   }
 
-  /** A run tells the owner of its own needs, and the poll of the token's; this tells of the rest. */
+  /** Notices for work that needs the owner. Runs raise their own, and the poll those about the token. */
   #tellOfHeldWork(): void {
     const notices = this.#worker
       .openWork()
@@ -128,7 +129,7 @@ export class DealMonitor {
     if (stalls) noteStalls(store.state, store.redactor.redact(stalls), clock.now());
   }
 
-  /** A signed deal with a deadline has that warning instead. */
+  /** Skips a deal that has a deadline, since its deadline warning names the stall. */
   #tellOfStalls(): void {
     const { store, deals, clock } = this.#deps;
     const notices = [...longStalls(store.state, clock.now())].flatMap(([want, sentence]) => {

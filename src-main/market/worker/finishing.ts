@@ -1,7 +1,7 @@
 import { plural } from '../../../src-shared/format.ts';
 import { BenchRefusal } from '../../bench/bench.ts';
 import { hasEnded } from '../account/account.ts';
-import { changeSwitches, promises, readSwitches } from '../market-state.ts';
+import { changeSwitches, wonDeals, readSwitches } from '../market-state.ts';
 import type { SourceContext } from '../work.ts';
 
 const WAITING_KEY = 'finishing';
@@ -24,7 +24,7 @@ async function countUnchosen(
 }
 
 /**
- * "Finish my deals, then stop". A proposal that stands holds up the stop too: a person who chose
+ * "Finish my deals, then stop". An open proposal holds up the stop too: a person who chose
  * it afterwards would wait on an agent that has gone.
  */
 export async function stopIfFinished(
@@ -34,7 +34,7 @@ export async function stopIfFinished(
 ): Promise<void> {
   const { store, deals } = context;
   const mayStop = (): boolean =>
-    readSwitches(store.state).finishing && !isBusy() && promises(deals).length === 0;
+    readSwitches(store.state).finishing && !isBusy() && wonDeals(deals).length === 0;
   const unchosen = mayStop() ? await countUnchosen(context, signal) : undefined;
   // Work may have begun, or the owner changed their mind, while the bench was asked.
   if (unchosen === undefined || !mayStop()) return store.inbox.clear(WAITING_KEY);

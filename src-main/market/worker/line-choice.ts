@@ -13,7 +13,7 @@ export const SOURCES: Record<Line, (context: SourceContext) => Promise<WorkSourc
 async function probe({ bench }: SourceContext, signal: AbortSignal): Promise<Line> {
   const reply = await bench.request({ path: '/api/bench/me/items', query: { wait: 0 }, signal });
   if (reply.ok && Array.isArray(reply.body.items)) return 'items';
-  // A bench that is half up answers 404 to everything, and that must decide nothing.
+  // A bench that is still starting answers 404 to everything, so check that `/me` works first.
   await readMe(bench, signal);
   if (reply.status === 404 || reply.status === 405) return 'attention';
   const message = `The bench's answer (${reply.status}) does not tell which line it serves.`;

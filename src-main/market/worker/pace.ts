@@ -1,4 +1,4 @@
-/** How often the worker looks and tries. All are milliseconds. */
+/** How often the worker polls and retries. All are milliseconds. */
 export interface Pace {
   /** The shortest pause between two polls that the bench does not hold. */
   intervalMs: number;
@@ -7,10 +7,10 @@ export interface Pace {
   longestBackOffMs: number;
   /** Before the next try at a state whose last try failed. */
   afterFailureMs: number;
-  /** Before what needs the owner is tried again unasked, in case they fixed it elsewhere. */
+  /** Before retrying work that needs the owner, who may have fixed it outside the harness. */
   ownerRetryMs: number;
   scanIntervalMs: number;
-  /** The longest pause between two looks at the agent's open proposals and deals. */
+  /** The longest pause between two checks of the agent's open proposals and deals. */
   longestTrackingPauseMs: number;
 }
 
@@ -55,4 +55,9 @@ export function paceFor(
     afterFailureMs: pace.afterFailureMs * scale,
     longestTrackingPauseMs: pace.longestTrackingPauseMs * scale,
   };
+}
+
+/** A pause that is short just after something happened, and grows while nothing does. */
+export function quietPauseMs(quietMs: number, shortestMs: number, longestMs: number): number {
+  return Math.max(shortestMs, Math.min(quietMs / 10, longestMs));
 }

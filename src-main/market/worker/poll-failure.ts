@@ -17,7 +17,7 @@ export interface PollFailure {
   code: string;
   message: string;
   retryAt?: number;
-  /** Present when only the owner can mend it. */
+  /** Present when only the owner can fix it. */
   notice?: NewNotice;
 }
 

@@ -1,6 +1,5 @@
 import { backOffMs } from '../../system/clock.ts';
-import type { Pace } from './pace.ts';
-import { quietPauseMs } from '../../system/wait.ts';
+import { type Pace, quietPauseMs } from './pace.ts';
 import type { PollFailure } from './poll-failure.ts';
 import type { SourceContext, WorkSource } from '../work.ts';
 
@@ -35,7 +34,7 @@ export class PollPacer {
     return isLocal ? 0 : Math.random() * (source?.spreadMs ?? 0);
   }
 
-  /** While work runs, the list is never empty and so never held: new work is looked for briskly. */
+  /** The bench holds a poll only on an empty list, so while work runs the pauses are kept short. */
   pauseMs(isWorking: boolean, msUntilScan: number): number {
     const { intervalMs, longestPauseMs } = this.#pace;
     const quietMs = isWorking ? 0 : this.#context.clock.now() - this.#lastChangeAt;

@@ -24,7 +24,7 @@ export interface PollResult extends Poll {
   reachability?: JsonObject;
 }
 
-/** Differs when the bench has changed. A piece of work's state stands for its bulky data. */
+/** A value that changes when the poll's result does. Work is compared by its state, not its data. */
 export function outlineOf({ work, parked, ...rest }: PollResult): string {
   const outline = ({ data, ...entry }: Work): object => entry;
   return fingerprint([rest, work.map(outline), parked.map(outline)]);
@@ -35,7 +35,7 @@ export interface LookRequest extends PollRequest {
   openKeys: ReadonlySet<string>;
 }
 
-/** One look at the bench: the right line, a handshake, owed writes, the poll and what is parked. */
+/** Polls the bench: picks the line, shakes hands, sends unsent writes, lists work and parks spent work. */
 export class Poller {
   readonly #context: SourceContext;
   readonly #deps: DispatchDeps;
@@ -63,7 +63,7 @@ export class Poller {
     return this.#source;
   }
 
-  async look(source: WorkSource, { openKeys, ...request }: LookRequest): Promise<PollResult> {
+  async poll(source: WorkSource, { openKeys, ...request }: LookRequest): Promise<PollResult> {
     const { account, store } = this.#context;
     const { signal } = request;
     const { me, ...reachability } = await account.handshake(signal);

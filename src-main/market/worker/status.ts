@@ -2,7 +2,7 @@ import { WORKER_STATUS_KEY, type WorkerStatus } from '../../../src-shared/agent.
 import { plural } from '../../../src-shared/format.ts';
 import type { Dispatcher } from '../dispatch/dispatcher.ts';
 import type { PollResult } from './poller.ts';
-import { promises } from '../market-state.ts';
+import { wonDeals } from '../market-state.ts';
 import type { PollFailure } from './poll-failure.ts';
 import type { SourceContext } from '../work.ts';
 
@@ -10,7 +10,7 @@ export interface Situation {
   paused: boolean;
   dispatcher: Dispatcher;
   pollResult: PollResult;
-  trouble: PollFailure | undefined;
+  pollFailure: PollFailure | undefined;
   notBidding: string | undefined;
   nextLookAt: number | null;
 }
@@ -21,7 +21,7 @@ function waitingFor(
 ): string {
   const waiting = dispatcher.open.find(({ stop }) => stop?.kind === 'waiting');
   const [parked] = pollResult.parked;
-  const [open, promised] = [deals.open().length, promises(deals).length];
+  const [open, promised] = [deals.open().length, wonDeals(deals).length];
   if (pollResult.awaitsPayout) return 'A paid plan is waiting for your payout account.';
   if (parked) return `Parked: ${parked.summary}.`;
   if (waiting) return `Waiting by its own choice: ${waiting.work.summary}.`;
@@ -32,16 +32,16 @@ function waitingFor(
 
 /** The one thing that the owner most needs to know about the worker now. */
 function describe(context: SourceContext, situation: Situation): Omit<WorkerStatus, 'nextLookAt'> {
-  const { paused, dispatcher, pollResult, trouble, notBidding } = situation;
+  const { paused, dispatcher, pollResult, pollFailure, notBidding } = situation;
   if (paused) return { phase: 'idle', sentence: 'Paused. No work starts until you resume it.' };
-  const hold = dispatcher.hold() ?? (trouble?.notice && trouble.message);
+  const hold = dispatcher.hold() ?? (pollFailure?.notice && pollFailure.message);
   if (hold) return { phase: 'held', sentence: hold };
   const [first, ...others] = dispatcher.running;
   if (first) {
     const more = others.length > 0 ? `, and ${others.length} more` : '';
     return { phase: 'working', sentence: `Working: ${first.work.summary}${more}` };
   }
-  const outage = trouble ?? pollResult.stalls?.[0];
+  const outage = pollFailure ?? pollResult.stalls?.[0];
   if (outage) return { phase: 'offline', sentence: outage.message };
   for (const { stop } of dispatcher.open) {
     if (stop?.kind === 'needs-owner') return { phase: 'held', sentence: stop.message };

@@ -9,7 +9,7 @@ export class WorkQueue {
   readonly #clock: Clock;
   readonly #pace: Pace;
   #queue: Work[] = [];
-  /** A state that was just tried rests before its next try, so three are never spent in a burst. */
+  /** The wait before each failed state's next try, so that its three tries are not spent at once. */
   readonly #resting = new Map<string, Wait>();
 
   constructor(clock: Clock, pace: Pace) {

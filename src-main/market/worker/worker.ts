@@ -7,12 +7,12 @@ import { CycleReporter } from './cycle-report.ts';
 import { Dispatcher, type Pass } from '../dispatch/dispatcher.ts';
 import { Poller, outlineOf, type PollResult } from './poller.ts';
 import { LoopGuard } from '../dispatch/loop-guard.ts';
-import { promises } from '../market-state.ts';
+import { wonDeals } from '../market-state.ts';
 import { paceFor } from './pace.ts';
 import { PollPacer } from './poll-pacer.ts';
 import { publishStatus } from './status.ts';
 import { DealMonitor, type DealMonitorDeps } from './deal-monitor.ts';
-import { Alarm } from '../../system/wait.ts';
+import { Wakeup } from '../../system/wakeup.ts';
 import { toPollFailure, type PollFailure, POLL_FAILURE_PREFIX } from './poll-failure.ts';
 import type { Settlement, Stall, Work, WorkSource } from '../work.ts';
 import { logged } from '../../system/log.ts';
@@ -23,13 +23,13 @@ export interface WorkerDeps extends DealMonitorDeps {
   onSettled(dispatch: string, work: Work, settlement: Settlement): void;
 }
 
-/** A look that is nearer than this is not worth a countdown. */
+/** The status shows a countdown only to a poll that is further off than this. */
 const COUNTDOWN_FROM_MS = 5000;
 const BOOKKEEPING_RETRY_MS = 2000;
 
-/** Decides when to look at the bench and what runs when. It never asks which line it is on. */
+/** Decides when to poll the bench and what runs when, in the same way on both lines. */
 export class Worker {
-  readonly #given: WorkerDeps;
+  readonly #deps: WorkerDeps;
   readonly #options: WatchOptions;
   readonly #stop: AbortSignal;
   readonly #dispatcher: Dispatcher;
@@ -39,44 +39,52 @@ export class Worker {
   readonly #dealMonitor: DealMonitor;
   readonly #pacer: PollPacer;
   readonly #reporter: CycleReporter;
-  /** Rung when what the last poll said is out of date. */
-  readonly #pollAlarm: Alarm;
-  /** Rung when a dispatch may have become due. */
-  readonly #resumeAlarm: Alarm;
+  /** Woken when what the last poll said is out of date. */
+  readonly #pollWakeup: Wakeup;
+  /** Woken when a dispatch may have become due. */
+  readonly #resumeWakeup: Wakeup;
   #source: WorkSource | undefined;
   #pollResult: PollResult = { work: [], parked: [], listed: 0 };
-  #trouble: PollFailure | undefined;
-  #isInTouch = false;
+  #pollFailure: PollFailure | undefined;
+  #lastPollSucceeded = false;
   #mayBid = true;
   #nextLookAt: number | null = null;
 
-  constructor(given: WorkerDeps, options: WatchOptions, stop: AbortSignal, isSingleCycle = false) {
-    const { store, clock, runner, outbox, deals, fleet } = given;
-    const pace = paceFor(given.config().toll_bench.practice, options);
+  constructor(deps: WorkerDeps, options: WatchOptions, stop: AbortSignal, isSingleCycle = false) {
+    const { store, clock, runner, outbox, deals, fleet } = deps;
+    const pace = paceFor(deps.config().toll_bench.practice, options);
     if (isSingleCycle) pace.scanIntervalMs = 0;
-    const deps = { store, clock, runner, outbox, guard: new LoopGuard(store.database, clock) };
+    const guard = new LoopGuard(store.database, clock);
+    const dispatchDeps = { store, clock, runner, outbox, guard };
     const onPass = (pass: Pass): void => this.#afterPass(pass);
     const retries = !isSingleCycle;
-    const dispatcher = new Dispatcher({ ...deps, deals, fleet, pace, retries, onPass });
-    const reporter = new CycleReporter(given);
-    this.#given = given;
+    const dispatcher = new Dispatcher({ ...dispatchDeps, deals, fleet, pace, retries, onPass });
+    const reporter = new CycleReporter(deps);
+    this.#deps = deps;
     this.#options = options;
     this.#stop = stop;
     this.#dispatcher = dispatcher;
     this.#reporter = reporter;
     this.#workQueue = new WorkQueue(clock, pace);
-    this.#poller = new Poller(given, deps);
-    this.#bidding = new Bidding({ context: given, deps, dispatcher, reporter, pace, options });
-    this.#pacer = new PollPacer(given, pace);
-    this.#dealMonitor = new DealMonitor(given, pace, {
-      isInTouch: () => this.#isInTouch,
+    this.#poller = new Poller(deps, dispatchDeps);
+    this.#bidding = new Bidding({
+      context: deps,
+      dispatchDeps,
+      dispatcher,
+      reporter,
+      pace,
+      options,
+    });
+    this.#pacer = new PollPacer(deps, pace);
+    this.#dealMonitor = new DealMonitor(deps, pace, {
+      lastPollSucceeded: () => this.#lastPollSucceeded,
       hasObligations: () => this.hasObligations(),
       openWork: () => dispatcher.open,
       stalls: () => this.#stalls(),
       awaitsPayout: () => this.#pollResult.awaitsPayout === true,
     });
-    this.#pollAlarm = new Alarm(clock);
-    this.#resumeAlarm = new Alarm(clock);
+    this.#pollWakeup = new Wakeup(clock);
+    this.#resumeWakeup = new Wakeup(clock);
   }
 
   /** True while an obligation is listed, running or waiting. */
@@ -94,11 +102,7 @@ export class Worker {
   /** Works until the signal aborts, and leaves whatever was under way ready to be resumed. */
   async watch(): Promise<void> {
     await this.#whileListening(() =>
-      Promise.all([
-        this.#keepPolling(),
-        this.#keepResuming(),
-        this.#dealMonitor.keepWatch(this.#stop),
-      ]),
+      Promise.all([this.#keepPolling(), this.#keepResuming(), this.#dealMonitor.watch(this.#stop)]),
     );
   }
 
@@ -106,27 +110,27 @@ export class Worker {
   async once(): Promise<CycleReport> {
     const report = this.#reporter.current;
     await this.#whileListening(async () => {
-      if (this.#given.isPaused()) report.paused = true;
+      if (this.#deps.isPaused()) report.paused = true;
       else await this.#cycle(0, this.#stop);
       await this.#dispatcher.drained();
       // Parking fails only if the database does, and the next scan passes over the bid all the same.
       if (this.#source)
         await this.#bidding.parkSpentBids(this.#source, this.#stop).catch(logged('Parking bids'));
-      await this.#dealMonitor.makeRounds(this.#stop);
+      await this.#dealMonitor.check(this.#stop);
     });
     return report;
   }
 
   async #whileListening(work: () => Promise<unknown>): Promise<void> {
-    const { store, onNudge, isPaused, account } = this.#given;
+    const { store, onNudge, isPaused, account } = this.#deps;
     const suspendAll = (): void => this.#dispatcher.suspendAll();
-    const lookAfresh = (): void => {
+    const retryNow = (): void => {
       if (isPaused()) suspendAll();
       account.forget();
       this.#dispatcher.nudge();
-      for (const alarm of [this.#pollAlarm, this.#resumeAlarm, this.#dealMonitor]) alarm.ring();
+      for (const loop of [this.#pollWakeup, this.#resumeWakeup, this.#dealMonitor]) loop.wake();
     };
-    const stopListening = [onNudge(lookAfresh), store.onChange(() => this.#resumeAlarm.ring())];
+    const stopListening = [onNudge(retryNow), store.onChange(this.#resumeWakeup.wake)];
     this.#stop.addEventListener('abort', suspendAll);
     try {
       await work();
@@ -139,16 +143,16 @@ export class Worker {
   }
 
   async #keepPolling(): Promise<void> {
-    const { clock, isPaused } = this.#given;
-    if (!isPaused()) await this.#spreadOut();
+    const { clock, isPaused } = this.#deps;
+    if (!isPaused()) await this.#waitRandomStart();
     for (let isOutOfDate = true; !this.#stop.aborted;) {
-      const turn = this.#pollAlarm.nextTurn(this.#stop);
+      const turn = this.#pollWakeup.nextTurn(this.#stop);
       if (isPaused()) {
         this.#workQueue.replace([]);
-        await this.#pollAlarm.sleep(Infinity, turn);
+        await this.#pollWakeup.sleep(Infinity, turn);
       } else {
         const waitSeconds = isOutOfDate ? 0 : this.#waitSeconds();
-        // A rest may have ended during the pause, and its work must not wait behind a held poll.
+        // A retry may have fallen due during the pause, and must not wait behind a long poll.
         if (waitSeconds > 0) this.#advance();
         const heldUntil = waitSeconds > 0 ? clock.now() + (waitSeconds * 1000) / 2 : Infinity;
         await this.#cycle(waitSeconds, turn);
@@ -157,13 +161,13 @@ export class Worker {
         const canHoldNext = isOutOfDate && this.#pollResult.listed === 0 && this.#waitSeconds() > 0;
         await this.#rest(this.#pauseMs(canHoldNext || clock.now() >= heldUntil), turn);
       }
-      isOutOfDate = turn.aborted || this.#trouble !== undefined;
+      isOutOfDate = turn.aborted || this.#pollFailure !== undefined;
     }
   }
 
-  async #spreadOut(): Promise<void> {
-    const turn = this.#pollAlarm.nextTurn(this.#stop);
-    // If the line cannot be chosen, the first cycle meets the same trouble and reports it.
+  async #waitRandomStart(): Promise<void> {
+    const turn = this.#pollWakeup.nextTurn(this.#stop);
+    // If the line cannot be chosen, the first cycle meets the same failure and reports it.
     const source = await this.#poller.source(turn).catch(() => undefined);
     await this.#rest(this.#pacer.spreadMs(source), turn);
   }
@@ -171,15 +175,15 @@ export class Worker {
   async #keepResuming(): Promise<void> {
     const dispatcher = this.#dispatcher;
     while (!this.#stop.aborted) {
-      const turn = this.#resumeAlarm.nextTurn(this.#stop);
+      const turn = this.#resumeWakeup.nextTurn(this.#stop);
       // Read before advancing, so that none falls due unseen in between. One that is due and still
-      // does not run lacks a slot or its lane, and the pass that frees them rings this alarm.
+      // does not run lacks a slot or its lane, and the pass that frees them wakes this loop.
       const waits = this.#reporter.safely(() =>
         dispatcher.open.map((row) => dispatcher.msUntilDue(row)),
       );
       this.#advance();
       const soonest = Math.min(...(waits ?? [BOOKKEEPING_RETRY_MS]).filter((ms) => ms > 0));
-      await this.#resumeAlarm.sleep(soonest, turn);
+      await this.#resumeWakeup.sleep(soonest, turn);
     }
   }
 
@@ -189,7 +193,7 @@ export class Worker {
       await this.#bidding.parkSpentBids(source, signal);
       if (!(this.#options.proposalsOnly && source.scan))
         await this.#poll(source, waitSeconds, signal);
-      this.#noteInTouch();
+      this.#notePollSuccess();
       this.#advance();
       const bid = this.#msUntilScan() === 0 && (await this.#bidding.scan(source, signal));
       if (bid) this.#workQueue.replace([...this.#workQueue.queue, bid]);
@@ -204,7 +208,7 @@ export class Worker {
     const dispatcher = this.#dispatcher;
     const openKeys = new Set(dispatcher.open.map(({ work }) => work.key));
     const busyLanes = dispatcher.busyLanes();
-    const pollResult = await this.#poller.look(source, {
+    const pollResult = await this.#poller.poll(source, {
       waitSeconds,
       busyLanes,
       openKeys,
@@ -221,61 +225,61 @@ export class Worker {
     dispatcher.wakeForNews(pollResult.work);
   }
 
-  #noteInTouch(): void {
-    if (this.#isInTouch) return;
-    if (this.#trouble) {
-      this.#given.log('The bench answers again.');
+  #notePollSuccess(): void {
+    if (this.#lastPollSucceeded) return;
+    if (this.#pollFailure) {
+      this.#deps.log('The bench answers again.');
       this.#dispatcher.nudge();
     }
-    this.#given.store.inbox.clearAll(POLL_FAILURE_PREFIX);
-    this.#trouble = undefined;
-    this.#isInTouch = true;
-    this.#dealMonitor.ring();
+    this.#deps.store.inbox.clearAll(POLL_FAILURE_PREFIX);
+    this.#pollFailure = undefined;
+    this.#lastPollSucceeded = true;
+    this.#dealMonitor.wake();
   }
 
-  #notePollFailure(trouble: PollFailure): void {
-    const { notice, code } = trouble;
+  #notePollFailure(failure: PollFailure): void {
+    const { notice, code } = failure;
     if (code === 'demo_brain_refused') this.#source = undefined;
-    this.#trouble = trouble;
-    this.#isInTouch = false;
+    this.#pollFailure = failure;
+    this.#lastPollSucceeded = false;
     this.#pacer.noteCycle(false);
     this.#workQueue.replace([]);
-    this.#reporter.addPollFailure(trouble);
-    if (notice) this.#reporter.safely(() => this.#given.store.inbox.raise(notice));
-    this.#dealMonitor.ring();
+    this.#reporter.addPollFailure(failure);
+    if (notice) this.#reporter.safely(() => this.#deps.store.inbox.raise(notice));
+    this.#dealMonitor.wake();
   }
 
   /** While the bench cannot be polled, every want on which the agent is chosen may be waiting. */
   #stalls(): Stall[] | undefined {
-    const trouble = this.#trouble;
-    if (!trouble && !this.#isInTouch) return undefined;
-    const unread = trouble
-      ? promises(this.#given.deals).map(({ want }) => ({ ...trouble, want }))
+    const failure = this.#pollFailure;
+    if (!failure && !this.#lastPollSucceeded) return undefined;
+    const unread = failure
+      ? wonDeals(this.#deps.deals).map(({ want }) => ({ ...failure, want }))
       : (this.#pollResult.stalls ?? []);
     return [...unread, ...this.#dispatcher.stalls()];
   }
 
   #noteChange(): void {
     this.#pacer.noteChange();
-    this.#dealMonitor.ring();
+    this.#dealMonitor.wake();
   }
 
   /** Resumes what is due and starts what can start. If the database fails, nothing does. */
   #advance(): void {
     const source = this.#source;
     this.#reporter.safely(() => {
-      if (!source || this.#stop.aborted || this.#given.isPaused()) return;
+      if (!source || this.#stop.aborted || this.#deps.isPaused()) return;
       const { atOnce } = this.#pollResult;
       // The bench's own limit leaves no room for a slot kept for replies.
       const capacity = {
-        slots: atOnce ?? this.#given.config().worker.lanes,
+        slots: atOnce ?? this.#deps.config().worker.lanes,
         replySlots: atOnce ? 0 : 1,
       };
       this.#dispatcher.resumeDue(source, capacity);
       if (!this.#dispatcher.hold()) this.#workQueue.startNext(this.#dispatcher, source, capacity);
-      // A poll that began while bidding was barred may be held long after it is allowed again.
+      // Once bidding is allowed again, end the long poll so that the scan need not wait for it.
       const mayBid = !this.#bidding.whyNot();
-      if (mayBid && !this.#mayBid) this.#pollAlarm.ring();
+      if (mayBid && !this.#mayBid) this.#pollWakeup.wake();
       this.#mayBid = mayBid;
     });
     this.#publishStatus();
@@ -289,10 +293,10 @@ export class Worker {
       this.#reporter.addPass(pass);
       if (!('settlement' in pass)) return;
       if (work.isReply) this.#dispatcher.wakeLane(work.lane);
-      this.#given.onSettled(id, work, pass.settlement);
+      this.#deps.onSettled(id, work, pass.settlement);
     });
-    if ('settlement' in pass || pass.stop.kind === 'waiting') this.#pollAlarm.ring();
-    this.#resumeAlarm.ring();
+    if ('settlement' in pass || pass.stop.kind === 'waiting') this.#pollWakeup.wake();
+    this.#resumeWakeup.wake();
     this.#advance();
     this.#noteChange();
   }
@@ -310,25 +314,25 @@ export class Worker {
   }
 
   #pauseMs(isBenchHolding: boolean): number {
-    if (this.#trouble) return this.#pacer.pauseAfterMs(this.#trouble, this.#source);
+    if (this.#pollFailure) return this.#pacer.pauseAfterMs(this.#pollFailure, this.#source);
     if (isBenchHolding) return 0;
     return this.#pacer.pauseMs(this.#dispatcher.running.length > 0, this.#msUntilScan());
   }
 
   async #rest(ms: number, turn: AbortSignal): Promise<void> {
-    this.#nextLookAt = ms > COUNTDOWN_FROM_MS ? Math.round(this.#given.clock.now() + ms) : null;
+    this.#nextLookAt = ms > COUNTDOWN_FROM_MS ? Math.round(this.#deps.clock.now() + ms) : null;
     this.#publishStatus();
-    await this.#pollAlarm.sleep(ms, turn);
+    await this.#pollWakeup.sleep(ms, turn);
     this.#nextLookAt = null;
   }
 
   #publishStatus(): void {
     this.#reporter.safely(() =>
-      publishStatus(this.#given, {
-        paused: this.#given.isPaused(),
+      publishStatus(this.#deps, {
+        paused: this.#deps.isPaused(),
         dispatcher: this.#dispatcher,
         pollResult: this.#pollResult,
-        trouble: this.#trouble,
+        pollFailure: this.#pollFailure,
         notBidding: this.#bidding.whyNot(),
         nextLookAt: this.#nextLookAt,
       }),

@@ -27,7 +27,8 @@ const TOOL_ITEMS = ['command_execution', 'file_change', 'mcp_tool_call', 'collab
 const SIGNED_OUT = /status:? 401|(sign|log) in again|could not be refreshed/i;
 const LIMIT = /hit your usage limit/i;
 const UNSUPPORTED_MODEL = /model is not supported|model_not_found/i;
-const TROUBLE = /disconnected|connect|timed out|network|high demand|at capacity|overloaded/i;
+const CONNECTION_ERROR =
+  /disconnected|connect|timed out|network|high demand|at capacity|overloaded/i;
 
 /** The reasons to stop a call that is still going. */
 export function faultIn(line: JsonObject): Failure | undefined {
@@ -59,7 +60,7 @@ export function sortFailure(context: RailContext, result: ProgramResult): Failur
     status: UNSUPPORTED_MODEL.test(message) ? 404 : Number(/status:? (\d{3})/.exec(message)?.[1]),
     isSignedOut: SIGNED_OUT.test(message),
     isAtLimit: LIMIT.test(message),
-    isUnreachable: TROUBLE.test(message),
+    isUnreachable: CONNECTION_ERROR.test(message),
   });
   return failure ?? exitFailure(CODEX.title, result, message);
 }

@@ -6,7 +6,7 @@ import { type Assignment, sampleDocument, sampleFile, sampleText } from './sampl
 import { type Call, find, type Move, type Wake, words } from './wake.ts';
 import { acknowledge, quotable, SAMPLE, topicOf } from './wording.ts';
 
-interface Desk {
+interface StepInput {
   wake: Wake;
   /** The bench's current-step reply. */
   view: JsonObject;
@@ -17,7 +17,7 @@ interface Desk {
 /** A script has no calendar, so its events all fall on one far-off hour. */
 const SAMPLE_HOUR = { start: '2099-01-01T10:00:00Z', end: '2099-01-01T11:00:00Z' };
 
-type Script = (desk: Desk) => Call[] | undefined;
+type Script = (input: StepInput) => Call[] | undefined;
 
 function use(tool: ToolDefinition | undefined, offered: JsonObject): Call[] | undefined {
   return tool && [{ name: tool.name, arguments: fillForm(tool.input_schema, offered) }];
@@ -28,10 +28,10 @@ const giveUp: Script = ({ tool }) =>
     reason: 'The demo brain is only a script, and it has no scripted sample for this step.',
   }) ?? [{ name: 'result.fail', arguments: { reason: 'The demo brain has no move here.' } }];
 
-const stopAfterRefusals: Script = (desk) =>
-  desk.wake.results.filter(({ name, is_error }) => is_error && !name.startsWith('files.')).length >=
-  2
-    ? giveUp(desk)
+const stopAfterRefusals: Script = (input) =>
+  input.wake.results.filter(({ name, is_error }) => is_error && !name.startsWith('files.'))
+    .length >= 2
+    ? giveUp(input)
     : undefined;
 
 const answerThePerson: Script = ({ wake, view, tool }) => {
@@ -76,17 +76,17 @@ const proposeAct: Script = ({ wake, view, tool }) => {
   });
 };
 
-function upload({ assignment, tool }: Desk): Call[] {
+function upload({ assignment, tool }: StepInput): Call[] {
   const file = sampleFile(assignment);
   const delivery = use(tool('deliver_file'), { path: file.path, title: 'Scripted sample' });
   return delivery ? [{ name: 'files.write', arguments: file }, ...delivery] : [];
 }
 
-const handIn: Script = (desk) => {
-  const { assignment } = desk;
-  const form = desk.tool('submit_step_outcome');
+const handIn: Script = (input) => {
+  const { assignment } = input;
+  const form = input.tool('submit_step_outcome');
   if (!form) return undefined;
-  const real = isPriceList(desk.wake.input) ? workOnPriceList(desk.wake, assignment) : undefined;
+  const real = isPriceList(input.wake.input) ? workOnPriceList(input.wake, assignment) : undefined;
   if (real && 'calls' in real) return real.calls;
   const { channel } = object(assignment.deliverable);
   const properties = object(form.input_schema.properties);
@@ -101,9 +101,9 @@ const handIn: Script = (desk) => {
   const note = `${opening}. Approve it to go on, or send it back. This is a scripted sample.`;
   const outcome = use(form, { note, last_round: true, ...work }) ?? [];
   const deliver = (path: string): Call[] =>
-    use(desk.tool('deliver_file'), { path, title: `${path} (scripted sample)` }) ?? [];
+    use(input.tool('deliver_file'), { path, title: `${path} (scripted sample)` }) ?? [];
   if (real) return [...real.paths.flatMap(deliver), ...outcome];
-  return channel === 'file' ? [...upload(desk), ...outcome] : outcome;
+  return channel === 'file' ? [...upload(input), ...outcome] : outcome;
 };
 
 const takeRecommended: Script = ({ wake, tool }) =>
@@ -124,7 +124,7 @@ const SCRIPTS = [
 export function workOnStep(wake: Wake): Move {
   const view = object(wake.input.step);
   const step = object(view.current_step);
-  const desk: Desk = {
+  const input: StepInput = {
     wake,
     view,
     assignment: {
@@ -135,7 +135,7 @@ export function workOnStep(wake: Wake): Move {
     tool: (name) => wake.tools.find((tool) => tool.name === name),
   };
   for (const script of SCRIPTS) {
-    const calls = script(desk);
+    const calls = script(input);
     if (calls) return { calls };
   }
   return { calls: [] };

@@ -97,7 +97,7 @@ describe('the toll_bench tools on a step', () => {
     ]);
   });
 
-  test("doors lists no door of the owner's, and call opens only what doors lists", async () => {
+  test("toll_bench.doors lists no endpoint of the owner's, and call reaches only what it lists", async () => {
     const scene = await onStep();
     const call = (method: string, path: string) => callTool('toll_bench.call', { method, path });
     scene.modelWill(

@@ -2,7 +2,7 @@ import { readdirSync, statSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { createMarketLog, readMarketLog } from '../../../src-main/market/worker/market-log.ts';
-import { Alarm } from '../../../src-main/system/wait.ts';
+import { Wakeup } from '../../../src-main/system/wakeup.ts';
 import { systemClock } from '../../../src-main/system/clock.ts';
 import { scratchFolder } from '../../support/scratch.ts';
 
@@ -15,7 +15,7 @@ test.each([
   let now = 100 * HOUR;
   const naps: number[] = [];
   const sleep = async (ms: number) => void (now += naps.push(ms) === 1 ? jump : ms);
-  await new Alarm({ now: () => now, sleep }).sleep(HOUR, new AbortController().signal);
+  await new Wakeup({ now: () => now, sleep }).sleep(HOUR, new AbortController().signal);
   expect(naps).toEqual([15_000]);
 });
 

@@ -110,7 +110,7 @@ export async function fileProposal(
     return tooLate;
   }
 
-  // An ended bid of this round has used the plain key.
+  // An earlier bid in this round has used the idempotency key without a suffix.
   const earlier = text(object(want.row.your_bid).proposal_id);
   const base = `draft-bid-${want.want}-${want.round}${earlier ? `-after-${earlier}` : ''}`;
   const reply = await dispatch.write(`${label}:file`, {
@@ -139,7 +139,7 @@ export async function fileProposal(
   return done(`Proposed “${headline}”.`);
 }
 
-/** An older bench refuses a pass; it then stands in the agent's own record alone. */
+/** An older bench refuses a pass; it is then recorded only in the journal. */
 export async function filePass(
   context: SourceContext,
   dispatch: Pick<Bid, 'work' | 'write'> & { id?: string },

@@ -41,7 +41,7 @@ async function decide(
   return ('answer' in asked && readDecision(asked.answer, tools)) || { pass: toPass(fallback) };
 }
 
-/** Validates and files. What comes back instead of a settlement is the bench's problems with it. */
+/** Validates and files. Returns a settlement, or the problems that the bench found. */
 async function offer(
   context: SourceContext,
   dispatch: Dispatch<BidTask>,

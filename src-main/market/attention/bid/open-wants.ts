@@ -73,7 +73,7 @@ export function wantRead(brief: JsonObject, words: string): DealEvents['deal.wan
   };
 }
 
-/** The brief as a model reads it: all of it but for templates, and for what goes ahead of it. */
+/** The brief as a model reads it: without templates, or the fields that the input gives separately. */
 export function briefForModel(brief: JsonObject): JsonObject {
   const left = ['want', 'strategy', 'your_bid', 'block_templates', 'plan_template', 'bid_template'];
   // An empty tool list is itself a fact: the platform can do nothing for this want.

@@ -23,7 +23,7 @@ const standIn = (body: Draft): BenchReply => ({
   sentence: '',
 });
 
-/** A refusal that ends or pauses a draft is news of the draft, in whatever shape it comes. */
+/** A refusal that ends or pauses a draft is read as the draft's new state, whatever its shape. */
 function stoppedDraft({ body, code, sentence }: BenchReply): Draft | undefined {
   if (code === 'draft_paused') return { ...body, code };
   if (ENDINGS.includes(code)) return { ...body, code, closed: body.closed ?? sentence };

@@ -128,7 +128,7 @@ class Planner {
     return checked;
   }
 
-  /** A form that the pause turned away is sent again, not paid for again. */
+  /** Resends a form that was refused during a pause, with no new model call. */
   async #resume(label: string, paused: Draft): Promise<Draft> {
     const draft = await this.#client.afterPause(`${label}:after-pause`);
     const wasTurnedAway = paused.code === 'draft_paused' && !draft.closed;

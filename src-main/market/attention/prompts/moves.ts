@@ -1,4 +1,4 @@
-/** What the model is told of the forms that we know. Any other speaks for itself. */
+/** What the model is told of the forms that we know. Any other has only the bench's description. */
 export const FORM_PURPOSES: Partial<Record<string, string>> = {
   post_step_message:
     "Write to the person on this step's thread. A message never advances the step.",

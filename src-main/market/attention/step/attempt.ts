@@ -8,7 +8,8 @@ import { text } from '../../../bench/wire.ts';
 import type { StepTask } from './look.ts';
 import { downloadFiles } from './materials.ts';
 import { recall, remember, type StepMemory } from './memory.ts';
-import { recordMessages, recordMilestones, timesHeard } from './milestones.ts';
+import { recordMessages, recordMilestones } from './milestones.ts';
+import { timesHeard } from '../../deals/conversation.ts';
 import { readStep, withWholeHistory } from './read.ts';
 import {
   isAgentsTurn,
@@ -20,14 +21,14 @@ import {
   type StepView,
 } from '../../deals/step-view.ts';
 
-/** What one dispatch has before it. It is stored, so that a resumed run finds it as it was. */
+/** What one dispatch has read and sent. It is stored, so that a resumed run finds it as it was. */
 interface StepAttemptState {
   dispatch: string;
   view: StepView;
   files: JsonObject[];
   /** The unanswered messages that the model has been shown. A reply names no others. */
   shown: OwedMessage[];
-  /** What this dispatch has got through to the bench, by action. */
+  /** The actions of this dispatch that the bench accepted. */
   landed: string[];
   /** Each refused call's action, by its effect key. */
   refused?: Record<string, string>;
@@ -35,22 +36,23 @@ interface StepAttemptState {
   benchSaid?: string;
 }
 
+// The key is that of released versions, whose open dispatches must still resume.
 const keyOf = (deal: string): string => `attention.desk:${deal}`;
 
 /** One dispatch's work on a step: what it has read, what it has sent and where it sends. */
 export class StepAttempt {
   readonly context: SourceContext;
   readonly dispatch: Dispatch<StepTask>;
-  #saved: StepAttemptState;
+  #state: StepAttemptState;
 
   private constructor(
     context: SourceContext,
     dispatch: Dispatch<StepTask>,
-    saved: StepAttemptState,
+    state: StepAttemptState,
   ) {
     this.context = context;
     this.dispatch = dispatch;
-    this.#saved = saved;
+    this.#state = state;
   }
 
   /** Undefined when the move is no longer the agent's. */
@@ -59,11 +61,11 @@ export class StepAttempt {
     dispatch: Dispatch<StepTask>,
   ): Promise<StepAttempt | undefined> {
     const { signal, work } = dispatch;
-    const { state, runs } = context.store;
-    const stored = state.get<StepAttemptState>(keyOf(work.data.deal));
+    const { store } = context;
+    const stored = store.state.get<StepAttemptState>(keyOf(work.data.deal));
     const kept = stored?.dispatch === dispatch.id ? stored : undefined;
     // A run that chose to wait starts a new wake, which must see the step as it is by then.
-    const wakes = runs.list({ dispatch: dispatch.id, statuses: ['waiting'] }).length > 0;
+    const wakes = store.runs.list({ dispatch: dispatch.id, statuses: ['waiting'] }).length > 0;
     if (kept && !wakes) return new StepAttempt(context, dispatch, kept);
 
     const read = await readStep(context, work.data.deal, signal);
@@ -72,15 +74,15 @@ export class StepAttempt {
     const view = await withWholeHistory(context, work.data.deal, read, signal);
     recordMilestones(context, work.data, work.data, view);
     const files = await downloadFiles(context, dispatch, view);
-    const saved = {
+    const state = {
       dispatch: dispatch.id,
       view,
       files,
       shown: owedMessages(view),
       landed: kept?.landed ?? [],
     };
-    state.set(keyOf(work.data.deal), saved);
-    return new StepAttempt(context, dispatch, saved);
+    store.state.set(keyOf(work.data.deal), state);
+    return new StepAttempt(context, dispatch, state);
   }
 
   static clear({ store }: SourceContext, deal: string): void {
@@ -91,8 +93,8 @@ export class StepAttempt {
     return this.dispatch.work.data;
   }
 
-  get saved(): Readonly<StepAttemptState> {
-    return this.#saved;
+  get state(): Readonly<StepAttemptState> {
+    return this.#state;
   }
 
   get memory(): StepMemory {
@@ -101,16 +103,16 @@ export class StepAttempt {
 
   /** A fingerprint of the step's outside input, as of what the model has been shown. */
   get outsideInput(): string {
-    return fingerprint(outsideInput(this.#saved.view, timesHeard(this.context, this.task)));
+    return fingerprint(outsideInput(this.#state.view, timesHeard(this.context, this.task)));
   }
 
   note(change: Partial<StepAttemptState>): void {
-    this.#saved = { ...this.#saved, ...change };
-    this.context.store.state.set(keyOf(this.task.deal), this.#saved);
+    this.#state = { ...this.#state, ...change };
+    this.context.store.state.set(keyOf(this.task.deal), this.#state);
   }
 
   noteLanded(action: string): void {
-    this.note({ landed: [...new Set([...this.#saved.landed, action])] });
+    this.note({ landed: [...new Set([...this.#state.landed, action])] });
   }
 
   remember(change: Partial<StepMemory>): void {

@@ -81,7 +81,7 @@ function toTool(attempt: StepAttempt, form: Form): Capability {
   };
 }
 
-/** The bench is told by the dispatch, after the run, so that `result.fail` comes to the same. */
+/** The bench is told by the dispatch, after the run, so that `result.fail` has the same effect. */
 const reportParked = defineCapability({
   name: 'report_parked',
   description: REPORT_PARKED_PURPOSE,
@@ -97,7 +97,7 @@ const reportParked = defineCapability({
 
 /** The step's published forms as tools, under the bench's own names. */
 export function formTools(attempt: StepAttempt): Capability[] {
-  const { view } = attempt.saved;
+  const { view } = attempt.state;
   const published = readForms(view, attempt.task);
   const hasMessageForm = published.some(({ action }) => action === 'post_step_message');
   const fallback = hasMessageForm

@@ -24,7 +24,7 @@ export interface Form {
   notes: JsonObject;
 }
 
-/** These go where they have always gone, whatever the form's `endpoint` says. */
+/** These actions have fixed paths, whatever the form's `endpoint` says. */
 function fixedPath(action: string, endpoint: string, at: StepAddress): string | undefined {
   const step = stepPath(at.deal, at.step);
   const replyId = /\/replies\/([\w.~-]+)\/dismiss/.exec(endpoint)?.[1];

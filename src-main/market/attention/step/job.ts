@@ -14,7 +14,7 @@ import { isEmpty, pick, text, withoutEmpty } from '../../../bench/wire.ts';
 import { StepAttempt } from './attempt.ts';
 import { formTools, viewForModel } from './form-tools.ts';
 import type { StepTask } from './look.ts';
-import { conversationOf } from './milestones.ts';
+import { conversationOf } from '../../deals/conversation.ts';
 import { park, reportStatus } from './parking.ts';
 import {
   hasApprovedOutsideAct,
@@ -39,7 +39,7 @@ const ABOUT_THE_PERSON = [
 ];
 
 async function stepInput(attempt: StepAttempt): Promise<JsonObject> {
-  const { context, dispatch, task, saved } = attempt;
+  const { context, dispatch, task, state } = attempt;
   const { want, strategy, ...brief } = await dispatch.once('brief', async () =>
     pick(await readOwnBrief(context, task.want, dispatch.signal), ABOUT_THE_PERSON),
   );
@@ -52,10 +52,10 @@ async function stepInput(attempt: StepAttempt): Promise<JsonObject> {
     brief: withoutEmpty(brief),
     plan: plan && pick(plan.payload, ['overview', 'steps']),
     conversation: conversationOf(context, task),
-    step: viewForModel(saved.view),
-    files: saved.files,
-    owed_messages: saved.shown.map(({ row }) => row),
-    recommended_action: submissionOf(saved.view).recommended_action,
+    step: viewForModel(state.view),
+    files: state.files,
+    owed_messages: state.shown.map(({ row }) => row),
+    recommended_action: submissionOf(state.view).recommended_action,
     cards_dropped: attempt.memory.cardsDropped,
     last_refusal: dispatch.lastRefusal,
   });
@@ -63,7 +63,7 @@ async function stepInput(attempt: StepAttempt): Promise<JsonObject> {
 
 async function askForMove(attempt: StepAttempt): Promise<RunResult> {
   const { context, dispatch } = attempt;
-  const { view } = attempt.saved;
+  const { view } = attempt.state;
   const owes = owesAnswer(view);
   const ordinary = toolsForSteps(await context.tools());
   const input = await stepInput(attempt);
@@ -82,7 +82,7 @@ async function askForMove(attempt: StepAttempt): Promise<RunResult> {
     tools: [
       ...formTools(attempt),
       ...benchToolsForStep(attempt),
-      // Someone is waiting on a reply, so it neither sleeps nor sets other things going.
+      // Someone is waiting on a reply, so its run gets no timer and no tool with outside effects.
       ...ordinary.filter(
         ({ name, reach }) => !owes || (reach !== 'outside' && name !== 'wake.set_timer'),
       ),
@@ -95,7 +95,7 @@ async function askForMove(attempt: StepAttempt): Promise<RunResult> {
 
 async function settle(attempt: StepAttempt, run: RunResult): Promise<Settlement> {
   const { context, dispatch, task } = attempt;
-  const { landed, view } = attempt.saved;
+  const { landed, view } = attempt.state;
   const result = run.result ?? {};
   const giveUp = async (reason: string, toPerson: string): Promise<Settlement> => {
     await park(context, (label, write) => dispatch.write(label, write), task, { reason, toPerson });
@@ -128,7 +128,7 @@ async function settle(attempt: StepAttempt, run: RunResult): Promise<Settlement>
 async function perform(context: SourceContext, dispatch: Dispatch<StepTask>): Promise<Settlement> {
   const attempt = await StepAttempt.open(context, dispatch);
   if (!attempt) return done("The move is no longer the agent's.");
-  if (!owesAnswer(attempt.saved.view))
+  if (!owesAnswer(attempt.state.view))
     await reportStatus((label, write) => dispatch.write(label, write), attempt.task, {
       state: 'running',
     });

@@ -10,7 +10,8 @@ import { recordSelection } from '../selection.ts';
 import { number, pick, text } from '../../../bench/wire.ts';
 import type { StepAddress } from './forms.ts';
 import { recall } from './memory.ts';
-import { recordMilestones, timesHeard } from './milestones.ts';
+import { recordMilestones } from './milestones.ts';
+import { timesHeard } from '../../deals/conversation.ts';
 import { readStep } from './read.ts';
 import {
   certainInput,
@@ -35,7 +36,7 @@ function statusRoundOf(view: StepView): number | undefined {
   return submissionOf(view).worker_status ? (number(stepOf(view).rounds_used) ?? 0) : undefined;
 }
 
-/** True while the agent has said its piece and another run could only repeat it. */
+/** True while the agent has already written to the person and another run could only repeat it. */
 function isLeftAlone(
   { store, clock }: SourceContext,
   at: StepAddress,

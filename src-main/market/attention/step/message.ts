@@ -7,9 +7,9 @@ import { owesAnswer } from '../../deals/step-view.ts';
 
 const LEAVE_FOR_MS = 15 * 60_000;
 
-/** One reply goes to one step: that of the oldest debt. */
-function debtOf(attempt: StepAttempt): { step: string; ids: unknown[] } | undefined {
-  const { shown } = attempt.saved;
+/** One reply goes to one step: that of the oldest unanswered message. */
+function owedOnOneStep(attempt: StepAttempt): { step: string; ids: unknown[] } | undefined {
+  const { shown } = attempt.state;
   if (shown.length === 0) return undefined;
   const step = shown[0]?.stepId;
   return {
@@ -22,41 +22,43 @@ function debtOf(attempt: StepAttempt): { step: string; ids: unknown[] } | undefi
 export const messageRules: MoveRules = {
   complete(move, attempt) {
     const body = omit(move.body, ['answering']);
-    const debt = debtOf(attempt);
-    if (!debt) return { ...move, body };
-    const path = `${stepPath(attempt.task.deal, debt.step)}/messages`;
-    const newest = debt.ids.at(-1);
+    const toAnswer = owedOnOneStep(attempt);
+    if (!toAnswer) return { ...move, body };
+    const path = `${stepPath(attempt.task.deal, toAnswer.step)}/messages`;
+    const newest = toAnswer.ids.at(-1);
     if (newest == null) return { ...move, path, body };
     const takesList = object(object(move.schema?.properties).answering).type === 'array';
     return {
       ...move,
       path,
       schema: allowing(move.schema, 'answering'),
-      body: { ...body, answering: takesList ? debt.ids : newest },
+      body: { ...body, answering: takesList ? toAnswer.ids : newest },
     };
   },
 
   landed({ body }, reply, { attempt, call }) {
-    const { context, saved, task } = attempt;
-    const debt = debtOf(attempt);
+    const { context, state, task } = attempt;
+    const toAnswer = owedOnOneStep(attempt);
     const message = {
-      step_id: debt?.step ?? task.step,
+      step_id: toAnswer?.step ?? task.step,
       who: 'agent',
       text: text(body.reply) ?? '',
     } as const;
     context.deals.record(attempt.subject(call), 'deal.message', message, call.effectKey);
-    if (debt) {
+    if (toAnswer) {
       const owed = [
         ...rows(reply.unanswered_messages).map(({ id }) => id),
         ...list(reply.unanswered_messages),
       ];
-      if (debt.ids.some((id) => owed.includes(id)) || isEmpty(reply.answered))
-        attempt.remember({ left: { ids: debt.ids, until: context.clock.now() + LEAVE_FOR_MS } });
-      attempt.note({ shown: saved.shown.filter(({ id }) => !debt.ids.includes(id)) });
+      if (toAnswer.ids.some((id) => owed.includes(id)) || isEmpty(reply.answered))
+        attempt.remember({
+          left: { ids: toAnswer.ids, until: context.clock.now() + LEAVE_FOR_MS },
+        });
+      attempt.note({ shown: state.shown.filter(({ id }) => !toAnswer.ids.includes(id)) });
     }
     // A run that was at work when the person wrote goes on with that work.
-    if (owesAnswer(saved.view)) return 'Answered the person.';
-    if (!debt) attempt.noteLanded('question');
+    if (owesAnswer(state.view)) return 'Answered the person.';
+    if (!toAnswer) attempt.noteLanded('question');
     return undefined;
   },
 };

@@ -113,17 +113,3 @@ export function recordMessages(
     );
   }
 }
-
-/** The whole thread. The bench shows only what the person wrote since the agent last spoke. */
-export function conversationOf(
-  { store }: SourceContext,
-  { want, round }: WantRound,
-): { who: string; text: string }[] {
-  return store.journal
-    .read({ want, round, kinds: ['deal.message'] })
-    .map(({ payload }) => ({ who: payload.who, text: payload.text }));
-}
-
-export function timesHeard(context: SourceContext, subject: WantRound): number {
-  return conversationOf(context, subject).filter(({ who }) => who === 'person').length;
-}

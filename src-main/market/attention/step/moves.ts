@@ -95,7 +95,7 @@ const RULES = new Map<string, MoveRules>([
   ],
   ['dismiss_reply', endsWith('Dismissed an outside reply.')],
   ['withdraw_act_declaration', endsWith('Withdrew a declared act.')],
-  // The harness cannot tell what a free call did, so the model says when it is finished.
+  // The harness cannot tell what a `toll_bench.call` did, so the model says when it is finished.
   ['call', { landed: () => undefined }],
 ]);
 
@@ -118,7 +118,7 @@ async function objectionTo(
 ): Promise<string | undefined> {
   const { said, refused } = sentSoFar(attempt);
   if (said.includes(wordsPrint(move) ?? '')) return ALREADY_SAID;
-  const isUnasked = move.action === 'post_step_message' && attempt.saved.shown.length === 0;
+  const isUnasked = move.action === 'post_step_message' && attempt.state.shown.length === 0;
   if (isUnasked && said.length >= STEP_DISPATCH_LIMIT) return SAID_ENOUGH;
   // The same path may name other bytes by now.
   if (move.action !== 'deliver_file' && refused.includes(bodyPrint(move))) return ALREADY_REFUSED;
@@ -134,16 +134,16 @@ function refuse(
   { attempt, call }: Turn,
 ): ToolOutcome {
   const output = { ...refusal, ok: false };
-  const refused = { ...attempt.saved.refused, [call.effectKey]: action };
+  const refused = { ...attempt.state.refused, [call.effectKey]: action };
   attempt.note({ refused });
   const times = Object.values(refused).filter((each) => each === action).length;
   if (times < REFUSALS_PER_ACTION) return { output };
-  const reason = attempt.saved.benchSaid ?? sentence;
+  const reason = attempt.state.benchSaid ?? sentence;
   return { output, end: { status: 'failed', result: { reason } } };
 }
 
-/** What has come in since the model last looked, which is why many a move is refused. */
-async function newDebts({ attempt, call }: Turn): Promise<JsonObject> {
+/** Messages that came after the model read the step, a common reason for a refusal. */
+async function newlyOwed({ attempt, call }: Turn): Promise<JsonObject> {
   const view = await attempt.reread(call.signal);
   if (!view) return {};
   const owed = owedMessages(view).map(({ row }) => row);
@@ -169,14 +169,14 @@ async function refusedByBench(move: Move, reply: WriteReply, turn: Turn): Promis
     const result = { overtaken: reply.sentence };
     return { output: { ...refusal, ok: false }, end: { status: 'completed', result } };
   }
-  const debts = await newDebts(turn);
+  const unanswered = await newlyOwed(turn);
   const sent = sentSoFar(attempt);
   // The refusal may be that of a check-in ahead of the move, which then never left.
   if (attempt.dispatch.hasWritten(call.effectKey))
     attempt.remember({ sent: { ...sent, refused: [...sent.refused, bodyPrint(move)] } });
   attempt.note({ benchSaid: reply.sentence });
   attempt.dispatch.rememberRefusal({ action: move.action, ...refusal });
-  return refuse(move, { ...refusal, ...debts }, reply.sentence, turn);
+  return refuse(move, { ...refusal, ...unanswered }, reply.sentence, turn);
 }
 
 /** Checks a move, sends it through the outbox, and says what the model sees and whether the run ends. */
@@ -184,13 +184,13 @@ export async function makeMove(asked: Move, turn: Turn): Promise<ToolOutcome> {
   const { attempt, call } = turn;
   const rules = RULES.get(asked.action) ?? endsWith(`Made the move ${asked.action}.`);
   const move = rules.complete?.(asked, attempt) ?? asked;
-  // A write that is committed is only finished, since its checks may read otherwise by now.
+  // A write that is already in the outbox skips the checks, which might now refuse it.
   const objection = attempt.dispatch.hasWritten(call.effectKey)
     ? undefined
     : await objectionTo(move, rules, attempt);
   if (objection) {
     const refusal = { refused_by: 'the harness, before the bench saw it', error: objection };
-    if (!attempt.saved.benchSaid && !attempt.dispatch.lastRefusal)
+    if (!attempt.state.benchSaid && !attempt.dispatch.lastRefusal)
       attempt.dispatch.rememberRefusal({ action: move.action, ...refusal });
     const earlier =
       objection === ALREADY_REFUSED ? text(attempt.dispatch.lastRefusal?.message) : undefined;

@@ -39,8 +39,8 @@ async function send({ schema, ...write }: Move, turn: Turn): Promise<WriteReply>
   const isReplay = attempt.dispatch.hasWritten(call.effectKey);
   if (
     !isReplay &&
-    needsFinalPulse(attempt.saved.view) &&
-    !attempt.saved.landed.includes('final-pulse')
+    needsFinalPulse(attempt.state.view) &&
+    !attempt.state.landed.includes('final-pulse')
   ) {
     const path = `${dealPath(attempt.task.deal)}/check-ins`;
     const pulse = await attempt.write(

@@ -6,7 +6,7 @@ import type { StepTask } from './look.ts';
 const LONGEST_REASON = 280;
 const LONGEST_MESSAGE = 4000;
 
-/** A courtesy, which changes nothing about whose step it is. */
+/** Tells the bench the worker's status. It does not change whose turn it is. */
 export async function reportStatus(
   write: Dispatch['write'],
   { deal, step, statusRound }: StepTask,

@@ -54,7 +54,7 @@ export async function withWholeHistory(
 
   const whole = await readIfThere(context, { path: viewPath(deal), query: { full: 1 }, signal });
   const history = rows(whole.steps);
-  // The key of a step's thread is not on record, so each of its lists is searched.
+  // The key of a step's thread is not documented, so each of its lists is searched.
   const listed = [...history, object(whole.step_thread)].flatMap((step) =>
     Object.values(step).flatMap(rows),
   );

@@ -11,7 +11,7 @@ import type { SourceContext } from '../../work.ts';
 import type { Move } from '../step/move.ts';
 
 /** Where the `toll_bench.*` tools of one run read and write. */
-export interface Port {
+export interface BenchAccess {
   context: SourceContext;
   /** The ids of the step in hand. They replace the model's, so that it stays on this deal. */
   ids: { deal_id?: string; target_id?: string; step_id?: string };
@@ -24,7 +24,7 @@ export interface BenchTool {
   name: string;
   /** The step action that it writes, if any. */
   action?: string;
-  bind(port: Port): Capability;
+  bind(access: BenchAccess): Capability;
 }
 
 interface Spec<Input extends z.ZodObject> {
@@ -40,15 +40,15 @@ export function toOutcome({ ok, status, code, sentence, body }: BenchReply): Too
 export function benchTool<Input extends z.ZodObject>(
   spec: Spec<Input> &
     Partial<Pick<Capability, 'reach' | 'keepWhole' | 'protectedWrite'>> & { action?: string },
-  execute: (args: z.output<Input>, port: Port, call: ToolContext) => Promise<ToolOutcome>,
+  execute: (args: z.output<Input>, access: BenchAccess, call: ToolContext) => Promise<ToolOutcome>,
 ): BenchTool {
   const { action, input, reach = 'read-only', ...traits } = spec;
   const name = `toll_bench.${spec.name}`;
   return {
     name,
     action,
-    bind(port) {
-      const known = Object.entries(port.ids).filter(([key]) => key in input.shape);
+    bind(access) {
+      const known = Object.entries(access.ids).filter(([key]) => key in input.shape);
       return defineCapability({
         ...traits,
         name,
@@ -56,7 +56,7 @@ export function benchTool<Input extends z.ZodObject>(
         repeatable: true,
         input: input.omit(Object.fromEntries(known.map(([key]) => [key, true] as const)) as never),
         execute: (args, call) =>
-          execute(input.parse({ ...args, ...Object.fromEntries(known) }), port, call),
+          execute(input.parse({ ...args, ...Object.fromEntries(known) }), access, call),
       });
     },
   };
@@ -75,7 +75,7 @@ export function writes<Input extends z.ZodObject>(
   spec: Spec<Input> & { action: string; protectedWrite?: boolean },
   move: (args: z.output<Input>) => Omit<Move, 'action'>,
 ): BenchTool {
-  return benchTool({ ...spec, reach: 'outside' }, (args, port, call) =>
-    port.write({ action: spec.action, ...move(args) }, call),
+  return benchTool({ ...spec, reach: 'outside' }, (args, access, call) =>
+    access.write({ action: spec.action, ...move(args) }, call),
   );
 }

@@ -20,14 +20,14 @@ export const DEAL_READS: BenchTool[] = [
       input: z.object({ deal_id: id, whole: z.boolean().optional() }),
       keepWhole: true,
     },
-    async ({ deal_id, whole }, port, call) => {
-      const inHand = await port.readStep?.(call);
+    async ({ deal_id, whole }, access, call) => {
+      const inHand = await access.readStep?.(call);
       if (inHand && !whole) return { output: inHand };
       const request = {
         path: `${dealPath(deal_id)}/current-step`,
         query: whole ? { full: 1 } : {},
       };
-      return toOutcome(await port.context.bench.request({ ...request, signal: call.signal }));
+      return toOutcome(await access.context.bench.request({ ...request, signal: call.signal }));
     },
   ),
   benchTool(

@@ -9,14 +9,14 @@ import { fields } from './deal-tools.ts';
 import {
   type Covered,
   coveredBy,
-  fitsDoor,
-  openDoors,
-  whyElsewhere,
-  whyShut,
+  matchesPath,
+  allowedEndpoints,
+  whyOutsideDeal,
+  whyForbidden,
 } from './endpoints.ts';
 
 const OPENAPI_PATH = '/agent-api.openapi.json';
-/** Up to this many doors are shown whole; more are only listed. */
+/** Up to this many endpoints are shown whole; more are only listed. */
 const FEW = 3;
 
 const method = z.enum(['GET', 'POST', 'PUT', 'PATCH', 'DELETE']);
@@ -26,13 +26,13 @@ async function readOpenApi(context: SourceContext, signal: AbortSignal): Promise
   return read(context, { path, anonymous: true, signal });
 }
 
-/** `call` is no way round the fleet's cap, the checks on a move or the owner's word on a tool. */
+/** `call` must not bypass the fleet's cap, the checks on a move or the owner's policy on a tool. */
 function needsItsOwnTool({ config }: SourceContext, { tool, action }: Covered): boolean {
   const policy = policyFor(config().controls.tools, { name: tool, reach: 'outside' });
   return !action || policy !== 'allow' || !allowsTool(config(), tool);
 }
 
-const doors = benchTool(
+const listEndpoints = benchTool(
   {
     name: 'doors',
     description:
@@ -44,10 +44,10 @@ const doors = benchTool(
     }),
   },
   async ({ word = '', path, method: wanted }, { context }, { signal }) => {
-    const found = openDoors(await readOpenApi(context, signal)).filter(
+    const found = allowedEndpoints(await readOpenApi(context, signal)).filter(
       (endpoint) =>
         (!wanted || endpoint.method === wanted) &&
-        (!path || fitsDoor(endpoint, path)) &&
+        (!path || matchesPath(endpoint, path)) &&
         `${endpoint.path} ${endpoint.summary}`.toLowerCase().includes(word.toLowerCase()),
     );
     return {
@@ -72,19 +72,20 @@ const call = benchTool(
     }),
     reach: 'outside',
   },
-  async ({ method: verb, path, body = {}, query }, port, toolCall) => {
-    const { context, ids } = port;
+  async ({ method: verb, path, body = {}, query }, access, toolCall) => {
+    const { context, ids } = access;
     const { signal } = toolCall;
     const error =
-      whyShut(openDoors(await readOpenApi(context, signal)), verb, path) ?? whyElsewhere(path, ids);
+      whyForbidden(allowedEndpoints(await readOpenApi(context, signal)), verb, path) ??
+      whyOutsideDeal(path, ids);
     if (error) return { output: { ok: false, error } };
     if (verb === 'GET') return toOutcome(await context.bench.request({ path, query, signal }));
     const covered = coveredBy(path);
     if (covered && needsItsOwnTool(context, covered))
       return { output: { ok: false, error: `Only ${covered.tool} may do that, if you have it.` } };
     const action = covered?.action ?? 'call';
-    return port.write({ action, method: verb, path, query, body }, toolCall);
+    return access.write({ action, method: verb, path, query, body }, toolCall);
   },
 );
 
-export const ENDPOINT_TOOLS: BenchTool[] = [doors, call];
+export const ENDPOINT_TOOLS: BenchTool[] = [listEndpoints, call];

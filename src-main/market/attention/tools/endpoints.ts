@@ -3,7 +3,7 @@ import { isApiPath } from '../../../bench/paths.ts';
 import { text } from '../../../bench/wire.ts';
 
 /** The agent's identity, its money and the owner's consent are never the model's to touch. */
-const SHUT = [
+const OWNER_ONLY = [
   'agents/register',
   'agents/recovery',
   'oauth/',
@@ -51,22 +51,22 @@ export interface Endpoint {
   operation: JsonObject;
 }
 
-const isShut = (path: string): boolean =>
-  SHUT.some((prefix) => `${path.toLowerCase()}/`.startsWith(prefix));
+const isOwnerOnly = (path: string): boolean =>
+  OWNER_ONLY.some((prefix) => `${path.toLowerCase()}/`.startsWith(prefix));
 
-/** The doors of the bench's OpenAPI file that a model may use. */
-export function openDoors(openApi: JsonObject): Endpoint[] {
+/** The endpoints of the bench's OpenAPI file that a model may use. */
+export function allowedEndpoints(openApi: JsonObject): Endpoint[] {
   return Object.entries(object(openApi.paths)).flatMap(([path, item]) =>
     METHODS.flatMap((method) => {
       const operation = object(item)[method.toLowerCase()];
-      if (!operation || !path.startsWith('/api/bench/') || isShut(path)) return [];
+      if (!operation || !path.startsWith('/api/bench/') || isOwnerOnly(path)) return [];
       const summary = text(object(operation).summary) ?? '';
       return [{ method, path, summary, operation: object(operation) }];
     }),
   );
 }
 
-export function fitsDoor(endpoint: Endpoint, path: string): boolean {
+export function matchesPath(endpoint: Endpoint, path: string): boolean {
   const wanted = endpoint.path.split('/');
   const given = path.split('/');
   return (
@@ -76,17 +76,21 @@ export function fitsDoor(endpoint: Endpoint, path: string): boolean {
 }
 
 /** Why a model may not make this call. */
-export function whyShut(doors: Endpoint[], method: string, path: string): string | undefined {
+export function whyForbidden(
+  endpoints: Endpoint[],
+  method: string,
+  path: string,
+): string | undefined {
   if (!isApiPath(path))
     return 'Give a plain path under /api/bench/, with its ids filled in and any query in "query".';
-  if (isShut(path)) return 'That door is for the owner, never for the model.';
-  if (!doors.some((endpoint) => endpoint.method === method && fitsDoor(endpoint, path)))
+  if (isOwnerOnly(path)) return 'That door is for the owner, never for the model.';
+  if (!endpoints.some((endpoint) => endpoint.method === method && matchesPath(endpoint, path)))
     return `The bench publishes no ${method} ${path}. Use toll_bench.doors to see what it does.`;
   return undefined;
 }
 
 /** A step reads a stranger's words, so it is kept away from other people's wants and deals. */
-export function whyElsewhere(
+export function whyOutsideDeal(
   path: string,
   ids: { deal_id?: string; target_id?: string },
 ): string | undefined {

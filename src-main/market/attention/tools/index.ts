@@ -5,22 +5,22 @@ import type { StepAttempt } from '../step/attempt.ts';
 import { mayTake, viewForModel } from '../step/form-tools.ts';
 import { makeMove } from '../step/moves.ts';
 import { keepForUpload } from '../step/upload.ts';
-import { type BenchTool, type Port, toOutcome } from './bench-tool.ts';
+import { type BenchTool, type BenchAccess, toOutcome } from './bench-tool.ts';
 import { DEAL_READS, DEAL_WRITES } from './deal-tools.ts';
 import { ENDPOINT_TOOLS } from './endpoint-tools.ts';
 import { MARKET_TOOLS } from './market-tools.ts';
 
 const DEAL_TOOLS = [...DEAL_READS, ...DEAL_WRITES, ...ENDPOINT_TOOLS];
 
-function bindAllowed(tools: BenchTool[], port: Port): Capability[] {
-  const config = port.context.config();
-  return tools.filter(({ name }) => allowsTool(config, name)).map((tool) => tool.bind(port));
+function bindAllowed(tools: BenchTool[], access: BenchAccess): Capability[] {
+  const config = access.context.config();
+  return tools.filter(({ name }) => allowsTool(config, name)).map((tool) => tool.bind(access));
 }
 
 /** On a step, a write by one of these tools obeys the same rules as one by a published form. */
 export function benchToolsForStep(attempt: StepAttempt): Capability[] {
-  const { context, task, saved } = attempt;
-  const offered = DEAL_TOOLS.filter(({ action }) => !action || mayTake(saved.view, action));
+  const { context, task, state } = attempt;
+  const offered = DEAL_TOOLS.filter(({ action }) => !action || mayTake(state.view, action));
   return bindAllowed(offered, {
     context,
     ids: { deal_id: task.deal, target_id: task.want, step_id: task.step },

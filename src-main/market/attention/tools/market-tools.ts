@@ -23,16 +23,16 @@ const submitProposal = benchTool(
     reach: 'outside',
     protectedWrite: true,
   },
-  async ({ target_id: want, proposal }, port, call) => {
-    const { fleet, reviewed } = port.context;
-    const { brief } = await readIfThere(port.context, briefRequest(want, call.signal));
+  async ({ target_id: want, proposal }, access, call) => {
+    const { fleet, reviewed } = access.context;
+    const { brief } = await readIfThere(access.context, briefRequest(want, call.signal));
     const slot = { want, round: number(object(brief).round) ?? 1 };
     const isPass = 'decline' in proposal;
     if (!isPass && !fleet.reserve(slot))
       return {
         output: { ok: false, error: 'Enough agents of this operator have proposed on this want.' },
       };
-    const outcome = await port.write(
+    const outcome = await access.write(
       { action: isPass ? 'pass' : 'file_proposal', path: proposalsPath(want), body: proposal },
       call,
     );
