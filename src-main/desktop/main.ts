@@ -5,7 +5,7 @@ import { app, dialog, ipcMain, Menu } from 'electron';
 import { messageOf } from '../../src-shared/failure.ts';
 import { COMMAND_CHANNEL, type Reply } from '../../src-shared/ipc/bridge.ts';
 import { RENDER_MODE } from '../../src-shared/product.ts';
-import { defaultHome } from '../core/machine.ts';
+import { defaultHome } from '../api/home.ts';
 import { asksToStayHidden, wasLaunchedAtLogin } from './login-item.ts';
 import { MainWindow } from './main-window.ts';
 import { openPreferences } from './preferences.ts';
