@@ -2,10 +2,10 @@ import type { AgentEntry } from '../../src-shared/agent.ts';
 import type { Scope } from '../../src-shared/ipc/bridge.ts';
 import type { PracticePerson } from '../../src-shared/practice.ts';
 import { Harness, type HarnessOptions } from '../host/harness.ts';
+import { logged } from '../system/log.ts';
 import { batchChanges } from './changes.ts';
 import { DealSummaries } from './deals.ts';
 import { FullDisks } from './full-disks.ts';
-import { logged } from '../system/log.ts';
 
 const REFRESH_MS = 30_000;
 const DISK_CHECK_MS = 10_000;
@@ -30,7 +30,8 @@ export class Api {
 
   /** Has what shows these scopes read again. A commit to an agent's database does so by itself. */
   readonly changed = batchChanges(async (scopes) => {
-    await Promise.all([...this.#listeners].map(async (listener) => listener(scopes)));
+    const told = [...this.#listeners].map(async (listener) => listener(scopes));
+    await Promise.all(told).catch(logged('Announcing changes'));
   });
 
   constructor(options: HarnessOptions) {
@@ -40,10 +41,7 @@ export class Api {
     this.#timers = [
       // Some changes come with no commit: the day turns, a folder goes missing.
       setInterval(() => this.changed('agents'), REFRESH_MS).unref(),
-      setInterval(
-        () => void this.#checkDisks().catch(logged('Checking disk space')),
-        DISK_CHECK_MS,
-      ).unref(),
+      setInterval(() => void this.#checkDisks(), DISK_CHECK_MS).unref(),
     ];
   }
 
@@ -84,6 +82,7 @@ export class Api {
   }
 
   async #checkDisks(): Promise<void> {
-    for (const agentId of await this.fullDisks.look()) this.#agentChanged(agentId);
+    const changed = await this.fullDisks.look().catch(logged('Checking disk space'));
+    for (const agentId of changed ?? []) this.#agentChanged(agentId);
   }
 }

@@ -14,7 +14,10 @@ export interface ClientFiles {
     what: 'file' | 'files' | 'folder';
     types?: FileType[];
   }): Promise<string[]>;
-  /** The owner gets the file that `write` makes. If they cancel, it is not called: null. */
+  /**
+   * The owner gets the file that `write` makes and any that it puts beside it, such as a deal's
+   * proof. If they cancel, `write` is not called and the result is null.
+   */
   save<Result>(
     request: { name: string; title?: string; types?: FileType[] },
     write: (path: string) => Promise<Result>,

@@ -55,6 +55,7 @@ export class Client {
   async keepTrace(viewer: TraceViewer): Promise<string> {
     const [before, id] = [this.#trace, randomUUID()];
     this.#trace = { id, viewer };
+    if (this.jobs.closed) await this.close();
     await before?.viewer.close();
     return id;
   }

@@ -50,6 +50,10 @@ export class Jobs {
     this.#running.get(jobId)?.abort();
   }
 
+  get closed(): boolean {
+    return this.#closed.signal.aborted;
+  }
+
   /** Cancels every job, also one that has yet to begin. */
   close(): void {
     this.#closed.abort();

@@ -1,3 +1,4 @@
+import { mkdtemp, rm, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import type { DocumentEntry, McpServerTest } from '../../src-shared/tools.ts';
 import { LocalBrowser } from '../capabilities/browser/local-browser.ts';
@@ -84,6 +85,21 @@ export function listDocuments(core: AgentCore): Promise<DocumentEntry[]> {
 
 export function addDocument(core: AgentCore, file: string): Promise<DocumentEntry> {
   return libraryOf(core).add(file);
+}
+
+/** `name` must have no folder in it. */
+export async function addDocumentBytes(
+  core: AgentCore,
+  name: string,
+  bytes: Uint8Array,
+): Promise<void> {
+  const folder = await mkdtemp(join(core.dataDirectory, 'dropped-'));
+  try {
+    await writeFile(join(folder, name), bytes, { mode: 0o600 });
+    await addDocument(core, join(folder, name));
+  } finally {
+    await rm(folder, { recursive: true, force: true });
+  }
 }
 
 export function removeDocument(core: AgentCore, name: string): Promise<void> {

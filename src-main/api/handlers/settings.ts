@@ -1,5 +1,3 @@
-import { mkdtemp, rm, writeFile } from 'node:fs/promises';
-import { join } from 'node:path';
 import { isoTime } from '../../system/clock.ts';
 import type { settingsCommands } from '../../../src-shared/ipc/settings.ts';
 import { BACKUP_FILE } from '../client-files.ts';
@@ -107,17 +105,8 @@ export const settingsHandlers: Handlers<typeof settingsCommands> = {
     for (const path of paths) await addDocument(agent, path);
   },
 
-  async 'documents.drop'({ agentId, name, bytes }, { harness }) {
-    const [agent, { addDocument }] = await Promise.all([harness.agent(agentId), load.tools()]);
-    const folder = await mkdtemp(join(agent.dataDirectory, 'dropped-'));
-    try {
-      const path = join(folder, safeFilename(name));
-      await writeFile(path, bytes, { mode: 0o600 });
-      await addDocument(agent, path);
-    } finally {
-      await rm(folder, { recursive: true, force: true });
-    }
-  },
+  'documents.drop': async ({ agentId, name, bytes }, { harness }) =>
+    (await load.tools()).addDocumentBytes(await harness.agent(agentId), safeFilename(name), bytes),
 
   'documents.remove': async ({ agentId, name }, { harness }) =>
     (await load.tools()).removeDocument(await harness.agent(agentId), name),

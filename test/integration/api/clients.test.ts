@@ -69,11 +69,9 @@ test('a practice deal is worked, exported and checked with no window', async () 
   }
 
   const disclosure = { words: true, contacts: false, files: false };
-  await one.call('audit.exportDeal', { ...deal, disclosure, jobId: 'export' });
-  const [exported] = readdirSync(one.downloads);
-  two.choose(join(one.downloads, exported));
+  const exported = await one.call('audit.exportDeal', { ...deal, disclosure, jobId: 'export' });
+  two.choose(exported!.proof);
   expect(await two.call('audit.verifyFile', { jobId: 'check' })).toMatchObject({
-    name: exported,
     verification: { ok: true },
   });
 }, 200_000);
@@ -125,7 +123,7 @@ test('a file that one client chose means nothing to another', async () => {
   one.choose(join(one.downloads, readdirSync(one.downloads)[0]));
   const backup = { id: (await one.call('restore.choose', {}))!.id, passphrase: PASSPHRASE };
 
-  expect(JSON.stringify(await one.call('restore.preview', backup))).toContain(agentId);
+  expect(await one.call('restore.preview', backup)).toMatchObject({ bench: 'standalone' });
   await expect(two.call('restore.preview', backup)).rejects.toMatchObject({
     code: 'nothing_chosen',
   });
@@ -139,7 +137,7 @@ test('two clients set up two agents at once, and a draft outlasts its connection
   const draftOf = (name: string) =>
     ({
       page: 'rail',
-      answers: { name, rail: 'demo', bench: 'standalone', secrets: 'file' },
+      answers: { name, company: 'Birds', rail: 'demo', bench: 'standalone', secrets: 'file' },
     }) as const;
   await one.call('wizard.save', { draft: draftOf('Wren') });
   expect((await two.call('wizard.place', {})).draft).toBeNull();
