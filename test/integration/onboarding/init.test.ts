@@ -242,6 +242,7 @@ test('init in a terminal asks what no flag gave, and registers only on a yes', a
     ['How does it work?', '\r'],
     ['Where does it work?', `${down}\r`],
     ['may spend in a day', '\r'],
+    ['may spend on one deal', '\r'],
     ["Accept the bench's rules", 'y'],
   ] as const) {
     await expect.poll(() => seen.stdout, { timeout: 50_000 }).toContain(question);
@@ -253,4 +254,5 @@ test('init in a terminal asks what no flag gave, and registers only on a yes', a
     stdout: expect.stringContaining('Wren (A-0001) is ready.'),
   });
   expect(config().agent).toMatchObject({ intelligence_brand: 'Fable', mode: 'Autonomous' });
+  expect(config().controls.spend).toMatchObject({ day_usd: 10, deal_usd: 5 });
 });
