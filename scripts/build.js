@@ -35,7 +35,7 @@ const PROGRAMS = {
  * those files than to run them, so the app and the CLI carry them inline. All others load from
  * node_modules on first use.
  */
-const INLINED = ['canonicalize', 'commander', 'execa', 'semver', 'which', 'yaml', 'zod'];
+const INLINED = ['birpc', 'canonicalize', 'commander', 'execa', 'semver', 'which', 'yaml', 'zod'];
 const packages = Object.keys({ ...manifest.dependencies, ...manifest.optionalDependencies });
 
 /** Translations of its messages are half of zod, and we show only the English ones. */

@@ -11,13 +11,14 @@ export const TASK_GROUPS = {
   audit: (): Promise<typeof import('./audit-tasks.ts')> => import('./audit-tasks.ts'),
 };
 
-export interface TaskRequest {
-  id: number;
-  group: keyof typeof TASK_GROUPS;
-  task: string;
-  args: unknown;
+export type Group = keyof typeof TASK_GROUPS;
+
+/** What the thread or process offers. It rejects with a `Problem`, since a cloned error loses its code. */
+export interface Runner {
+  run(id: number, group: Group, task: string, args: unknown): Promise<unknown>;
 }
 
-export type TaskMessage = { id: number } & (
-  { progress: Progress } | { result: unknown } | { problem: { code: string; message: string } }
-);
+/** What it can call in return. */
+export interface Caller {
+  progress(id: number, progress: Progress): void;
+}

@@ -1,42 +1,45 @@
 // Runs background tasks, as a worker thread or as a child process.
 import { constants, setPriority } from 'node:os';
 import { parentPort, workerData } from 'node:worker_threads';
+import { createBirpc } from 'birpc';
 import { toProblem } from '../../../src-shared/failure.ts';
 import {
+  type Caller,
+  type Group,
   type ReportProgress,
+  type Runner,
   TASK_GROUPS,
-  type TaskMessage,
-  type TaskRequest,
 } from './background-tasks.ts';
 
 type Task = (args: unknown, report: ReportProgress) => unknown;
 
-function send(message: TaskMessage): void {
-  if (parentPort) parentPort.postMessage(message);
-  else process.send?.(message, (error: Error | null) => error && process.exit());
-}
-
-async function perform({ id, group, task, args }: TaskRequest): Promise<void> {
-  const report: ReportProgress = (progress) => {
+async function perform(id: number, group: Group, task: string, args: unknown): Promise<unknown> {
+  const work = ((await TASK_GROUPS[group]()) as Record<string, Task>)[task];
+  if (!work) throw new Error(`There is no background task ${group}.${task}.`);
+  return work(args, (progress) => {
     // A task that never yields hears here that its thread was asked to end.
     if (parentPort && Atomics.load(workerData as Int32Array, 0)) throw new Error('Stopped.');
-    send({ id, progress });
-  };
-  try {
-    const work = ((await TASK_GROUPS[group]()) as Record<string, Task>)[task];
-    if (!work) throw new Error(`There is no background task ${group}.${task}.`);
-    send({ id, result: await work(args, report) });
-  } catch (error) {
-    send({ id, problem: toProblem(error) });
-  }
+    void caller.progress.asEvent(id, progress);
+  });
 }
 
-if (parentPort) {
-  parentPort.on('message', (request: TaskRequest | null) =>
-    request ? void perform(request) : parentPort?.close(),
-  );
-} else {
-  process.on('message', (request: TaskRequest) => void perform(request));
+const caller = createBirpc<Caller, Runner>(
+  {
+    run: (...call) => perform(...call).catch((error: unknown) => Promise.reject(toProblem(error))),
+  },
+  {
+    post(message: object) {
+      if (parentPort) parentPort.postMessage(message);
+      else process.send?.(message, (error: Error | null) => error && process.exit());
+    },
+    on: (receive) =>
+      void (parentPort ?? process).on('message', (message: unknown) =>
+        message ? receive(message) : parentPort?.close(),
+      ),
+  },
+);
+
+if (!parentPort) {
   process.on('disconnect', () => process.exit());
   try {
     // An audit can keep a core busy for a minute, and a working agent must not queue behind it.
