@@ -4,12 +4,6 @@
  */
 const UNNAMED_ENCODINGS = ['utf-8', 'windows-1252', 'shift_jis_2004', 'gb18030', 'euc-kr'];
 
-/** What Notepad calls "ANSI". Any bytes can be read as it. */
-export function decodeWindows1252(bytes: Uint8Array): string {
-  // Node 22 reads windows-1252 as Latin-1 unless it is streaming.
-  return new TextDecoder('windows-1252').decode(bytes, { stream: true });
-}
-
 /** Reads bytes as a browser would, by `charset` if their sender named one. Undefined for binary. */
 export async function decodeText(bytes: Uint8Array, charset?: string): Promise<string | undefined> {
   const [{ decodeBuffer }, { chardet }] = await Promise.all([

@@ -1,9 +1,9 @@
 import { readFileSync, statSync } from 'node:fs';
 import { LineCounter, isMap, isNode, isScalar, isSeq, parseDocument, visit } from 'yaml';
 import type { Document, YAMLError } from 'yaml';
-import { decodeWindows1252 } from '../../src-shared/decode-text.ts';
 import { InputError, codeOf, messageOf } from '../../src-shared/failure.ts';
 import { isObject, type JsonObject } from '../../src-shared/json.ts';
+import { decodeUtf8OrAnsi, utf16Of } from '../system/saved-text.ts';
 
 export type KeyPath = readonly (string | number)[];
 
@@ -153,17 +153,10 @@ function readBytes(path: string): Buffer {
 
 /** UTF-8, UTF-16 with or without a byte-order mark, or else what Notepad calls "ANSI". */
 function decode(bytes: Buffer, path: string): string {
-  const [first, second] = bytes;
-  let encoding = 'utf-8';
-  if ((first === 0xff && second === 0xfe) || second === 0) encoding = 'utf-16le';
-  if ((first === 0xfe && second === 0xff) || first === 0) encoding = 'utf-16be';
-  let text: string;
-  try {
-    text = new TextDecoder(encoding, { fatal: true }).decode(bytes);
-  } catch {
-    text = decodeWindows1252(bytes);
-  }
-  if (text.includes('\0')) throw configError(`${path}: it is not a text file. Save it as UTF-8.`);
+  const utf16 = utf16Of(bytes);
+  const text = utf16 ? new TextDecoder(utf16).decode(bytes) : decodeUtf8OrAnsi(bytes);
+  if (text.includes('\0') || (utf16 && text.includes('\ufffd')))
+    throw configError(`${path}: it is not a text file. Save it as UTF-8.`);
   return withoutPasteMarks(text);
 }
 

@@ -1,7 +1,6 @@
-import { isUtf8 } from 'node:buffer';
 import { createReadStream } from 'node:fs';
-import { decodeWindows1252 } from '../../../src-shared/decode-text.ts';
 import { codeOf, InputError, messageOf } from '../../../src-shared/failure.ts';
+import { decodeUtf8OrAnsi, utf16Of } from '../../system/saved-text.ts';
 
 const MIB = 1024 * 1024;
 const LF = 0x0a;
@@ -46,12 +45,6 @@ export function fileInput(path: string, onRead?: (bytes: number) => void): Input
   return { name: path, bytes: bytes() };
 }
 
-function wideEncodingOf([first, second]: Uint8Array): string | undefined {
-  if ((first === 0xff && second === 0xfe) || (first && second === 0)) return 'utf-16le';
-  if ((first === 0xfe && second === 0xff) || (first === 0 && second)) return 'utf-16be';
-  return undefined;
-}
-
 /** PowerShell's `>` and a spreadsheet's "Unicode text" write UTF-16, which is narrowed here. */
 async function* narrowed({ bytes }: Input): AsyncGenerator<Buffer> {
   let opening: Buffer | undefined = Buffer.alloc(0);
@@ -61,7 +54,7 @@ async function* narrowed({ bytes }: Input): AsyncGenerator<Buffer> {
     if (opening) {
       chunk = opening = Buffer.concat([opening, chunk]);
       if (opening.length < 2) continue;
-      const encoding = wideEncodingOf(opening);
+      const encoding = utf16Of(opening);
       wide = encoding ? new TextDecoder(encoding) : undefined;
       opening = undefined;
     }
@@ -71,10 +64,7 @@ async function* narrowed({ bytes }: Input): AsyncGenerator<Buffer> {
 }
 
 function decoded(pieces: Buffer[]): string {
-  const bytes = pieces.length === 1 && pieces[0] ? pieces[0] : Buffer.concat(pieces);
-  // What is not UTF-8 was most likely saved by a Windows program in its own code page.
-  const text = isUtf8(bytes) ? bytes.toString() : decodeWindows1252(bytes);
-  return text.startsWith('\ufeff') ? text.slice(1) : text;
+  return decodeUtf8OrAnsi(pieces.length === 1 && pieces[0] ? pieces[0] : Buffer.concat(pieces));
 }
 
 /** The lines of a text, however they end, holding no more than one in memory. */
