@@ -1,3 +1,4 @@
+import { existsSync } from 'node:fs';
 import { clipboard, shell } from 'electron';
 import { InputError } from '../../src-shared/failure.ts';
 import {
@@ -10,6 +11,7 @@ import { webLink } from '../../src-shared/web-link.ts';
 import type { Handlers } from '../api/handler.ts';
 import type { Desktop } from './desktop.ts';
 import { launchesAtLogin, setLaunchAtLogin } from './login-item.ts';
+import { harnessLogPath } from '../system/log.ts';
 
 export const windowHandlers = ({
   window,
@@ -39,6 +41,13 @@ export const windowHandlers = ({
     const others = preferences.get().mutedNotifications.filter((muted) => muted !== kind);
     preferences.set({ mutedNotifications: on ? others : [...others, kind] });
     api.changed('app');
+  },
+
+  async 'app.openLog'(_args, { harness }) {
+    const file = harnessLogPath(harness.machine.home);
+    if (!existsSync(file)) throw new InputError('no-log', 'Nothing has been logged yet.');
+    // It answers with a message when no program opens such a file.
+    if (await shell.openPath(file)) shell.showItemInFolder(file);
   },
 
   async 'app.openLink'({ url }) {

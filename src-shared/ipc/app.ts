@@ -31,6 +31,7 @@ export const windowCommands = {
   'app.settings': command({}).returns<AppSettings>(),
   'app.setLaunchAtLogin': command({ on: z.boolean() }).returns(),
   'app.setNotification': command({ kind: z.enum(NOTIFICATION_KINDS), on: z.boolean() }).returns(),
+  'app.openLog': command({}).returns(),
   'app.openLink': command({ url: z.string().max(8192) }).returns(),
   'app.copy': command({ text: z.string() }).returns(),
 };

@@ -7,6 +7,35 @@ import { requireSystemPart } from '../support/system-part.ts';
 import { addAgent, withHarness } from './support/agents.ts';
 import { expect, repoRoot, test } from './support/app.ts';
 
+test('the log takes an uncaught error without its key, and opens from the settings', async ({
+  launch,
+}) => {
+  const app = await launch();
+  const opened = await app.electron.evaluateHandle(({ shell }) => {
+    const paths: string[] = [];
+    shell.openPath = async (path) => (paths.push(path), '');
+    return paths;
+  });
+  const { home } = await app.call('app.settings', {});
+  await app.chooseInMenu('Settings…');
+  const button = app.page.getByRole('button', { name: 'Open log' });
+  await button.scrollIntoViewIfNeeded();
+  await app.review('app-settings-log');
+  await button.click();
+  await expect(app.page.getByText('Nothing has been logged yet.').first()).toBeVisible();
+
+  await app.electron.evaluate(() => {
+    setTimeout(() => {
+      throw new Error('Refused sk-abcdefghijklmnopqrstuv');
+    });
+  });
+  const file = join(home, 'harness.log');
+  await expect.poll(() => existsSync(file)).toBe(true);
+  expect(readFileSync(file, 'utf8')).toContain('Uncaught in the app: Error: Refused [REDACTED]');
+  await button.click();
+  await expect.poll(() => opened.jsonValue()).toEqual([file]);
+});
+
 test('the window is locked down, keeps its settings and size, and survives a crash', async ({
   launch,
   env,

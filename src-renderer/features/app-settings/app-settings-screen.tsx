@@ -102,6 +102,9 @@ export function AppSettingsScreen(): ReactNode {
                   Show folder
                 </QuietButton>
               </Row>
+              <Row title="Log" description="Faults met in the background, with secrets removed.">
+                <QuietButton onClick={() => attempt(call('app.openLog', {}))}>Open log</QuietButton>
+              </Row>
             </Card>
           </Page>
         )}
