@@ -1,7 +1,7 @@
 import { isCollection, isMap, isNode, isSeq, type Document } from 'yaml';
 import type { AgentConfig } from '../../src-shared/config.ts';
 import { isObject, type JsonObject } from '../../src-shared/json.ts';
-import { replaceFile } from './write-file.ts';
+import { replaceFile } from '../system/atomic-write.ts';
 import { resolveConfigPath, settingsOf, versionOf } from './load.ts';
 import { ConfigSource, readConfigSource, version2Key, type KeyPath } from './source.ts';
 

@@ -1,7 +1,8 @@
-import { readFileSync, renameSync, writeFileSync } from 'node:fs';
+import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Rectangle } from 'electron';
 import { isObject, list, object, parseJson } from '../../src-shared/json.ts';
+import { replaceFile } from '../system/atomic-write.ts';
 import { logFault } from '../system/log.ts';
 
 interface Values {
@@ -48,8 +49,7 @@ export function openPreferences(folder: string): Preferences {
     set(change) {
       values = { ...values, ...change };
       try {
-        writeFileSync(`${path}.new`, JSON.stringify(values));
-        renameSync(`${path}.new`, path);
+        replaceFile(path, JSON.stringify(values));
       } catch (error) {
         // On a full disk the change still holds until the app quits.
         logFault('%s', error);

@@ -1,8 +1,9 @@
 /** The bench's folder: who may serve it, and how others find the one who does. */
-import { mkdirSync, readFileSync, renameSync, writeFileSync } from 'node:fs';
+import { mkdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import Database from 'better-sqlite3';
 import { z } from 'zod';
+import { replaceFile } from '../system/atomic-write.ts';
 
 const addressSchema = z.object({
   port: z.number().int().min(1).max(65_535),
@@ -24,9 +25,7 @@ export function readAddress(directory: string): Address | null {
 }
 
 export function writeAddress(directory: string, address: Address): void {
-  const file = join(directory, 'address.json');
-  writeFileSync(`${file}.new`, JSON.stringify(address), { mode: 0o600 });
-  renameSync(`${file}.new`, file);
+  replaceFile(join(directory, 'address.json'), JSON.stringify(address));
 }
 
 /** The lock is an open transaction, so a process that dies gives it up at once. Returns the way to release it. */

@@ -1,7 +1,7 @@
 import { existsSync, rmSync } from 'node:fs';
 import { basename } from 'node:path';
 import { InputError } from '../../src-shared/failure.ts';
-import { replaceFile } from '../config/write-file.ts';
+import { replaceFile } from '../system/atomic-write.ts';
 import type { ServiceManager } from './managers.ts';
 import type { ServiceSpec } from './unit-text.ts';
 import { slugOf, unitsFor } from './units.ts';

@@ -14,7 +14,7 @@ import { splitCommandLine } from '../config/command-line.ts';
 import { dataDirectoryOf, loadAgentConfig, settingsOf } from '../config/load.ts';
 import { YAML_STYLE, saveAgentConfig } from '../config/save.ts';
 import { ConfigSource } from '../config/source.ts';
-import { replaceFile } from '../config/write-file.ts';
+import { replaceFile } from '../system/atomic-write.ts';
 import { benchUrlFor, ownerOf, withOwner } from './given-token.ts';
 import { chooseKey, chooseProvider, ownersSecrets } from './keys.ts';
 import { proveSecretStore } from './prove-store.ts';

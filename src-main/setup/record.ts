@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { z } from 'zod';
 import { InputError } from '../../src-shared/failure.ts';
 import { parseJson } from '../../src-shared/json.ts';
-import { replaceFile } from '../config/write-file.ts';
+import { replaceFile } from '../system/atomic-write.ts';
 
 const body = z.record(z.string(), z.unknown());
 
