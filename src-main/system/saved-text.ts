@@ -1,5 +1,5 @@
 // For files that the owner saved: UTF-8, UTF-16 or Windows-1252. `decodeText` reads far more, but
-// its detector doubles a command's start-up and takes some unmarked UTF-16 for Windows-1252.
+// its detector is too slow to load at start-up and takes some unmarked UTF-16 for Windows-1252.
 import { isUtf8 } from 'node:buffer';
 
 /** Which UTF-16 a file is in, if any, going by its byte-order mark or an opening ASCII character. */

@@ -11,6 +11,7 @@ import {
 import { EXIT, printError, printNote, report, wantsJson } from '../../output.ts';
 import { askYes, canAsk, tell } from '../../prompts.ts';
 import type { InitFlags } from './flags.ts';
+import { logged } from '../../../system/log.ts';
 
 type Ready = Extract<SetupState, { step: 'ready' }>;
 
@@ -31,10 +32,10 @@ export async function finishInit(
 ): Promise<void> {
   const termsOwed = ready.termsOwed && !(await offerTerms(agent, flags));
   const worker = await setUpWorker(agent, ready, flags);
-  const { notices } = await checkUpdates(agent.machine, agent, { signal }).catch(() => ({
-    notices: [],
-  }));
-  if (notices.length > 0) printNote(...notices);
+  const updates = await checkUpdates(agent.machine, agent, { signal }).catch(
+    logged('Checking for updates'),
+  );
+  if (updates?.notices.length) printNote(...updates.notices);
 
   const ok = ready.ok && worker.installed === worker.running;
   const { ticks } = ready;
