@@ -164,7 +164,7 @@ export class Agent implements AgentCore {
     return toolsetOf(this);
   }
 
-  /** For a rehearsal's copy of an agent: its runs read the original's learned rules, and can change none of them. */
+  /** For a rehearsal's copy of an agent: its runs read, and never change, the original's rules. */
   readRulesOf(agent: AgentCore): void {
     this.#rulesFrom = agent;
   }
@@ -231,7 +231,7 @@ export class Agent implements AgentCore {
     return this.#supervisor.run(() => this.#duties(options), signal);
   }
 
-  /** Runs the agent in the background and restarts it after a fault. Waits while another process runs it. */
+  /** Runs the agent in the background, again after each fault, once no other process runs it. */
   start(options: WatchOptions = {}): void {
     this.#supervisor.start(() => this.#duties(options));
   }

@@ -24,7 +24,7 @@ const payoutAccount = z.object({
 });
 const syncReply = z.object({ payout: maybeObject({ readiness: maybeText, requirements: needs }) });
 
-/** An unready payout account is a plain notice until it holds up a plan; then a new one needs the owner. */
+/** Raises a notice about an unready account, and one that needs the owner once it holds up a plan. */
 export function tellAboutPayout({ inbox, state }: Storage, holdsAPlan: boolean): void {
   const payout = lastKnownPayout(state);
   if (!payout || payout.ready) return inbox.clearAll(NOTICE_PREFIX);

@@ -12,7 +12,7 @@ function jobOf({ data }: Work): Job<unknown> {
   throw new Failure('attempt', 'unknown_job', 'This work was begun by another version or line.');
 }
 
-/** The line on which the agent lists what it owes, scans the open wants and calls one endpoint for each move. */
+/** The line on which the agent lists what it owes, scans wants and has an endpoint for each move. */
 export function createAttentionSource(context: SourceContext): WorkSource {
   const scanner = new Scanner(context);
   return {

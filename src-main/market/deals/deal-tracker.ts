@@ -25,7 +25,7 @@ const dealTimeline = maybeObject({
   timeline_days: maybeNumber,
 });
 
-/** Finds out what neither line reports: that a deal was signed or has ended, or that a proposal was lost. */
+/** Finds out what neither line reports: a deal's signing or end, or a proposal's loss. */
 export class DealTracker {
   readonly #context: SourceContext;
   readonly #firstReceiptPauseMs: number;

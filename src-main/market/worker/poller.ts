@@ -35,7 +35,7 @@ export interface LookRequest extends PollRequest {
   openKeys: ReadonlySet<string>;
 }
 
-/** Polls the bench: picks the line, shakes hands, sends unsent writes, lists work and parks spent work. */
+/** One poll: picks the line, sends unsent writes, lists the work and parks what has no try left. */
 export class Poller {
   readonly #context: SourceContext;
   readonly #deps: DispatchDeps;

@@ -35,7 +35,8 @@ export function agentProblems(draft: Draft): JsonObject[] {
     const where = text(path);
     if (required !== true || !where || named.some((row) => row.path === where)) return [];
     const parent = valueAt(draft.form, where.replace(/\.[^.]*$/, ''));
-    // The bench repeats its blanks for steps that the form may not have, and itself writes the step that picks contacts.
+    // The bench repeats its blanks for steps that the form may not have, and it fills in the
+    // `who` step by itself.
     if (parent === undefined || object(parent).verb === 'who') return [];
     return isEmpty(valueAt(draft.form, where)) ? [{ path, problem: 'empty', say: question }] : [];
   });
