@@ -2,7 +2,7 @@
 import { app, type BrowserWindow, powerMonitor } from 'electron';
 import type { AgentSummary } from '../../src-shared/agent.ts';
 import { formatRelative, oneLine } from '../../src-shared/format.ts';
-import { dealsInFlight } from '../api/deals-in-flight.ts';
+import { dealsInFlight } from '../api/operations/agents.ts';
 import type { Desktop } from './desktop.ts';
 import { ask } from './dialogs.ts';
 import { showingProblems } from './showing-problems.ts';

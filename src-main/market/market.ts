@@ -22,11 +22,10 @@ import { changeSwitches, knownLine, lastKnownPayout, readSwitches } from './mark
 import { parkedNoticeKeys } from './dispatch/parking.ts';
 import type { Capability } from '../runtime/capability.ts';
 import type { EmailProvider } from '../runtime/email-provider.ts';
-import { saveAgentConfig } from '../config/save.ts';
 import type { MarketAgent, MarketClient } from './account/market-client.ts';
 import type { Fleet } from '../core/fleet/index.ts';
 import type { RunnerCommands } from '../core/runner-commands.ts';
-import { recordOwnerAction } from '../core/owner-action.ts';
+import { changeConfig, recordOwnerAction } from '../core/owner-action.ts';
 
 export type { WatchOptions };
 
@@ -181,8 +180,7 @@ export class Market {
   }
 
   async useLine(line: Line): Promise<void> {
-    saveAgentConfig(this.#agent.configPath, { toll_bench: { line } });
-    this.#agent.nudge();
+    changeConfig(this.#agent, { toll_bench: { line } });
   }
 
   /** The newest lines of `market.log`, oldest first. */

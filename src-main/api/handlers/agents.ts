@@ -1,8 +1,8 @@
 import { existsSync } from 'node:fs';
 import { dirname } from 'node:path';
 import type { agentCommands } from '../../../src-shared/ipc/agents.ts';
-import { dealsInFlight } from '../deals-in-flight.ts';
 import type { Handlers } from '../handler.ts';
+import { dealsInFlight, setRecordAside } from '../operations/agents.ts';
 
 function nearestExisting(path: string): string {
   return existsSync(path) || dirname(path) === path ? path : nearestExisting(dirname(path));
@@ -24,7 +24,7 @@ export const agentHandlers: Handlers<typeof agentCommands> = {
     dealsInFlight(await harness.agent(agentId)),
 
   async 'agent.setRecordAside'({ agentId }, { harness }) {
-    (await harness.setDamagedJournalAside(harness.registry.require(agentId).configPath)).start();
+    (await setRecordAside(harness, harness.registry.require(agentId).configPath)).start();
   },
 
   async 'agent.showFolder'({ agentId }, { harness, client }) {

@@ -1,16 +1,18 @@
 import type { inboxCommands } from '../../../src-shared/ipc/inbox.ts';
-import { acceptNewTools } from '../../updates/index.ts';
 import type { Handlers } from '../handler.ts';
+import { acceptNewTools, dismissNotice, listNotices } from '../operations/agents.ts';
 
 export const inboxHandlers: Handlers<typeof inboxCommands> = {
   async 'inbox.list'({ agentId }, { harness, api }) {
-    const stored = (await harness.agent(agentId)).store.inbox.list();
+    const stored = listNotices(await harness.agent(agentId));
     const fullDisk = api.fullDisks.noticeFor(agentId);
     return fullDisk ? [fullDisk, ...stored] : stored;
   },
 
-  'inbox.dismiss': async ({ agentId, key }, { harness }) =>
-    (await harness.agent(agentId)).store.inbox.dismiss(key),
+  async 'inbox.dismiss'({ agentId, key }, { harness }) {
+    dismissNotice(await harness.agent(agentId), key);
+  },
+
   'inbox.retry': async ({ agentId }, { harness }) => (await harness.agent(agentId)).nudge(),
 
   async 'inbox.answer'({ agentId, runId, answer }, { harness }) {

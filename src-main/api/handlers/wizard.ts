@@ -98,28 +98,18 @@ export const wizardHandlers: Handlers<typeof wizardCommands> = {
 
   async 'import.run'({ id, allowPrograms, stopPython, moveSecrets }, context) {
     const { harness, client } = context;
-    const { previewImport, importFromPython, describeCounts } =
-      await import('../../python-import/index.ts');
-    const { configPath, programs, fromPython } = await previewImport(
-      harness.machine,
-      client.chosenPath(id),
-    );
-    if (programs.length > 0 && !allowPrograms) {
+    const { previewImport, importAgent, describeCounts, moveSecretsToKeychain } =
+      await import('../operations/import.ts');
+    const preview = await previewImport(harness.machine, client.chosenPath(id));
+    function requireTrust(): void {
       const message = 'This folder names programs of its own. Allow them to run, or leave it out.';
-      throw new InputError('programs_not_allowed', message);
+      if (!allowPrograms) throw new InputError('programs_not_allowed', message);
     }
-    if (stopPython) {
-      const { stopPythonService } = await import('../../service/index.ts');
-      await stopPythonService(harness.machine, configPath);
-    }
-    const agent = await harness.add(configPath);
-    const report = fromPython ? await importFromPython(agent) : undefined;
-    const problems = [...(report?.problems ?? [])];
-    if (moveSecrets) {
-      const { moveSecretsToKeychain } = await import('../../python-import/import-secrets.ts');
+    const options = { requireTrust, stopPython };
+    const { agent, counts, problems } = await importAgent(harness, preview, options);
+    if (moveSecrets)
       await moveSecretsToKeychain(agent).catch((error: unknown) => problems.push(messageOf(error)));
-    }
-    const summary = report ? describeCounts(report.counts) : null;
+    const summary = preview.fromPython ? describeCounts(counts) : null;
     return { agentId: started(agent, context), summary, problems };
   },
 
