@@ -20,13 +20,8 @@ const ICONS = {
 };
 
 /** Each state has a shape of its own, so colour is never the only sign. */
-export function ActivityIcon({
-  activity,
-  size = 15,
-}: {
-  activity: Activity;
-  size?: number;
-}): ReactNode {
+export function ActivityIcon(props: { activity: Activity; size?: number }): ReactNode {
+  const { activity, size = 15 } = props;
   const Icon = ICONS[activity];
   return (
     <Icon

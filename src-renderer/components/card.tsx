@@ -1,4 +1,5 @@
 import { Flex, Heading, Text } from '@radix-ui/themes';
+import type { LucideIcon } from 'lucide-react';
 import type { ReactNode } from 'react';
 
 /** A bordered section. `flush` drops its padding, for rows and tables that reach its edges. */
@@ -93,5 +94,13 @@ export function Facts({ facts }: { facts: [label: string, value: ReactNode][] })
           </div>
         ))}
     </dl>
+  );
+}
+
+export function IconTile(props: { icon: LucideIcon; tone?: string; size?: number }): ReactNode {
+  return (
+    <span className="icon-tile" data-tone={props.tone}>
+      <props.icon size={props.size ?? 18} />
+    </span>
   );
 }

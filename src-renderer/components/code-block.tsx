@@ -1,9 +1,10 @@
-import { IconButton, Text } from '@radix-ui/themes';
+import { IconButton } from '@radix-ui/themes';
 import { Copy } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { call } from '../lib/ipc.ts';
 import { attempt } from '../lib/use-action.ts';
 import { toast } from '../stores/toasts.ts';
+import { Caption } from './caption.tsx';
 import { useLongText } from './stranger-text.tsx';
 
 export function CopyButton({ text, label = 'Copy' }: { text: string; label?: string }): ReactNode {
@@ -32,9 +33,7 @@ export function CodeBlock({ value }: { value: unknown }): ReactNode {
 export function Labelled({ label, value }: { label: string; value: unknown }): ReactNode {
   return (
     <>
-      <Text size="1" color="gray">
-        {label}
-      </Text>
+      <Caption>{label}</Caption>
       <CodeBlock value={value} />
     </>
   );

@@ -1,9 +1,9 @@
-import { Text } from '@radix-ui/themes';
 import type { ReactNode } from 'react';
 import { formatBytes, oneLine } from '../../src-shared/format.ts';
 import { type JsonObject, rows } from '../../src-shared/json.ts';
+import { Caption } from './caption.tsx';
 import { Labelled } from './code-block.tsx';
-import { Note } from './note.tsx';
+import { TextNote } from './note.tsx';
 import { StrangerText } from './stranger-text.tsx';
 
 const textOf = (value: unknown): string => (typeof value === 'string' ? value.trimEnd() : '');
@@ -31,14 +31,10 @@ export function CommandRun(props: { command: string; output: JsonObject | null }
       <Labelled label="Command" value={props.command} />
       {textOf(stdout) && <Labelled label="Output" value={textOf(stdout)} />}
       {textOf(stderr) && <Labelled label="Errors" value={textOf(stderr)} />}
-      {textOf(message) && (
-        <Note tone="warning">
-          <StrangerText text={textOf(message)} />
-        </Note>
-      )}
-      <Text as="div" size="1" color="gray">
+      {textOf(message) && <TextNote tone="warning" text={textOf(message)} />}
+      <Caption as="div">
         <StrangerText text={remarks.filter(Boolean).join(' ')} />
-      </Text>
+      </Caption>
     </>
   );
 }

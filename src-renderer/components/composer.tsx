@@ -1,6 +1,6 @@
 import { Button, TextArea } from '@radix-ui/themes';
 import { type ReactNode, useState } from 'react';
-import { useAction } from '../lib/use-action.ts';
+import { useInlineAction } from '../lib/use-action.ts';
 import { ProblemNote } from './note.tsx';
 
 /** A box for a message. Enter sends and Shift+Enter breaks the line. Unsent words stay in it. */
@@ -14,12 +14,9 @@ export function Composer(props: {
 }): ReactNode {
   const [words, setWords] = useState('');
   const ready = !props.disabled && words.trim() !== '';
-  const send = useAction(
-    async () => {
-      if ((await props.send(words.trim())) !== false) setWords((now) => (now === words ? '' : now));
-    },
-    { inline: true },
-  );
+  const send = useInlineAction(async () => {
+    if ((await props.send(words.trim())) !== false) setWords((now) => (now === words ? '' : now));
+  });
   return (
     <div className="stack">
       <ProblemNote problem={send.problem} />

@@ -1,6 +1,7 @@
 import { Flex, Heading, Text } from '@radix-ui/themes';
 import type { LucideIcon } from 'lucide-react';
 import type { ReactNode } from 'react';
+import { IconTile } from './card.tsx';
 
 /** Says what will appear here and how to make it happen. */
 export function EmptyState(props: {
@@ -13,9 +14,7 @@ export function EmptyState(props: {
 }): ReactNode {
   return (
     <div className="empty-state" data-compact={props.compact}>
-      <span className="icon-tile">
-        <props.icon size={18} />
-      </span>
+      <IconTile icon={props.icon} />
       <Heading as="h2" size={props.compact ? '2' : '3'} mt="3">
         {props.title}
       </Heading>

@@ -11,13 +11,8 @@ export function openLink(url: string): void {
 }
 
 /** Opens in the owner's browser and always shows where it leads. Anything but http(s) is text. */
-export function ExternalLink({
-  href,
-  children,
-}: {
-  href: string;
-  children?: ReactNode;
-}): ReactNode {
+export function ExternalLink(props: { href: string; children?: ReactNode }): ReactNode {
+  const { href, children } = props;
   const url = webLink(href);
   if (!url) return <bdi>{children ?? clip(href, LONGEST_ADDRESS)}</bdi>;
   const labelled = children != null && children !== href && children !== url;

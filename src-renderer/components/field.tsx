@@ -1,5 +1,6 @@
 import { Flex, Text } from '@radix-ui/themes';
 import { type ReactNode, useId } from 'react';
+import { Caption } from './caption.tsx';
 
 export interface ControlProps {
   id: string;
@@ -24,11 +25,7 @@ export function Field(props: {
         <Text as="label" htmlFor={id} size="2" weight="medium" className="stranger">
           {props.label}
         </Text>
-        {props.optional && (
-          <Text size="1" color="gray">
-            Optional
-          </Text>
-        )}
+        {props.optional && <Caption>Optional</Caption>}
       </Flex>
       {props.children({ id, 'aria-describedby': noteId, 'aria-invalid': Boolean(props.problem) })}
       {note && (

@@ -1,4 +1,4 @@
-import { Button, Flex, IconButton, Text } from '@radix-ui/themes';
+import { Flex, IconButton } from '@radix-ui/themes';
 import { ChevronLeft, ChevronRight, Download } from 'lucide-react';
 import { type ReactNode, useEffect, useState } from 'react';
 import { formatBytes, oneLine } from '../../src-shared/format.ts';
@@ -7,6 +7,8 @@ import { call } from '../lib/ipc.ts';
 import { useAction } from '../lib/use-action.ts';
 import { useLoad } from '../lib/use-query.ts';
 import { toast } from '../stores/toasts.ts';
+import { SmallButton } from './buttons.tsx';
+import { Caption } from './caption.tsx';
 import { CodeBlock } from './code-block.tsx';
 import { Disclosure } from './disclosure.tsx';
 import { Loaded } from './note.tsx';
@@ -32,13 +34,11 @@ export function keptFile(agentId: string, sha256: string, name: string, seq?: nu
   };
 }
 
-function Picture({
-  name,
-  image,
-}: {
+function Picture(props: {
   name: string;
   image: Extract<FilePreview, { kind: 'image' }>;
 }): ReactNode {
+  const { name, image } = props;
   const [url, setUrl] = useState<string>();
   const [large, setLarge] = useState(false);
   useEffect(() => {
@@ -76,9 +76,9 @@ function Pager(props: { page: number; pages: number; onTurn(page: number): void 
   return (
     <Flex align="center" gap="2" flexShrink="0">
       {turn('Previous page', page - 1, <ChevronLeft size={14} />)}
-      <Text size="1" color="gray" aria-live="polite">
+      <Caption aria-live="polite">
         Page {page} of {pages}
-      </Text>
+      </Caption>
       {turn('Next page', page + 1, <ChevronRight size={14} />)}
     </Flex>
   );
@@ -131,29 +131,20 @@ function Preview({ file }: { file: FileSource }): ReactNode {
               {image && image.pages > 1 && (
                 <Pager page={image.page} pages={image.pages} onTurn={setPage} />
               )}
-              <Text size="1" color="gray" className="grow stranger">
-                {remarkOn(preview, showsSource, sheet)}
-              </Text>
+              <Caption className="grow stranger">{remarkOn(preview, showsSource, sheet)}</Caption>
               <Flex gap="2">
                 {!image && !source && page > 1 && (
-                  <Button size="1" variant="soft" color="gray" onClick={() => setPage(1)}>
-                    First page
-                  </Button>
+                  <SmallButton onClick={() => setPage(1)}>First page</SmallButton>
                 )}
                 {source && (
-                  <Button
-                    size="1"
-                    variant="soft"
-                    color="gray"
-                    onClick={() => setShowsSource(!showsSource)}
-                  >
+                  <SmallButton onClick={() => setShowsSource(!showsSource)}>
                     {showsSource ? 'Show the picture' : 'Show the source'}
-                  </Button>
+                  </SmallButton>
                 )}
                 {(preview.kind !== 'none' || preview.kept) && (
-                  <Button size="1" variant="soft" color="gray" onClick={save.run}>
+                  <SmallButton onClick={save.run}>
                     <Download size={12} /> Save a copy
-                  </Button>
+                  </SmallButton>
                 )}
               </Flex>
             </Flex>

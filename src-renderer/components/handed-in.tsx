@@ -1,13 +1,12 @@
 import { Text } from '@radix-ui/themes';
 import type { ReactNode } from 'react';
 import { humanize, oneLine } from '../../src-shared/format.ts';
-import { isObject } from '../../src-shared/json.ts';
+import { isObject, list } from '../../src-shared/json.ts';
 import { Facts } from './card.tsx';
 import { ExternalLink } from './external-link.tsx';
 import { Markdown } from './markdown.tsx';
 import { StrangerText } from './stranger-text.tsx';
 
-const listOf = (value: unknown): unknown[] => (Array.isArray(value) ? value : []);
 const textOf = (value: unknown): string =>
   typeof value === 'string' ? value : (JSON.stringify(value) ?? '');
 
@@ -36,7 +35,7 @@ function ItemCard({ item }: { item: unknown }): ReactNode {
 
 function Block({ block }: { block: unknown }): ReactNode {
   if (!isObject(block)) return null;
-  const items = listOf(block.items);
+  const items = list(block.items);
   return (
     <>
       <Title text={block.title} />
@@ -58,7 +57,7 @@ function Block({ block }: { block: unknown }): ReactNode {
 
 /** An agent's work as the person reads it. A model wrote it, so no part of its shape is trusted. */
 export function HandedIn(props: { title?: unknown; blocks?: unknown; url?: unknown }): ReactNode {
-  const blocks = listOf(props.blocks);
+  const blocks = list(props.blocks);
   if (blocks.length === 0 && !props.url) return null;
   return (
     <div className="handed-in">

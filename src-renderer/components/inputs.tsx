@@ -1,6 +1,5 @@
 // The form controls that all screens share.
 import {
-  Button,
   Checkbox,
   Flex,
   RadioCards,
@@ -12,6 +11,8 @@ import {
 } from '@radix-ui/themes';
 import type { LucideIcon } from 'lucide-react';
 import type { ReactNode } from 'react';
+import { GrayButton } from './buttons.tsx';
+import { Caption } from './caption.tsx';
 import { Row } from './card.tsx';
 import { Field } from './field.tsx';
 import './inputs.css';
@@ -97,9 +98,7 @@ export function Choices<Value extends string>(props: {
             {Icon && <Icon size={15} />}
             {title}
           </span>
-          <Text size="1" color="gray">
-            {description}
-          </Text>
+          <Caption>{description}</Caption>
         </RadioCards.Item>
       ))}
     </RadioCards.Root>
@@ -174,17 +173,15 @@ export function QuietButton(props: {
   children: ReactNode;
 }): ReactNode {
   return (
-    <Button
+    <GrayButton
       type="button"
-      variant="soft"
-      color="gray"
       aria-label={props.label}
       loading={props.busy}
       disabled={props.disabled}
       onClick={() => props.onClick()}
     >
       {props.children}
-    </Button>
+    </GrayButton>
   );
 }
 

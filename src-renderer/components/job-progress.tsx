@@ -1,13 +1,13 @@
-import { Button, Flex, Progress, Text } from '@radix-ui/themes';
+import { Flex, Progress, Text } from '@radix-ui/themes';
 import type { ReactNode } from 'react';
 import type { Job } from '../lib/use-action.ts';
+import { GrayButton } from './buttons.tsx';
 
 /** A running job's progress with its Cancel button. Shows nothing while it is not running. */
-export function JobProgress({
-  job,
-}: {
+export function JobProgress(props: {
   job: Pick<Job<never[]>, 'busy' | 'progress' | 'cancel'>;
 }): ReactNode {
+  const { job } = props;
   if (!job.busy) return null;
   const { label = 'Starting…', done, total } = job.progress ?? {};
   const value = total && done !== undefined ? Math.min(100, (100 * done) / total) : undefined;
@@ -19,9 +19,7 @@ export function JobProgress({
         </Text>
         <Progress size="1" value={value} aria-label={label} />
       </Flex>
-      <Button variant="soft" color="gray" onClick={() => job.cancel()}>
-        Cancel
-      </Button>
+      <GrayButton onClick={() => job.cancel()}>Cancel</GrayButton>
     </Flex>
   );
 }

@@ -7,11 +7,11 @@ import { useLoad } from '../lib/use-query.ts';
  * there: Suspense holds its fallback for 300 ms, which is longer than reading a file takes.
  */
 export function lazyScreen<Props extends object>(
-  load: () => Promise<ComponentType<Props>>,
+  load: () => Promise<{ default: ComponentType<Props> }>,
 ): ComponentType<Props> {
   let Ready: ComponentType<Props> | undefined;
   return function LazyScreen(props: Props): ReactNode {
-    const query = useLoad('code', async () => void (Ready = await load()));
+    const query = useLoad('code', async () => void (Ready = (await load()).default));
     return Ready ? <Ready {...props} /> : <Loaded query={query}>{() => null}</Loaded>;
   };
 }

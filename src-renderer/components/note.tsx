@@ -6,12 +6,9 @@ import type { Query } from '../lib/use-query.ts';
 import { StrangerText } from './stranger-text.tsx';
 
 const ICONS = { info: Info, good: CircleCheck, warning: TriangleAlert, problem: CircleAlert };
+type Tone = keyof typeof ICONS;
 
-export function Note(props: {
-  tone?: keyof typeof ICONS;
-  action?: ReactNode;
-  children: ReactNode;
-}): ReactNode {
+export function Note(props: { tone?: Tone; action?: ReactNode; children: ReactNode }): ReactNode {
   const { tone = 'info' } = props;
   const Icon = ICONS[tone];
   return (
@@ -20,6 +17,15 @@ export function Note(props: {
       <div className="grow">{props.children}</div>
       {props.action}
     </div>
+  );
+}
+
+/** A note that holds anyone's words as plain text. */
+export function TextNote(props: { tone?: Tone; text: string; lines?: number }): ReactNode {
+  return (
+    <Note tone={props.tone}>
+      <StrangerText text={props.text} lines={props.lines} />
+    </Note>
   );
 }
 

@@ -10,7 +10,7 @@ import {
 } from '../../src-shared/format.ts';
 import type { JsonObject } from '../../src-shared/json.ts';
 import { PracticeBadge } from './badges.tsx';
-import { Facts } from './card.tsx';
+import { Facts, IconTile } from './card.tsx';
 import { CodeBlock } from './code-block.tsx';
 import { Disclosure } from './disclosure.tsx';
 import { ExternalLink } from './external-link.tsx';
@@ -33,13 +33,10 @@ export function Receipt(props: {
 }): ReactNode {
   const { row, url, practice } = props;
   const delivered = row.resolution === 'delivered';
-  const Icon = delivered ? BadgeCheck : CircleX;
   return (
     <section className="card" aria-label="Receipt">
       <div className="card-head">
-        <span className="icon-tile" data-tone={delivered ? 'good' : 'problem'}>
-          <Icon size={18} />
-        </span>
+        <IconTile icon={delivered ? BadgeCheck : CircleX} tone={delivered ? 'good' : 'problem'} />
         <div className="grow">
           <Flex gapX="2" align="center" wrap="wrap">
             <Heading as="h2" size="2">

@@ -1,5 +1,6 @@
 import { type ReactNode, useState } from 'react';
 import { clip, formatCount, oneLine } from '../../src-shared/format.ts';
+import { TextButton } from './buttons.tsx';
 
 const FIRST_SHOWN = 4000;
 const GROWTH = 5;
@@ -9,9 +10,9 @@ const CHARACTERS_PER_LINE = 240;
 export function useLongText(text: string, first = FIRST_SHOWN): [shown: string, more: ReactNode] {
   const [limit, setLimit] = useState(first);
   const more = text.length > limit && (
-    <button type="button" className="text-button" onClick={() => setLimit(limit * GROWTH)}>
+    <TextButton onClick={() => setLimit(limit * GROWTH)}>
       Show more ({formatCount(text.length - limit)} characters left)
-    </button>
+    </TextButton>
   );
   return [clip(text, limit), more];
 }

@@ -1,6 +1,7 @@
 import { Button, Dialog, Flex, TextArea } from '@radix-ui/themes';
 import { type ReactNode, useState } from 'react';
-import { useAction } from '../lib/use-action.ts';
+import { useInlineAction } from '../lib/use-action.ts';
+import { GrayButton } from './buttons.tsx';
 import { Field } from './field.tsx';
 
 export interface WordsRequest {
@@ -14,15 +15,10 @@ export interface WordsRequest {
 }
 
 /** Asks for a few words before an action. A refusal shows beside them, and they are kept. */
-export function WordsDialog({
-  request,
-  onClose,
-}: {
-  request: WordsRequest;
-  onClose(): void;
-}): ReactNode {
+export function WordsDialog(props: WordsRequest & { onClose(): void }): ReactNode {
+  const { onClose, ...request } = props;
   const [words, setWords] = useState('');
-  const send = useAction(() => request.submit(words).then(onClose), { inline: true });
+  const send = useInlineAction(() => request.submit(words).then(onClose));
   return (
     <Dialog.Root open onOpenChange={onClose}>
       <Dialog.Content maxWidth="480px">
@@ -41,9 +37,7 @@ export function WordsDialog({
           )}
         </Field>
         <Flex gap="2" mt="5" justify="end">
-          <Button variant="soft" color="gray" onClick={onClose}>
-            Cancel
-          </Button>
+          <GrayButton onClick={onClose}>Cancel</GrayButton>
           <Button
             color={request.danger ? 'red' : undefined}
             disabled={!words.trim()}

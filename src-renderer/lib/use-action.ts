@@ -4,6 +4,9 @@ import type { Progress } from '../../src-shared/ipc/bridge.ts';
 import { toastProblem } from '../stores/toasts.ts';
 import { call, onProgress } from './ipc.ts';
 
+type Work<Args extends unknown[]> = (...args: Args) => Promise<unknown>;
+type JobWork<Args extends unknown[]> = (jobId: string, ...args: Args) => Promise<unknown>;
+
 export interface Action<Args extends unknown[]> {
   /** Safe as an event handler: it never throws, and a second click while busy does nothing. */
   run(...args: Args): void;
@@ -11,15 +14,15 @@ export interface Action<Args extends unknown[]> {
   problem: Problem | undefined;
 }
 
-export interface ActionOptions {
-  /** The caller shows `problem` beside its field, so no toast does. */
-  inline?: boolean;
+/** Something that the owner does with a click. A problem shows as a toast. */
+export function useAction<Args extends unknown[]>(work: Work<Args>): Action<Args> {
+  return useInlineAction(work, toastProblem);
 }
 
-/** Something that the owner does with a click. */
-export function useAction<Args extends unknown[]>(
-  work: (...args: Args) => Promise<unknown>,
-  options: ActionOptions = {},
+/** An action whose caller shows `problem` beside its field. */
+export function useInlineAction<Args extends unknown[]>(
+  work: Work<Args>,
+  onProblem?: (problem: Problem) => void,
 ): Action<Args> {
   const running = useRef(false);
   const [busy, setBusy] = useState(false);
@@ -35,7 +38,7 @@ export function useAction<Args extends unknown[]>(
       const failed = toProblem(error);
       if (failed.code === 'cancelled') return;
       setProblem(failed);
-      if (!options.inline) toastProblem(failed);
+      onProblem?.(failed);
     } finally {
       running.current = false;
       setBusy(false);
@@ -51,13 +54,18 @@ export interface Job<Args extends unknown[]> extends Action<Args> {
 }
 
 /** A long action. Pass `jobId` to a command whose handler runs it through `desktop.jobs`. */
-export function useJob<Args extends unknown[]>(
-  work: (jobId: string, ...args: Args) => Promise<unknown>,
-  options: ActionOptions = {},
+export function useJob<Args extends unknown[]>(work: JobWork<Args>): Job<Args> {
+  return useInlineJob(work, toastProblem);
+}
+
+/** A job whose caller shows `problem` beside its field. */
+export function useInlineJob<Args extends unknown[]>(
+  work: JobWork<Args>,
+  onProblem?: (problem: Problem) => void,
 ): Job<Args> {
   const [jobId] = useState(() => crypto.randomUUID());
   const [progress, setProgress] = useState<Progress>();
-  const action = useAction(async (...args: Args) => {
+  const action = useInlineAction(async (...args: Args) => {
     const stop = onProgress(jobId, setProgress);
     try {
       await work(jobId, ...args);
@@ -65,7 +73,7 @@ export function useJob<Args extends unknown[]>(
       stop();
       setProgress(undefined);
     }
-  }, options);
+  }, onProblem);
   return { ...action, progress, cancel: () => cancelJob(jobId) };
 }
 

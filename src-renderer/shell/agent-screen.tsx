@@ -9,7 +9,7 @@ import { AgentHeader } from './agent-header.tsx';
 import { ScreenBoundary } from './screen-boundary.tsx';
 import { TABS } from './screens.ts';
 
-const BrokenAgent = lazyScreen(async () => (await import('./broken-agent.tsx')).BrokenAgent);
+const BrokenAgent = lazyScreen(() => import('./broken-agent.tsx'));
 
 /** Radix moves the focus by script, which would draw the keyboard's ring after a click. */
 function focusWithoutRing({ currentTarget }: MouseEvent<HTMLElement>): void {

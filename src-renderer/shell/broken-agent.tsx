@@ -14,7 +14,11 @@ import { attempt, useAction } from '../lib/use-action.ts';
 import { confirm } from '../stores/confirm.ts';
 import { navigate } from '../stores/route.ts';
 
-export function BrokenAgent({ entry }: { entry: Extract<AgentEntry, { ok: false }> }): ReactNode {
+export default function BrokenAgent({
+  entry,
+}: {
+  entry: Extract<AgentEntry, { ok: false }>;
+}): ReactNode {
   const agentId = entry.id;
   const retry = useAction(() => call('agent.start', { agentId }));
   const setAside = useAction(async () => {

@@ -1,6 +1,7 @@
-import { AlertDialog, Box, Button, Flex, IconButton } from '@radix-ui/themes';
-import { CircleAlert, CircleCheck, X } from 'lucide-react';
+import { AlertDialog, Box, Button, Flex } from '@radix-ui/themes';
+import { CircleAlert, CircleCheck } from 'lucide-react';
 import type { ReactNode } from 'react';
+import { CloseButton, GrayButton } from '../components/buttons.tsx';
 import { StrangerText } from '../components/stranger-text.tsx';
 import { useConfirm } from '../stores/confirm.ts';
 import { dismissToast, useToasts } from '../stores/toasts.ts';
@@ -20,9 +21,7 @@ export function ConfirmDialog(): ReactNode {
         {question.detail && <Box mt="4">{question.detail}</Box>}
         <Flex gap="2" mt="5" justify="end">
           <AlertDialog.Cancel>
-            <Button variant="soft" color="gray">
-              Cancel
-            </Button>
+            <GrayButton>Cancel</GrayButton>
           </AlertDialog.Cancel>
           <Button color={question.danger ? 'red' : undefined} onClick={() => question.answer(true)}>
             {question.action}
@@ -43,15 +42,7 @@ export function Toasts(): ReactNode {
           <div className="grow">
             <StrangerText text={message} lines={5} />
           </div>
-          <IconButton
-            size="1"
-            variant="ghost"
-            color="gray"
-            aria-label="Close message"
-            onClick={() => dismissToast(id)}
-          >
-            <X size={14} />
-          </IconButton>
+          <CloseButton label="Close message" onClick={() => dismissToast(id)} />
         </div>
       ))}
     </div>

@@ -4,23 +4,13 @@ import type { AgentRoute, AgentTab } from '../../src-shared/ipc/route.ts';
 import { lazyScreen } from '../components/lazy-screen.tsx';
 import { OverviewTab } from '../features/overview/overview-tab.tsx';
 
-export const WelcomeScreen = lazyScreen(
-  async () => (await import('../features/welcome/welcome-screen.tsx')).WelcomeScreen,
-);
-export const WizardScreen = lazyScreen(
-  async () => (await import('../features/wizard/wizard-screen.tsx')).WizardScreen,
-);
-export const PracticeScreen = lazyScreen(
-  async () => (await import('../features/practice/practice-screen.tsx')).PracticeScreen,
-);
-export const RecordScreen = lazyScreen(
-  async () => (await import('../features/record/record-screen.tsx')).RecordScreen,
-);
-export const TraceScreen = lazyScreen(
-  async () => (await import('../features/audit/trace-screen.tsx')).TraceScreen,
-);
+export const WelcomeScreen = lazyScreen(() => import('../features/welcome/welcome-screen.tsx'));
+export const WizardScreen = lazyScreen(() => import('../features/wizard/wizard-screen.tsx'));
+export const PracticeScreen = lazyScreen(() => import('../features/practice/practice-screen.tsx'));
+export const RecordScreen = lazyScreen(() => import('../features/record/record-screen.tsx'));
+export const TraceScreen = lazyScreen(() => import('../features/audit/trace-screen.tsx'));
 export const AppSettingsScreen = lazyScreen(
-  async () => (await import('../features/app-settings/app-settings-screen.tsx')).AppSettingsScreen,
+  () => import('../features/app-settings/app-settings-screen.tsx'),
 );
 
 interface Tab {
@@ -28,30 +18,18 @@ interface Tab {
   View: ComponentType<{ agent: AgentSummary; route: AgentRoute }>;
 }
 
-const tab = (label: string, load: () => Promise<Tab['View']>): Tab => ({
+const tab = (label: string, load: () => Promise<{ default: Tab['View'] }>): Tab => ({
   label,
   View: lazyScreen(load),
 });
 
 export const TABS: Record<AgentTab, Tab> = {
   overview: { label: 'Overview', View: OverviewTab },
-  inbox: tab('Inbox', async () => (await import('../features/inbox/inbox-tab.tsx')).InboxTab),
-  timeline: tab(
-    'Timeline',
-    async () => (await import('../features/timeline/timeline-tab.tsx')).TimelineTab,
-  ),
-  deals: tab('Deals', async () => (await import('../features/deals/deals-tab.tsx')).DealsTab),
-  'loop-guard': tab(
-    'Loop guard',
-    async () => (await import('../features/loop-guard/loop-guard-tab.tsx')).LoopGuardTab,
-  ),
-  rules: tab('Rules', async () => (await import('../features/rules/rules-tab.tsx')).RulesTab),
-  evaluation: tab(
-    'Evaluation',
-    async () => (await import('../features/evaluation/evaluation-tab.tsx')).EvaluationTab,
-  ),
-  settings: tab(
-    'Settings',
-    async () => (await import('../features/settings/settings-tab.tsx')).SettingsTab,
-  ),
+  inbox: tab('Inbox', () => import('../features/inbox/inbox-tab.tsx')),
+  timeline: tab('Timeline', () => import('../features/timeline/timeline-tab.tsx')),
+  deals: tab('Deals', () => import('../features/deals/deals-tab.tsx')),
+  'loop-guard': tab('Loop guard', () => import('../features/loop-guard/loop-guard-tab.tsx')),
+  rules: tab('Rules', () => import('../features/rules/rules-tab.tsx')),
+  evaluation: tab('Evaluation', () => import('../features/evaluation/evaluation-tab.tsx')),
+  settings: tab('Settings', () => import('../features/settings/settings-tab.tsx')),
 };

@@ -8,7 +8,7 @@ import { Page, Screen } from '../../components/page.tsx';
 import { StrangerText } from '../../components/stranger-text.tsx';
 import { call } from '../../lib/ipc.ts';
 import { parseDollars } from '../../lib/parse-dollars.ts';
-import { attempt, useAction } from '../../lib/use-action.ts';
+import { attempt, useInlineAction } from '../../lib/use-action.ts';
 import { useQuery } from '../../lib/use-query.ts';
 import { useAgents } from '../../stores/agents.ts';
 import { toast } from '../../stores/toasts.ts';
@@ -27,14 +27,11 @@ function DayCap({ saved }: { saved: number | null }): ReactNode {
   const [text, setText] = useState(savedText);
   const agents = useAgents((state) => state.agents);
   const spent = agents.reduce((sum, agent) => sum + (agent.ok ? agent.spentToday.usd : 0), 0);
-  const save = useAction(
-    async () => {
-      const usd = parseDollars(text);
-      await call('app.setDayCap', { usd });
-      toast(usd === null ? 'The shared cap is off' : `The shared cap is ${formatUsd(usd)} a day`);
-    },
-    { inline: true },
-  );
+  const save = useInlineAction(async () => {
+    const usd = parseDollars(text);
+    await call('app.setDayCap', { usd });
+    toast(usd === null ? 'The shared cap is off' : `The shared cap is ${formatUsd(usd)} a day`);
+  });
   return (
     <Form className="stack" onSubmit={() => save.run()}>
       <Card title="Spending" flush>
@@ -62,7 +59,7 @@ function DayCap({ saved }: { saved: number | null }): ReactNode {
   );
 }
 
-export function AppSettingsScreen(): ReactNode {
+export default function AppSettingsScreen(): ReactNode {
   const query = useQuery('app.settings', {}, { refreshOn: ['app'] });
   return (
     <Screen title="App settings">

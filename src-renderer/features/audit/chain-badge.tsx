@@ -1,7 +1,9 @@
-import { Button, Flex, Popover, Text } from '@radix-ui/themes';
+import { Button, Flex, Popover } from '@radix-ui/themes';
 import { Shield, ShieldAlert, ShieldCheck } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { formatTime } from '../../../src-shared/format.ts';
+import { SmallButton } from '../../components/buttons.tsx';
+import { Caption } from '../../components/caption.tsx';
 import { call } from '../../lib/ipc.ts';
 import { JobStatus } from './job-status.tsx';
 import { type Check, forgetCheck, recentCheck, rememberCheck } from './recent-checks.ts';
@@ -23,7 +25,8 @@ async function checkChain(agentId: string, jobId: string): Promise<Check> {
   return check;
 }
 
-function Badge({ agentId }: { agentId: string }): ReactNode {
+/** It checks once, as it appears. Give it a `key` to check another agent. */
+export function ChainBadge({ agentId }: { agentId: string }): ReactNode {
   const check = useJobResult((jobId) => checkChain(agentId, jobId));
   const result = check.busy || check.problem ? undefined : check.result;
   const verdict = result && (result.verification.ok ? 'intact' : 'broken');
@@ -39,19 +42,14 @@ function Badge({ agentId }: { agentId: string }): ReactNode {
         <Flex direction="column" gap="3">
           <JobStatus job={check} />
           {result && <VerificationResult verification={result.verification} />}
-          <Text size="1" color="gray">
+          <Caption>
             Each event carries the hash of the one before it, so a change, a gap or a reordering
             shows. Whoever holds this computer could still rebuild the whole chain: give its head to
             someone else to rule that out.
-          </Text>
+          </Caption>
           <Flex justify="between" align="center">
-            <Text size="1" color="gray">
-              {result && `Checked at ${formatTime(result.at)}`}
-            </Text>
-            <Button
-              size="1"
-              variant="soft"
-              color="gray"
+            <Caption>{result && `Checked at ${formatTime(result.at)}`}</Caption>
+            <SmallButton
               disabled={check.busy}
               onClick={() => {
                 forgetCheck(agentId);
@@ -59,14 +57,10 @@ function Badge({ agentId }: { agentId: string }): ReactNode {
               }}
             >
               Check again
-            </Button>
+            </SmallButton>
           </Flex>
         </Flex>
       </Popover.Content>
     </Popover.Root>
   );
-}
-
-export function ChainBadge({ agentId }: { agentId: string }): ReactNode {
-  return <Badge key={agentId} agentId={agentId} />;
 }

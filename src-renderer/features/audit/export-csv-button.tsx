@@ -1,20 +1,11 @@
 import type { ReactNode } from 'react';
-import type { CsvTable } from '../../../src-shared/audit.ts';
+import type { ArgsOf } from '../../../src-shared/ipc/index.ts';
 import { call } from '../../lib/ipc.ts';
 import { SaveButton } from './save-button.tsx';
 
-export function ExportCsvButton({
-  agentId,
-  table,
-}: {
-  agentId: string;
-  table: CsvTable;
-}): ReactNode {
+export function ExportCsvButton(args: ArgsOf<'audit.exportCsv'>): ReactNode {
   return (
-    <SaveButton
-      label={`Export ${table} as CSV`}
-      save={() => call('audit.exportCsv', { agentId, table })}
-    >
+    <SaveButton label={`Export ${args.table} as CSV`} save={() => call('audit.exportCsv', args)}>
       CSV
     </SaveButton>
   );

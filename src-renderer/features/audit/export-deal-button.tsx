@@ -8,21 +8,19 @@ import {
   PRIVATE_MATTERS,
 } from '../../../src-shared/audit.ts';
 import { formatTime, humanize, plural } from '../../../src-shared/format.ts';
+import type { ArgsOf } from '../../../src-shared/ipc/index.ts';
+import { GrayButton, SmallButton } from '../../components/buttons.tsx';
 import { Facts } from '../../components/card.tsx';
 import { JobProgress } from '../../components/job-progress.tsx';
 import { Loaded, ProblemNote } from '../../components/note.tsx';
 import { StrangerText } from '../../components/stranger-text.tsx';
 import { call } from '../../lib/ipc.ts';
-import { useJob } from '../../lib/use-action.ts';
+import { useInlineJob } from '../../lib/use-action.ts';
 import { useLoad } from '../../lib/use-query.ts';
 import { VerificationResult } from './verification.tsx';
 import './audit.css';
 
-interface DealProps {
-  agentId: string;
-  want: string;
-  round: number | null;
-}
+type DealProps = ArgsOf<'deals.get'>;
 
 const PREVIEWED_LINES = 300;
 
@@ -97,9 +95,8 @@ function ExportDialog(deal: DealProps): ReactNode {
     [],
     JSON.stringify(disclosure),
   );
-  const exporting = useJob(
-    async (jobId) => setWritten(await call('audit.exportDeal', { ...deal, disclosure, jobId })),
-    { inline: true },
+  const exporting = useInlineJob(async (jobId) =>
+    setWritten(await call('audit.exportDeal', { ...deal, disclosure, jobId })),
   );
   return (
     <Dialog.Content
@@ -138,9 +135,7 @@ function ExportDialog(deal: DealProps): ReactNode {
           {!exporting.busy && (
             <Flex gap="2" justify="end" mt="auto">
               <Dialog.Close>
-                <Button variant="soft" color="gray">
-                  Cancel
-                </Button>
+                <GrayButton>Cancel</GrayButton>
               </Dialog.Close>
               <Button onClick={() => exporting.run()}>Export</Button>
             </Flex>
@@ -156,9 +151,9 @@ export function ExportDealButton(deal: DealProps): ReactNode {
   return (
     <Dialog.Root open={open} onOpenChange={setOpen}>
       <Dialog.Trigger>
-        <Button size="1" variant="soft" color="gray">
+        <SmallButton>
           <Share size={13} /> Export…
-        </Button>
+        </SmallButton>
       </Dialog.Trigger>
       {open && <ExportDialog {...deal} />}
     </Dialog.Root>

@@ -8,13 +8,8 @@ export interface FiguresRow {
 }
 
 /** A name on the left of each row, and figures to the right. It belongs in a flush card. */
-export function FiguresTable({
-  headings,
-  rows,
-}: {
-  headings: ReactNode[];
-  rows: FiguresRow[];
-}): ReactNode {
+export function FiguresTable(props: { headings: ReactNode[]; rows: FiguresRow[] }): ReactNode {
+  const { headings, rows } = props;
   return (
     <Table.Root size="1" className="figures-table">
       <Table.Header>

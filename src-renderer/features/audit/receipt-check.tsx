@@ -1,7 +1,7 @@
 import { Text } from '@radix-ui/themes';
 import type { ReactNode } from 'react';
-import { Note } from '../../components/note.tsx';
-import { StrangerText } from '../../components/stranger-text.tsx';
+import type { ArgsOf } from '../../../src-shared/ipc/index.ts';
+import { TextNote } from '../../components/note.tsx';
 import { useQuery } from '../../lib/use-query.ts';
 
 const STANDINGS = {
@@ -11,11 +11,7 @@ const STANDINGS = {
   faulty: 'It is left out of its bench’s scores.',
 };
 
-export function ReceiptCheck(deal: {
-  agentId: string;
-  want: string;
-  round: number | null;
-}): ReactNode {
+export function ReceiptCheck(deal: ArgsOf<'record.checkReceipt'>): ReactNode {
   const { data: check, problem } = useQuery('record.checkReceipt', deal, { refreshOn: [] });
   if (problem) return <Text color="gray">Cannot check it now. {problem.message}</Text>;
   if (!check) return null;
@@ -26,9 +22,10 @@ export function ReceiptCheck(deal: {
         {STANDINGS[check.standing]} {check.ledger.message}
       </Text>
       {errors.length > 0 && (
-        <Note tone="warning">
-          <StrangerText text={`The row does not follow the scoring rules: ${errors.join('; ')}.`} />
-        </Note>
+        <TextNote
+          tone="warning"
+          text={`The row does not follow the scoring rules: ${errors.join('; ')}.`}
+        />
       )}
     </>
   );

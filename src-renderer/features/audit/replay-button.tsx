@@ -1,6 +1,7 @@
 import { Button, Dialog, Flex, Slider, Text } from '@radix-ui/themes';
 import { ChevronLeft, ChevronRight, History } from 'lucide-react';
 import { type KeyboardEvent, type ReactNode, useState } from 'react';
+import { GrayButton, SmallButton } from '../../components/buttons.tsx';
 import { Loaded } from '../../components/note.tsx';
 import { useQuery } from '../../lib/use-query.ts';
 import { ScreenBoundary } from '../../shell/screen-boundary.tsx';
@@ -29,15 +30,8 @@ function asItWas(agentId: string): TimelineSource {
   };
 }
 
-function Stepper({
-  agentId,
-  steps,
-  from,
-}: {
-  agentId: string;
-  steps: number[];
-  from: number;
-}): ReactNode {
+function Stepper(props: { agentId: string; steps: number[]; from: number }): ReactNode {
+  const { agentId, steps, from } = props;
   const [index, setIndex] = useState(Math.max(0, steps.indexOf(from)));
   const last = steps.length - 1;
   const move = (by: number): void => setIndex(Math.min(last, Math.max(0, index + by)));
@@ -48,9 +42,9 @@ function Stepper({
   return (
     <Flex direction="column" gap="3" className="grow" minHeight="0" onKeyDown={onKeyDown}>
       <Flex gap="3" align="center">
-        <Button variant="soft" color="gray" onClick={() => move(-1)} aria-disabled={index === 0}>
+        <GrayButton onClick={() => move(-1)} aria-disabled={index === 0}>
           <ChevronLeft size={14} /> Back
-        </Button>
+        </GrayButton>
         <Slider
           size="1"
           max={Math.max(1, last)}
@@ -88,9 +82,7 @@ function ReplayDialog({ agentId, runId, seq }: RunProps): ReactNode {
           </Dialog.Description>
         </div>
         <Dialog.Close>
-          <Button variant="soft" color="gray">
-            Close
-          </Button>
+          <GrayButton>Close</GrayButton>
         </Dialog.Close>
       </Flex>
       <Loaded query={steps}>
@@ -109,9 +101,9 @@ export function ReplayButton(run: RunProps): ReactNode {
       onOpenChange={(open) => setReplayed(open ? run : undefined)}
     >
       <Dialog.Trigger>
-        <Button size="1" variant="soft" color="gray">
+        <SmallButton>
           <History size={13} /> Replay
-        </Button>
+        </SmallButton>
       </Dialog.Trigger>
       {replayed && <ReplayDialog {...replayed} />}
     </Dialog.Root>

@@ -1,6 +1,6 @@
-import { Button } from '@radix-ui/themes';
 import { Download } from 'lucide-react';
 import type { ReactNode } from 'react';
+import { SmallButton } from '../../components/buttons.tsx';
 import { useAction } from '../../lib/use-action.ts';
 import { toast } from '../../stores/toasts.ts';
 
@@ -15,15 +15,8 @@ export function SaveButton(props: {
     if (path) toast(`Saved ${path}`);
   });
   return (
-    <Button
-      size="1"
-      variant="soft"
-      color="gray"
-      aria-label={props.label}
-      loading={saving.busy}
-      onClick={() => saving.run()}
-    >
+    <SmallButton aria-label={props.label} loading={saving.busy} onClick={() => saving.run()}>
       <Download size={13} /> {props.children}
-    </Button>
+    </SmallButton>
   );
 }

@@ -7,11 +7,10 @@ import { formatDuration, humanize, oneLine, plural } from '../../../src-shared/f
 import type { TraceFile } from '../../../src-shared/ipc/audit.ts';
 import { EmptyState } from '../../components/empty-state.tsx';
 import { JobProgress } from '../../components/job-progress.tsx';
-import { Note, ProblemNote } from '../../components/note.tsx';
+import { ProblemNote, TextNote } from '../../components/note.tsx';
 import { Page, Screen } from '../../components/page.tsx';
-import { StrangerText } from '../../components/stranger-text.tsx';
 import { call } from '../../lib/ipc.ts';
-import { useJob } from '../../lib/use-action.ts';
+import { useInlineJob } from '../../lib/use-action.ts';
 import type { TimelineSource } from '../timeline/source.ts';
 import { TimelineView } from '../timeline/timeline-view.tsx';
 import { VerificationResult } from './verification.tsx';
@@ -50,9 +49,7 @@ function Trace({ trace }: { trace: TraceFile }): ReactNode {
         <Text color="gray">{facts.filter(Boolean).join(' · ')}</Text>
         {[...warnings, ...findings.slice(0, LISTED_FINDINGS).map(({ reason }) => reason)].map(
           (text, index) => (
-            <Note key={index} tone="warning">
-              <StrangerText text={text} lines={2} />
-            </Note>
+            <TextNote key={index} tone="warning" text={text} lines={2} />
           ),
         )}
       </section>
@@ -61,15 +58,12 @@ function Trace({ trace }: { trace: TraceFile }): ReactNode {
   );
 }
 
-export function TraceScreen(): ReactNode {
+export default function TraceScreen(): ReactNode {
   const { opened } = useOpened();
-  const opening = useJob(
-    async (jobId, command: 'trace.open' | 'audit.verifyFile') => {
-      const chosen = await call(command, { jobId });
-      if (chosen) useOpened.setState({ opened: chosen });
-    },
-    { inline: true },
-  );
+  const opening = useInlineJob(async (jobId, command: 'trace.open' | 'audit.verifyFile') => {
+    const chosen = await call(command, { jobId });
+    if (chosen) useOpened.setState({ opened: chosen });
+  });
   const buttons = (
     <>
       <Button

@@ -1,21 +1,17 @@
-import { Flex, Text } from '@radix-ui/themes';
+import { Flex } from '@radix-ui/themes';
 import type { ReactNode } from 'react';
 import type { Verification } from '../../../src-shared/audit.ts';
 import { formatCount, plural } from '../../../src-shared/format.ts';
+import { Caption } from '../../components/caption.tsx';
 import { CopyButton } from '../../components/code-block.tsx';
-import { Note } from '../../components/note.tsx';
+import { Note, TextNote } from '../../components/note.tsx';
 import { StrangerText } from '../../components/stranger-text.tsx';
 import './audit.css';
 
 /** What a check of a journal or of an exported deal found. */
 export function VerificationResult({ verification }: { verification: Verification }): ReactNode {
   const { fault, events, parts, artifacts, head, marks, notes, deal } = verification;
-  if (fault)
-    return (
-      <Note tone="problem">
-        <StrangerText text={`The chain is broken. ${fault.message}`} />
-      </Note>
-    );
+  if (fault) return <TextNote tone="problem" text={`The chain is broken. ${fault.message}`} />;
   const marked = Object.entries(marks).map(
     ([mark, count]) => `${formatCount(count)} marked ${mark}`,
   );
@@ -31,14 +27,10 @@ export function VerificationResult({ verification }: { verification: Verificatio
         {counts.length > 0 && <StrangerText text={`${counts.join(', ')}.`} />}
       </Note>
       {notes.map((note) => (
-        <Note key={note} tone="warning">
-          <StrangerText text={note} lines={3} />
-        </Note>
+        <TextNote key={note} tone="warning" text={note} lines={3} />
       ))}
       <div>
-        <Text size="1" color="gray">
-          Chain head, at event {head.seq}
-        </Text>
+        <Caption>Chain head, at event {head.seq}</Caption>
         <Flex gap="3" align="center">
           <span className="chain-hash grow">{head.hash}</span>
           <CopyButton text={`${head.seq} ${head.hash}`} label="Copy the chain head" />

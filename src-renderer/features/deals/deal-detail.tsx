@@ -1,4 +1,4 @@
-import { Button, Flex, Heading, Text } from '@radix-ui/themes';
+import { Flex, Heading, Text } from '@radix-ui/themes';
 import { Handshake, ListTree } from 'lucide-react';
 import { type ReactNode, useState } from 'react';
 import type { AgentSummary } from '../../../src-shared/agent.ts';
@@ -15,6 +15,8 @@ import {
 } from '../../../src-shared/format.ts';
 import type { SpendTotal } from '../../../src-shared/model.ts';
 import { statedOdds } from '../../../src-shared/odds.ts';
+import { SmallButton } from '../../components/buttons.tsx';
+import { Caption } from '../../components/caption.tsx';
 import { Card, Facts, type Stat, Stats } from '../../components/card.tsx';
 import { CodeBlock } from '../../components/code-block.tsx';
 import { Disclosure } from '../../components/disclosure.tsx';
@@ -22,7 +24,7 @@ import { DealBadge, priceWords } from '../../components/deal-badge.tsx';
 import { EmptyState } from '../../components/empty-state.tsx';
 import { FileRow, keptFile } from '../../components/file-preview.tsx';
 import { Markdown } from '../../components/markdown.tsx';
-import { Loaded, Note } from '../../components/note.tsx';
+import { Loaded, TextNote } from '../../components/note.tsx';
 import { Page } from '../../components/page.tsx';
 import { Receipt } from '../../components/receipt.tsx';
 import { RelativeTime } from '../../components/relative-time.tsx';
@@ -85,20 +87,16 @@ function WithdrawButton({ agent, deal }: DealProps): ReactNode {
   const proposal = deal.proposal?.proposal_id ?? deal.want;
   return (
     <>
-      <Button size="1" variant="soft" color="gray" onClick={() => setOpen(true)}>
-        Withdraw
-      </Button>
+      <SmallButton onClick={() => setOpen(true)}>Withdraw</SmallButton>
       {open && (
         <WordsDialog
           onClose={() => setOpen(false)}
-          request={{
-            title: 'Withdraw this proposal?',
-            description: 'The person sees your reason. This cannot be undone.',
-            label: 'Reason',
-            action: 'Withdraw',
-            danger: true,
-            submit: (reason) => call('deals.withdraw', { agentId: agent.id, proposal, reason }),
-          }}
+          title="Withdraw this proposal?"
+          description="The person sees your reason. This cannot be undone."
+          label="Reason"
+          action="Withdraw"
+          danger
+          submit={(reason) => call('deals.withdraw', { agentId: agent.id, proposal, reason })}
         />
       )}
     </>
@@ -140,25 +138,18 @@ function Deal({ agent, deal }: DealProps): ReactNode {
         </Heading>
         <Flex gap="2" align="center" wrap="wrap">
           <DealBadge deal={deal} />
-          <Text size="1" color="gray" mr="auto">
+          <Caption mr="auto">
             <RelativeTime time={deal.updatedAt} />
-          </Text>
+          </Caption>
           <WithdrawButton agent={agent} deal={deal} />
-          <Button
-            size="1"
-            variant="soft"
-            color="gray"
-            onClick={() => openAgent(agent.id, 'timeline', place)}
-          >
+          <SmallButton onClick={() => openAgent(agent.id, 'timeline', place)}>
             <ListTree size={12} /> Its timeline
-          </Button>
+          </SmallButton>
           <ExportDealButton agentId={agent.id} {...place} />
         </Flex>
       </div>
       {deal.reason && groupOf(deal.phase) !== 'open' && !deal.receipt && (
-        <Note>
-          <StrangerText text={deal.reason} />
-        </Note>
+        <TextNote text={deal.reason} />
       )}
       <Figures deal={deal} />
       {deal.receipt && (

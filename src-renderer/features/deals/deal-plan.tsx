@@ -4,6 +4,7 @@ import type { DealEvent, DealView } from '../../../src-shared/deal-view.ts';
 import { formatTime, plural } from '../../../src-shared/format.ts';
 import { isObject } from '../../../src-shared/json.ts';
 import { sentenceFor } from '../../../src-shared/sentences/event.ts';
+import { Caption } from '../../components/caption.tsx';
 import { Card } from '../../components/card.tsx';
 import { Disclosure } from '../../components/disclosure.tsx';
 import { HandedIn } from '../../components/handed-in.tsx';
@@ -63,14 +64,7 @@ export function DealPlan({ deal: { plan, steps } }: { deal: DealView }): ReactNo
     .flatMap((step) => step.events)
     .findLast(({ kind }) => kind === 'deal.handed_in');
   return (
-    <Card
-      title="Plan"
-      actions={
-        <Text size="1" color="gray">
-          {plural(steps.length, 'step') + span}
-        </Text>
-      }
-    >
+    <Card title="Plan" actions={<Caption>{plural(steps.length, 'step') + span}</Caption>}>
       {plan?.overview && <Markdown text={plan.overview} />}
       <Steps>
         {steps.map(({ number, title, handsOver, state, events }) => (

@@ -6,6 +6,8 @@ import type { DealGroup } from '../../../src-shared/deal-view.ts';
 import { formatCents } from '../../../src-shared/format.ts';
 import type { DealList } from '../../../src-shared/ipc/deals.ts';
 import type { AgentRoute } from '../../../src-shared/ipc/route.ts';
+import { GrayButton } from '../../components/buttons.tsx';
+import { Caption } from '../../components/caption.tsx';
 import { DealBadge, priceWords } from '../../components/deal-badge.tsx';
 import { EmptyState } from '../../components/empty-state.tsx';
 import { openLink } from '../../components/external-link.tsx';
@@ -42,22 +44,17 @@ function NoDeals({ agent }: { agent: AgentSummary }): ReactNode {
   );
 }
 
-function Earnings({
-  agent,
-  list: { earnedCents, payout },
-}: {
-  agent: AgentSummary;
-  list: DealList;
-}): ReactNode {
+function Earnings(props: { agent: AgentSummary; list: DealList }): ReactNode {
+  const { earnedCents, payout } = props.list;
   const setupUrl = payout?.setupUrl;
   return (
     <>
-      <Text size="1" color="gray">
+      <Caption>
         Earned{' '}
         <Text weight="bold" highContrast>
           {formatCents(earnedCents)}
         </Text>
-      </Text>
+      </Caption>
       {payout && !payout.ready && setupUrl ? (
         <Button
           size="1"
@@ -65,21 +62,25 @@ function Earnings({
           color="amber"
           title={setupUrl}
           onClick={() =>
-            agent.bench === 'practice' ? navigate({ screen: 'practice' }) : openLink(setupUrl)
+            props.agent.bench === 'practice' ? navigate({ screen: 'practice' }) : openLink(setupUrl)
           }
         >
           Set up payouts
         </Button>
       ) : (
-        <Text size="1" color="gray">
-          {payout && (payout.ready ? 'Payouts ready' : 'Payouts not set up')}
-        </Text>
+        <Caption>{payout && (payout.ready ? 'Payouts ready' : 'Payouts not set up')}</Caption>
       )}
     </>
   );
 }
 
-export function DealsTab({ agent, route }: { agent: AgentSummary; route: AgentRoute }): ReactNode {
+export default function DealsTab({
+  agent,
+  route,
+}: {
+  agent: AgentSummary;
+  route: AgentRoute;
+}): ReactNode {
   const agentId = agent.id;
   const [filter, setFilter] = useState<Filter>('all');
   const [limit, setLimit] = useState(PAGE);
@@ -150,9 +151,7 @@ export function DealsTab({ agent, route }: { agent: AgentSummary; route: AgentRo
                   </Text>
                 )}
                 {list.more && (
-                  <Button variant="soft" color="gray" onClick={() => setLimit(limit + PAGE)}>
-                    Show older deals
-                  </Button>
+                  <GrayButton onClick={() => setLimit(limit + PAGE)}>Show older deals</GrayButton>
                 )}
               </>
             }

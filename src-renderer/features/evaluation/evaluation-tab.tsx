@@ -1,9 +1,9 @@
-import { Button, SegmentedControl } from '@radix-ui/themes';
+import { SegmentedControl } from '@radix-ui/themes';
 import { Gauge } from 'lucide-react';
 import { type ReactNode, useState } from 'react';
 import type { AgentSummary } from '../../../src-shared/agent.ts';
 import { type Columns, MODEL_COLUMNS, TOOL_COLUMNS } from '../../../src-shared/audit-evaluation.ts';
-import type { AgentRoute } from '../../../src-shared/ipc/route.ts';
+import { GrayButton } from '../../components/buttons.tsx';
 import { Card, Row } from '../../components/card.tsx';
 import { EmptyState } from '../../components/empty-state.tsx';
 import { Page } from '../../components/page.tsx';
@@ -59,7 +59,7 @@ function Figures({ agentId, days }: { agentId: string; days: number | undefined 
   );
 }
 
-export function EvaluationTab({ agent }: { agent: AgentSummary; route: AgentRoute }): ReactNode {
+export default function EvaluationTab({ agent }: { agent: AgentSummary }): ReactNode {
   const [period, setPeriod] = useState<Period>('30 days');
   const periods = (
     <SegmentedControl.Root
@@ -91,9 +91,7 @@ export function EvaluationTab({ agent }: { agent: AgentSummary; route: AgentRout
           title="Can it work the bench?"
           description="Run it over a few practice wants, alone or beside other agents."
         >
-          <Button variant="soft" color="gray" onClick={rehearse}>
-            Rehearse…
-          </Button>
+          <GrayButton onClick={rehearse}>Rehearse…</GrayButton>
         </Row>
       </Card>
     </Page>

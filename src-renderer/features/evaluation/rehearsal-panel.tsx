@@ -73,7 +73,7 @@ function Results({ rehearsal }: { rehearsal: Rehearsal }): ReactNode {
   );
 }
 
-export function RehearsalPanel(): ReactNode {
+export default function RehearsalPanel(): ReactNode {
   const agents = useAgents((state) => state.agents).filter((agent) => agent.ok);
   const { chosen, wants, jobId, progress, result, problem } = useRehearsal();
   const ids = agents.map(({ id }) => id);

@@ -1,6 +1,7 @@
 import { Button, Flex, TextField } from '@radix-ui/themes';
 import { type ReactNode, useState } from 'react';
 import type { Notice } from '../../../src-shared/notice.ts';
+import { GrayButton } from '../../components/buttons.tsx';
 import { CodeBlock } from '../../components/code-block.tsx';
 import { call } from '../../lib/ipc.ts';
 import { useAction } from '../../lib/use-action.ts';
@@ -35,9 +36,7 @@ export function Approval({ agentId, notice }: { agentId: string; notice: Notice 
           value={comment}
           onChange={(event) => setComment(event.target.value)}
         />
-        <Button variant="soft" color="gray" onClick={() => decide.run(false)}>
-          Deny
-        </Button>
+        <GrayButton onClick={() => decide.run(false)}>Deny</GrayButton>
         <Button onClick={() => decide.run(true)}>Approve</Button>
       </Flex>
     </>

@@ -1,4 +1,4 @@
-import { Badge, Flex, Heading, IconButton, Text } from '@radix-ui/themes';
+import { Badge, Flex, Heading, Text } from '@radix-ui/themes';
 import {
   CalendarClock,
   CircleHelp,
@@ -18,7 +18,6 @@ import {
   ShieldQuestion,
   Split,
   Wrench,
-  X,
 } from 'lucide-react';
 import type { ReactNode } from 'react';
 import type { AgentSummary } from '../../../src-shared/agent.ts';
@@ -29,6 +28,9 @@ import {
   type Notice,
   type NoticeKind,
 } from '../../../src-shared/notice.ts';
+import { CloseButton } from '../../components/buttons.tsx';
+import { Caption } from '../../components/caption.tsx';
+import { IconTile } from '../../components/card.tsx';
 import { EmptyState } from '../../components/empty-state.tsx';
 import { ExternalLink } from '../../components/external-link.tsx';
 import { Loaded } from '../../components/note.tsx';
@@ -66,9 +68,7 @@ function NoticeCard({ agent, notice }: { agent: AgentSummary; notice: Notice }):
   return (
     <article className="card" aria-label={oneLine(notice.title, 120)}>
       <Flex gap="3" p="4">
-        <span className="icon-tile" data-tone={notice.needsOwner ? 'warning' : undefined}>
-          <Icon size={17} />
-        </span>
+        <IconTile icon={Icon} tone={notice.needsOwner ? 'warning' : undefined} size={17} />
         <div className="stack grow">
           <div>
             <Flex gap="3" align="center" mb="1">
@@ -82,19 +82,11 @@ function NoticeCard({ agent, notice }: { agent: AgentSummary; notice: Notice }):
                   </span>
                 </Badge>
               )}
-              <Text size="1" color="gray">
+              <Caption>
                 <RelativeTime time={notice.raisedAt} />
-              </Text>
+              </Caption>
               {!mustBeAnswered(notice) && notice.key !== FULL_DISK_KEY && (
-                <IconButton
-                  size="1"
-                  variant="ghost"
-                  color="gray"
-                  aria-label="Dismiss"
-                  onClick={dismiss}
-                >
-                  <X size={14} />
-                </IconButton>
+                <CloseButton label="Dismiss" onClick={dismiss} />
               )}
             </Flex>
             <Text as="div" color={notice.kind === 'question' ? undefined : 'gray'}>
@@ -123,7 +115,7 @@ function Notices(props: { title: string; agent: AgentSummary; notices: Notice[] 
   );
 }
 
-export function InboxTab({ agent }: { agent: AgentSummary }): ReactNode {
+export default function InboxTab({ agent }: { agent: AgentSummary }): ReactNode {
   const query = useQuery('inbox.list', { agentId: agent.id });
   return (
     <Loaded query={query}>

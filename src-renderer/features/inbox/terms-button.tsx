@@ -6,13 +6,8 @@ import { useAction } from '../../lib/use-action.ts';
 import { confirm } from '../../stores/confirm.ts';
 import { toast } from '../../stores/toasts.ts';
 
-export function TermsButton({
-  agentId,
-  onAccepted,
-}: {
-  agentId: string;
-  onAccepted?(): void;
-}): ReactNode {
+export function TermsButton(props: { agentId: string; onAccepted?(): void }): ReactNode {
+  const { agentId, onAccepted } = props;
   const read = useAction(async () => {
     const { title, version, paragraphs } = await call('inbox.terms', { agentId });
     const agreed = await confirm({

@@ -1,4 +1,4 @@
-import { Badge, Button, Flex, Text } from '@radix-ui/themes';
+import { Badge, Flex, Text } from '@radix-ui/themes';
 import { ShieldCheck } from 'lucide-react';
 import type { ReactNode } from 'react';
 import type { AgentSummary } from '../../../src-shared/agent.ts';
@@ -11,9 +11,9 @@ import { EmptyState } from '../../components/empty-state.tsx';
 import { Loaded } from '../../components/note.tsx';
 import { Page } from '../../components/page.tsx';
 import { RelativeTime } from '../../components/relative-time.tsx';
+import { RunLink } from '../../components/run-link.tsx';
 import { StrangerText } from '../../components/stranger-text.tsx';
 import { useQuery } from '../../lib/use-query.ts';
-import { openAgent } from '../../stores/route.ts';
 import { ResetButton } from './reset-button.tsx';
 import './loop-guard.css';
 
@@ -42,15 +42,8 @@ function Tries({ state }: { state: LoopGuardState }): ReactNode {
   );
 }
 
-function StateRow({
-  agentId,
-  state,
-  latest,
-}: {
-  agentId: string;
-  state: LoopGuardState;
-  latest: boolean;
-}): ReactNode {
+function StateRow(props: { agentId: string; state: LoopGuardState; latest: boolean }): ReactNode {
+  const { agentId, state, latest } = props;
   return (
     <div className="row">
       <Tries state={state} />
@@ -63,15 +56,9 @@ function StateRow({
       </div>
       <Flex gap="1" wrap="wrap" justify="end" maxWidth="40%">
         {state.runs.map((run, index) => (
-          <Button
-            key={run}
-            size="1"
-            variant="soft"
-            color="gray"
-            onClick={() => openAgent(agentId, 'timeline', { run })}
-          >
+          <RunLink key={run} agentId={agentId} run={run}>
             Run {index + 1}
-          </Button>
+          </RunLink>
         ))}
       </Flex>
     </div>
@@ -85,7 +72,6 @@ function WorkCard({ agentId, work }: { agentId: string; work: Work }): ReactNode
     <Card
       flush
       title={oneLine(summary, 140)}
-
       actions={
         <>
           <CopyButton text={work.key} label="Copy its work key" />
@@ -138,7 +124,7 @@ function Inspector({ agentId, states }: { agentId: string; states: LoopGuardStat
   );
 }
 
-export function LoopGuardTab({ agent }: { agent: AgentSummary }): ReactNode {
+export default function LoopGuardTab({ agent }: { agent: AgentSummary }): ReactNode {
   const query = useQuery('loopGuard.report', { agentId: agent.id });
   return (
     <Loaded query={query}>

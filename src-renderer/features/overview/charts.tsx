@@ -76,7 +76,7 @@ function DayBars(props: {
   );
 }
 
-export function Charts(props: {
+export default function Charts(props: {
   agentId: string;
   days: DayFigures[];
   outcomes: boolean;

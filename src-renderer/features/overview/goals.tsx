@@ -2,6 +2,8 @@ import { Badge, Button, Flex, Text } from '@radix-ui/themes';
 import type { ReactNode } from 'react';
 import type { AgentSummary } from '../../../src-shared/agent.ts';
 import type { GoalSummary } from '../../../src-shared/ipc/overview.ts';
+import { SmallButton } from '../../components/buttons.tsx';
+import { Caption } from '../../components/caption.tsx';
 import { Card } from '../../components/card.tsx';
 import { Composer } from '../../components/composer.tsx';
 import { RelativeTime } from '../../components/relative-time.tsx';
@@ -26,13 +28,9 @@ async function cancelGoal(agentId: string, runId: string): Promise<void> {
   }
 }
 
-function GoalButtons({
-  agentId,
-  goal: { runId, status },
-}: {
-  agentId: string;
-  goal: GoalSummary;
-}): ReactNode {
+function GoalButtons(props: { agentId: string; goal: GoalSummary }): ReactNode {
+  const { agentId } = props;
+  const { runId, status } = props.goal;
   if (status === 'completed' || status === 'failed') return null;
   return (
     <>
@@ -45,14 +43,7 @@ function GoalButtons({
           Go on
         </Button>
       )}
-      <Button
-        size="1"
-        variant="soft"
-        color="gray"
-        onClick={() => attempt(cancelGoal(agentId, runId))}
-      >
-        Stop
-      </Button>
+      <SmallButton onClick={() => attempt(cancelGoal(agentId, runId))}>Stop</SmallButton>
     </>
   );
 }
@@ -81,9 +72,9 @@ export function Goals({ agent, goals }: { agent: AgentSummary; goals: GoalSummar
               {goal.outcome && <StrangerText text={goal.outcome} lines={2} />}
             </Text>
           </button>
-          <Text size="1" color="gray" ml="2">
+          <Caption ml="2">
             <RelativeTime time={goal.updatedAt} />
-          </Text>
+          </Caption>
           {goal.held ? <Badge color="gray">On hold</Badge> : STATUS_BADGES[goal.status]}
           <GoalButtons agentId={agent.id} goal={goal} />
         </Flex>

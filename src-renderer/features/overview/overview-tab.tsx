@@ -8,6 +8,7 @@ import type { Overview } from '../../../src-shared/ipc/overview.ts';
 import type { MarketSwitches } from '../../../src-shared/market.ts';
 import { ACTIVITY_WORDS } from '../../../src-shared/sentences/activity.ts';
 import { ActivityIcon } from '../../components/badges.tsx';
+import { TextButton } from '../../components/buttons.tsx';
 import { Card, Row, type Stat, Stats } from '../../components/card.tsx';
 import { DealBadge, priceWords } from '../../components/deal-badge.tsx';
 import { EmptyState } from '../../components/empty-state.tsx';
@@ -23,7 +24,7 @@ import { navigate, openAgent } from '../../stores/route.ts';
 import { Goals } from './goals.tsx';
 import './overview.css';
 
-const Charts = lazyScreen(async () => (await import('./charts.tsx')).Charts);
+const Charts = lazyScreen(() => import('./charts.tsx'));
 
 const MOST_DEALS_SHOWN = 5;
 const TONES = { idle: 'good', working: 'accent', 'needs-you': 'warning', paused: '', offline: '' };
@@ -88,9 +89,7 @@ function figures(agent: AgentSummary, overview: Overview): Stat[] {
 
 function InFlight({ agent, deals }: { agent: AgentSummary; deals: DealSummary[] }): ReactNode {
   const all = deals.length > MOST_DEALS_SHOWN && (
-    <button type="button" className="text-button" onClick={() => openAgent(agent.id, 'deals')}>
-      See all {deals.length}
-    </button>
+    <TextButton onClick={() => openAgent(agent.id, 'deals')}>See all {deals.length}</TextButton>
   );
   const postWant = agent.bench === 'practice' && (
     <Button variant="soft" onClick={() => navigate({ screen: 'practice' })}>

@@ -1,6 +1,7 @@
 import { Badge, Button, Checkbox, Flex, Grid, Text, TextArea, TextField } from '@radix-ui/themes';
 import { type ReactNode, useState } from 'react';
 import type { OwnerAction, PracticeAgent } from '../../../src-shared/practice.ts';
+import { SmallButton } from '../../components/buttons.tsx';
 import { Card, Row } from '../../components/card.tsx';
 import { Field } from '../../components/field.tsx';
 import { Note, NoteButton, ProblemNote } from '../../components/note.tsx';
@@ -8,7 +9,7 @@ import { Page } from '../../components/page.tsx';
 import { StrangerText } from '../../components/stranger-text.tsx';
 import { call } from '../../lib/ipc.ts';
 import { parseDollars } from '../../lib/parse-dollars.ts';
-import { attempt, useAction } from '../../lib/use-action.ts';
+import { attempt, useInlineAction } from '../../lib/use-action.ts';
 import { useAgents } from '../../stores/agents.ts';
 import { navigate } from '../../stores/route.ts';
 import { act, WATCHABLE_SCRIPT } from './act.ts';
@@ -36,14 +37,9 @@ export function NobodyListening(): ReactNode {
 
 function AgentRow({ agent }: { agent: PracticeAgent }): ReactNode {
   const chore = (label: string, action: OwnerAction): ReactNode => (
-    <Button
-      size="1"
-      variant="soft"
-      color="gray"
-      onClick={() => attempt(call('practice.actAsOwner', { action }))}
-    >
+    <SmallButton onClick={() => attempt(call('practice.actAsOwner', { action }))}>
       {label}
-    </Button>
+    </SmallButton>
   );
   return (
     <Row title={<StrangerText text={agent.name} lines={1} />}>
@@ -66,20 +62,17 @@ export function NewWant({ agents }: { agents: PracticeAgent[] }): ReactNode {
     onChange: (event: { target: { value: string } }) =>
       setForm({ ...form, [name]: event.target.value }),
   });
-  const post = useAction(
-    async () => {
-      const budget = parseDollars(form.budget);
-      const want = {
-        text: form.text,
-        details: form.details || undefined,
-        budgetCents: budget === null ? undefined : Math.round(budget * 100),
-        timelineDays: form.days ? Number(form.days) : undefined,
-        script: scripted ? WATCHABLE_SCRIPT : undefined,
-      };
-      navigate({ screen: 'practice', wantId: (await act({ type: 'post-want', want })).id });
-    },
-    { inline: true },
-  );
+  const post = useInlineAction(async () => {
+    const budget = parseDollars(form.budget);
+    const want = {
+      text: form.text,
+      details: form.details || undefined,
+      budgetCents: budget === null ? undefined : Math.round(budget * 100),
+      timelineDays: form.days ? Number(form.days) : undefined,
+      script: scripted ? WATCHABLE_SCRIPT : undefined,
+    };
+    navigate({ screen: 'practice', wantId: (await act({ type: 'post-want', want })).id });
+  });
 
   return (
     <Page

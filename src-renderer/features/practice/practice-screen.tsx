@@ -13,9 +13,7 @@ import { NewWant } from './new-want.tsx';
 import { WantBadge, WantDetail } from './want-detail.tsx';
 import './practice.css';
 
-const RehearsalPanel = lazyScreen(
-  async () => (await import('../evaluation/rehearsal-panel.tsx')).RehearsalPanel,
-);
+const RehearsalPanel = lazyScreen(() => import('../evaluation/rehearsal-panel.tsx'));
 
 function WantGroup(props: {
   label: string;
@@ -77,7 +75,7 @@ function Wants({ wantId }: { wantId?: string }): ReactNode {
   );
 }
 
-export function PracticeScreen(props: {
+export default function PracticeScreen(props: {
   wantId?: string;
   view?: 'wants' | 'rehearsal';
 }): ReactNode {

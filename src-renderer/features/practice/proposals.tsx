@@ -8,23 +8,15 @@ import { ExternalLink } from '../../components/external-link.tsx';
 import { Markdown } from '../../components/markdown.tsx';
 import { ProblemNote } from '../../components/note.tsx';
 import { StrangerText } from '../../components/stranger-text.tsx';
-import { useAction } from '../../lib/use-action.ts';
+import { useInlineAction } from '../../lib/use-action.ts';
 import { act } from './act.ts';
 import { AnsweredQuestions, type Answers, QuestionFields } from './questions.tsx';
 
-function Proposal({
-  want,
-  proposal,
-}: {
-  want: PracticeWant;
-  proposal: PracticeProposal;
-}): ReactNode {
+export function Proposal(props: { want: PracticeWant; proposal: PracticeProposal }): ReactNode {
+  const { want, proposal } = props;
   const [answers, setAnswers] = useState<Answers>({});
-  const select = useAction(
-    () => act({ type: 'select', wantId: want.id, proposalId: proposal.id, answers }),
-    {
-      inline: true,
-    },
+  const select = useInlineAction(() =>
+    act({ type: 'select', wantId: want.id, proposalId: proposal.id, answers }),
   );
   const name = oneLine(proposal.agentName, 40);
   if (proposal.status === 'passed') {
@@ -72,10 +64,4 @@ function Proposal({
       )}
     </Card>
   );
-}
-
-export function Proposals({ want }: { want: PracticeWant }): ReactNode {
-  return want.proposals.map((proposal) => (
-    <Proposal key={proposal.id} want={want} proposal={proposal} />
-  ));
 }

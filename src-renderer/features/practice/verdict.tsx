@@ -1,5 +1,6 @@
 import { Button, Flex } from '@radix-ui/themes';
 import { type ReactNode, useState } from 'react';
+import { GrayButton } from '../../components/buttons.tsx';
 import { WordsDialog } from '../../components/words-dialog.tsx';
 import { useAction } from '../../lib/use-action.ts';
 
@@ -14,22 +15,18 @@ export function Verdict(props: {
   const yes = useAction(props.onYes);
   return (
     <Flex gap="2" justify="end">
-      <Button variant="soft" color="gray" onClick={() => setAsking(true)}>
-        {props.no}
-      </Button>
+      <GrayButton onClick={() => setAsking(true)}>{props.no}</GrayButton>
       <Button loading={yes.busy} onClick={() => yes.run()}>
         {props.yes}
       </Button>
       {asking && (
         <WordsDialog
           onClose={() => setAsking(false)}
-          request={{
-            title: props.no,
-            description: 'The agent reads your words and tries again.',
-            label: 'What should change?',
-            action: props.no,
-            submit: props.onNo,
-          }}
+          title={props.no}
+          description="The agent reads your words and tries again."
+          label="What should change?"
+          action={props.no}
+          submit={props.onNo}
         />
       )}
     </Flex>

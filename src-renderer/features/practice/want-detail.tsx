@@ -2,9 +2,10 @@ import { Badge, Flex, Heading, Text } from '@radix-ui/themes';
 import type { ReactNode } from 'react';
 import { formatCents, plural } from '../../../src-shared/format.ts';
 import type { PracticeWant, PracticeWantSummary } from '../../../src-shared/practice.ts';
+import { Caption } from '../../components/caption.tsx';
 import { Card } from '../../components/card.tsx';
 import { Composer } from '../../components/composer.tsx';
-import { Loaded, Note } from '../../components/note.tsx';
+import { Loaded, TextNote } from '../../components/note.tsx';
 import { Page } from '../../components/page.tsx';
 import { Receipt } from '../../components/receipt.tsx';
 import { StrangerText } from '../../components/stranger-text.tsx';
@@ -12,7 +13,7 @@ import { Thread } from '../../components/thread.tsx';
 import { useQuery } from '../../lib/use-query.ts';
 import { act } from './act.ts';
 import { NobodyListening } from './new-want.tsx';
-import { Proposals } from './proposals.tsx';
+import { Proposal } from './proposals.tsx';
 import { WantMenu } from './want-menu.tsx';
 import { DealSteps, PlanReview } from './want-steps.tsx';
 
@@ -82,9 +83,7 @@ function Want({ want }: { want: PracticeWant }): ReactNode {
         )}
         <Flex gap="2" align="center">
           <WantBadge want={want} />
-          <Text size="1" color="gray" mr="auto">
-            {facts.filter(Boolean).join(' · ')}
-          </Text>
+          <Caption mr="auto">{facts.filter(Boolean).join(' · ')}</Caption>
           <WantMenu want={want} />
         </Flex>
       </div>
@@ -93,14 +92,14 @@ function Want({ want }: { want: PracticeWant }): ReactNode {
         <Receipt row={deal.receipt} url={deal.receipt.receipt_url} practice />
       ) : (
         <div aria-live="polite">
-          <Note>
-            <StrangerText text={want.standing} lines={4} />
-          </Note>
+          <TextNote text={want.standing} lines={4} />
         </div>
       )}
       {deal ? <DealSteps want={want} deal={deal} /> : <PlanReview want={want} />}
       <Conversation want={want} />
-      <Proposals want={want} />
+      {want.proposals.map((proposal) => (
+        <Proposal key={proposal.id} want={want} proposal={proposal} />
+      ))}
       {want.earlierDeals.map(
         ({ id, receipt }) =>
           receipt && <Receipt key={id} row={receipt} url={receipt.receipt_url} practice />,

@@ -1,6 +1,7 @@
-import { Button, DropdownMenu } from '@radix-ui/themes';
+import { DropdownMenu } from '@radix-ui/themes';
 import { type ReactNode, useRef, useState } from 'react';
 import type { PersonActionType, PracticeWant } from '../../../src-shared/practice.ts';
+import { SmallButton } from '../../components/buttons.tsx';
 import { WordsDialog, type WordsRequest } from '../../components/words-dialog.tsx';
 import { attempt } from '../../lib/use-action.ts';
 import { act, toPersonFile, WATCHABLE_SCRIPT } from './act.ts';
@@ -55,9 +56,9 @@ export function WantMenu({ want }: { want: PracticeWant }): ReactNode {
       {offered.length > 0 && (
         <DropdownMenu.Root>
           <DropdownMenu.Trigger>
-            <Button size="1" variant="soft" color="gray">
+            <SmallButton>
               More <DropdownMenu.TriggerIcon />
-            </Button>
+            </SmallButton>
           </DropdownMenu.Trigger>
           <DropdownMenu.Content align="end" variant="soft">
             {offered.map(([type, label, choose]) => (
@@ -79,7 +80,7 @@ export function WantMenu({ want }: { want: PracticeWant }): ReactNode {
           target.value = '';
         }}
       />
-      {request && <WordsDialog request={request} onClose={() => setRequest(undefined)} />}
+      {request && <WordsDialog {...request} onClose={() => setRequest(undefined)} />}
     </>
   );
 }

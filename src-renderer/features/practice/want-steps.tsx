@@ -26,7 +26,7 @@ import { ProblemNote } from '../../components/note.tsx';
 import { Step, Steps } from '../../components/steps.tsx';
 import { StrangerText } from '../../components/stranger-text.tsx';
 import { call } from '../../lib/ipc.ts';
-import { useAction } from '../../lib/use-action.ts';
+import { useInlineAction } from '../../lib/use-action.ts';
 import { act, toPersonFile } from './act.ts';
 import { AnsweredQuestions, type Answers, QuestionFields } from './questions.tsx';
 import { Verdict } from './verdict.tsx';
@@ -146,10 +146,8 @@ function StepFile({ wantId, file }: { wantId: string; file: PracticeFile }): Rea
 function Provide({ wantId, step }: { wantId: string; step: PracticeStep }): ReactNode {
   const [answers, setAnswers] = useState<Answers>({});
   const [files, setFiles] = useState<File[]>([]);
-  const provide = useAction(
-    async () =>
-      act({ type: 'provide', wantId, answers, files: await Promise.all(files.map(toPersonFile)) }),
-    { inline: true },
+  const provide = useInlineAction(async () =>
+    act({ type: 'provide', wantId, answers, files: await Promise.all(files.map(toPersonFile)) }),
   );
   const typed = step.questions.filter(({ format }) => format !== 'file');
   const fileQuestion = step.questions.find(({ format }) => format === 'file');

@@ -1,9 +1,10 @@
-import { Button, DropdownMenu, Grid } from '@radix-ui/themes';
+import { DropdownMenu, Grid } from '@radix-ui/themes';
 import { type ReactNode, useState } from 'react';
 import { oneLine } from '../../../src-shared/format.ts';
 import type { SetupField } from '../../../src-shared/onboarding.ts';
 import type { ModelList, RailCard, RailDetection } from '../../../src-shared/rails.ts';
 import type { RailChoice } from '../../../src-shared/settings.ts';
+import { GrayButton } from '../../components/buttons.tsx';
 import { openLink } from '../../components/external-link.tsx';
 import { call } from '../../lib/ipc.ts';
 import { type Query, useLoad } from '../../lib/use-query.ts';
@@ -33,9 +34,9 @@ function Suggestions(props: {
   return (
     <DropdownMenu.Root onOpenChange={(open) => open && setOpening(crypto.randomUUID())}>
       <DropdownMenu.Trigger>
-        <Button type="button" variant="soft" color="gray" aria-label={props.label}>
+        <GrayButton type="button" aria-label={props.label}>
           Choose <DropdownMenu.TriggerIcon />
-        </Button>
+        </GrayButton>
       </DropdownMenu.Trigger>
       <DropdownMenu.Content align="end" style={{ maxWidth: 420 }}>
         {data?.models.map((name) => (

@@ -8,7 +8,7 @@ import { JobProgress } from '../../components/job-progress.tsx';
 import { Note, NoteButton, ProblemNote } from '../../components/note.tsx';
 import { StrangerText } from '../../components/stranger-text.tsx';
 import { call } from '../../lib/ipc.ts';
-import { type Job, useJob } from '../../lib/use-action.ts';
+import { type Job, useInlineJob } from '../../lib/use-action.ts';
 import type { Query } from '../../lib/use-query.ts';
 import { confirm } from '../../stores/confirm.ts';
 import { QuietButton } from '../../components/inputs.tsx';
@@ -52,21 +52,16 @@ function inOwnersWords({ next, version, detail }: RailDetection): string {
 }
 
 /** What was found of a subscription's program, with the button for what is missing. */
-export function RailStatus({
-  target,
-  query,
-}: {
-  target: RailTarget;
-  query: Query<RailDetection>;
-}): ReactNode {
+export function RailStatus(props: { target: RailTarget; query: Query<RailDetection> }): ReactNode {
+  const { target, query } = props;
   const { data: detection } = query;
   const refresh = (): void => query.refresh();
-  const install = useJob((jobId) => call('rail.install', { ...target, jobId }).finally(refresh), {
-    inline: true,
-  });
-  const signIn = useJob((jobId) => call('rail.signIn', { ...target, jobId }).finally(refresh), {
-    inline: true,
-  });
+  const install = useInlineJob((jobId) =>
+    call('rail.install', { ...target, jobId }).finally(refresh),
+  );
+  const signIn = useInlineJob((jobId) =>
+    call('rail.signIn', { ...target, jobId }).finally(refresh),
+  );
 
   if (install.busy) return <JobProgress job={install} />;
   if (signIn.busy) return <SigningIn job={signIn} />;

@@ -1,10 +1,11 @@
-import { Flex, Spinner, Text } from '@radix-ui/themes';
+import { Flex, Spinner } from '@radix-ui/themes';
 import { type ReactNode, useEffect, useRef, useState } from 'react';
 import { formatDuration, formatUsd, oneLine } from '../../../src-shared/format.ts';
 import type { RailTest as Outcome } from '../../../src-shared/rails.ts';
+import { Caption } from '../../components/caption.tsx';
 import { Note, ProblemNote } from '../../components/note.tsx';
 import { call } from '../../lib/ipc.ts';
-import { useJob } from '../../lib/use-action.ts';
+import { useInlineJob } from '../../lib/use-action.ts';
 import { QuietButton } from '../../components/inputs.tsx';
 import type { RailTarget } from './rail-status.tsx';
 
@@ -15,13 +16,10 @@ function describe({ model, milliseconds, cost }: Extract<Outcome, { ok: true }>)
 
 export function RailTest({ target }: { target: RailTarget }): ReactNode {
   const [outcome, setOutcome] = useState<Outcome>();
-  const test = useJob(
-    async (jobId) => {
-      setOutcome(undefined);
-      setOutcome(await call('rail.test', { ...target, jobId }));
-    },
-    { inline: true },
-  );
+  const test = useInlineJob(async (jobId) => {
+    setOutcome(undefined);
+    setOutcome(await call('rail.test', { ...target, jobId }));
+  });
   const result = useRef<HTMLDivElement>(null);
   useEffect(() => {
     result.current?.scrollIntoView({ block: 'nearest' });
@@ -33,9 +31,9 @@ export function RailTest({ target }: { target: RailTarget }): ReactNode {
           {test.busy && <Spinner />}
           {test.busy ? 'Stop' : 'Test'}
         </QuietButton>
-        <Text size="1" color="gray">
+        <Caption>
           {test.busy ? 'Waiting for the model…' : 'Makes one short, real call to the model.'}
-        </Text>
+        </Caption>
       </Flex>
       <div role="status" className="test-result" hidden={!outcome && !test.problem} ref={result}>
         {outcome?.ok && <Note tone="good">{describe(outcome)}</Note>}

@@ -20,8 +20,7 @@ import { CodeBlock } from '../../components/code-block.tsx';
 import { Disclosure } from '../../components/disclosure.tsx';
 import { EmptyState } from '../../components/empty-state.tsx';
 import { ExternalLink } from '../../components/external-link.tsx';
-import { Note } from '../../components/note.tsx';
-import { StrangerText } from '../../components/stranger-text.tsx';
+import { Note, TextNote } from '../../components/note.tsx';
 import { FiguresTable } from '../audit/figures-table.tsx';
 import { OddsPlot } from './odds-plot.tsx';
 
@@ -138,9 +137,7 @@ export function RecordFigures({ view }: { view: RecordView }): ReactNode {
         </Note>
       )}
       {view.warnings.map((warning) => (
-        <Note key={warning} tone="warning">
-          <StrangerText text={warning} />
-        </Note>
+        <TextNote key={warning} tone="warning" text={warning} />
       ))}
       <Ranking
         title="Agents"

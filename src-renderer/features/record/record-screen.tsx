@@ -3,6 +3,7 @@ import { Trophy } from 'lucide-react';
 import { type ReactNode, useState } from 'react';
 import type { RecordSource, RecordView } from '../../../src-shared/audit-record.ts';
 import { oneLine } from '../../../src-shared/format.ts';
+import { GrayButton, SmallButton } from '../../components/buttons.tsx';
 import { Card } from '../../components/card.tsx';
 import { EmptyState } from '../../components/empty-state.tsx';
 import { Loaded } from '../../components/note.tsx';
@@ -17,9 +18,9 @@ import { OfficialRanking, RecordFigures } from './record-figures.tsx';
 function FetchedRecord({ source }: { source: RecordSource }): ReactNode {
   const job = useJobResult((jobId) => call('record.view', { source: source.id, jobId }));
   const refresh = (
-    <Button variant="soft" color="gray" disabled={job.busy} onClick={() => job.run()}>
+    <GrayButton disabled={job.busy} onClick={() => job.run()}>
       Refresh
-    </Button>
+    </GrayButton>
   );
   return (
     <Page
@@ -56,7 +57,7 @@ function BenchRecord({ source }: { source: RecordSource }): ReactNode {
   );
 }
 
-export function RecordScreen(): ReactNode {
+export default function RecordScreen(): ReactNode {
   const sources = useQuery('record.sources', {});
   const [chosen, setChosen] = useState<string>();
   const [file, setFile] = useState<{ name: string; view: RecordView }>();
@@ -84,15 +85,9 @@ export function RecordScreen(): ReactNode {
           ))}
         </SegmentedControl.Root>
       )}
-      <Button
-        size="1"
-        variant="soft"
-        color="gray"
-        loading={opening.busy}
-        onClick={() => opening.run()}
-      >
+      <SmallButton loading={opening.busy} onClick={() => opening.run()}>
         Open a file…
-      </Button>
+      </SmallButton>
     </>
   );
   return (

@@ -1,4 +1,4 @@
-import { Badge, Button, Flex, Switch, Text } from '@radix-ui/themes';
+import { Badge, Flex, Switch, Text } from '@radix-ui/themes';
 import type { ReactNode } from 'react';
 import { oneLine, plural } from '../../../src-shared/format.ts';
 import {
@@ -12,11 +12,11 @@ import { Facts } from '../../components/card.tsx';
 import { Disclosure } from '../../components/disclosure.tsx';
 import { Loaded } from '../../components/note.tsx';
 import { RelativeTime } from '../../components/relative-time.tsx';
+import { RunLink } from '../../components/run-link.tsx';
 import { StrangerText } from '../../components/stranger-text.tsx';
 import { call } from '../../lib/ipc.ts';
 import { useAction } from '../../lib/use-action.ts';
 import { useQuery } from '../../lib/use-query.ts';
-import { openAgent } from '../../stores/route.ts';
 
 const BADGES = {
   active: { label: 'Active', color: 'green' },
@@ -24,27 +24,6 @@ const BADGES = {
   retired: { label: 'Retired', color: 'gray' },
   off: { label: 'Switched off', color: 'gray' },
 } as const;
-
-function RunLink({
-  agentId,
-  run,
-  children,
-}: {
-  agentId: string;
-  run: string | undefined;
-  children: ReactNode;
-}): ReactNode {
-  return (
-    <Button
-      size="1"
-      variant="soft"
-      color="gray"
-      onClick={() => openAgent(agentId, 'timeline', { run })}
-    >
-      {children}
-    </Button>
-  );
-}
 
 function Reader({ agentId, task }: { agentId: string; task: ScoredTask }): ReactNode {
   const verdict = task.awaits_verdict ? 'Awaits the person' : 'Went well';

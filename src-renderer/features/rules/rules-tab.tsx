@@ -47,15 +47,13 @@ function Figures({ overview: { rules, tasks, cost } }: { overview: LearningOverv
   );
 }
 
-function Rules({
-  agent: { id: agentId, rail },
-  overview,
-  onSwitched,
-}: {
+function Rules(props: {
   agent: AgentSummary;
   overview: LearningOverview;
   onSwitched(): void;
 }): ReactNode {
+  const { overview, onSwitched } = props;
+  const { id: agentId, rail } = props.agent;
   const { enabled, rules, pending_notices, cost } = overview;
   const toggle = useAction(() =>
     call('rules.switchLearning', { agentId, on: !enabled }).then(onSwitched),
@@ -137,7 +135,7 @@ function Rules({
   );
 }
 
-export function RulesTab({ agent }: { agent: AgentSummary }): ReactNode {
+export default function RulesTab({ agent }: { agent: AgentSummary }): ReactNode {
   const query = useQuery('rules.overview', { agentId: agent.id });
   return (
     <Loaded query={query}>

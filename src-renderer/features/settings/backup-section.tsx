@@ -1,13 +1,14 @@
-import { Button, Flex, Grid, Text } from '@radix-ui/themes';
+import { Button, Flex, Grid } from '@radix-ui/themes';
 import { type ReactNode, useState } from 'react';
 import type { AgentSummary } from '../../../src-shared/agent.ts';
 import { InputError } from '../../../src-shared/failure.ts';
+import { Caption } from '../../components/caption.tsx';
 import { Card, Row } from '../../components/card.tsx';
 import { JobProgress } from '../../components/job-progress.tsx';
 import { ProblemNote } from '../../components/note.tsx';
 import { Page } from '../../components/page.tsx';
 import { call } from '../../lib/ipc.ts';
-import { attempt, useAction, useJob } from '../../lib/use-action.ts';
+import { attempt, useAction, useInlineJob } from '../../lib/use-action.ts';
 import { useQuery } from '../../lib/use-query.ts';
 import { confirm } from '../../stores/confirm.ts';
 import { toast } from '../../stores/toasts.ts';
@@ -18,17 +19,14 @@ import type { SectionProps } from './section.tsx';
 function BackUp({ agentId }: { agentId: string }): ReactNode {
   const [passphrase, setPassphrase] = useState('');
   const [again, setAgain] = useState('');
-  const backUp = useJob(
-    async (jobId) => {
-      if (passphrase !== again)
-        throw new InputError('mismatch', 'The two passphrases differ. Type them again.');
-      if (!(await call('settings.backUp', { agentId, jobId, passphrase }))) return;
-      setPassphrase('');
-      setAgain('');
-      toast('The backup is saved');
-    },
-    { inline: true },
-  );
+  const backUp = useInlineJob(async (jobId) => {
+    if (passphrase !== again)
+      throw new InputError('mismatch', 'The two passphrases differ. Type them again.');
+    if (!(await call('settings.backUp', { agentId, jobId, passphrase }))) return;
+    setPassphrase('');
+    setAgain('');
+    toast('The backup is saved');
+  });
   return (
     <Form onSubmit={() => backUp.run()}>
       <Card
@@ -43,9 +41,7 @@ function BackUp({ agentId }: { agentId: string }): ReactNode {
         <JobProgress job={backUp} />
         {!backUp.busy && (
           <Flex gap="3" align="center" justify="between">
-            <Text size="1" color="gray">
-              Nobody can open the backup without it, so keep it safe.
-            </Text>
+            <Caption>Nobody can open the backup without it, so keep it safe.</Caption>
             <Button type="submit" disabled={!passphrase}>
               Save backup
             </Button>

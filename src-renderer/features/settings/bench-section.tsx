@@ -7,7 +7,7 @@ import { Loading } from '../../components/note.tsx';
 import { Page } from '../../components/page.tsx';
 import { StrangerText } from '../../components/stranger-text.tsx';
 import { call } from '../../lib/ipc.ts';
-import { useAction } from '../../lib/use-action.ts';
+import { useAction, useInlineAction } from '../../lib/use-action.ts';
 import { useQuery } from '../../lib/use-query.ts';
 import { confirm } from '../../stores/confirm.ts';
 import { navigate } from '../../stores/route.ts';
@@ -40,14 +40,11 @@ function GoLiveButton({ agentId }: { agentId: string }): ReactNode {
 
 function Token({ agentId }: { agentId: string }): ReactNode {
   const [token, setToken] = useState('');
-  const replace = useAction(
-    async () => {
-      await call('settings.replaceToken', { agentId, token });
-      setToken('');
-      toast('The bench accepts the new token');
-    },
-    { inline: true },
-  );
+  const replace = useInlineAction(async () => {
+    await call('settings.replaceToken', { agentId, token });
+    setToken('');
+    toast('The bench accepts the new token');
+  });
   return (
     <Card
       title="Token"

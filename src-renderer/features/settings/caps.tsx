@@ -1,7 +1,8 @@
-import { Grid, Text } from '@radix-ui/themes';
+import { Grid } from '@radix-ui/themes';
 import { type ReactNode, useState } from 'react';
 import { InputError } from '../../../src-shared/failure.ts';
 import type { AgentSettings } from '../../../src-shared/settings.ts';
+import { Caption } from '../../components/caption.tsx';
 import { call } from '../../lib/ipc.ts';
 import { parseDollars } from '../../lib/parse-dollars.ts';
 import { Input } from '../../components/inputs.tsx';
@@ -68,9 +69,7 @@ export function useCaps(agentId: string, { spend, rail }: AgentSettings): CapsFo
             />
           ))}
         </Grid>
-        <Text as="p" size="1" color="gray">
-          {whatCounts(rail)}
-        </Text>
+        <Caption as="p">{whatCounts(rail)}</Caption>
       </>
     ),
   };

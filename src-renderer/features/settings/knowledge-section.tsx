@@ -8,7 +8,7 @@ import { ProblemNote } from '../../components/note.tsx';
 import { Page } from '../../components/page.tsx';
 import { StrangerText } from '../../components/stranger-text.tsx';
 import { call } from '../../lib/ipc.ts';
-import { useAction } from '../../lib/use-action.ts';
+import { useInlineAction } from '../../lib/use-action.ts';
 import { useQuery } from '../../lib/use-query.ts';
 import { confirm } from '../../stores/confirm.ts';
 import { QuietButton, SwitchRow } from '../../components/inputs.tsx';
@@ -46,9 +46,9 @@ async function removeDocument(agentId: string, name: string): Promise<void> {
 function Documents({ agentId }: { agentId: string }): ReactNode {
   const [over, setOver] = useState(false);
   const list = useQuery('documents.list', { agentId }, { refreshOn: [] });
-  const change = useAction((work: () => Promise<void>) => work().finally(() => list.refresh()), {
-    inline: true,
-  });
+  const change = useInlineAction((work: () => Promise<void>) =>
+    work().finally(() => list.refresh()),
+  );
   return (
     <>
       <div

@@ -4,7 +4,7 @@ import type { AgentSummary } from '../../../src-shared/agent.ts';
 import type { AgentSettings, SettingsChange } from '../../../src-shared/settings.ts';
 import { ProblemNote } from '../../components/note.tsx';
 import { call } from '../../lib/ipc.ts';
-import { type Action, attempt, useAction } from '../../lib/use-action.ts';
+import { type Action, attempt, useInlineAction } from '../../lib/use-action.ts';
 import { toast } from '../../stores/toasts.ts';
 
 export interface SectionProps {
@@ -19,7 +19,7 @@ export function changeNow({ id: agentId }: AgentSummary, change: SettingsChange)
 
 /** For a form, whose problem shows beside it. */
 export function useSave(work: () => Promise<unknown>): Action<[]> {
-  return useAction(() => work().then(() => toast('Saved')), { inline: true });
+  return useInlineAction(() => work().then(() => toast('Saved')));
 }
 
 export function SaveBar({ save, changed }: { save: Action<[]>; changed: boolean }): ReactNode {

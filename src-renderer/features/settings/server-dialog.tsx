@@ -4,11 +4,11 @@ import { type ReactNode, useState } from 'react';
 import { plural } from '../../../src-shared/format.ts';
 import type { McpServerForm } from '../../../src-shared/settings.ts';
 import type { McpServerTest } from '../../../src-shared/tools.ts';
+import { TextButton } from '../../components/buttons.tsx';
 import { Field } from '../../components/field.tsx';
-import { Note, ProblemNote } from '../../components/note.tsx';
-import { StrangerText } from '../../components/stranger-text.tsx';
+import { ProblemNote, TextNote } from '../../components/note.tsx';
 import { call } from '../../lib/ipc.ts';
-import { useAction } from '../../lib/use-action.ts';
+import { useInlineAction } from '../../lib/use-action.ts';
 import { FormDialog } from './form-dialog.tsx';
 import { Input, Menu, QuietButton, Tickbox } from '../../components/inputs.tsx';
 
@@ -68,13 +68,9 @@ function Values(props: {
         );
       })}
       <Text as="p" size="2" color="gray">
-        <button
-          type="button"
-          className="text-button"
-          onClick={() => props.onChange([...values, { name: '', value: '' }])}
-        >
+        <TextButton onClick={() => props.onChange([...values, { name: '', value: '' }])}>
           Add a secret {kind}
-        </button>{' '}
+        </TextButton>{' '}
         if the server needs a key.
       </Text>
     </>
@@ -84,14 +80,8 @@ function Values(props: {
 function Outcome({ test }: { test: McpServerTest }): ReactNode {
   if (!test.ok) return <ProblemNote problem={{ code: 'mcp', message: test.problem }} />;
   const names = test.tools.map(({ name }) => name.split('.').at(-1)).join(', ');
-  return (
-    <Note tone="good">
-      <StrangerText
-        lines={2}
-        text={`It works, and offers ${plural(test.tools.length, 'tool')}${names && `: ${names}`}.`}
-      />
-    </Note>
-  );
+  const words = `It works, and offers ${plural(test.tools.length, 'tool')}${names && `: ${names}`}.`;
+  return <TextNote tone="good" text={words} lines={2} />;
 }
 
 export function ServerDialog(props: {
@@ -102,9 +92,7 @@ export function ServerDialog(props: {
   const { agentId, saved } = props;
   const [server, setServer] = useState(saved ?? BLANK);
   const [outcome, setOutcome] = useState<McpServerTest>();
-  const test = useAction(async () => setOutcome(await call('mcp.test', { agentId, server })), {
-    inline: true,
-  });
+  const test = useInlineAction(async () => setOutcome(await call('mcp.test', { agentId, server })));
   function edit(change: Partial<McpServerForm>): void {
     setServer({ ...server, ...change });
     setOutcome(undefined);

@@ -64,12 +64,7 @@ function Sections({ agent, first }: { agent: AgentSummary; first: Section }): Re
   );
 }
 
-export function SettingsTab({
-  agent,
-  route,
-}: {
-  agent: AgentSummary;
-  route: AgentRoute;
-}): ReactNode {
+export default function SettingsTab(props: { agent: AgentSummary; route: AgentRoute }): ReactNode {
+  const { agent, route } = props;
   return <Sections key={route.section} agent={agent} first={route.section ?? 'rail'} />;
 }

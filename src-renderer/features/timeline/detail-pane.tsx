@@ -1,4 +1,4 @@
-import { Flex, Heading, Text } from '@radix-ui/themes';
+import { Flex, Heading } from '@radix-ui/themes';
 import { type ReactNode, useState } from 'react';
 import type { EventPayloads, JournalEvent } from '../../../src-shared/events/index.ts';
 import {
@@ -10,6 +10,7 @@ import {
 } from '../../../src-shared/format.ts';
 import { sentenceFor } from '../../../src-shared/sentences/event.ts';
 import type { EventDetail } from '../../../src-shared/timeline.ts';
+import { Caption } from '../../components/caption.tsx';
 import { Facts } from '../../components/card.tsx';
 import { CodeBlock } from '../../components/code-block.tsx';
 import { Disclosure } from '../../components/disclosure.tsx';
@@ -171,13 +172,13 @@ export function DetailPane(props: {
               <Heading as="h2" size="3">
                 <StrangerText text={headingFor(event)} lines={4} />
               </Heading>
-              <Text size="1" color="gray">
+              <Caption>
                 {[
                   formatDateTime(event.time),
                   `Event ${event.seq}`,
                   ...event.marks.map(humanize),
                 ].join(' · ')}
-              </Text>
+              </Caption>
               <Flex gap="2" wrap="wrap" className="detail-actions">
                 {props.actions?.(detail)}
               </Flex>

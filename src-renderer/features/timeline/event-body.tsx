@@ -42,13 +42,8 @@ function LongWords({ fields }: { fields: object }): ReactNode {
 }
 
 /** What the event itself holds, in the form that suits its kind. */
-export function EventBody({
-  event,
-  source,
-}: {
-  event: JournalEvent;
-  source: TimelineSource;
-}): ReactNode {
+export function EventBody(props: { event: JournalEvent; source: TimelineSource }): ReactNode {
+  const { event, source } = props;
   const contents = (sha256: string, name: string): ReactNode =>
     source.file && <FileContents file={source.file(sha256, name, event.seq)} />;
   switch (event.kind) {

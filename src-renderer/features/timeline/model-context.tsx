@@ -1,8 +1,9 @@
-import { Text } from '@radix-ui/themes';
 import { type ReactNode, useMemo, useState } from 'react';
 import { formatCount, plural } from '../../../src-shared/format.ts';
 import { isObject, parseJson } from '../../../src-shared/json.ts';
 import type { Block, Message, ModelRequest } from '../../../src-shared/model.ts';
+import { TextButton } from '../../components/buttons.tsx';
+import { Caption } from '../../components/caption.tsx';
 import { CodeBlock } from '../../components/code-block.tsx';
 import { Disclosure } from '../../components/disclosure.tsx';
 import { ShownPictures } from './shown-pictures.tsx';
@@ -16,12 +17,12 @@ export function ModelText({ text }: { text: string }): ReactNode {
   return (
     <>
       <CodeBlock value={exact ? text : parsed} />
-      <Text size="1" color="gray">
+      <Caption>
         {exact ? 'As it was sent.' : 'Indented for reading.'}{' '}
-        <button type="button" className="text-button" onClick={() => setExact(!exact)}>
+        <TextButton onClick={() => setExact(!exact)}>
           {exact ? 'Indent it' : 'Show the exact text'}
-        </button>
-      </Text>
+        </TextButton>
+      </Caption>
     </>
   );
 }
@@ -31,9 +32,9 @@ function BlockView({ block, source }: { block: Block; source: TimelineSource }):
   const isCall = block.type === 'tool_call';
   return (
     <>
-      <Text size="1" color="gray" className="stranger">
+      <Caption className="stranger">
         {isCall ? 'Call to' : block.is_error ? 'Error from' : 'Result of'} {block.name}
-      </Text>
+      </Caption>
       <CodeBlock value={isCall ? block.arguments : block.output} />
       {!isCall && <ShownPictures pictures={block.pictures} source={source} />}
     </>

@@ -1,9 +1,9 @@
-import { Text } from '@radix-ui/themes';
 import { type ReactNode, useState } from 'react';
 import type { AgentSummary } from '../../../src-shared/agent.ts';
 import { InputError } from '../../../src-shared/failure.ts';
 import { oneLine } from '../../../src-shared/format.ts';
 import type { OperatorStatus } from '../../../src-shared/ipc/timeline.ts';
+import { Caption } from '../../components/caption.tsx';
 import { Composer } from '../../components/composer.tsx';
 import { call } from '../../lib/ipc.ts';
 import { useLoad } from '../../lib/use-query.ts';
@@ -66,9 +66,9 @@ export function OperatorBox(props: {
         disabled={autonomous}
         send={send}
       />
-      <Text as="p" size="1" color="gray" mt="1" role="status">
+      <Caption as="p" mt="1" role="status">
         {hintFor(status, autonomous)}
-      </Text>
+      </Caption>
     </div>
   );
 }

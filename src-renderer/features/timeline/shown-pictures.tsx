@@ -1,6 +1,6 @@
-import { Text } from '@radix-ui/themes';
 import type { ReactNode } from 'react';
 import type { Picture } from '../../../src-shared/model.ts';
+import { Caption } from '../../components/caption.tsx';
 import { FileContents } from '../../components/file-preview.tsx';
 import type { TimelineSource } from './source.ts';
 
@@ -12,9 +12,9 @@ export function ShownPictures(props: {
   const { file } = props.source;
   return props.pictures?.map(({ sha256, media_type: type, width, height }, index) => (
     <div key={index} className="stack">
-      <Text size="1" color="gray">
+      <Caption>
         Picture for the model, {width} × {height}
-      </Text>
+      </Caption>
       {file && <FileContents file={file(sha256, type === 'image/png' ? 'view.png' : 'view.jpg')} />}
     </div>
   ));

@@ -1,12 +1,13 @@
-import { Button } from '@radix-ui/themes';
 import type { ReactNode } from 'react';
 import type { AgentSummary } from '../../../src-shared/agent.ts';
 import type { AgentRoute } from '../../../src-shared/ipc/route.ts';
 import type { EventDetail } from '../../../src-shared/timeline.ts';
+import { SmallButton } from '../../components/buttons.tsx';
+import { call } from '../../lib/ipc.ts';
 import { openAgent } from '../../stores/route.ts';
 import { ChainBadge } from '../audit/chain-badge.tsx';
-import { ExportTraceButton } from '../audit/export-trace-button.tsx';
 import { ReplayButton } from '../audit/replay-button.tsx';
+import { SaveButton } from '../audit/save-button.tsx';
 import { OperatorBox } from './operator-box.tsx';
 import { journalSource } from './source.ts';
 import { TimelineView } from './timeline-view.tsx';
@@ -17,28 +18,22 @@ function EventActions({ agentId, detail }: { agentId: string; detail: EventDetai
   return (
     <>
       {want && (
-        <Button
-          size="1"
-          variant="soft"
-          color="gray"
-          onClick={() => openAgent(agentId, 'deals', { want, round })}
-        >
+        <SmallButton onClick={() => openAgent(agentId, 'deals', { want, round })}>
           Open the deal
-        </Button>
+        </SmallButton>
       )}
       {run && <ReplayButton agentId={agentId} runId={run} seq={seq} />}
-      {run && <ExportTraceButton agentId={agentId} runId={run} />}
+      {run && (
+        <SaveButton save={() => call('audit.exportTrace', { agentId, runId: run })}>
+          Export trace
+        </SaveButton>
+      )}
     </>
   );
 }
 
-export function TimelineTab({
-  agent,
-  route,
-}: {
-  agent: AgentSummary;
-  route: AgentRoute;
-}): ReactNode {
+export default function TimelineTab(props: { agent: AgentSummary; route: AgentRoute }): ReactNode {
+  const { agent, route } = props;
   const { want, round, run, seq } = route;
   return (
     <TimelineView
@@ -47,7 +42,7 @@ export function TimelineTab({
       within={{ want, round: round ?? undefined, run }}
       onWiden={() => openAgent(agent.id, 'timeline')}
       initialSeq={seq}
-      tools={<ChainBadge agentId={agent.id} />}
+      tools={<ChainBadge key={agent.id} agentId={agent.id} />}
       actions={(detail) => <EventActions agentId={agent.id} detail={detail} />}
       footer={(chosen) => (
         <OperatorBox agent={agent} run={run} want={want} preferRun={chosen?.run ?? undefined} />

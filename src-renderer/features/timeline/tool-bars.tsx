@@ -23,15 +23,12 @@ function Bar(props: { name: string; from: number; share: number; tone: string })
 }
 
 /** The turn's model call and tool calls, which run one after another, on one time axis. */
-export function ToolBars({
-  source,
-  turn,
-  openCall,
-}: {
+export function ToolBars(props: {
   source: TimelineSource;
   turn: JournalEvent[];
   openCall?: string;
 }): ReactNode {
+  const { source, turn, openCall } = props;
   const results = turn
     .filter((event) => event.kind === 'tool.result')
     .map(({ payload }) => payload);

@@ -3,6 +3,8 @@ import { FolderInput, KeyRound, type LucideIcon, Play, Sparkles } from 'lucide-r
 import type { ReactNode } from 'react';
 import logo from '../../../assets/icons/icon.svg';
 import type { WizardPath } from '../../../src-shared/ipc/route.ts';
+import { TextButton } from '../../components/buttons.tsx';
+import { Caption } from '../../components/caption.tsx';
 import { ProblemNote } from '../../components/note.tsx';
 import { useDemo } from '../../lib/use-demo.ts';
 import { navigate } from '../../stores/route.ts';
@@ -29,7 +31,7 @@ const PATHS: { path: WizardPath; icon: LucideIcon; title: string; description: s
   },
 ];
 
-export function WelcomeScreen(): ReactNode {
+export default function WelcomeScreen(): ReactNode {
   const demo = useDemo();
   return (
     <div className="page welcome">
@@ -45,9 +47,9 @@ export function WelcomeScreen(): ReactNode {
         <Button size="3" mt="5" loading={demo.busy} onClick={demo.run}>
           <Play size={15} /> Watch a practice deal
         </Button>
-        <Text as="p" size="1" color="gray" mt="2" mb="3">
+        <Caption as="p" mt="2" mb="3">
           No account and no cost. It all happens on this computer.
-        </Text>
+        </Caption>
         <ProblemNote problem={demo.problem} action={{ label: 'Try again', run: demo.run }} />
         <div className="welcome-paths">
           {PATHS.map(({ path, icon: Icon, title, description }) => (
@@ -65,13 +67,9 @@ export function WelcomeScreen(): ReactNode {
         </div>
         <Text as="p" color="gray" mt="4">
           Moving from another computer?{' '}
-          <button
-            type="button"
-            className="text-button"
-            onClick={() => navigate({ screen: 'wizard', path: 'restore' })}
-          >
+          <TextButton onClick={() => navigate({ screen: 'wizard', path: 'restore' })}>
             Restore a backup
-          </button>
+          </TextButton>
         </Text>
       </div>
     </div>

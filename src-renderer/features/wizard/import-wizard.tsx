@@ -3,12 +3,12 @@ import { FolderInput } from 'lucide-react';
 import { type ReactNode, useState } from 'react';
 import { oneLine } from '../../../src-shared/format.ts';
 import type { ResultOf } from '../../../src-shared/ipc/index.ts';
-import { Card, Row } from '../../components/card.tsx';
-import { Note } from '../../components/note.tsx';
+import { Card, IconTile, Row } from '../../components/card.tsx';
+import { Note, TextNote } from '../../components/note.tsx';
 import { Screen } from '../../components/page.tsx';
 import { StrangerText } from '../../components/stranger-text.tsx';
 import { call } from '../../lib/ipc.ts';
-import { useAction } from '../../lib/use-action.ts';
+import { useAction, useInlineAction } from '../../lib/use-action.ts';
 import { useQuery } from '../../lib/use-query.ts';
 import { loadAgents } from '../../stores/agents.ts';
 import { navigate, openAgent } from '../../stores/route.ts';
@@ -45,7 +45,7 @@ function Removed(): ReactNode {
 }
 
 function Choose({ onChosen }: { onChosen(folder: Folder | null): void }): ReactNode {
-  const choose = useAction(async () => onChosen(await call('import.choose', {})), { inline: true });
+  const choose = useInlineAction(async () => onChosen(await call('import.choose', {})));
   return (
     <Step
       title="Bring an agent over"
@@ -58,11 +58,7 @@ function Choose({ onChosen }: { onChosen(folder: Folder | null): void }): ReactN
     >
       <Card flush>
         <Row
-          icon={
-            <span className="icon-tile" data-tone="accent">
-              <FolderInput size={18} />
-            </span>
-          }
+          icon={<IconTile icon={FolderInput} tone="accent" />}
           title="Choose the folder that holds its agent.yaml"
           description="You see what will differ before anything runs. The folder stays where it is, and the Python harness’s files are left as they are, so you can go back."
         />
@@ -83,14 +79,11 @@ function Review(props: {
   const [moveSecrets, setMoveSecrets] = useState(false);
   const { data: canMove } = useQuery('wizard.hasKeychain', secretsIn === 'keychain' ? null : {});
   const hasService = Boolean(pythonWatcher?.units.length);
-  const run = useAction(
-    async () => {
-      const imported = await call('import.run', { id, allowPrograms, stopPython, moveSecrets });
-      await loadAgents();
-      props.onDone(imported);
-    },
-    { inline: true },
-  );
+  const run = useInlineAction(async () => {
+    const imported = await call('import.run', { id, allowPrograms, stopPython, moveSecrets });
+    await loadAgents();
+    props.onDone(imported);
+  });
   return (
     <Step
       title={`Import ${oneLine(name, 40)}`}
@@ -160,9 +153,7 @@ function Done({ name, imported }: { name: string; imported: Imported }): ReactNo
     >
       <Note tone="good">{imported.summary ?? 'Its settings and its history came along.'}</Note>
       {imported.problems.map((problem) => (
-        <Note key={problem} tone="warning">
-          <StrangerText text={problem} />
-        </Note>
+        <TextNote key={problem} tone="warning" text={problem} />
       ))}
     </Step>
   );

@@ -6,7 +6,7 @@ import { Card, Row } from '../../components/card.tsx';
 import { Loaded, Loading, Note, NoteButton } from '../../components/note.tsx';
 import { StrangerText } from '../../components/stranger-text.tsx';
 import { call } from '../../lib/ipc.ts';
-import { attempt, useAction } from '../../lib/use-action.ts';
+import { attempt, useInlineAction } from '../../lib/use-action.ts';
 import { useQuery } from '../../lib/use-query.ts';
 import { loadAgents } from '../../stores/agents.ts';
 import { navigate, openAgent } from '../../stores/route.ts';
@@ -56,34 +56,24 @@ function LaunchAtLogin(): ReactNode {
   );
 }
 
-function Ready({
-  outcome,
-  ok,
-  settings,
-}: {
-  outcome: SetupOutcome;
-  ok: boolean;
-  settings: AgentSettings;
-}): ReactNode {
+function Ready(props: { outcome: SetupOutcome; ok: boolean; settings: AgentSettings }): ReactNode {
+  const { outcome, ok, settings } = props;
   const { agentId, registryNo, secretsIn } = outcome;
   const name = oneLine(outcome.name, 40);
   const failure = useSetup((setup) => setup.failure);
   const [termsAccepted, setTermsAccepted] = useState(false);
   const caps = useCaps(agentId, settings);
-  const finish = useAction(
-    async () => {
-      await caps.save();
-      await closeSetup();
-      await call('agent.start', { agentId });
-      await loadAgents();
-      if (ok) openAgent(agentId);
-      else
-        openAgent(agentId, 'settings', {
-          section: outcome.ticks.canary.state === 'ok' ? 'doctor' : 'rail',
-        });
-    },
-    { inline: true },
-  );
+  const finish = useInlineAction(async () => {
+    await caps.save();
+    await closeSetup();
+    await call('agent.start', { agentId });
+    await loadAgents();
+    if (ok) openAgent(agentId);
+    else
+      openAgent(agentId, 'settings', {
+        section: outcome.ticks.canary.state === 'ok' ? 'doctor' : 'rail',
+      });
+  });
   const retry = <NoteButton onClick={() => void submit()}>Check again</NoteButton>;
   return (
     <Step

@@ -3,13 +3,13 @@ import { type ReactNode, useState } from 'react';
 import { formatBytes, formatDateTime, oneLine } from '../../../src-shared/format.ts';
 import type { Chosen } from '../../../src-shared/ipc/wizard.ts';
 import type { BackupPreview } from '../../../src-shared/settings.ts';
-import { Card, Facts, Row } from '../../components/card.tsx';
+import { Card, Facts, IconTile, Row } from '../../components/card.tsx';
 import { JobProgress } from '../../components/job-progress.tsx';
 import { Note } from '../../components/note.tsx';
 import { Screen } from '../../components/page.tsx';
 import { StrangerText } from '../../components/stranger-text.tsx';
 import { call } from '../../lib/ipc.ts';
-import { useAction, useJob } from '../../lib/use-action.ts';
+import { useAction, useInlineAction, useInlineJob } from '../../lib/use-action.ts';
 import { loadAgents } from '../../stores/agents.ts';
 import { navigate, openAgent } from '../../stores/route.ts';
 import { toast } from '../../stores/toasts.ts';
@@ -28,15 +28,12 @@ function Review(props: {
   const { id, passphrase, backup } = props;
   const name = oneLine(backup.name, 40);
   const [allowed, setAllowed] = useState(false);
-  const restore = useJob(
-    async (jobId) => {
-      const agentId = await call('restore.run', { id, passphrase, jobId });
-      await loadAgents();
-      openAgent(agentId);
-      toast(`${name} is restored, and paused until you resume it`);
-    },
-    { inline: true },
-  );
+  const restore = useInlineJob(async (jobId) => {
+    const agentId = await call('restore.run', { id, passphrase, jobId });
+    await loadAgents();
+    openAgent(agentId);
+    toast(`${name} is restored, and paused until you resume it`);
+  });
   return (
     <Step
       title={`Restore ${name}`}
@@ -82,9 +79,8 @@ export function RestoreWizard(): ReactNode {
   const [passphrase, setPassphrase] = useState('');
   const [backup, setBackup] = useState<BackupPreview>();
   const choose = useAction(async () => setFile((await call('restore.choose', {})) ?? file));
-  const unlock = useAction(
-    async (id: string) => setBackup(await call('restore.preview', { id, passphrase })),
-    { inline: true },
+  const unlock = useInlineAction(async (id: string) =>
+    setBackup(await call('restore.preview', { id, passphrase })),
   );
   const isWrong = unlock.problem?.code === 'wrong_passphrase';
   return (
@@ -109,11 +105,7 @@ export function RestoreWizard(): ReactNode {
         >
           <Card flush>
             <Row
-              icon={
-                <span className="icon-tile" data-tone="accent">
-                  <ArchiveRestore size={18} />
-                </span>
-              }
+              icon={<IconTile icon={ArchiveRestore} tone="accent" />}
               title={<StrangerText text={file?.name ?? 'No file chosen yet'} lines={1} />}
               description="A backup is made in an agent’s Settings."
             >

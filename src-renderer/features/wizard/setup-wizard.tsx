@@ -1,7 +1,7 @@
-import { Button } from '@radix-ui/themes';
 import { Check } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { PracticeBadge } from '../../components/badges.tsx';
+import { SmallButton } from '../../components/buttons.tsx';
 import { Loaded } from '../../components/note.tsx';
 import { Screen } from '../../components/page.tsx';
 import { useAction } from '../../lib/use-action.ts';
@@ -73,9 +73,9 @@ function DiscardButton(): ReactNode {
     navigate({ screen: 'welcome' });
   });
   return (
-    <Button size="1" variant="soft" color="gray" disabled={busy} onClick={() => discard.run()}>
+    <SmallButton disabled={busy} onClick={() => discard.run()}>
       Discard
-    </Button>
+    </SmallButton>
   );
 }
 

@@ -7,7 +7,7 @@ import { SetupWizard } from './setup-wizard.tsx';
 const LAST_PATH_KEY = 'last-wizard-path';
 
 /** With no path, it goes on where the owner left off. */
-export function WizardScreen({ path }: { path?: WizardPath }): ReactNode {
+export default function WizardScreen({ path }: { path?: WizardPath }): ReactNode {
   useEffect(() => {
     if (path) localStorage.setItem(LAST_PATH_KEY, path);
   }, [path]);
