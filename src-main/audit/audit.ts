@@ -59,16 +59,16 @@ function looksLikeSettings(path: string): boolean {
 }
 
 /** Checks an agent's journal or an exported deal, whichever is named. It writes no event. */
-export async function verifyPath(named: string, job?: JobOptions): Promise<Verification> {
+export async function verifyPath(named: string): Promise<Verification> {
   const path = resolveConfigPath(named);
-  if (!looksLikeSettings(path)) return verifyExport(path, job);
+  if (!looksLikeSettings(path)) return verifyExport(path);
   const dataDirectory = dataDirectoryOf(path, loadAgentConfig(path));
   if (!existsSync(join(dataDirectory, JOURNAL_FILE)))
     throw new InputError(
       'no_journal',
       `There is no journal in ${dataDirectory}. The agent has not run yet, or its record was removed.`,
     );
-  return verifyAgent({ dataDirectory }, job);
+  return verifyAgent({ dataDirectory });
 }
 
 /** The deal with this id, or this want's or proposal's. Without a round, a want's newest. */
@@ -137,11 +137,10 @@ export function exportTable(
   { dataDirectory }: AgentCore,
   table: CsvTable,
   path: string,
-  job?: JobOptions,
 ): Promise<void> {
   return leavingNoScraps(
     [path],
-    inBackground('audit', 'exportTable', { dataDirectory, table, path }, job),
+    inBackground('audit', 'exportTable', { dataDirectory, table, path }),
   );
 }
 

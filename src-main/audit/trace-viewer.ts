@@ -43,7 +43,7 @@ export class TraceViewer {
 
   async page(query: TimelineQuery): Promise<TimelinePage> {
     const limit = query.limit ?? PAGE_EVENTS;
-    const found = await this.#thread.run('audit', 'pageOfTrace', {
+    const found = await this.#thread.run('audit', 'tracePage', {
       trace: this.#trace,
       query,
       limit: limit + 1,
@@ -55,7 +55,7 @@ export class TraceViewer {
 
   async detail(seq: number): Promise<EventDetail> {
     return {
-      ...(await this.#thread.run('audit', 'detailOfTrace', { trace: this.#trace, seq })),
+      ...(await this.#thread.run('audit', 'traceDetail', { trace: this.#trace, seq })),
       run: this.#run,
     };
   }

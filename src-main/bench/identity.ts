@@ -91,8 +91,8 @@ export function owesTerms({ terms }: Me): boolean {
   return terms?.accepted === false || terms?.accepted_current === false;
 }
 
-export function readTerms(bench: Bench, signal?: AbortSignal): Promise<Terms> {
-  return readBench(bench, { path: '/api/bench/terms', anonymous: true, signal }, terms);
+export function readTerms(bench: Bench): Promise<Terms> {
+  return readBench(bench, { path: '/api/bench/terms', anonymous: true }, terms);
 }
 
 /** Call it only on the owner's explicit yes to this very version. `how` says how they gave it. */

@@ -1,5 +1,5 @@
 import { STATUS_CODES } from 'node:http';
-import { isObject, type JsonObject } from '../../src-shared/json.ts';
+import { type JsonObject, list, object } from '../../src-shared/json.ts';
 import type { BenchReply } from './bench.ts';
 
 const LONGEST_WAIT_SECONDS = 3600;
@@ -8,17 +8,12 @@ export function firstText(...values: unknown[]): string | undefined {
   return values.find((value): value is string => typeof value === 'string' && value !== '');
 }
 
-function firstProblem(body: JsonObject): JsonObject {
-  const first: unknown = Array.isArray(body.problems) ? body.problems[0] : undefined;
-  return isObject(first) ? first : {};
-}
-
 /** Reads a reply of any of the bench's shapes, in which `error` may be the code or the sentence. */
 export function toReply(status: number, body: JsonObject): BenchReply {
   const ok = status >= 200 && status < 300 && body.ok !== false;
   if (ok) return { ok, status, body, code: '', sentence: '' };
-  const rejection = isObject(body.rejection) ? body.rejection : {};
-  const problem = firstProblem(body);
+  const rejection = object(body.rejection);
+  const problem = object(list(body.problems)[0]);
   const errorIsSentence = firstText(body.code) !== undefined || /\s/.test(String(body.error));
   const [errorCode, errorSentence] = errorIsSentence ? [null, body.error] : [body.error, null];
   return {

@@ -1,4 +1,3 @@
-import { createHash } from 'node:crypto';
 import { realpathSync } from 'node:fs';
 import { basename, dirname } from 'node:path';
 import { z } from 'zod';
@@ -8,6 +7,7 @@ import { parseSettings } from './parse.ts';
 import type { ConfigSource } from './source.ts';
 import { tidy } from './tidy.ts';
 import { VERSION_2_TOOLS } from './tool-lists.ts';
+import { sha256 } from '../runtime/event-hash.ts';
 
 // A version 2 file names a program for each item and little else. It is read as the version 1
 // settings that mean the same; any of our own keys in the file are laid over those.
@@ -112,8 +112,6 @@ function external(command: string[] | undefined): JsonObject {
 }
 
 function idOfFolder(configPath: string): string {
-  const hex = createHash('sha256')
-    .update(realpathSync(dirname(configPath)))
-    .digest('hex');
+  const hex = sha256(realpathSync(dirname(configPath)));
   return hex.replace(/^(.{8})(.{4})(.{4})(.{4})(.{12}).*/, '$1-$2-$3-$4-$5');
 }

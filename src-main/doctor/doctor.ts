@@ -7,7 +7,7 @@ import { BRAVE_KEY_SECRET } from '../../src-shared/tools.ts';
 import { owesTerms, readMe, readProtocol } from '../bench/identity.ts';
 import { isTokenFault, proveSecretStore } from '../setup/index.ts';
 import { isMailboxPending } from '../market/account/mailbox-status.ts';
-import { hasKeychain } from '../store/secrets/index.ts';
+import { hasKeychain, learnStoredSecrets } from '../core/secrets.ts';
 import type { Agent } from '../host/agent.ts';
 import { loadAgentConfig } from '../config/load.ts';
 import type { Machine } from '../core/machine.ts';
@@ -127,7 +127,7 @@ function checkFolder(folder: string): Finding {
 
 async function checkSecrets({ secrets }: Agent): Promise<Finding> {
   await proveSecretStore(secrets);
-  for (const name of await secrets.names()) await secrets.get(name);
+  await learnStoredSecrets(secrets);
   return ok(
     secrets.location === 'keychain' ? 'They are in the keychain.' : 'They are in owner-only files.',
   );

@@ -105,20 +105,10 @@ async function importFiles(
   files: PythonFile[],
   signal?: AbortSignal,
 ): Promise<ImportReport> {
-  const [{ moveIn }, { importMarketState }] = await Promise.all([
-    import('./move-in.ts'),
-    import('../market/deals/market-import.ts'),
-  ]);
-  const config = core.config();
+  const { moveIn } = await import('./move-in.ts');
   // Python logged some secrets in the clear, and the journal can never be corrected.
   await learnStoredSecrets(core.secrets).catch(logged('Reading the stored secrets'));
-  const report = await moveIn(files, {
-    store: core.store,
-    dataDirectory: core.dataDirectory,
-    knowledgeNamespace: config.runtime.knowledge_namespace,
-    adoptMarketState: (state) => importMarketState(core, state),
-    signal,
-  });
+  const report = await moveIn(files, { agent: core, signal });
   core.store.database.transaction(() => record(core, files, report));
   return report;
 }

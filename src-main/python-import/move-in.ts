@@ -7,7 +7,8 @@ import { isObject, parseJson, type JsonObject } from '../../src-shared/json.ts';
 import type { ImportReport } from '../../src-shared/onboarding.ts';
 import { firstText } from '../bench/replies.ts';
 import { sha256 } from '../runtime/event-hash.ts';
-import type { Storage } from '../runtime/storage.ts';
+import type { AgentCore } from '../core/agent-core.ts';
+import { importMarketState, type MarketImport } from '../market/deals/market-import.ts';
 import { HistoryImport } from './history.ts';
 import { readOldDatabase, type OldDatabase } from './old-database.ts';
 import { oldCursor, oldGuardReason, oldGuardState, oldReview } from './old-rows.ts';
@@ -16,25 +17,8 @@ import { collectInSlices } from './slices.ts';
 
 const ROWS_PER_HANDOVER = 100;
 
-/** The part of Python's state that belongs to the worker. */
-export interface OldMarketState {
-  reviewed?: { want: string; round: number }[];
-  loopGuard?: {
-    workKey: string;
-    fingerprint: string;
-    attempts: number;
-    lastAttemptAt: string;
-    reason?: string;
-  }[];
-  itemCursor?: { after: string | null; done: string[] };
-  unsentAnswers?: { itemId: string; key?: string; body: JsonObject }[];
-}
-
-export interface Destination {
-  store: Storage;
-  dataDirectory: string;
-  knowledgeNamespace: string | undefined;
-  adoptMarketState(state: OldMarketState): unknown;
+interface Destination {
+  agent: AgentCore;
   signal?: AbortSignal;
 }
 
@@ -70,17 +54,19 @@ type Importer = (file: PythonFile, to: Destination, report: ImportReport) => Pro
 
 const IMPORTERS: Record<PythonFile['kind'], Importer> = {
   async history({ path, agentId }, to, { counts, problems }) {
+    const { store, dataDirectory } = to.agent;
+    const namespace = to.agent.config().runtime.knowledge_namespace;
     await readOldDatabase(path, problems, async (database) => {
-      await new HistoryImport(to.store, counts, {
-        namespaceFor: (name) => (name === agentId ? (to.knowledgeNamespace ?? name) : name),
+      await new HistoryImport(store, counts, {
+        namespaceFor: (name) => (name === agentId ? (namespace ?? name) : name),
         signal: to.signal,
       }).from(database);
       const states = await guardStates(database, to.signal);
       counts.guardedWork += await once(to, states, (loopGuard) => ({ loopGuard }));
     });
     const artifacts = join(dirname(path), 'artifacts');
-    if (dirname(path) !== to.dataDirectory && existsSync(artifacts)) {
-      await cp(artifacts, join(to.dataDirectory, 'artifacts'), { recursive: true, force: false });
+    if (dirname(path) !== dataDirectory && existsSync(artifacts)) {
+      await cp(artifacts, join(dataDirectory, 'artifacts'), { recursive: true, force: false });
     }
   },
 
@@ -107,16 +93,17 @@ const IMPORTERS: Record<PythonFile['kind'], Importer> = {
 
 /** Hands the worker only rows that it never had, so that a reset or a sent answer stays so. */
 async function once<Row>(
-  { store, adoptMarketState, signal }: Destination,
-  rows: Row[],
-  asState: (rows: Row[]) => OldMarketState,
+  { agent, signal }: Destination,
+  rows: readonly Row[],
+  asState: (rows: Row[]) => MarketImport,
 ): Promise<number> {
+  const { store } = agent;
   const keyOf = (row: Row): string => `import.row.${sha256(JSON.stringify(row)).slice(0, 24)}`;
   let count = 0;
   for (let start = 0; start < rows.length; start += ROWS_PER_HANDOVER) {
     const part = rows.slice(start, start + ROWS_PER_HANDOVER);
     const fresh = part.filter((row) => !store.state.get(keyOf(row)));
-    if (fresh.length > 0) await adoptMarketState(asState(fresh));
+    if (fresh.length > 0) await importMarketState(agent, asState(fresh));
     store.database.transaction(() => fresh.forEach((row) => store.state.set(keyOf(row), true)));
     count += fresh.length;
     await nextTurn();
@@ -128,7 +115,7 @@ async function once<Row>(
 async function guardStates(
   database: OldDatabase,
   signal: AbortSignal | undefined,
-): Promise<NonNullable<OldMarketState['loopGuard']>> {
+): Promise<NonNullable<MarketImport['loopGuard']>> {
   const reasons = new Map<string, string | undefined>();
   for (const row of await collectInSlices(
     database.rows('loop_guard_reasons', oldGuardReason),
@@ -152,7 +139,7 @@ async function guardStates(
 function unsentAnswer(
   itemId: string,
   file: JsonObject,
-): NonNullable<OldMarketState['unsentAnswers']>[number] {
+): NonNullable<MarketImport['unsentAnswers']>[number] {
   const body = [file.answer, file.body, file.payload].find(isObject);
   if (!body) return { itemId, body: file };
   return {

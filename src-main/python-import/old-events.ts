@@ -1,4 +1,4 @@
-import { isObject, type JsonObject } from '../../src-shared/json.ts';
+import { type JsonObject, object } from '../../src-shared/json.ts';
 import { UNKNOWN_COST, type Usage } from '../../src-shared/model.ts';
 import type { WakeUsage } from '../../src-shared/run.ts';
 import type { NewEvent } from '../runtime/journal.ts';
@@ -51,8 +51,8 @@ function completed(kind: string, payload: JsonObject, run: OldRun | undefined): 
 }
 
 function usageOf(value: unknown): Usage {
-  const usage = isObject(value) ? value : {};
-  const raw = isObject(usage.raw) ? usage.raw : {};
+  const usage = object(value);
+  const raw = object(usage.raw);
   const count = (tokens: unknown): number => (Number.isSafeInteger(tokens) ? Number(tokens) : 0);
   return {
     ...usage,

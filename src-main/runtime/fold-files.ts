@@ -1,6 +1,6 @@
-import { createHash } from 'node:crypto';
 import { mkdir, writeFile } from 'node:fs/promises';
 import { dirname } from 'node:path';
+import { sha256 } from './event-hash.ts';
 import { resolveInside } from './run-files.ts';
 import type { RunHandle } from './run-handle.ts';
 import { logFault } from '../system/log.ts';
@@ -10,7 +10,7 @@ export const FOLDED_FOLDER = '.folded';
 
 /** Named by its content, so that the runs which share a folder never overwrite each other's. */
 export function foldedPath(text: string): string {
-  return `${FOLDED_FOLDER}/${createHash('sha256').update(text).digest('hex').slice(0, 12)}.txt`;
+  return `${FOLDED_FOLDER}/${sha256(text).slice(0, 12)}.txt`;
 }
 
 /** Undefined when it cannot be written, as when the model has put a file in the folder's place. */

@@ -11,10 +11,6 @@ import type { AgentCore } from '../core/agent-core.ts';
 import { loadAgentConfig } from '../config/load.ts';
 import type { Machine } from '../core/machine.ts';
 
-export type { ServiceStatus } from './service.ts';
-export { windowsLines } from './unit-text.ts';
-export { describePythonWatcher, type AgentService };
-
 const PYTHON_NOTICE = 'setup.python-watcher';
 
 /** Undefined on a system that has no user services. */

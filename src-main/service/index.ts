@@ -1,12 +1,4 @@
-export {
-  agentService,
-  type AgentService,
-  canRunServices,
-  describePythonWatcher,
-  pythonWatcherOf,
-  refuseSecondRunner,
-  serviceSpec,
-  type ServiceStatus,
-  stopPythonService,
-  windowsLines,
-} from './agent-service.ts';
+export * from './agent-service.ts';
+export { describePythonWatcher } from './python-watcher.ts';
+export type { AgentService, ServiceStatus } from './service.ts';
+export { windowsLines } from './unit-text.ts';

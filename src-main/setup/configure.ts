@@ -22,7 +22,8 @@ import { readSetupRecord, updateSetupRecord } from './record.ts';
 import { modelSection, newAgentFile, trimAnswers } from './settings.ts';
 import { alreadyAnAgent, stageOf, type FolderStage } from './stage.ts';
 import { Unanswered } from './unanswered.ts';
-import type { SetupDeps } from './deps.ts';
+import type { Machine } from '../core/machine.ts';
+import { secretsOf } from '../core/secrets.ts';
 
 const RAIL_FIELDS = new Set<unknown>(['rail', 'model', 'command', 'modelUrl']);
 
@@ -37,7 +38,7 @@ export interface ConfigureOptions {
 
 /** Writes the agent's folder from the answers. With any problem, it writes nothing. */
 export async function configure(
-  deps: SetupDeps,
+  machine: Machine,
   configPath: string,
   given: SetupAnswers,
   options: ConfigureOptions,
@@ -50,8 +51,8 @@ export async function configure(
   try {
     const answers = trimAnswers(given);
     checkCommand(answers);
-    if (committed) await changeRail(deps, configPath, answers, options);
-    else await writeAgent(deps, configPath, stage, answers, options);
+    if (committed) await changeRail(machine, configPath, answers, options);
+    else await writeAgent(machine, configPath, stage, answers, options);
     return [];
   } catch (error) {
     if (error instanceof Unanswered) return [error.problem];
@@ -60,30 +61,31 @@ export async function configure(
 }
 
 async function writeAgent(
-  deps: SetupDeps,
+  machine: Machine,
   configPath: string,
   stage: FolderStage,
   answers: SetupAnswers,
   options: ConfigureOptions,
 ): Promise<void> {
+  const { env } = machine;
   const draft = stage === 'draft' ? loadAgentConfig(configPath) : undefined;
   const basePath =
     options.basedOn ?? (draft && readSetupRecord(dataDirectoryOf(configPath, draft))?.basedOn);
   const basedOn = basePath ? loadAgentConfig(basePath) : undefined;
   const secrets = new Map([
-    ...(basePath && basedOn ? await ownersSecrets(deps, basePath, basedOn) : []),
-    ...(draft ? await ownersSecrets(deps, configPath, draft) : []),
+    ...(basePath && basedOn ? await ownersSecrets(basePath, basedOn) : []),
+    ...(draft ? await ownersSecrets(configPath, draft) : []),
   ]);
-  const keySecret = chooseKey(deps, answers, options.secrets?.apiKey, secrets, draft ?? basedOn);
+  const keySecret = chooseKey(env, answers, options.secrets?.apiKey, secrets, draft ?? basedOn);
   const token = answers.registered ? cleanPasted(options.secrets?.token) : undefined;
   const owner = answers.registered
-    ? await ownerOf(deps, answers, token, options.signal)
+    ? await ownerOf(machine, answers, token, options.signal)
     : undefined;
   const file = newAgentFile({
     id: draft?.agent?.id ?? randomUUID(),
     answers: owner ? withOwner(answers, owner) : answers,
-    benchUrl: benchUrlFor(deps.env, answers, draft),
-    secretsProvider: await chooseProvider(deps, answers),
+    benchUrl: benchUrlFor(env, answers, draft),
+    secretsProvider: await chooseProvider(answers.secrets),
     keySecret,
     owner,
     basedOn,
@@ -97,7 +99,7 @@ async function writeAgent(
   const dataDirectory = dataDirectoryOf(configPath, config);
   mkdirSync(dirname(configPath), { recursive: true });
   mkdirSync(dataDirectory, { recursive: true, mode: 0o700 });
-  const store = deps.openSecrets(configPath, config);
+  const store = secretsOf(configPath, () => config);
   await proveSecretStore(store);
   for (const [name, value] of secrets) await store.set(name, value);
   updateSetupRecord(dataDirectory, {
@@ -117,16 +119,16 @@ async function writeAgent(
 
 /** The way past a failed test run. The identity stays as the bench knows it. */
 async function changeRail(
-  deps: SetupDeps,
+  { env }: Machine,
   configPath: string,
   answers: SetupAnswers,
   options: ConfigureOptions,
 ): Promise<void> {
   const config = loadAgentConfig(configPath);
-  const secrets = new Map(await ownersSecrets(deps, configPath, config));
-  const keySecret = chooseKey(deps, answers, options.secrets?.apiKey, secrets, config);
+  const secrets = new Map(await ownersSecrets(configPath, config));
+  const keySecret = chooseKey(env, answers, options.secrets?.apiKey, secrets, config);
   const key = keySecret && secrets.get(keySecret);
-  if (key) await deps.openSecrets(configPath, config).set(keySecret, key);
+  if (key) await secretsOf(configPath, () => config).set(keySecret, key);
   const settings = Object.entries(modelSection({ answers, keySecret }));
   const model = Object.fromEntries(settings.map(([name, value]) => [name, value ?? null]));
   saveAgentConfig(configPath, { model });

@@ -2,9 +2,9 @@ import { BRAND_MAX_LENGTH } from '../../src-shared/brands.ts';
 import { DEFAULT_BENCH_URL, isWebAddress, type AgentConfig } from '../../src-shared/config.ts';
 import { InputError, codeOf } from '../../src-shared/failure.ts';
 import type { SetupAnswers, TokenOwner } from '../../src-shared/onboarding.ts';
-import { readTokenOwner } from './registration.ts';
+import { benchAt, readTokenOwner } from './registration.ts';
 import { Unanswered } from './unanswered.ts';
-import type { SetupDeps } from './deps.ts';
+import type { Machine } from '../core/machine.ts';
 
 export function benchUrlFor(
   env: NodeJS.ProcessEnv,
@@ -21,14 +21,14 @@ export function benchUrlFor(
 }
 
 export async function lookUpToken(
-  deps: SetupDeps,
+  machine: Machine,
   answers: SetupAnswers,
   token: string,
   signal?: AbortSignal,
 ): Promise<TokenOwner> {
   const practice = answers.bench === 'practice';
-  const address = { base_url: benchUrlFor(deps.env, answers), practice };
-  return readTokenOwner(await deps.openBench(address, token), signal);
+  const address = { base_url: benchUrlFor(machine.env, answers), practice };
+  return readTokenOwner(await benchAt(machine, address, token), signal);
 }
 
 export function isTokenFault(error: unknown): boolean {
@@ -38,14 +38,14 @@ export function isTokenFault(error: unknown): boolean {
 export const TOKEN_REFUSED = 'The bench does not accept this token. Check that it is whole.';
 
 export async function ownerOf(
-  deps: SetupDeps,
+  machine: Machine,
   answers: SetupAnswers,
   token: string | undefined,
   signal: AbortSignal | undefined,
 ): Promise<TokenOwner> {
   if (!token) throw new Unanswered('token', "Paste the agent's token.");
   try {
-    const owner = await lookUpToken(deps, answers, token, signal);
+    const owner = await lookUpToken(machine, answers, token, signal);
     return { ...owner, brand: owner.brand?.slice(0, BRAND_MAX_LENGTH) };
   } catch (error) {
     throw isTokenFault(error) ? new Unanswered('token', TOKEN_REFUSED) : error;

@@ -1,4 +1,3 @@
-import { createHash } from 'node:crypto';
 import { type AgentConfig, benchKindOf } from '../../src-shared/config.ts';
 import { InputError } from '../../src-shared/failure.ts';
 import type { JsonObject } from '../../src-shared/json.ts';
@@ -12,13 +11,16 @@ import { TOKEN_REFUSED, isTokenFault } from './given-token.ts';
 import { proveSecretStore } from './prove-store.ts';
 import { readSetupRecord, updateSetupRecord } from './record.ts';
 import {
+  benchAt,
   readTokenOwner,
   register,
   registrationBody,
   validateRegistration,
 } from './registration.ts';
 import { registrationKey } from './settings.ts';
-import type { SetupDeps } from './deps.ts';
+import type { Machine } from '../core/machine.ts';
+import { secretsOf } from '../core/secrets.ts';
+import { sha256 } from '../runtime/event-hash.ts';
 
 /** Where a setup stops for the owner. Undefined means that the agent has all the identity it needs. */
 export type Stop = Extract<SetupState, { step: 'answers' | 'confirm' | 'token' }> | undefined;
@@ -28,18 +30,18 @@ export type Stop = Extract<SetupState, { step: 'answers' | 'confirm' | 'token' }
  * each time, so a crash anywhere resumes, and nothing registers once an identity may exist.
  */
 export class Identity {
-  readonly #deps: SetupDeps;
+  readonly #machine: Machine;
   readonly #configPath: string;
   readonly #config: AgentConfig;
   readonly #dataDirectory: string;
   readonly #secrets: SecretStore;
 
-  constructor(deps: SetupDeps, configPath: string) {
-    this.#deps = deps;
+  constructor(machine: Machine, configPath: string) {
+    this.#machine = machine;
     this.#configPath = configPath;
     this.#config = loadAgentConfig(configPath);
     this.#dataDirectory = dataDirectoryOf(configPath, this.#config);
-    this.#secrets = deps.openSecrets(configPath, this.#config);
+    this.#secrets = secretsOf(configPath, () => this.#config);
   }
 
   /** `approved` is the digest of the registration that the owner said yes to. */
@@ -86,7 +88,7 @@ export class Identity {
   }
 
   async #validate(connectCode: string | undefined, signal?: AbortSignal): Promise<Stop> {
-    const bench = await this.#deps.openBench(this.#config.toll_bench);
+    const bench = await benchAt(this.#machine, this.#config.toll_bench);
     const protocol = await readProtocol(bench, signal);
     if (this.#config.model.adapter === 'demo' && !protocol.practice) {
       const message = 'The demo brain is a script and works only in practice. Choose a real model.';
@@ -105,7 +107,7 @@ export class Identity {
 
   async #register(body: JsonObject, again: boolean): Promise<Stop> {
     const { agent, toll_bench: settings } = this.#config;
-    const bench = await this.#deps.openBench(settings);
+    const bench = await benchAt(this.#machine, settings);
     await proveSecretStore(this.#secrets);
     updateSetupRecord(this.#dataDirectory, { sent: body });
     const key = settings.idempotency_key ?? registrationKey(agent?.id ?? digestOf(body));
@@ -137,10 +139,8 @@ export class Identity {
 
   async #ownerOf(token: string, signal?: AbortSignal): Promise<TokenOwner | undefined> {
     try {
-      return await readTokenOwner(
-        await this.#deps.openBench(this.#config.toll_bench, token),
-        signal,
-      );
+      const bench = await benchAt(this.#machine, this.#config.toll_bench, token);
+      return await readTokenOwner(bench, signal);
     } catch (error) {
       if (isTokenFault(error)) return undefined;
       throw error;
@@ -163,5 +163,5 @@ export class Identity {
 }
 
 function digestOf(body: JsonObject): string {
-  return createHash('sha256').update(JSON.stringify(body)).digest('hex');
+  return sha256(JSON.stringify(body));
 }

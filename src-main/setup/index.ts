@@ -1,12 +1,7 @@
 export { isTokenFault } from './given-token.ts';
 export { proveSecretStore } from './prove-store.ts';
 export { answersOf } from './settings.ts';
-export {
-  alreadyAnAgent,
-  createPracticeAgent,
-  goLiveAnswers,
-  replaceToken,
-  Setup,
-  type SetupProgress,
-} from './setup.ts';
+export type { SetupProgress } from './checks.ts';
+export { createPracticeAgent, goLiveAnswers, replaceToken, Setup } from './setup.ts';
+export { alreadyAnAgent } from './stage.ts';
 export { Wizard } from './wizard.ts';

@@ -2,15 +2,14 @@ import type { AgentConfig } from '../../src-shared/config.ts';
 import { cardOf, cleanPasted, type SetupAnswers } from '../../src-shared/onboarding.ts';
 import { AGENT_SECRET_PREFIX } from '../runtime/secret-names.ts';
 import { Unanswered } from './unanswered.ts';
-import type { SetupDeps } from './deps.ts';
+import { hasKeychain, secretsOf } from '../core/secrets.ts';
 
 /** The keys that an owner gave an agent: neither its token nor the passwords it made itself. */
 export async function ownersSecrets(
-  deps: SetupDeps,
   configPath: string,
   config: AgentConfig,
 ): Promise<[string, string][]> {
-  const store = deps.openSecrets(configPath, config);
+  const store = secretsOf(configPath, () => config);
   const secrets: [string, string][] = [];
   for (const name of await store.names()) {
     if (name === config.toll_bench.token_secret || name.startsWith(AGENT_SECRET_PREFIX)) continue;
@@ -22,7 +21,7 @@ export async function ownersSecrets(
 
 /** A key in the vendor's variable is stored too, since a service or a dock has no such variable. */
 export function chooseKey(
-  { env }: SetupDeps,
+  env: NodeJS.ProcessEnv,
   { rail, modelUrl }: SetupAnswers,
   pasted: string | undefined,
   secrets: Map<string, string>,
@@ -45,11 +44,10 @@ export function chooseKey(
 }
 
 export async function chooseProvider(
-  deps: SetupDeps,
-  { secrets }: SetupAnswers,
+  secrets: SetupAnswers['secrets'],
 ): Promise<'keychain' | 'file'> {
   if (secrets === 'file') return 'file';
-  if (await deps.hasKeychain()) return 'keychain';
+  if (await hasKeychain()) return 'keychain';
   if (secrets === undefined) return 'file';
   throw new Unanswered('secrets', 'No keychain answers here. Unlock it, or choose the file.');
 }

@@ -7,7 +7,9 @@ import { VERSION } from '../../src-shared/product.ts';
 import type { Bench, BenchReply } from '../bench/bench.ts';
 import { maybeId, maybeObject, maybeText } from '../bench/fields.ts';
 import { readMe } from '../bench/identity.ts';
+import { createHttpBench } from '../bench/http-bench.ts';
 import { firstText } from '../bench/replies.ts';
+import type { Machine } from '../core/machine.ts';
 import { HARNESS_NAME } from './settings.ts';
 
 const REGISTER = '/api/bench/agents/register';
@@ -35,6 +37,16 @@ const registered = z.object({ rest_token: maybeText, maker_id: maybeId, registry
 
 export type RegisterOutcome =
   ({ ok: true } & z.output<typeof registered>) | { ok: false; problems: FieldProblem[] };
+
+/** A bench for an agent that cannot be opened yet, with the token that is being tried. */
+export async function benchAt(
+  { clock, practice }: Machine,
+  address: Pick<AgentConfig['toll_bench'], 'base_url' | 'practice'>,
+  token?: string,
+): Promise<Bench> {
+  const baseUrl = address.practice ? await practice.url() : address.base_url;
+  return createHttpBench({ baseUrl, clock, token: () => Promise.resolve(token) });
+}
 
 export function registrationBody(config: AgentConfig, rulesHash: string | undefined): JsonObject {
   const { agent, toll_bench: bench } = config;

@@ -8,17 +8,12 @@ import { Identity } from './identify.ts';
 import { readSetupRecord } from './record.ts';
 import { answersOf } from './settings.ts';
 import { stageOf, type FolderStage } from './stage.ts';
-import type { SetupDeps } from './deps.ts';
 import { expandHome } from '../system/child-process.ts';
 import type { AgentCore } from '../core/agent-core.ts';
 import type { Agent } from '../host/agent.ts';
 import type { Harness } from '../host/harness.ts';
 import { runChecks, type SetupProgress } from './checks.ts';
-import { createSetupDeps } from './create-deps.ts';
 import { recordOwnerAction } from '../core/owner-action.ts';
-
-export { alreadyAnAgent } from './stage.ts';
-export type { SetupProgress };
 
 export type SubmitOptions = ConfigureOptions & SetupProgress;
 
@@ -29,13 +24,11 @@ export type SubmitOptions = ConfigureOptions & SetupProgress;
 export class Setup {
   readonly configPath: string;
   readonly #harness: Harness;
-  readonly #deps: SetupDeps;
 
   constructor(harness: Harness, fileOrFolder: string) {
     const path = resolve(expandHome(fileOrFolder));
     this.configPath = /\.ya?ml$/i.test(path) ? path : join(path, CONFIG_FILE);
     this.#harness = harness;
-    this.#deps = createSetupDeps(harness.machine);
   }
 
   stage(): FolderStage {
@@ -52,7 +45,7 @@ export class Setup {
 
   /** May be repeated with other answers. Once a registration is confirmed, only the rail's count. */
   async submit(answers: SetupAnswers, options: SubmitOptions = {}): Promise<SetupState> {
-    const problems = await configure(this.#deps, this.configPath, answers, options);
+    const problems = await configure(this.#harness.machine, this.configPath, answers, options);
     return problems.length > 0 ? { step: 'answers', problems } : this.resume(options);
   }
 
@@ -67,14 +60,17 @@ export class Setup {
 
   /** Gets past the `token` step. */
   async giveToken(pasted: string, progress: SetupProgress = {}): Promise<SetupState> {
-    await new Identity(this.#deps, this.configPath).replaceToken(pasted, progress.signal);
+    await new Identity(this.#harness.machine, this.configPath).replaceToken(
+      pasted,
+      progress.signal,
+    );
     const state = await this.resume(progress);
     noteNewToken(await this.#harness.open(this.configPath));
     return state;
   }
 
   async #advance(approved: string | undefined, progress: SetupProgress): Promise<SetupState> {
-    const identity = new Identity(this.#deps, this.configPath);
+    const identity = new Identity(this.#harness.machine, this.configPath);
     const stop = await identity.advance(approved, progress.signal);
     return stop ?? runChecks(await this.#harness.add(this.configPath), progress);
   }
@@ -82,7 +78,7 @@ export class Setup {
 
 /** Replaces a lost or refused token without registering again, and lets held work go on. */
 export async function replaceToken(agent: AgentCore, pasted: string): Promise<void> {
-  const identity = new Identity(createSetupDeps(agent.machine), agent.configPath);
+  const identity = new Identity(agent.machine, agent.configPath);
   const token = await identity.replaceToken(pasted);
   agent.store.redactor.learn(agent.config().toll_bench.token_secret, token);
   noteNewToken(agent);
@@ -121,13 +117,12 @@ export async function createPracticeAgent(
   harness: Harness,
   folder: string,
   answers: SetupAnswers = {},
-  progress: SetupProgress = {},
 ): Promise<Agent> {
   const setup = new Setup(harness, folder);
   if (setup.stage() === 'agent') return harness.add(setup.configPath);
   const defaults = { rail: 'demo', name: 'Wren', company: 'Practice', secrets: 'file' } as const;
-  let state = await setup.submit({ ...defaults, ...answers, bench: 'practice' }, progress);
-  if (state.step === 'confirm') state = await setup.confirm(state.digest, progress);
+  let state = await setup.submit({ ...defaults, ...answers, bench: 'practice' });
+  if (state.step === 'confirm') state = await setup.confirm(state.digest);
   if (state.step === 'ready' && state.ok) return harness.open(setup.configPath);
   throw new InputError('practice_agent', `The practice agent is not ready. ${whyStopped(state)}`);
 }

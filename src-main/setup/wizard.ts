@@ -13,9 +13,9 @@ import { TOKEN_REFUSED, isTokenFault, lookUpToken } from './given-token.ts';
 import type { AgentCore } from '../core/agent-core.ts';
 import { loadAgentConfig } from '../config/load.ts';
 import type { Harness } from '../host/harness.ts';
-import { createSetupDeps } from './create-deps.ts';
-import { Setup, askForMissingToken, goLiveAnswers, type SetupProgress } from './setup.ts';
-import { secretsOf } from '../core/secrets.ts';
+import { Setup, askForMissingToken, goLiveAnswers } from './setup.ts';
+import type { SetupProgress } from './checks.ts';
+import { hasKeychain, secretsOf } from '../core/secrets.ts';
 
 interface StoredDraft extends WizardDraft {
   /** Chosen before anything is written, so that a crash never leads to a second folder. */
@@ -25,6 +25,7 @@ interface StoredDraft extends WizardDraft {
 
 /** One setup in progress. It keeps the owner's place, and deals in no paths. */
 export class Wizard {
+  readonly hasKeychain = hasKeychain;
   readonly #harness: Harness;
   readonly #key: string;
 
@@ -54,15 +55,11 @@ export class Wizard {
     return draft;
   }
 
-  hasKeychain(): Promise<boolean> {
-    return createSetupDeps(this.#harness.machine).hasKeychain();
-  }
-
   /** Asks the draft's bench whose token this is, to fill in the identity. It stores nothing. */
   async lookUpToken(pasted: string): Promise<TokenOwner> {
-    const deps = createSetupDeps(this.#harness.machine);
+    const { machine } = this.#harness;
     try {
-      return await lookUpToken(deps, this.#stored()?.answers ?? {}, cleanPasted(pasted) ?? '');
+      return await lookUpToken(machine, this.#stored()?.answers ?? {}, cleanPasted(pasted) ?? '');
     } catch (error) {
       throw isTokenFault(error) ? new InputError('token_rejected', TOKEN_REFUSED) : error;
     }

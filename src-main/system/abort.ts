@@ -21,6 +21,16 @@ export function unlessAborted<Result>(
   });
 }
 
+/** Stops waiting for work that cannot itself be cancelled. */
+export function untilAborted<Result>(work: Promise<Result>, signal: AbortSignal): Promise<Result> {
+  return new Promise((resolve, reject) => {
+    const abort = (): void => reject(signal.reason as Error);
+    if (signal.aborted) abort();
+    else signal.addEventListener('abort', abort, { once: true });
+    void work.then(resolve, reject).finally(() => signal.removeEventListener('abort', abort));
+  });
+}
+
 export interface TimeLimit {
   /** Aborts when the time is up, or with the caller's own signal. */
   signal: AbortSignal;

@@ -1,3 +1,4 @@
+import semver from 'semver';
 import { messageOf } from '../../src-shared/failure.ts';
 import { networkCause } from '../../src-shared/network-cause.ts';
 import type { NewNotice } from '../../src-shared/notice.ts';
@@ -6,7 +7,7 @@ import type { Bench } from '../bench/bench.ts';
 import { readProtocol } from '../bench/identity.ts';
 import { timeLimit } from '../system/abort.ts';
 import type { Inbox, State } from '../runtime/storage.ts';
-import { isNewer, readLatestVersion } from './release-feed.ts';
+import { readLatestVersion } from './release-feed.ts';
 
 const TIME_LIMIT_MS = 5000;
 const MOST_NOTICES = 2;
@@ -65,7 +66,7 @@ export async function checkForUpdates(subject: UpdateSubject): Promise<UpdateRep
     enabled: true,
     installed_version: VERSION,
     latest_version: release.latest ?? null,
-    update_available: release.latest !== undefined && isNewer(release.latest, VERSION),
+    update_available: release.latest !== undefined && semver.gt(release.latest, VERSION),
     release: release.summary,
     bench: bench.summary,
     notices: news.map(({ body }) => body),
@@ -90,7 +91,7 @@ async function checkRelease(
     return { summary: `The release feed could not be read: ${networkCause(error)}.` };
   }
   const key = `update.release.${latest}`;
-  if (!isNewer(latest, VERSION)) {
+  if (!semver.gt(latest, VERSION)) {
     inbox?.clearAll('update.release.');
     return { latest, summary: `Toll Harness ${VERSION} is up to date.` };
   }

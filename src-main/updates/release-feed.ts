@@ -27,7 +27,3 @@ function versionIn(text: string): unknown {
   const tags = isObject(feed['dist-tags']) ? feed['dist-tags'] : {};
   return feed.version ?? feed.latest_version ?? feed.tag_name ?? tags.latest;
 }
-
-export function isNewer(version: string, than: string): boolean {
-  return semver.gt(version, than);
-}

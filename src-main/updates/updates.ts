@@ -2,13 +2,14 @@ import { VERSION } from '../../src-shared/product.ts';
 import { mayBePythonAgent } from '../config/python-files.ts';
 import { isMailboxPending } from '../market/account/mailbox-status.ts';
 import type { UpdateReport, UpdateSubject } from './check.ts';
-import { checksAreOn, gapMs, isCheckDue, noteCheck } from './schedule.ts';
 import type { AgentCore } from '../core/agent-core.ts';
 import type { Machine } from '../core/machine.ts';
 import { logFault, logged } from '../system/log.ts';
 
 export type { UpdateReport };
 
+const CHECKED_AT = 'updates.checked_at';
+const DEFAULT_GAP_SECONDS = 3600;
 const SHORTEST_PAUSE_MS = 1000;
 const LONGEST_PAUSE_MS = 5 * 60_000;
 // What an older version left untold is out of date.
@@ -18,6 +19,15 @@ export interface CheckOptions {
   signal?: AbortSignal;
   /** True when the caller is no background runner and knows of none. */
   suggestService?: boolean;
+}
+
+function checksAreOn(env: NodeJS.ProcessEnv): boolean {
+  return !/^(0|off|false|no|disabled)$/i.test(env.TOLL_HARNESS_UPDATE_CHECK?.trim() ?? '');
+}
+
+function gapMs(env: NodeJS.ProcessEnv): number {
+  const seconds = Number(env.TOLL_HARNESS_UPDATE_CHECK_SECONDS?.trim() || NaN);
+  return 1000 * (Number.isFinite(seconds) && seconds >= 0 ? seconds : DEFAULT_GAP_SECONDS);
 }
 
 /** Checks now, however recent the last check. Without an agent, only our own version is checked. */
@@ -39,7 +49,7 @@ export async function checkUpdates(
     };
   }
   const state = agent?.store.state ?? machine.state;
-  noteCheck(state, machine.clock.now());
+  state.set(CHECKED_AT, machine.clock.now());
   const { checkForUpdates } = await import('./check.ts');
   options.signal?.throwIfAborted();
   const subject = { env: machine.env, state, signal: options.signal };
@@ -47,7 +57,11 @@ export async function checkUpdates(
 }
 
 export function updatesAreDue({ machine, store, clock }: AgentCore): boolean {
-  return checksAreOn(machine.env) && isCheckDue(store.state, machine.env, clock.now());
+  if (!checksAreOn(machine.env)) return false;
+  const now = clock.now();
+  const last = store.state.get<number>(CHECKED_AT);
+  // A time in the future means that the clock was set back.
+  return last === undefined || last > now || now - last >= gapMs(machine.env);
 }
 
 /** The news, when a check is due. It never throws. */

@@ -5,8 +5,6 @@ import type { Evaluation } from '../../../src-shared/audit-evaluation.ts';
 import type { RecordView } from '../../../src-shared/audit-record.ts';
 import type { TraceReport } from '../../../src-shared/audit-trace.ts';
 import type { CsvTable, DealExport, DealReport, Verification } from '../../../src-shared/audit.ts';
-import type { JournalEvent } from '../../../src-shared/events/index.ts';
-import type { EventDetail, Progress, TimelineQuery } from '../../../src-shared/timeline.ts';
 import { evaluateJournal, type EvaluationScope } from '../evaluation.ts';
 import { fileInput, type Input } from '../files/lines.ts';
 import { writeLines } from '../files/write-lines.ts';
@@ -17,17 +15,16 @@ import { verifyProof } from '../proof/verify-proof.ts';
 import { proofLines } from '../proof/write-proof.ts';
 import { ownRecord } from '../record/view.ts';
 import { tableLines } from '../tables.ts';
-import { type OpenedTrace, traceDetail, tracePage } from '../traces/as-timeline.ts';
 import { traceLines } from '../traces/from-journal.ts';
 import { inspectTrace } from '../traces/inspect.ts';
 import { storedChain } from '../proof/stored-chain.ts';
 import { withJournal } from '../journal-reader.ts';
+import type { ReportProgress } from './background-tasks.ts';
 
 export { readRecord, checkLedger } from '../record/open-record.ts';
+export { traceDetail, tracePage } from '../traces/as-timeline.ts';
 
 const REPORT_EVERY_BYTES = 4 * 1024 * 1024;
-
-type ReportProgress = (progress: Progress) => void;
 
 interface OfAgent {
   dataDirectory: string;
@@ -130,28 +127,6 @@ export async function inspectFile(
   report: ReportProgress,
 ): Promise<TraceReport> {
   return inspectTrace(await reportingInput(path, report));
-}
-
-export function pageOfTrace({
-  trace,
-  query,
-  limit,
-}: {
-  trace: OpenedTrace;
-  query: TimelineQuery;
-  limit: number;
-}): Promise<JournalEvent[]> {
-  return tracePage(trace, query, limit);
-}
-
-export function detailOfTrace({
-  trace,
-  seq,
-}: {
-  trace: OpenedTrace;
-  seq: number;
-}): Promise<Omit<EventDetail, 'run'>> {
-  return traceDetail(trace, seq);
 }
 
 export function ownRecords({

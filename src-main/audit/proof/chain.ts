@@ -1,6 +1,6 @@
 import type { ChainFault, ChainHead, Verification } from '../../../src-shared/audit.ts';
 import type { EventHeader } from '../../../src-shared/events/index.ts';
-import { isObject, type JsonObject, parseJson } from '../../../src-shared/json.ts';
+import { type JsonObject, object, parseJson } from '../../../src-shared/json.ts';
 import { CHAIN_START, hashHeader, hashPayload } from '../../runtime/event-hash.ts';
 
 /** An event with its payload as the very text that was hashed. An export may leave that out. */
@@ -27,8 +27,7 @@ export function isHash(value: unknown): value is string {
 }
 
 export function payloadOf({ payload = '' }: Link): JsonObject {
-  const parsed = parseJson(payload);
-  return isObject(parsed) ? parsed : {};
+  return object(parseJson(payload));
 }
 
 /** The hashes of the prompt parts that an event names. */

@@ -24,6 +24,12 @@ export interface OpenedTrace {
   flag: boolean;
 }
 
+interface PageRequest {
+  trace: OpenedTrace;
+  query: TimelineQuery;
+  limit: number;
+}
+
 const words = (value: unknown): string =>
   typeof value === 'string' ? value : value == null ? '' : JSON.stringify(value);
 
@@ -121,11 +127,7 @@ function matches(
 }
 
 /** Up to `limit` events, newest first. The file is streamed, and only they are kept. */
-export async function tracePage(
-  trace: OpenedTrace,
-  query: TimelineQuery,
-  limit: number,
-): Promise<JournalEvent[]> {
+export async function tracePage({ trace, query, limit }: PageRequest): Promise<JournalEvent[]> {
   const clipped = (key: string, value: unknown): unknown =>
     key === 'trace'
       ? undefined
@@ -141,10 +143,13 @@ export async function tracePage(
 }
 
 /** One event, with the model message before it and the calls that followed from that. */
-export async function traceDetail(
-  trace: OpenedTrace,
-  seq: number,
-): Promise<Omit<EventDetail, 'run'>> {
+export async function traceDetail({
+  trace,
+  seq,
+}: {
+  trace: OpenedTrace;
+  seq: number;
+}): Promise<Omit<EventDetail, 'run'>> {
   let turn: JournalEvent[] = [];
   let event: JournalEvent | undefined;
   for await (const each of timelineEvents(trace)) {

@@ -13,7 +13,7 @@ import { parse } from '../formats/parser.ts';
 import { createAddressGuard, endpointOf, parseWebUrl } from '../network/address-guard.ts';
 import type { SecretAccess } from '../secret-access.ts';
 import { firstLine } from '../text/first-line.ts';
-import { untilAborted } from '../../system/until-aborted.ts';
+import { untilAborted } from '../../system/abort.ts';
 import type { LocalBrowser } from './local-browser.ts';
 import type { RunPage } from './run-page.ts';
 import { takeScreenshot } from './screenshot.ts';

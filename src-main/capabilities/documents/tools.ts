@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import { type Capability, defineCapability } from '../../runtime/capability.ts';
-import { untilAborted } from '../../system/until-aborted.ts';
+import { untilAborted } from '../../system/abort.ts';
 import type { DocumentLibrary } from './library.ts';
 
 const MOST_NAMES = 50;

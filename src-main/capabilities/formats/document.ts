@@ -14,12 +14,8 @@ const READABLE =
   'Only text, Markdown, HTML, CSV, PDF, Word, Excel, PowerPoint and OpenDocument files hold text that can be read.';
 
 /** The source of a text file, in whatever encoding it was saved. */
-export async function sourceText(
-  bytes: Uint8Array,
-  signal: AbortSignal,
-  charset?: string,
-): Promise<string> {
-  const text = await parse('plainText', { bytes, charset }, signal);
+export async function sourceText(bytes: Uint8Array, signal: AbortSignal): Promise<string> {
+  const text = await parse('plainText', { bytes }, signal);
   if (text !== undefined) return text;
   throw new InputError(
     'not-text',

@@ -14,7 +14,7 @@ import { networkCause } from '../../../src-shared/network-cause.ts';
 import { findProgram } from '../../system/child-process.ts';
 import { bareEnvironment } from '../bare-environment.ts';
 import { replacePlaceholders, resolvePlaceholders, type SecretAccess } from '../secret-access.ts';
-import { untilAborted } from '../../system/until-aborted.ts';
+import { untilAborted } from '../../system/abort.ts';
 import { ProcessTransport } from './process-transport.ts';
 
 export interface ConnectOptions {

@@ -4,7 +4,7 @@ import { InputError, messageOf } from '../../../src-shared/failure.ts';
 import type { McpServerTest } from '../../../src-shared/tools.ts';
 import type { Capability } from '../../runtime/capability.ts';
 import { type Clock, systemClock } from '../../system/clock.ts';
-import { untilAborted } from '../../system/until-aborted.ts';
+import { untilAborted } from '../../system/abort.ts';
 import type { ConnectOptions, McpConnection } from './connection.ts';
 import { mcpToolName } from './names.ts';
 import { toOutcome } from './result.ts';

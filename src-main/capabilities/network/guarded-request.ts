@@ -1,6 +1,5 @@
 import { codeOf, InputError } from '../../../src-shared/failure.ts';
-import { timeLimit } from '../../system/abort.ts';
-import { untilAborted } from '../../system/until-aborted.ts';
+import { timeLimit, untilAborted } from '../../system/abort.ts';
 import { type AddressGuard, endpointOf, parseWebUrl, pinnedLookup } from './address-guard.ts';
 
 export interface WebRequest {

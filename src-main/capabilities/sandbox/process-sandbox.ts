@@ -1,10 +1,11 @@
+// just-bash in a helper process with an empty environment, under Node's permission model.
 import { existsSync } from 'node:fs';
 import { createRequire } from 'node:module';
 import { dirname, extname, join, sep } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { codeOf } from '../../../src-shared/failure.ts';
 import { forkHelper, HelperPool } from '../../system/helper-pool.ts';
-import type { Command, CommandResult, Sandbox } from './sandbox.ts';
+import type { Command, CommandResult } from './sandbox.ts';
 import type { SandboxJobs } from './sandbox-process.ts';
 
 const MOST_PROCESSES = 4;
@@ -59,7 +60,8 @@ export const sandboxPool = new HelperPool<SandboxJobs>({
   size: MOST_PROCESSES,
 });
 
-async function run(command: Command, signal: AbortSignal): Promise<CommandResult> {
+/** However this settles, the command has stopped writing by then. */
+export async function runInSandbox(command: Command, signal: AbortSignal): Promise<CommandResult> {
   const limits = { signal, seconds: command.seconds + GRACE_SECONDS, scope: command.folder };
   try {
     const result = await sandboxPool.run('run', command, limits);
@@ -73,6 +75,3 @@ async function run(command: Command, signal: AbortSignal): Promise<CommandResult
     return { exitCode: KILLED, stdout: '', stderr: '', mayHaveWritten: true, limit };
   }
 }
-
-/** just-bash in a helper process with an empty environment, under Node's permission model. */
-export const processSandbox: Sandbox = { run, release: (folder) => sandboxPool.release(folder) };

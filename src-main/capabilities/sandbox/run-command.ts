@@ -5,7 +5,8 @@ import { MAX_FILE_BYTES, readRunFile } from '../../runtime/run-files.ts';
 import { withOverflowSaved } from '../text/overflow.ts';
 import { type FolderScan, scanFolder } from './folder-scan.ts';
 import { describeLimit, ROOM_PER_COMMAND, ROOM_PER_FOLDER } from './limits.ts';
-import type { CommandResult, Room, Sandbox } from './sandbox.ts';
+import { runInSandbox, sandboxPool } from './process-sandbox.ts';
+import type { CommandResult, Room } from './sandbox.ts';
 
 const MOST_LISTED = 50;
 const NOT_FOUND =
@@ -65,17 +66,16 @@ async function describe(
 
 /** Runs a script over the run's folder. The files that it wrote are kept however it ends. */
 export async function runInFolder(
-  sandbox: Sandbox,
   { script, seconds }: { script: string; seconds: number },
   context: ToolContext,
 ): Promise<ToolOutcome> {
   const { run, signal } = context;
   const folder = realpathSync.native(run.filesFolder());
-  run.onWakeEnd('sandbox', () => sandbox.release(folder));
+  run.onWakeEnd('sandbox', () => sandboxPool.release(folder));
   const before = scanFolder(folder);
   let result: CommandResult;
   try {
-    result = await sandbox.run({ folder, script, seconds, room: roomLeft(before) }, signal);
+    result = await runInSandbox({ folder, script, seconds, room: roomLeft(before) }, signal);
   } catch (error) {
     await keepChanges(folder, before, context);
     throw error;

@@ -31,11 +31,3 @@ export interface CommandResult {
   mayHaveWritten: boolean;
   limit?: Limit;
 }
-
-/** Runs shell commands that can reach one folder and nothing else. */
-export interface Sandbox {
-  /** However this settles, the command has stopped writing by then. */
-  run(command: Command, signal: AbortSignal): Promise<CommandResult>;
-  /** Frees whatever was kept ready for the folder's next command. */
-  release(folder: string): Promise<void>;
-}

@@ -23,8 +23,7 @@ export function shellTools({ seconds = TIME_LIMIT_SECONDS }: ShellOptions = {}):
     input,
     async execute({ command }, context) {
       const { runInFolder } = await import('./run-command.ts');
-      const { processSandbox } = await import('./process-sandbox.ts');
-      return runInFolder(processSandbox, { script: command, seconds }, context);
+      return runInFolder({ script: command, seconds }, context);
     },
   });
   return [run];

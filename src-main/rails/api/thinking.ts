@@ -1,13 +1,11 @@
 // A model's reasoning goes back unchanged, in its place, and only to the model that wrote it.
-import { createHash } from 'node:crypto';
 import type { Message, ModelRequest } from '../../../src-shared/model.ts';
 import type { ModelReply } from '../../runtime/rail.ts';
+import { sha256 } from '../../runtime/event-hash.ts';
 
 /** Vendors tie reasoning to the model, and Anthropic also to the system text and the tools. */
 export function thinkingKey(api: string, model: string, { system, tools }: ModelRequest): string {
-  return createHash('sha256')
-    .update(JSON.stringify([api, model, system, tools]))
-    .digest('hex');
+  return sha256(JSON.stringify([api, model, system, tools]));
 }
 
 export function thinkingOf(key: string, items: unknown[]): Pick<ModelReply, 'thinking'> {
