@@ -55,7 +55,7 @@ export async function listPrice(usage: Usage, query: PriceQuery): Promise<number
     }
   } catch (error) {
     // Counts that do not add up must not cost the owner a reply that is already paid for.
-    logFault('%s', error);
+    logFault('Pricing a model call', error);
   }
   return null;
 }

@@ -73,7 +73,7 @@ export async function checkUpdatesIfDue(
     return updatesAreDue(agent) ? (await checkUpdates(agent.machine, agent, options)).notices : [];
   } catch (error) {
     // A check that fails must not fail the work beside it, and the next one comes by itself.
-    logFault('%s', error);
+    logFault('Checking for updates', error);
     return [];
   }
 }
@@ -91,7 +91,7 @@ export function takeUntoldNews({ machine, store }: AgentCore): string[] {
     return notices ?? [];
   } catch (error) {
     // The journal is locked or its disk is full, and the news keeps.
-    logFault('%s', error);
+    logFault('Reading the update news', error);
     return [];
   }
 }

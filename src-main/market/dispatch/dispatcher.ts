@@ -265,7 +265,7 @@ export class Dispatcher {
       this.#deps.fleet.release({ want, round });
     } catch (error) {
       // A slot that stays taken only errs on the side of the cap, and the next scan reports the ledger.
-      logFault('%s', error);
+      logFault('Releasing a fleet slot', error);
     }
   }
 
@@ -276,7 +276,7 @@ export class Dispatcher {
       this.#table.update(row, { running: false, stop });
     } catch (error) {
       // The database failed. Keep the stop in memory; another process would count it as one crash.
-      logFault('%s', error);
+      logFault('Saving why work stopped', error);
       Object.assign(row, { running: false, stop });
     }
     return { row, stop };
