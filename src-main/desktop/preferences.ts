@@ -52,7 +52,7 @@ export function openPreferences(folder: string): Preferences {
         replaceFile(path, JSON.stringify(values));
       } catch (error) {
         // On a full disk the change still holds until the app quits.
-        logFault('%s', error);
+        logFault('Saving the preferences', error);
       }
     },
   };

@@ -49,7 +49,7 @@ export class ChangeWatcher {
     try {
       return this.#database.get<{ data_version: number }>('PRAGMA data_version')?.data_version;
     } catch (error) {
-      logFault('%s', error);
+      logFault('Looking for changes', error);
       return this.#dataVersion;
     }
   }
