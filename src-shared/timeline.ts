@@ -1,19 +1,14 @@
 import type { JournalEvent } from './events/index.ts';
 import type { JsonObject } from './json.ts';
 import type { ModelRequest } from './model.ts';
-import type { Mode, RunPurpose, RunStatus, Suspension } from './run.ts';
+import type { RunRecord } from './run.ts';
 
 export type { TimelineQuery } from './timeline-query.ts';
 
-export interface RunLabel {
-  id: string;
-  title: string;
-  purpose: RunPurpose;
-  status: RunStatus;
-  requestedMode: Mode;
-  parentRun: string | null;
-  suspension: Suspension | null;
-}
+export type RunLabel = Pick<
+  RunRecord,
+  'id' | 'title' | 'purpose' | 'status' | 'requestedMode' | 'parentRun' | 'suspension'
+>;
 
 export interface TimelinePage {
   /** Newest first. Long texts and lists in payloads are shortened; `EventDetail` has them whole. */

@@ -3,13 +3,7 @@ import { closeSync, existsSync, openSync, readSync, statSync } from 'node:fs';
 import { rm } from 'node:fs/promises';
 import { join } from 'node:path';
 import type { Evaluation } from '../../src-shared/audit-evaluation.ts';
-import type {
-  CsvTable,
-  DealExport,
-  DealReport,
-  Disclosure,
-  Verification,
-} from '../../src-shared/audit.ts';
+import type { CsvTable, DealExport, DealReport, Verification } from '../../src-shared/audit.ts';
 import { InputError } from '../../src-shared/failure.ts';
 import { partialPathOf } from './files/write-lines.ts';
 import type { DealRequest } from './proof/deal-report.ts';
@@ -30,11 +24,7 @@ export interface JobOptions {
   onProgress?: ReportProgress;
 }
 
-export interface DealChoice {
-  want: string;
-  round: number | null;
-  disclosure: Disclosure;
-}
+export type DealChoice = Pick<DealRequest, 'want' | 'round' | 'disclosure'>;
 
 export function verifyAgent(
   { dataDirectory }: Pick<AgentCore, 'dataDirectory'>,

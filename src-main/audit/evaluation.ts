@@ -7,12 +7,10 @@ export interface EvaluationScope {
   since?: string;
 }
 
-const IN_SCOPE = 'time >= ?';
-
 function scopeOf({ run, since = '' }: EvaluationScope): { sql: string; values: string[] } {
   return run === undefined
-    ? { sql: IN_SCOPE, values: [since] }
-    : { sql: `${IN_SCOPE} AND run = ?`, values: [since, run] };
+    ? { sql: 'time >= ?', values: [since] }
+    : { sql: 'time >= ? AND run = ?', values: [since, run] };
 }
 
 function toolFigures(database: Database, scope: EvaluationScope): ToolFigures[] {

@@ -4,6 +4,7 @@ import { JournalReader } from '../store/journal.ts';
 import { SqliteDatabase } from '../store/sqlite.ts';
 
 export interface OpenJournal {
+  dataDirectory: string;
   journal: JournalReader;
   database: SqliteDatabase;
 }
@@ -15,7 +16,7 @@ export async function withJournal<Result>(
 ): Promise<Result> {
   const database = new SqliteDatabase(join(dataDirectory, JOURNAL_FILE), { readonly: true });
   try {
-    return await read({ journal: new JournalReader(database), database });
+    return await read({ dataDirectory, journal: new JournalReader(database), database });
   } finally {
     database.close();
   }

@@ -115,8 +115,7 @@ async function bodyOf(
   const raw = bytes.toString('latin1');
   if (secrets.scrub(raw) !== raw)
     return { body: '', note: 'The body is not text and holds a secret, so it was not kept.' };
-  const { type, media_type: mediaType } = await sniff(bytes, '');
-  const path = await saveReceived(bytes, { type: type ?? 'bin', mediaType }, context);
+  const path = await saveReceived(bytes, await sniff(bytes, ''), context);
   return { body: '', note: `The body is not text. It is in the file ${path}.` };
 }
 

@@ -20,6 +20,9 @@ export interface GuardOptions {
   failOpen?: boolean;
 }
 
+/** A guard in its place, and the name that its decisions are recorded under. */
+type Screening = { name: string; guard: Guard; options: GuardOptions };
+
 function judge(guard: Guard, texts: string[], { failOpen }: GuardOptions): GuardVerdict {
   try {
     const verdict = guard.check(texts);
@@ -38,14 +41,13 @@ function judge(guard: Guard, texts: string[], { failOpen }: GuardOptions): Guard
 
 function screen<Value>(
   call: ControlCall,
-  name: string,
+  { name, guard, options }: Screening,
   value: Value,
   rewritten: (rewrite: Rewrite) => Value,
-  judged: (texts: string[]) => GuardVerdict,
 ): Value {
   const texts: string[] = [];
   rewritten((text) => (texts.push(text), text));
-  const verdict = judged(texts);
+  const verdict = judge(guard, texts, options);
   if (verdict.action === 'block')
     throw refuse(call, name, 'guard_blocked', `Blocked by ${name}: ${verdict.reason}`);
   recordDecision(
@@ -65,15 +67,7 @@ export function inputGuard(guard: Guard, options: GuardOptions = {}): AnyControl
   return {
     name,
     wrap: async (call, next) =>
-      next(
-        screen(
-          call,
-          name,
-          call,
-          (rewrite) => rewriteCall(call, rewrite),
-          (texts) => judge(guard, texts, options),
-        ),
-      ),
+      next(screen(call, { name, guard, options }, call, (rewrite) => rewriteCall(call, rewrite))),
   };
 }
 
@@ -84,12 +78,8 @@ export function outputGuard(guard: Guard, options: GuardOptions = {}): AnyContro
     name,
     async wrap(call, next) {
       const result = await next(call);
-      return screen(
-        call,
-        name,
-        result,
-        (rewrite) => rewriteResult(call.boundary, result, rewrite),
-        (texts) => judge(guard, texts, options),
+      return screen(call, { name, guard, options }, result, (rewrite) =>
+        rewriteResult(call.boundary, result, rewrite),
       );
     },
   };

@@ -5,7 +5,6 @@ import type { Evaluation } from '../../../src-shared/audit-evaluation.ts';
 import type { RecordView } from '../../../src-shared/audit-record.ts';
 import type { TraceReport } from '../../../src-shared/audit-trace.ts';
 import type { CsvTable, DealExport, DealReport, Verification } from '../../../src-shared/audit.ts';
-import type { Progress } from '../../../src-shared/timeline.ts';
 import { evaluateJournal, type EvaluationScope } from '../evaluation.ts';
 import { fileInput, type Input } from '../files/lines.ts';
 import { writeLines } from '../files/write-lines.ts';
@@ -20,13 +19,12 @@ import { traceLines } from '../traces/from-journal.ts';
 import { inspectTrace } from '../traces/inspect.ts';
 import { storedChain } from '../proof/stored-chain.ts';
 import { withJournal } from '../journal-reader.ts';
+import type { ReportProgress } from './background-tasks.ts';
 
 export { readRecord, checkLedger } from '../record/open-record.ts';
 export { traceDetail, tracePage } from '../traces/as-timeline.ts';
 
 const REPORT_EVERY_BYTES = 4 * 1024 * 1024;
-
-type ReportProgress = (progress: Progress) => void;
 
 interface OfAgent {
   dataDirectory: string;
@@ -46,9 +44,7 @@ export function verifyJournal(
   { dataDirectory }: OfAgent,
   report: ReportProgress,
 ): Promise<Verification> {
-  return withJournal(dataDirectory, (opened) =>
-    verifyChain(storedChain(opened, dataDirectory, report)),
-  );
+  return withJournal(dataDirectory, (opened) => verifyChain(storedChain(opened, report)));
 }
 
 export async function verifyFile(
@@ -62,9 +58,7 @@ export function previewDeal({
   dataDirectory,
   request,
 }: OfAgent & { request: DealRequest }): Promise<DealReport> {
-  return withJournal(dataDirectory, (opened) =>
-    dealReport(storedChain(opened, dataDirectory), request),
-  );
+  return withJournal(dataDirectory, (opened) => dealReport(storedChain(opened), request));
 }
 
 /** The proof is checked as its reader will check it, and the report says what that found. */
@@ -81,7 +75,7 @@ export function exportDeal(
     ({ done, total }) =>
       report({ done: which + done / total, total: 2 });
   return withJournal(dataDirectory, async (opened) => {
-    const chain = storedChain(opened, dataDirectory, half(0));
+    const chain = storedChain(opened, half(0));
     const deal = dealReport(chain, request);
     await writeLines(paths.proof, proofLines(chain, request));
     const verification = await verifyFile({ path: paths.proof }, half(1));

@@ -81,11 +81,7 @@ export class ChainCheck {
 
   /** False from the first fault on. */
   add(link: Link): boolean {
-    if (this.#fault) {
-      if (this.#searching) this.#lookForStray(link);
-      return false;
-    }
-    this.#fault = this.#faultOf(link);
+    this.#fault ??= this.#faultOf(link);
     if (this.#fault) {
       if (this.#searching) this.#lookForStray(link);
       return false;

@@ -8,13 +8,10 @@ import { contactsIn, withheldFromEvent } from './privacy.ts';
 
 const MOST_LINES = 5000;
 
-export interface DealRequest {
-  agent: string;
-  want: string;
-  round: number | null;
-  disclosure: Disclosure;
-  exportedAt: string;
-}
+export type DealRequest = Pick<
+  DealReport,
+  'agent' | 'want' | 'round' | 'disclosure' | 'exportedAt'
+>;
 
 /** An event that names the want but no round belongs to each of its rounds. */
 export function isOfDeal(

@@ -16,8 +16,7 @@ const REPORT_EVERY = 10_000;
  * up and its newer events are left out.
  */
 export function storedChain(
-  { journal, database }: OpenJournal,
-  dataDirectory: string,
+  { dataDirectory, journal, database }: OpenJournal,
   report?: (progress: Progress) => void,
 ): StoredChain {
   // A lowered counter must not hide the rows above it.

@@ -12,12 +12,7 @@ const LONGEST_PROOF_LINE = 16 * LONGEST_LINE;
 
 /** The prompt parts, or the files, that shown events name, and what the proof holds of each. */
 class Contents {
-  readonly #subject: 'prompt_part' | 'artifact';
   readonly #named = new Map<string, { seq: number; found?: Hash | 'withheld' }>();
-
-  constructor(subject: 'prompt_part' | 'artifact') {
-    this.#subject = subject;
-  }
 
   expect(hash: string, seq: number): void {
     if (!this.#named.has(hash)) this.#named.set(hash, { seq });
@@ -36,12 +31,12 @@ class Contents {
   }
 
   /** Reports each fault, and returns how many are sound. */
-  settle(check: ChainCheck): number {
+  settle(check: ChainCheck, subject: 'prompt_part' | 'artifact'): number {
     let sound = 0;
     for (const [hash, { seq, found }] of this.#named) {
       if (found === 'withheld') continue;
       if (found?.digest('hex') === hash) sound++;
-      else check.fail(contentFault(this.#subject, found ? 'changed' : 'missing', seq, hash));
+      else check.fail(contentFault(subject, found ? 'changed' : 'missing', seq, hash));
     }
     return sound;
   }
@@ -73,8 +68,8 @@ export async function verifyProof(input: Input): Promise<Verification> {
       );
 
     const check = new ChainCheck();
-    const parts = new Contents('prompt_part');
-    const files = new Contents('artifact');
+    const parts = new Contents();
+    const files = new Contents();
     const deal = { want: manifest.want, round: manifest.round, shown: 0, withheld: 0 };
     let strays = 0;
     for await (const { number, value } of lines) {
@@ -100,7 +95,7 @@ export async function verifyProof(input: Input): Promise<Verification> {
         message: `It holds no event of want ${deal.want}, which its first line names.`,
       });
     const sound = isWhole
-      ? { parts: parts.settle(check), artifacts: files.settle(check) }
+      ? { parts: parts.settle(check, 'prompt_part'), artifacts: files.settle(check, 'artifact') }
       : { parts: 0, artifacts: 0 };
     if (isWhole && strays > 0)
       notes.push(

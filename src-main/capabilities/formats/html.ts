@@ -1,6 +1,6 @@
 import { Readability, isProbablyReaderable } from '@mozilla/readability';
 import { convert } from 'html-to-text';
-import { DOMParser } from 'linkedom';
+import { type HtmlDocument, parseHtml } from './parse-html.ts';
 
 export interface HtmlJob {
   html: string;
@@ -15,20 +15,6 @@ export interface HtmlText {
   text: string;
   /** True when what surrounds an article was left out. */
   trimmed: boolean;
-}
-
-/** The little of the DOM that is used here. */
-interface HtmlElement {
-  readonly textContent: string | null;
-  getAttribute(name: string): string | null;
-  setAttribute(name: string, value: string): void;
-  removeAttribute(name: string): void;
-}
-
-interface HtmlDocument {
-  querySelector(selector: string): HtmlElement | null;
-  querySelectorAll(selector: string): HtmlElement[];
-  toString(): string;
 }
 
 const UNREAD = ['head', 'title', 'script', 'style', 'svg', 'img', 'template', '[hidden]'];
@@ -58,7 +44,7 @@ function articleOf(document: HtmlDocument): string | undefined {
 
 export function htmlText({ html, url, mainContent }: HtmlJob): HtmlText {
   const page = /<html[\s>]/i.test(html) ? html : `<html><body>${html}</body></html>`;
-  const document = new DOMParser().parseFromString(page, 'text/html') as unknown as HtmlDocument;
+  const document = parseHtml(page);
   const title = document.querySelector('title')?.textContent?.trim().slice(0, 300);
   if (url) resolveLinks(document, url);
   const whole = document.toString();

@@ -1,7 +1,7 @@
 // What the makers of pages, Word files and slides share.
 import { imageSize } from 'image-size';
-import { DOMParser } from 'linkedom';
 import { marked, type MarkedToken, type Token } from 'marked';
+import { parseHtml } from './parse-html.ts';
 
 /** Markdown, and by their addresses the pictures that it shows, each a PNG or a JPEG. */
 export interface MarkdownJob {
@@ -36,8 +36,7 @@ export function blocksOf(text: string): MarkedToken[] {
 
 /** The words of a piece of HTML, with its entities read. */
 export function wordsIn(html: string): string {
-  const page = new DOMParser().parseFromString(`<html><body>${html}</body></html>`, 'text/html');
-  return (page as unknown as { body: { textContent: string } }).body.textContent;
+  return parseHtml(`<html><body>${html}</body></html>`).body.textContent;
 }
 
 export function spansOf(tokens: Token[] = [], style: Emphasis = {}): Span[] {

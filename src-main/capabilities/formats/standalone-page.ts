@@ -1,19 +1,8 @@
 // A web page is handed in as one file, so what it takes from the folder has to go inside it.
-import { DOMParser } from 'linkedom';
 import { decodeText } from '../../../src-shared/decode-text.ts';
 import { readRunFile, type RunFile } from '../../runtime/run-files.ts';
 import { pathMeantBy } from './page-address.ts';
-
-interface PageElement {
-  textContent: string;
-  getAttribute(name: string): string | null;
-  setAttribute(name: string, value: string): void;
-}
-
-interface Page {
-  querySelectorAll(selector: string): PageElement[];
-  toString(): string;
-}
+import { parseHtml } from './parse-html.ts';
 
 const CSS_ADDRESS = /url\(\s*(["']?)([^"')]+)\1\s*\)/g;
 
@@ -49,7 +38,7 @@ export async function standalonePage(source: {
     return inlined;
   }
 
-  const page = new DOMParser().parseFromString(source.html, 'text/html') as unknown as Page;
+  const page = parseHtml(source.html);
   const rewrite = async (selector: string, name: string, how: typeof inline): Promise<void> => {
     for (const element of page.querySelectorAll(selector))
       element.setAttribute(name, await how(element.getAttribute(name) ?? '', source.path));

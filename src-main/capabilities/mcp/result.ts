@@ -5,9 +5,9 @@ import { saveReceived, withOverflowSaved } from '../text/overflow.ts';
 
 async function asFile(base64: string, context: ToolContext): Promise<string> {
   const bytes = Buffer.from(base64, 'base64');
-  const { type, media_type: mediaType } = await sniff(bytes, '');
-  const path = await saveReceived(bytes, { type: type ?? 'bin', mediaType }, context);
-  return `[${mediaType}, saved as the file ${path}]`;
+  const kind = await sniff(bytes, '');
+  const path = await saveReceived(bytes, kind, context);
+  return `[${kind.media_type}, saved as the file ${path}]`;
 }
 
 async function asText(block: ContentBlock, context: ToolContext): Promise<string> {

@@ -4,12 +4,13 @@ import { setTimeout as delay } from 'node:timers/promises';
 import { InputError } from '../../../src-shared/failure.ts';
 import { OUT_OF_MEMORY, serveJobs } from '../../system/helper-jobs.ts';
 import { MAX_FILE_BYTES } from '../../runtime/run-files.ts';
+import type { Size } from '../formats/picture.ts';
 import { DECLARES_PAGE_SIZE, FIT_SVG } from './in-page.ts';
 import { evaluate, loadPage, SCREEN } from './load-page.ts';
 import { PageSite } from './page-site.ts';
 import { megabytesOf } from './process-memory.ts';
 import type { PageSource, PictureOptions } from './renderer.ts';
-import { checkPage, scaleFor, type Size } from './size.ts';
+import { checkPage, scaleFor } from './size.ts';
 import { type Browser, type DevTools, devToolsOf, type Tab } from './tab.ts';
 
 export interface Drawing {

@@ -1,10 +1,6 @@
 import { InputError } from '../../../src-shared/failure.ts';
+import type { Size } from '../formats/picture.ts';
 import type { PictureOptions } from './renderer.ts';
-
-export interface Size {
-  width: number;
-  height: number;
-}
 
 export const MOST_PIXELS = 40e6;
 const LONGEST_EDGE = 16_000;

@@ -1,6 +1,5 @@
 import { parseArgs } from 'node:util';
-import { defineCommand, latin1FromBytes } from 'just-bash';
-import type { Command } from 'just-bash';
+import { type Command, defineCommand, latin1FromBytes } from 'just-bash';
 import { decodeText } from '../../../src-shared/decode-text.ts';
 
 /** sed, awk and the others read only UTF-8, so a file in another encoding goes through this. */

@@ -7,7 +7,7 @@ import {
   priceWorkbook,
   type Product,
 } from './price-list-files.ts';
-import { type Assignment, sampleFile } from './sample-work.ts';
+import { type Assignment, paragraph, sampleFile } from './sample-work.ts';
 import { type Call, type Wake, words } from './wake.ts';
 import { quotable, SAMPLE, wantOf } from './wording.ts';
 
@@ -21,7 +21,6 @@ export const isPriceList = (input: JsonObject): boolean =>
   /\bprice list\b.*\blogo and spreadsheet\b/i.test(wantOf(input));
 
 const call = (name: string, args: JsonObject): Call => ({ name, arguments: args });
-const paragraph = (text: string): JsonObject => ({ type: 'paragraph', text });
 
 /** `files.read` gives a sheet as numbered rows of cells between bars. */
 function productsIn(sheet: string): Product[] {

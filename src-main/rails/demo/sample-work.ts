@@ -47,30 +47,27 @@ export interface Assignment {
   sentBack: string;
 }
 
+export const paragraph = (text: string): JsonObject => ({ type: 'paragraph', text });
+
+const revisionNote = (sentBack: string): string =>
+  sentBack && `Revised after your note: “${quotable(sentBack, 160)}”.`;
+
 export function sampleDocument({ title, deliverable, sentBack }: Assignment): JsonObject {
   const { fields, min_count: least } = object(deliverable);
   const names = list(fields).map(words).filter(Boolean);
   const work =
     names.length > 0
       ? [{ type: 'cards', items: cards(names, Math.max(OPTIONS.length, Number(least) || 0)) }]
-      : [
-          { type: 'paragraph', text: PICK },
-          { type: 'bullets', title: 'What to do next', items: NEXT_STEPS },
-        ];
-  const revised = sentBack && `Revised after your note: “${quotable(sentBack, 160)}”.`;
+      : [paragraph(PICK), { type: 'bullets', title: 'What to do next', items: NEXT_STEPS }];
+  const revised = revisionNote(sentBack);
   return {
     title: quotable(title, 80),
-    blocks: [
-      ...(revised ? [{ type: 'paragraph', text: revised }] : []),
-      ...work,
-      { type: 'paragraph', text: SAMPLE },
-    ],
+    blocks: [...(revised ? [paragraph(revised)] : []), ...work, paragraph(SAMPLE)],
   };
 }
 
 export function sampleText({ title, sentBack }: Assignment): string {
-  const revised = sentBack && `Revised after your note: “${quotable(sentBack, 160)}”.`;
-  return [`${quotable(title, 80)}.`, revised, PICK, ...NEXT_STEPS, SAMPLE]
+  return [`${quotable(title, 80)}.`, revisionNote(sentBack), PICK, ...NEXT_STEPS, SAMPLE]
     .filter(Boolean)
     .join('\n');
 }
