@@ -2,8 +2,9 @@ import { Argument, InvalidArgumentError, type Command } from 'commander';
 
 const CONFIG_HELP = "the agent's agent.yaml, or its folder";
 
-export function configArgument(): Argument {
-  return new Argument('<config>', CONFIG_HELP);
+/** A subcommand whose first argument names the agent. */
+export function agentCommand(parent: Command, name: string, config?: Argument): Command {
+  return parent.command(name).addArgument(config ?? new Argument('<config>', CONFIG_HELP));
 }
 
 /** For commands that may be run inside the agent's folder, or by the agent's own program. */

@@ -50,6 +50,13 @@ export function withAgent<Result>(
   });
 }
 
+/** The action of an `agentCommand`: `work` gets the opened agent in place of its path. */
+export function agentAction<Args extends unknown[]>(
+  work: (agent: Agent, ...args: Args) => void | Promise<void>,
+): (config: string, ...args: Args) => Promise<void> {
+  return (config, ...args) => withAgent(config, (agent) => work(agent, ...args));
+}
+
 /** For a command that sets the agent to work: a module that does not fit stops it at the start. */
 export function withAgentAtWork<Result>(
   config: string,

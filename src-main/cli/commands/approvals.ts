@@ -1,5 +1,5 @@
 import type { Command } from 'commander';
-import { configArgument, examples } from '../options.ts';
+import { agentCommand, examples } from '../options.ts';
 import { report } from '../output.ts';
 import { withAgent } from '../session.ts';
 
@@ -18,10 +18,8 @@ const VERDICTS = [
 
 export function register(program: Command): void {
   for (const { name, approved, description } of VERDICTS) {
-    program
-      .command(name)
+    agentCommand(program, name)
       .description(description)
-      .addArgument(configArgument())
       .argument('<id>', 'the approval id that `inbox` prints')
       .option('--comment <text>', 'a word for the model')
       .option('--json', 'print JSON')

@@ -13,10 +13,9 @@ import {
   workName,
 } from '../../../src-shared/learning.ts';
 import type { Agent } from '../../api/operations/agents.ts';
-import type * as Learning from '../../api/operations/learning.ts';
-import { configArgument, examples, numberBetween } from '../options.ts';
+import { agentCommand, examples, numberBetween } from '../options.ts';
 import { EXIT, oneLine, printNote, report } from '../output.ts';
-import { untilStopped, withAgent } from '../session.ts';
+import { agentAction, untilStopped } from '../session.ts';
 
 interface Flags {
   json?: boolean;
@@ -30,14 +29,7 @@ interface Flags {
 const IS_OFF =
   'Learning is off, so no run reads any rule. `toll-harness rules on CONFIG` turns it on.';
 
-function withLearning(
-  config: string,
-  work: (learning: typeof Learning, agent: Agent) => void | Promise<void>,
-): Promise<void> {
-  return withAgent(config, async (agent) =>
-    work(await import('../../api/operations/learning.ts'), agent),
-  );
-}
+const loadLearning = () => import('../../api/operations/learning.ts');
 
 function orElse(lines: string[], none: string): string[] {
   return lines.length > 0 ? lines : [none];
@@ -106,82 +98,75 @@ function regressionLines({ cases, clean, spend }: RegressionReport): string[] {
   ];
 }
 
-function list(config: string, flags: Flags): Promise<void> {
-  return withLearning(config, ({ learningOverview }, agent) => {
-    const { enabled, rules } = learningOverview(agent);
-    const shown = rules.filter(({ status }) => flags.all || status !== 'retired');
-    if (!enabled) printNote(IS_OFF);
-    report(flags, { rules: shown }, () => orElse(shown.flatMap(ruleLines), 'No rules to show.'));
-  });
+async function list(agent: Agent, flags: Flags): Promise<void> {
+  const { learningOverview } = await loadLearning();
+  const { enabled, rules } = learningOverview(agent);
+  const shown = rules.filter(({ status }) => flags.all || status !== 'retired');
+  if (!enabled) printNote(IS_OFF);
+  report(flags, { rules: shown }, () => orElse(shown.flatMap(ruleLines), 'No rules to show.'));
 }
 
-function status(config: string, id: string | undefined, flags: Flags): Promise<void> {
-  return withLearning(config, ({ learningOverview, ruleDetail }, agent) => {
-    if (id === undefined) {
-      const overview = learningOverview(agent);
-      return report(flags, overview, () => overviewLines(overview));
-    }
-    const detail = ruleDetail(agent, id);
-    report(flags, detail, () => detailLines(detail));
-  });
+async function status(agent: Agent, id: string | undefined, flags: Flags): Promise<void> {
+  const { learningOverview, ruleDetail } = await loadLearning();
+  if (id === undefined) {
+    const overview = learningOverview(agent);
+    return report(flags, overview, () => overviewLines(overview));
+  }
+  const detail = ruleDetail(agent, id);
+  report(flags, detail, () => detailLines(detail));
 }
 
-function validate(config: string, flags: Flags): Promise<void> {
-  return withLearning(config, async ({ learningOverview, validateRules }, agent) => {
-    const judged = new Set((await validateRules(agent)).map(({ id }) => id));
-    if (flags.repair) await untilStopped((signal) => agent.learn(signal));
-    const { rules, pending_notices } = learningOverview(agent);
-    const decided = rules.filter(({ id }) => judged.has(id));
-    const pending = rules.filter((rule) => standingOf(rule) === 'provisional');
-    report(flags, { decided, pending, pending_notices }, () => [
-      ...orElse(decided.flatMap(ruleLines), 'No verdict was due.'),
-      ...pending.flatMap(ruleLines),
-      `Waiting for a repair: ${plural(pending_notices, 'notice')}`,
-    ]);
-  });
+async function validate(agent: Agent, flags: Flags): Promise<void> {
+  const { learningOverview, validateRules } = await loadLearning();
+  const judged = new Set((await validateRules(agent)).map(({ id }) => id));
+  if (flags.repair) await untilStopped((signal) => agent.learn(signal));
+  const { rules, pending_notices } = learningOverview(agent);
+  const decided = rules.filter(({ id }) => judged.has(id));
+  const pending = rules.filter((rule) => standingOf(rule) === 'provisional');
+  report(flags, { decided, pending, pending_notices }, () => [
+    ...orElse(decided.flatMap(ruleLines), 'No verdict was due.'),
+    ...pending.flatMap(ruleLines),
+    `Waiting for a repair: ${plural(pending_notices, 'notice')}`,
+  ]);
 }
 
-function regress(config: string, flags: Flags): Promise<void> {
-  return withLearning(config, async ({ evalSet }, agent) => {
-    if (flags.list) {
-      const cases = evalSet(agent);
-      return report(flags, { cases }, () => orElse(cases.map(caseLine), NO_CASES));
-    }
-    const { runRegression } = await import('../../api/operations/rehearsal.ts');
-    const result = await untilStopped((signal) =>
-      runRegression(agent, { all: flags.all, signal, onProgress: printNote }),
-    );
-    report(flags, result, () => regressionLines(result));
-    if (!result.clean) process.exitCode = EXIT.failedCheck;
-  });
+async function regress(agent: Agent, flags: Flags): Promise<void> {
+  const { evalSet } = await loadLearning();
+  if (flags.list) {
+    const cases = evalSet(agent);
+    return report(flags, { cases }, () => orElse(cases.map(caseLine), NO_CASES));
+  }
+  const { runRegression } = await import('../../api/operations/rehearsal.ts');
+  const result = await untilStopped((signal) =>
+    runRegression(agent, { all: flags.all, signal, onProgress: printNote }),
+  );
+  report(flags, result, () => regressionLines(result));
+  if (!result.clean) process.exitCode = EXIT.failedCheck;
 }
 
-function journal(config: string, flags: Flags): Promise<void> {
+async function journal(agent: Agent, flags: Flags): Promise<void> {
   const limit = Math.floor(flags.limit);
-  return withLearning(config, ({ learningJournal, scoreHistory }, agent) => {
-    if (flags.scores) {
-      const scores = scoreHistory(agent, limit);
-      return report(flags, { scores }, () =>
-        orElse(scores.map(taskLine), 'No work has been scored yet.'),
-      );
-    }
-    const entries = learningJournal(agent, limit);
-    const lines = entries.map(
-      ({ time, summary }) => `${formatDateTime(time)}  ${oneLine(summary)}`,
+  const { learningJournal, scoreHistory } = await loadLearning();
+  if (flags.scores) {
+    const scores = scoreHistory(agent, limit);
+    return report(flags, { scores }, () =>
+      orElse(scores.map(taskLine), 'No work has been scored yet.'),
     );
-    report(flags, { entries }, () => orElse(lines, 'Learning has recorded nothing yet.'));
-  });
+  }
+  const entries = learningJournal(agent, limit);
+  const lines = entries.map(({ time, summary }) => `${formatDateTime(time)}  ${oneLine(summary)}`);
+  report(flags, { entries }, () => orElse(lines, 'Learning has recorded nothing yet.'));
 }
 
 function switchTo(word: 'on' | 'off') {
-  return (config: string, id: string | undefined, flags: Flags): Promise<void> =>
-    withLearning(config, ({ switchLearning, switchRule }, agent) => {
-      const on = word === 'on';
-      if (id === undefined) switchLearning(agent, on);
-      else switchRule(agent, id, on);
-      if (on && agent.config().model.adapter === 'demo') printNote(DEMO_CANNOT_LEARN);
-      report(flags, { rule_id: id, on }, () => `${id ?? 'Learning'} is ${word}.`);
-    });
+  return agentAction(async (agent, id: string | undefined, flags: Flags) => {
+    const { switchLearning, switchRule } = await loadLearning();
+    const on = word === 'on';
+    if (id === undefined) switchLearning(agent, on);
+    else switchRule(agent, id, on);
+    if (on && agent.config().model.adapter === 'demo') printNote(DEMO_CANNOT_LEARN);
+    report(flags, { rule_id: id, on }, () => `${id ?? 'Learning'} is ${word}.`);
+  });
 }
 
 export function register(program: Command): void {
@@ -196,30 +181,28 @@ export function register(program: Command): void {
       ),
     );
   const command = (name: string, description: string): Command =>
-    rules
-      .command(name)
-      .description(description)
-      .addArgument(configArgument())
-      .option('--json', 'print JSON');
+    agentCommand(rules, name).description(description).option('--json', 'print JSON');
 
-  command('list', 'each rule and its evidence').option('--all', 'retired rules too').action(list);
+  command('list', 'each rule and its evidence')
+    .option('--all', 'retired rules too')
+    .action(agentAction(list));
   command('status', 'what learning has done and cost, or all about one rule')
     .argument('[rule-id]')
-    .action(status);
+    .action(agentAction(status));
   command('validate', 'score finished work and give the verdicts that are due')
     .option('--repair', 'also run the repairs that wait, which calls the model')
-    .action(validate);
+    .action(agentAction(validate));
   command(
     'regress',
     'replay the eval set on a Practice Bench with the model (exit 1 if a case got worse)',
   )
     .option('--all', 'every case, not only the newest two wins and three failures')
     .option('--list', 'show the eval set, and replay nothing')
-    .action(regress);
+    .action(agentAction(regress));
   command('journal', 'what learning has noticed and decided')
     .option('--scores', 'the score history instead')
     .option('--limit <n>', 'how many of the newest', numberBetween(1, 10_000), 50)
-    .action(journal);
+    .action(agentAction(journal));
   for (const word of ['on', 'off'] as const)
     command(word, `switch learning ${word}, or one rule`)
       .argument('[rule-id]')

@@ -1,16 +1,14 @@
 import { Option, type Command } from 'commander';
 import type { RunResult } from '../../../src-shared/run.ts';
 import type { Agent } from '../../api/operations/agents.ts';
-import { configArgument, examples } from '../options.ts';
+import { agentCommand, examples } from '../options.ts';
 import { EXIT, printError, printJson } from '../output.ts';
 import { untilStopped, withAgent, withAgentAtWork } from '../session.ts';
 
 export function register(program: Command): void {
-  program
-    .command('run')
+  agentCommand(program, 'run')
     .summary('work one goal of your own')
     .description('Work one goal until it ends or waits, and print the result as JSON.')
-    .addArgument(configArgument())
     .addOption(new Option('--goal <text>', 'what to do').conflicts('resume'))
     .option('--resume <run-id>', 'go on with a run that waits or was cut off')
     .addHelpText(
@@ -23,10 +21,8 @@ export function register(program: Command): void {
     .action(run);
 
   const operator = program.command('operator').description('look into a run, or message it');
-  operator
-    .command('observe')
+  agentCommand(operator, 'observe')
     .description("print a run's status, checkpoint and events as JSON")
-    .addArgument(configArgument())
     .argument('<run-id>')
     .action((config: string, runId: string) =>
       withAgent(config, (agent) => printJson(agent.operator.observe(runId))),
@@ -73,10 +69,8 @@ function addMessageCommand(
   description: string,
   send: (agent: Agent, runId: string, message: string) => ReturnType<Agent['operator']['message']>,
 ): void {
-  parent
-    .command('message')
+  agentCommand(parent, 'message')
     .description(description)
-    .addArgument(configArgument())
     .argument('<run-id>')
     .argument('<message>')
     .addHelpText(

@@ -1,8 +1,9 @@
 import { Argument, type Command } from 'commander';
 import type { Line } from '../../../src-shared/market.ts';
-import { commandGroup, configArgument, examples, numberBetween } from '../options.ts';
+import type { Agent } from '../../api/operations/agents.ts';
+import { agentCommand, commandGroup, examples, numberBetween } from '../options.ts';
 import { report } from '../output.ts';
-import { withAgent } from '../session.ts';
+import { agentAction, withAgent } from '../session.ts';
 
 /** Commander turns a parser's null into an empty string, so "no cap" is a word. */
 type Cap = number | 'none';
@@ -19,10 +20,8 @@ const parseCap = (typed: string): Cap => (typed === 'none' ? typed : numberBetwe
 const asChange = (cap: Cap | undefined): number | null | undefined => (cap === 'none' ? null : cap);
 
 export function register(program: Command): void {
-  program
-    .command('caps')
+  agentCommand(program, 'caps')
     .description('show or change the spend caps; held work then goes on')
-    .addArgument(configArgument())
     .option('--day-usd <amount>', 'dollars in a day, or none', parseCap)
     .option('--deal-usd <amount>', 'dollars on one deal, or none', parseCap)
     .option('--day-tokens <amount>', 'tokens in a day, or none', parseCap)
@@ -31,20 +30,17 @@ export function register(program: Command): void {
     .addHelpText('after', examples(['caps wren --day-usd 20', 'raise the daily cap']))
     .action(caps);
 
-  program
-    .command('new-tools')
+  agentCommand(program, 'new-tools')
     .summary('give an older agent the new tools')
     .description(
       "Accept the inbox's offer to an older agent: the new tools, room to work on a step, and a cap for one deal if it has none.",
     )
-    .addArgument(configArgument())
     .option('--json', 'print JSON')
-    .action(newTools);
+    .action(agentAction(newTools));
 
-  commandGroup(program, 'market', 'bid and work on the bench')
-    .command('line')
+  const market = commandGroup(program, 'market', 'bid and work on the bench');
+  agentCommand(market, 'line')
     .description('change the line on which the agent gets its work')
-    .addArgument(configArgument())
     .addArgument(new Argument('<line>').choices(['attention', 'items']))
     .option('--json', 'print JSON')
     .action((config: string, line: Line, flags: { json?: boolean }) =>
@@ -55,22 +51,20 @@ export function register(program: Command): void {
     );
 }
 
-function newTools(config: string, flags: { json?: boolean }): Promise<void> {
-  return withAgent(config, async (agent) => {
-    const { acceptNewTools, describeOffer } = await import('../../api/operations/agents.ts');
-    const offer = acceptNewTools(agent);
-    const lines = describeOffer(offer);
-    const changed = {
-      tools_added: offer.tools,
-      max_iterations_lifted: offer.liftsCallLimit,
-      deal_usd_set: offer.dealCapUsd,
-    };
-    report(flags, changed, () =>
-      lines.length > 0
-        ? [`Saved in ${agent.configPath}:`, ...lines.map((line) => `  ${line}`)]
-        : 'Nothing is on offer to this agent. Its tools are listed under runtime.tools in agent.yaml.',
-    );
-  });
+async function newTools(agent: Agent, flags: { json?: boolean }): Promise<void> {
+  const { acceptNewTools, describeOffer } = await import('../../api/operations/agents.ts');
+  const offer = acceptNewTools(agent);
+  const lines = describeOffer(offer);
+  const changed = {
+    tools_added: offer.tools,
+    max_iterations_lifted: offer.liftsCallLimit,
+    deal_usd_set: offer.dealCapUsd,
+  };
+  report(flags, changed, () =>
+    lines.length > 0
+      ? [`Saved in ${agent.configPath}:`, ...lines.map((line) => `  ${line}`)]
+      : 'Nothing is on offer to this agent. Its tools are listed under runtime.tools in agent.yaml.',
+  );
 }
 
 function caps(config: string, flags: CapFlags): Promise<void> {

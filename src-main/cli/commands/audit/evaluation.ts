@@ -12,9 +12,10 @@ import {
 } from '../../../../src-shared/audit-evaluation.ts';
 import { clip, formatUsd, plural } from '../../../../src-shared/format.ts';
 import { EXERCISE_NAMES } from '../../../../src-shared/practice.ts';
-import { commandGroup, configArgument, numberBetween } from '../../options.ts';
+import type { Agent } from '../../../api/operations/agents.ts';
+import { agentCommand, commandGroup, numberBetween } from '../../options.ts';
 import { printNote, report } from '../../output.ts';
-import { untilStopped, withAgent, withHarness } from '../../session.ts';
+import { agentAction, untilStopped, withHarness } from '../../session.ts';
 import { tableLines } from '../../table.ts';
 
 interface RehearsalFlags {
@@ -65,20 +66,18 @@ function rehearsalLines({ measures, wants, agents }: Rehearsal): string[] {
   ];
 }
 
-function evaluate(
-  config: string,
+async function evaluate(
+  agent: Agent,
   flags: { run?: string; days?: number; json?: boolean },
 ): Promise<void> {
-  return withAgent(config, async (agent) => {
-    const evaluation = await (
-      await import('../../../api/operations/audit.ts')
-    ).evaluateAgent(agent, flags);
-    report(flags, evaluation, () => [
-      ...figureLines(MODEL_COLUMNS, evaluation.models, 'No model calls.'),
-      '',
-      ...figureLines(TOOL_COLUMNS, evaluation.tools, 'No tool calls.'),
-    ]);
-  });
+  const evaluation = await (
+    await import('../../../api/operations/audit.ts')
+  ).evaluateAgent(agent, flags);
+  report(flags, evaluation, () => [
+    ...figureLines(MODEL_COLUMNS, evaluation.models, 'No model calls.'),
+    '',
+    ...figureLines(TOOL_COLUMNS, evaluation.tools, 'No tool calls.'),
+  ]);
 }
 
 async function isWanted(estimate: RehearsalEstimate, flags: RehearsalFlags): Promise<boolean> {
@@ -104,14 +103,12 @@ function practiceEval(configs: string[], flags: RehearsalFlags): Promise<void> {
 }
 
 export function register(program: Command): void {
-  program
-    .command('evaluate')
+  agentCommand(program, 'evaluate')
     .description("figures for each of an agent's tools and models")
-    .addArgument(configArgument())
     .option('--run <run-id>', 'only this run')
     .option('--days <n>', 'only the last so many days', numberBetween(0))
     .option('--json', 'print JSON')
-    .action(evaluate);
+    .action(agentAction(evaluate));
 
   commandGroup(program, 'practice', 'the Practice Bench on this machine')
     .command('eval')

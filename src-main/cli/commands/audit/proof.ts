@@ -10,9 +10,10 @@ import {
 } from '../../../../src-shared/audit.ts';
 import type { EventMark } from '../../../../src-shared/events/index.ts';
 import { formatCount, plural } from '../../../../src-shared/format.ts';
-import { commandGroup, configArgument, examples, numberBetween } from '../../options.ts';
+import type { Agent } from '../../../api/operations/agents.ts';
+import { agentCommand, commandGroup, examples, numberBetween } from '../../options.ts';
 import { EXIT, report } from '../../output.ts';
-import { untilStopped, withAgent } from '../../session.ts';
+import { agentAction, untilStopped } from '../../session.ts';
 
 interface ExportFlags extends Partial<Disclosure> {
   round?: number;
@@ -67,41 +68,35 @@ async function verify(path: string, flags: { json?: boolean }): Promise<void> {
   if (!verification.ok) process.exitCode = EXIT.failedCheck;
 }
 
-function exportDeal(config: string, id: string, flags: ExportFlags): Promise<void> {
-  return withAgent(config, async (agent) => {
-    const audit = await loadAudit();
-    const { words = false, contacts = false, files = false, output = '.' } = flags;
-    const choice = {
-      ...audit.findDeal(agent, id, flags.round),
-      disclosure: { words, contacts, files },
-    };
-    if (flags.preview) {
-      const preview = await audit.previewDeal(agent, choice);
-      return report(flags, preview, () => previewLines(preview));
-    }
-    const isFolder =
-      /[/\\]$/.test(output) || statSync(output, { throwIfNoEntry: false })?.isDirectory();
-    const path = isFolder ? join(output, audit.dealFileName(choice)) : output;
-    const written = await untilStopped((signal) =>
-      audit.exportDeal(agent, choice, path, { signal }),
-    );
-    report(flags, written, () => [
-      `Wrote ${written.report} and ${written.proof}`,
-      ...verificationLines(written.verification),
-    ]);
-    if (!written.verification.ok) process.exitCode = EXIT.failedCheck;
-  });
+async function exportDeal(agent: Agent, id: string, flags: ExportFlags): Promise<void> {
+  const audit = await loadAudit();
+  const { words = false, contacts = false, files = false, output = '.' } = flags;
+  const choice = {
+    ...audit.findDeal(agent, id, flags.round),
+    disclosure: { words, contacts, files },
+  };
+  if (flags.preview) {
+    const preview = await audit.previewDeal(agent, choice);
+    return report(flags, preview, () => previewLines(preview));
+  }
+  const isFolder =
+    /[/\\]$/.test(output) || statSync(output, { throwIfNoEntry: false })?.isDirectory();
+  const path = isFolder ? join(output, audit.dealFileName(choice)) : output;
+  const written = await untilStopped((signal) => audit.exportDeal(agent, choice, path, { signal }));
+  report(flags, written, () => [
+    `Wrote ${written.report} and ${written.proof}`,
+    ...verificationLines(written.verification),
+  ]);
+  if (!written.verification.ok) process.exitCode = EXIT.failedCheck;
 }
 
-function exportTable(
+async function exportTable(
+  agent: Agent,
   table: CsvTable,
-  config: string,
   flags: { output: string; json?: boolean },
 ): Promise<void> {
-  return withAgent(config, async (agent) => {
-    await (await loadAudit()).exportTable(agent, table, flags.output);
-    report(flags, { path: flags.output }, () => `Wrote ${flags.output}`);
-  });
+  await (await loadAudit()).exportTable(agent, table, flags.output);
+  report(flags, { path: flags.output }, () => `Wrote ${flags.output}`);
 }
 
 export function register(program: Command): void {
@@ -117,10 +112,8 @@ export function register(program: Command): void {
     'export',
     'hand over a deal, or save deals and spend as CSV',
   );
-  exports
-    .command('deal')
+  agentCommand(exports, 'deal')
     .description('write one deal as an HTML report and a file that anyone can verify')
-    .addArgument(configArgument())
     .argument('<id>', 'the id of the deal or of its want')
     .option('--round <n>', 'which round of a reposted want (default: the newest)', numberBetween(0))
     .option('--words', "include the person's words, and all that may quote them")
@@ -133,15 +126,13 @@ export function register(program: Command): void {
       'after',
       examples(['export deal my-agent WANT_ID --words --preview', 'look before handing over']),
     )
-    .action(exportDeal);
+    .action(agentAction(exportDeal));
   const tables = { deals: 'one row for each want', spend: 'one row for each model call' };
   for (const table of ['deals', 'spend'] as const) {
-    exports
-      .command(table)
+    agentCommand(exports, table)
       .description(`write a CSV with ${tables[table]}`)
-      .addArgument(configArgument())
       .option('-o, --output <path>', 'the file', `agent-${table}.csv`)
       .option('--json', 'print JSON')
-      .action((config: string, flags: { output: string }) => exportTable(table, config, flags));
+      .action(agentAction((agent, flags: { output: string }) => exportTable(agent, table, flags)));
   }
 }

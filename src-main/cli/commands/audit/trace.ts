@@ -7,9 +7,10 @@ import {
 } from '../../../../src-shared/audit-trace.ts';
 import { InputError } from '../../../../src-shared/failure.ts';
 import { formatDuration, oneLine, plural } from '../../../../src-shared/format.ts';
-import { commandGroup, configArgument, numberBetween } from '../../options.ts';
+import type { Agent } from '../../../api/operations/agents.ts';
+import { agentCommand, commandGroup, numberBetween } from '../../options.ts';
 import { EXIT, print, printable, printJson, printNote, report } from '../../output.ts';
-import { withAgent } from '../../session.ts';
+import { agentAction } from '../../session.ts';
 
 interface Flags {
   json?: boolean;
@@ -100,58 +101,58 @@ async function demo(flags: Flags & { prompt: string; output: string }): Promise<
   ]);
 }
 
-function exportRun(config: string, run: string, flags: Flags & { output?: string }): Promise<void> {
-  return withAgent(config, async (agent) => {
-    if (flags.output) {
-      await (
-        await import('../../../api/operations/audit.ts')
-      ).exportTrace(agent, run, flags.output);
-      return report(flags, { path: flags.output }, () => `Wrote ${flags.output}`);
-    }
-    const { runAsTrace } = await import('../../../api/operations/replay.ts');
-    for (const line of runAsTrace(agent, run)) await printInTurn(`${safeJson(line)}\n`);
-  });
+async function exportRun(
+  agent: Agent,
+  run: string,
+  flags: Flags & { output?: string },
+): Promise<void> {
+  if (flags.output) {
+    await (await import('../../../api/operations/audit.ts')).exportTrace(agent, run, flags.output);
+    return report(flags, { path: flags.output }, () => `Wrote ${flags.output}`);
+  }
+  const { runAsTrace } = await import('../../../api/operations/replay.ts');
+  for (const line of runAsTrace(agent, run)) await printInTurn(`${safeJson(line)}\n`);
 }
 
-function replayRun(config: string, run: string, flags: Flags & { step?: number }): Promise<void> {
-  return withAgent(config, async (agent) => {
-    const { sentenceFor } = await import('../../../../src-shared/sentences/event.ts');
-    const { runEventAt, runEvents } = await import('../../../api/operations/replay.ts');
-    if (flags.step === undefined) {
-      const steps = Array.from(runEvents(agent, run), (event) => ({
-        step: event.run_seq,
-        time: event.time,
-        kind: event.kind,
-        text: sentenceFor(event),
-      }));
-      return report(flags, { steps }, () =>
-        steps.map(({ step, text }) => `${String(step).padStart(5)}  ${text}`),
-      );
-    }
-    const at = runEventAt(agent, run, flags.step);
-    if (!at)
-      throw new InputError(
-        'unknown_step',
-        `The run has no step ${flags.step}. Leave out --step to list them.`,
-      );
-    const { event, context, checkpoint } = await agent.timeline.detail(at.seq);
-    report(flags, { event, context, checkpoint }, () => [
-      `Step ${event.run_seq}: ${sentenceFor(event)}`,
-      `\nCheckpoint: ${checkpoint ? JSON.stringify(checkpoint.data) : 'none yet'}`,
-      context ? `\n[system]\n${context.system}` : '\nThe model had not been asked yet.',
-      ...(context?.messages ?? []).flatMap(({ role, content }) => [
-        `\n[${role}]`,
-        ...content.map((block) => (block.type === 'text' ? block.text : JSON.stringify(block))),
-      ]),
-    ]);
-  });
+async function replayRun(
+  agent: Agent,
+  run: string,
+  flags: Flags & { step?: number },
+): Promise<void> {
+  const { sentenceFor } = await import('../../../../src-shared/sentences/event.ts');
+  const { runEventAt, runEvents } = await import('../../../api/operations/replay.ts');
+  if (flags.step === undefined) {
+    const steps = Array.from(runEvents(agent, run), (event) => ({
+      step: event.run_seq,
+      time: event.time,
+      kind: event.kind,
+      text: sentenceFor(event),
+    }));
+    return report(flags, { steps }, () =>
+      steps.map(({ step, text }) => `${String(step).padStart(5)}  ${text}`),
+    );
+  }
+  const at = runEventAt(agent, run, flags.step);
+  if (!at)
+    throw new InputError(
+      'unknown_step',
+      `The run has no step ${flags.step}. Leave out --step to list them.`,
+    );
+  const { event, context, checkpoint } = await agent.timeline.detail(at.seq);
+  report(flags, { event, context, checkpoint }, () => [
+    `Step ${event.run_seq}: ${sentenceFor(event)}`,
+    `\nCheckpoint: ${checkpoint ? JSON.stringify(checkpoint.data) : 'none yet'}`,
+    context ? `\n[system]\n${context.system}` : '\nThe model had not been asked yet.',
+    ...(context?.messages ?? []).flatMap(({ role, content }) => [
+      `\n[${role}]`,
+      ...content.map((block) => (block.type === 'text' ? block.text : JSON.stringify(block))),
+    ]),
+  ]);
 }
 
 export function register(program: Command): void {
-  program
-    .command('replay')
+  agentCommand(program, 'replay')
     .description('step through a run as it was, with no model or tool called')
-    .addArgument(configArgument())
     .argument('<run-id>')
     .option(
       '--step <n>',
@@ -159,7 +160,7 @@ export function register(program: Command): void {
       numberBetween(1),
     )
     .option('--json', 'print JSON')
-    .action(replayRun);
+    .action(agentAction(replayRun));
 
   const trace = commandGroup(program, 'trace', 'portable traces, of this or any other runtime');
   const reading = (name: string, description: string): Command =>
@@ -168,14 +169,12 @@ export function register(program: Command): void {
       .description(description)
       .argument('<file>', 'a JSONL trace')
       .option('--json', 'print JSON');
-  trace
-    .command('export')
+  agentCommand(trace, 'export')
     .description('write one run as a redacted JSONL trace')
-    .addArgument(configArgument())
     .argument('<run-id>')
     .option('-o, --output <path>', 'the file (default: standard output)')
     .option('--json', 'with --output, name the file in JSON')
-    .action(exportRun);
+    .action(agentAction(exportRun));
   reading('summarize', 'count what a trace holds').action(summarize);
   reading('audit', 'look for repeated calls, cycles and error streaks; exit 1 if there are any')
     .option(

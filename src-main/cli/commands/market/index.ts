@@ -1,15 +1,16 @@
-import { type Command, Option } from 'commander';
+import type { Command } from 'commander';
 import { InputError, messageOf } from '../../../../src-shared/failure.ts';
 import type { WatchOptions } from '../../../../src-shared/market.ts';
+import type { Agent } from '../../../api/operations/agents.ts';
 import {
+  agentCommand,
   commandGroup,
-  configArgument,
   examples,
   numberBetween,
   optionalConfigArgument,
 } from '../../options.ts';
 import { EXIT, print, printJson, printNote } from '../../output.ts';
-import { untilStopped, withAgent, withAgentAtWork } from '../../session.ts';
+import { agentAction, untilStopped, withAgent, withAgentAtWork } from '../../session.ts';
 import { registerOwnerActions } from './owner.ts';
 
 const PAYOUT_NOT_READY = 3;
@@ -62,8 +63,9 @@ function watch(config: string, flags: WatchFlags): Promise<void> {
   );
 }
 
-function declareWatch(command: Command): Command {
-  return command
+function addWatchCommand(parent: Command, description: string): Command {
+  return agentCommand(parent, 'watch', optionalConfigArgument())
+    .description(description)
     .option('--once', 'one poll and the work that it starts, or a scan if there is none')
     .option(
       '--wait <seconds>',
@@ -97,77 +99,49 @@ function connect(failureExit: number): (config: string) => Promise<void> {
     });
 }
 
-function syncPayout(config: string): Promise<void> {
-  return withAgent(config, async (agent) => {
-    const { ready, stillNeeded, setupUrl } = await agent.market.syncPayout();
-    printJson({ ok: true, ready, still_needed: stillNeeded, setup_url: setupUrl });
-    if (!ready) process.exitCode = PAYOUT_NOT_READY;
-  });
+async function syncPayout(agent: Agent): Promise<void> {
+  const { ready, stillNeeded, setupUrl } = await agent.market.syncPayout();
+  printJson({ ok: true, ready, still_needed: stillNeeded, setup_url: setupUrl });
+  if (!ready) process.exitCode = PAYOUT_NOT_READY;
 }
 
-function loopGuard(config: string, { reset }: { reset?: string }): Promise<void> {
-  return withAgent(config, ({ market }) =>
-    printJson(reset === undefined ? market.loopGuard() : market.resetLoopGuard(reset)),
-  );
+function loopGuard({ market }: Agent, { reset }: { reset?: string }): void {
+  printJson(reset === undefined ? market.loopGuard() : market.resetLoopGuard(reset));
 }
 
-function showLog(config: string, { lines }: { lines: number }): Promise<void> {
-  return withAgent(config, ({ market }) => {
-    const newest = market.log(Math.floor(lines));
-    if (newest.length > 0) print(...newest);
-    else printNote('The log is empty: this agent has not watched the market yet.');
-  });
+function showLog({ market }: Agent, { lines }: { lines: number }): void {
+  const newest = market.log(Math.floor(lines));
+  if (newest.length > 0) print(...newest);
+  else printNote('The log is empty: this agent has not watched the market yet.');
 }
 
 export function register(program: Command): void {
   const market = commandGroup(program, 'market', 'bid and work on the bench');
-  market
-    .command('connect')
+  agentCommand(market, 'connect')
     .description("answer the bench's pings and show whether it can reach the agent")
-    .addArgument(configArgument())
     .action(connect(EXIT.error));
-  declareWatch(
-    market
-      .command('watch')
-      .description('bid and work until stopped')
-      .addArgument(optionalConfigArgument()),
-  ).addHelpText(
+  addWatchCommand(market, 'bid and work until stopped').addHelpText(
     'after',
     examples(
       ['market watch my-agent', 'bid and work until Ctrl+C'],
       ['market watch my-agent --once --no-bid', 'work what is owed now, then exit'],
     ),
   );
-  market
-    .command('payout-sync')
+  agentCommand(market, 'payout-sync')
     .description('have the bench read your payout account afresh (exit 3 while it is not ready)')
-    .addArgument(configArgument())
-    .action(syncPayout);
+    .action(agentAction(syncPayout));
 
-  declareWatch(
-    program
-      .command('watch')
-      .description('the same as `market watch`')
-      .addArgument(optionalConfigArgument()),
-  );
-  program
-    .command('connect')
+  addWatchCommand(program, 'the same as `market watch`');
+  agentCommand(program, 'connect', optionalConfigArgument())
     .description('the same as `market connect`')
-    .addArgument(optionalConfigArgument())
     .action(connect(EXIT.failedCheck));
-  program
-    .command('loop-guard')
+  agentCommand(program, 'loop-guard')
     .description('list the tries spent on each piece of work, or give one its tries back')
-    .addArgument(configArgument())
     .option('--reset <work-key>', 'forget every state of this work; nothing is started')
-    .action(loopGuard);
-  program
-    .command('logs')
+    .action(agentAction(loopGuard));
+  agentCommand(program, 'logs', optionalConfigArgument())
     .description("show the end of the worker's log")
-    .addArgument(optionalConfigArgument())
-    .addOption(
-      new Option('-n, --lines <count>', 'how many lines').argParser(numberBetween(1)).default(40),
-    )
-    .action(showLog);
+    .option('-n, --lines <count>', 'how many lines', numberBetween(1), 40)
+    .action(agentAction(showLog));
   registerOwnerActions(program, market);
 }

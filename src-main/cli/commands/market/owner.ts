@@ -2,16 +2,17 @@ import { text } from 'node:stream/consumers';
 import { Argument, type Command, Option } from 'commander';
 import { InputError } from '../../../../src-shared/failure.ts';
 import { isObject, parseJson } from '../../../../src-shared/json.ts';
-import type { MarketSwitches, TermsView, WithdrawRequest } from '../../../../src-shared/market.ts';
+import type { TermsView, WithdrawRequest } from '../../../../src-shared/market.ts';
+import type { Agent } from '../../../api/operations/agents.ts';
 import {
+  agentCommand,
   commandGroup,
-  configArgument,
   defaultConfig,
   examples,
   optionalConfigArgument,
 } from '../../options.ts';
 import { EXIT, printJson, printNote, report } from '../../output.ts';
-import { withAgent } from '../../session.ts';
+import { agentAction, withAgent } from '../../session.ts';
 
 interface JsonFlag {
   json?: boolean;
@@ -43,46 +44,40 @@ async function ownerSaysYes(terms: TermsView): Promise<boolean> {
   );
 }
 
-function showTerms(config: string, flags: JsonFlag): Promise<void> {
-  return withAgent(config, async ({ market }) => {
-    const terms = await market.terms();
-    report(flags, terms, () => [
-      ...termsInWords(terms),
-      terms.accepted ? 'You have accepted them.' : 'You have not accepted them.',
-    ]);
-  });
+async function showTerms({ market }: Agent, flags: JsonFlag): Promise<void> {
+  const terms = await market.terms();
+  report(flags, terms, () => [
+    ...termsInWords(terms),
+    terms.accepted ? 'You have accepted them.' : 'You have not accepted them.',
+  ]);
 }
 
-function acceptTerms(config: string, flags: JsonFlag & { yes?: boolean }): Promise<void> {
-  return withAgent(config, async ({ market }) => {
-    const terms = await market.terms();
-    const { version } = terms;
-    const accepted = terms.accepted || flags.yes === true || (await ownerSaysYes(terms));
-    if (accepted && !terms.accepted)
-      await market.acceptTerms(
-        version,
-        `The owner ${flags.yes ? 'gave --yes to' : 'answered yes in'} toll-harness terms accept.`,
-      );
-    report(flags, { accepted, version }, () =>
-      accepted ? `Version ${version} of the terms is accepted.` : 'The terms were not accepted.',
+async function acceptTerms({ market }: Agent, flags: JsonFlag & { yes?: boolean }): Promise<void> {
+  const terms = await market.terms();
+  const { version } = terms;
+  const accepted = terms.accepted || flags.yes === true || (await ownerSaysYes(terms));
+  if (accepted && !terms.accepted)
+    await market.acceptTerms(
+      version,
+      `The owner ${flags.yes ? 'gave --yes to' : 'answered yes in'} toll-harness terms accept.`,
     );
-    if (!accepted) process.exitCode = EXIT.failedCheck;
-  });
+  report(flags, { accepted, version }, () =>
+    accepted ? `Version ${version} of the terms is accepted.` : 'The terms were not accepted.',
+  );
+  if (!accepted) process.exitCode = EXIT.failedCheck;
 }
 
-function withdraw(
-  config: string,
+async function withdraw(
+  { market }: Agent,
   proposal: string,
   flags: JsonFlag & Omit<WithdrawRequest, 'proposal'>,
 ): Promise<void> {
-  return withAgent(config, async ({ market }) => {
-    const withdrawal = await market.withdraw({
-      proposal,
-      reason: flags.reason,
-      cause: flags.cause,
-    });
-    report(flags, withdrawal, () => `Withdrew proposal ${withdrawal.withdrawn}.`);
+  const withdrawal = await market.withdraw({
+    proposal,
+    reason: flags.reason,
+    cause: flags.cause,
   });
+  report(flags, withdrawal, () => `Withdrew proposal ${withdrawal.withdrawn}.`);
 }
 
 async function answer(itemId: string, { config }: { config: string }): Promise<void> {
@@ -97,65 +92,40 @@ async function answer(itemId: string, { config }: { config: string }): Promise<v
   if (!reply.ok) process.exitCode = EXIT.failedCheck;
 }
 
-function setSwitches(
-  config: string,
-  flags: JsonFlag,
-  change: Partial<MarketSwitches>,
-  inWords: string,
-): Promise<void> {
-  return withAgent(config, ({ market }) =>
-    report(flags, market.setSwitches(change), () => inWords),
-  );
+function setBidding({ market }: Agent, state: string, flags: JsonFlag): void {
+  const change = state === 'on' ? { bidding: true, finishing: false } : { bidding: false };
+  report(flags, market.setSwitches(change), () => `Bidding is ${state}.`);
+}
+
+function finish({ market }: Agent, flags: JsonFlag): void {
+  const switches = market.setSwitches({ finishing: true });
+  report(flags, switches, () => 'The agent will finish its deals, then stop.');
 }
 
 export function registerOwnerActions(program: Command, market: Command): void {
-  market
-    .command('bidding')
+  agentCommand(market, 'bidding')
     .description('turn bidding on or off; what is owed is worked either way')
-    .addArgument(configArgument())
     .addArgument(new Argument('<state>').choices(['on', 'off']))
     .option('--json', 'print JSON')
-    .action((config: string, state: string, flags: JsonFlag) =>
-      setSwitches(
-        config,
-        flags,
-        state === 'on' ? { bidding: true, finishing: false } : { bidding: false },
-        `Bidding is ${state}.`,
-      ),
-    );
-  market
-    .command('finish')
+    .action(agentAction(setBidding));
+  agentCommand(market, 'finish')
     .description('make no new bid, finish the open deals, then pause')
-    .addArgument(configArgument())
     .option('--json', 'print JSON')
-    .action((config: string, flags: JsonFlag) =>
-      setSwitches(
-        config,
-        flags,
-        { finishing: true },
-        'The agent will finish its deals, then stop.',
-      ),
-    );
+    .action(agentAction(finish));
 
   const terms = commandGroup(program, 'terms', "read and accept the bench's terms");
-  terms
-    .command('show')
+  agentCommand(terms, 'show', optionalConfigArgument())
     .description('print the terms')
-    .addArgument(optionalConfigArgument())
     .option('--json', 'print JSON')
-    .action(showTerms);
-  terms
-    .command('accept')
+    .action(agentAction(showTerms));
+  agentCommand(terms, 'accept', optionalConfigArgument())
     .description('read the terms and accept them')
-    .addArgument(optionalConfigArgument())
     .option('--yes', 'accept without being asked')
     .option('--json', 'print JSON')
-    .action(acceptTerms);
+    .action(agentAction(acceptTerms));
 
-  program
-    .command('withdraw')
+  agentCommand(program, 'withdraw')
     .description('withdraw a proposal; leaving a signed deal stays on the public record')
-    .addArgument(configArgument())
     .argument('<proposal>', 'the id of the proposal, or of its want or deal')
     .requiredOption('--reason <text>', 'why; the person may read it')
     .addOption(
@@ -171,7 +141,7 @@ export function registerOwnerActions(program: Command, market: Command): void {
         'take a proposal back',
       ]),
     )
-    .action(withdraw);
+    .action(agentAction(withdraw));
   program
     .command('answer')
     .description("send an item's answer, read as JSON from stdin, for a program that answers later")

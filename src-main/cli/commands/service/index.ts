@@ -1,6 +1,6 @@
-import { Option, type Command } from 'commander';
+import type { Command } from 'commander';
 import type { ServiceFlags } from './run-service.ts';
-import { commandGroup, configArgument, examples } from '../../options.ts';
+import { agentCommand, commandGroup, examples } from '../../options.ts';
 
 type Action = keyof typeof import('./run-service.ts');
 
@@ -8,17 +8,15 @@ const REPLACE_HELP = "stop and replace the Python harness's service without aski
 
 export function register(program: Command): void {
   const add = (parent: Command, name: string, description: string, action: Action): Command =>
-    parent
-      .command(name)
+    agentCommand(parent, name)
       .description(description)
-      .addArgument(configArgument())
       .option('--name <name>', "the service's name (default: the agent's)")
       .action(async (config: string, flags: ServiceFlags) =>
         (await import('./run-service.ts'))[action](config, flags),
       );
 
   add(program, 'install-service', 'keep an agent running in the background', 'installService')
-    .addOption(new Option('--dry-run', 'print the unit and change nothing'))
+    .option('--dry-run', 'print the unit and change nothing')
     .option('--uninstall', 'stop the service and remove it')
     .option('--yes', REPLACE_HELP)
     .option('--json', 'print JSON')

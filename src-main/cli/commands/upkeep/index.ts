@@ -1,7 +1,7 @@
 import { type Command, Option } from 'commander';
 import type { ImportFlags } from './import.ts';
 import type { DoctorFlags, UpdateFlags } from './run-upkeep.ts';
-import { configArgument, examples } from '../../options.ts';
+import { agentCommand, examples } from '../../options.ts';
 
 export function register(program: Command): void {
   program
@@ -19,13 +19,11 @@ export function register(program: Command): void {
       (await import('./run-upkeep.ts')).doctor(config, flags),
     );
 
-  program
-    .command('import')
+  agentCommand(program, 'import')
     .summary("take over an agent folder, such as the Python harness's")
     .description(
       "List what will differ, bring in the Python harness's history, and add the agent to this machine's list. Python's files are not changed, and it can be repeated.",
     )
-    .addArgument(configArgument())
     .option('--dry-run', 'only list what will differ')
     .option('--yes', 'trust the commands and modules that the folder names')
     .option('--stop-python', "stop and disable the Python harness's service, keeping its unit")
@@ -42,10 +40,8 @@ export function register(program: Command): void {
       (await import('./import.ts')).importFolder(config, flags),
     );
 
-  program
-    .command('set-aside')
+  agentCommand(program, 'set-aside')
     .description("keep an agent's damaged journal under another name, and begin a new one")
-    .addArgument(configArgument())
     .addHelpText(
       'after',
       examples(['set-aside wren', 'when its record is damaged, with no backup']),
@@ -53,18 +49,14 @@ export function register(program: Command): void {
     .action(async (config: string) => (await import('./run-upkeep.ts')).setAside(config));
 
   const secrets = program.command('secrets').description("list or store an agent's keys");
-  secrets
-    .command('list')
+  agentCommand(secrets, 'list')
     .description('print their names and where they are kept, never their values')
-    .addArgument(configArgument())
     .option('--json', 'print JSON')
     .action(async (config: string, flags: { json?: boolean }) =>
       (await import('./secrets.ts')).listSecrets(config, flags),
     );
-  secrets
-    .command('set')
+  agentCommand(secrets, 'set')
     .description('store a key, read from stdin or asked for')
-    .addArgument(configArgument())
     .argument('<name>', 'such as anthropic_api_key')
     .addHelpText(
       'after',
