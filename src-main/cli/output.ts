@@ -42,17 +42,17 @@ export function printError(message: string): void {
   printNote(`error: ${oneLine(message)}`);
 }
 
+export interface JsonFlag {
+  json?: boolean;
+}
+
 /** Prints a result as JSON under `--json`, and otherwise in words. */
-export function report(
-  flags: { json?: boolean },
-  value: unknown,
-  inWords: () => string | string[],
-): void {
+export function report(flags: JsonFlag, value: unknown, inWords: () => string | string[]): void {
   if (flags.json) printJson(value);
   else print(...[inWords()].flat());
 }
 
 /** For a command whose result is JSON by custom: a person at a terminal gets words instead. */
-export function wantsJson(flags: { json?: boolean }): { json: boolean } {
+export function wantsJson(flags: JsonFlag): { json: boolean } {
   return { json: flags.json === true || !process.stdout.isTTY };
 }

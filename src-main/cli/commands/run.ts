@@ -3,7 +3,7 @@ import type { RunResult } from '../../../src-shared/run.ts';
 import type { Agent } from '../../api/operations/agents.ts';
 import { agentCommand, examples } from '../options.ts';
 import { EXIT, printError, printJson } from '../output.ts';
-import { untilStopped, withAgent, withAgentAtWork } from '../session.ts';
+import { agentAction, untilStopped, withAgentAtWork } from '../session.ts';
 
 export function register(program: Command): void {
   agentCommand(program, 'run')
@@ -24,9 +24,7 @@ export function register(program: Command): void {
   agentCommand(operator, 'observe')
     .description("print a run's status, checkpoint and events as JSON")
     .argument('<run-id>')
-    .action((config: string, runId: string) =>
-      withAgent(config, (agent) => printJson(agent.operator.observe(runId))),
-    );
+    .action(agentAction((agent, runId: string) => printJson(agent.operator.observe(runId))));
   addMessageCommand(
     operator,
     'send a Supported run a message; the run is then reported as Supported',
@@ -77,15 +75,10 @@ function addMessageCommand(
       'after',
       examples([`${parent.name()} message wren RUN_ID "Portland, Oregon"`, description]),
     )
-    .action((config: string, runId: string, message: string) =>
-      withAgent(config, async (agent) => {
-        const {
-          run_seq: sequence,
-          kind,
-          source,
-          payload,
-          time,
-        } = await send(agent, runId, message);
+    .action(
+      agentAction(async (agent, runId: string, message: string) => {
+        const event = await send(agent, runId, message);
+        const { run_seq: sequence, kind, source, payload, time } = event;
         printJson({ run_id: runId, sequence, kind, source, payload, created_at: time });
       }),
     );

@@ -10,7 +10,7 @@ import {
   optionalConfigArgument,
 } from '../../options.ts';
 import { EXIT, print, printJson, printNote } from '../../output.ts';
-import { agentAction, untilStopped, withAgent, withAgentAtWork } from '../../session.ts';
+import { agentAction, untilStopped, withAgentAtWork } from '../../session.ts';
 import { registerOwnerActions } from './owner.ts';
 
 const PAYOUT_NOT_READY = 3;
@@ -89,14 +89,13 @@ function addWatchCommand(parent: Command, description: string): Command {
 }
 
 function connect(failureExit: number): (config: string) => Promise<void> {
-  return (config) =>
-    withAgent(config, async (agent) => {
-      const connection = await agent.market.connect();
-      printJson(connection);
-      if (connection.terms_pending)
-        printNote("The bench's terms are waiting for you: `toll-harness terms accept`.");
-      if (!connection.ok) process.exitCode = failureExit;
-    });
+  return agentAction(async (agent) => {
+    const connection = await agent.market.connect();
+    printJson(connection);
+    if (connection.terms_pending)
+      printNote("The bench's terms are waiting for you: `toll-harness terms accept`.");
+    if (!connection.ok) process.exitCode = failureExit;
+  });
 }
 
 async function syncPayout(agent: Agent): Promise<void> {

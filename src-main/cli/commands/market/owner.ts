@@ -11,12 +11,8 @@ import {
   examples,
   optionalConfigArgument,
 } from '../../options.ts';
-import { EXIT, printJson, printNote, report } from '../../output.ts';
+import { EXIT, type JsonFlag, printJson, printNote, report } from '../../output.ts';
 import { agentAction, withAgent } from '../../session.ts';
-
-interface JsonFlag {
-  json?: boolean;
-}
 
 function termsInWords({ title, version, paragraphs }: TermsView): string[] {
   return [

@@ -30,47 +30,39 @@ interface Target {
   service: AgentService;
 }
 
-export function installService(config: string, flags: ServiceFlags): Promise<void> {
-  return withService(config, flags, async (target) => {
-    const { harness, configPath, service } = target;
-    const { path } = service;
-    if (flags.dryRun && flags.uninstall) {
-      const installed = service.isInstalled();
-      return report(flags, { dry_run: true, path, installed }, () =>
-        installed ? `Would stop and remove ${path}` : 'No service is installed.',
-      );
-    }
-    if (flags.dryRun) {
-      const unit = service.unitText(serviceSpec(harness.machine, configPath));
-      const notes = [`Would write ${path}`, ...(await service.lingerNotes())];
-      if (!flags.json) printNote(...notes);
-      return report(flags, { dry_run: true, path, unit, notes }, () => unit.trimEnd());
-    }
-    const status = flags.uninstall ? await service.uninstall() : await install(target, flags);
-    report(flags, status, () => describe(status));
-    if (status.installed && !status.running) process.exitCode = EXIT.failedCheck;
-  });
-}
+export const installService = serviceAction(async (target, flags) => {
+  const { harness, configPath, service } = target;
+  const { path } = service;
+  if (flags.dryRun && flags.uninstall) {
+    const installed = service.isInstalled();
+    return report(flags, { dry_run: true, path, installed }, () =>
+      installed ? `Would stop and remove ${path}` : 'No service is installed.',
+    );
+  }
+  if (flags.dryRun) {
+    const unit = service.unitText(serviceSpec(harness.machine, configPath));
+    const notes = [`Would write ${path}`, ...(await service.lingerNotes())];
+    if (!flags.json) printNote(...notes);
+    return report(flags, { dry_run: true, path, unit, notes }, () => unit.trimEnd());
+  }
+  const status = flags.uninstall ? await service.uninstall() : await install(target, flags);
+  report(flags, status, () => describe(status));
+  if (status.installed && !status.running) process.exitCode = EXIT.failedCheck;
+});
 
-export function serviceStatus(config: string, flags: ServiceFlags): Promise<void> {
-  return withService(config, flags, async ({ service }) => {
-    const status = await service.status();
-    report(flags, status, () => describe(status));
-    if (!status.running) process.exitCode = EXIT.failedCheck;
-  });
-}
+export const serviceStatus = serviceAction(async ({ service }, flags) => {
+  const status = await service.status();
+  report(flags, status, () => describe(status));
+  if (!status.running) process.exitCode = EXIT.failedCheck;
+});
 
-export function installWorker(config: string, flags: ServiceFlags): Promise<void> {
-  return withService(config, flags, async (target) => printJson(await install(target, flags)));
-}
+export const installWorker = serviceAction(async (target, flags) =>
+  printJson(await install(target, flags)),
+);
 
-export function stopWorker(config: string, flags: ServiceFlags): Promise<void> {
-  return withService(config, flags, async ({ service }) => printJson(await service.stop()));
-}
+export const stopWorker = serviceAction(async ({ service }) => printJson(await service.stop()));
 
-export function workerStatus(config: string, flags: ServiceFlags): Promise<void> {
-  return withService(config, flags, async ({ service }) => printJson(await service.status()));
-}
+export const workerStatus = serviceAction(async ({ service }) => printJson(await service.status()));
 
 async function install(
   { harness, configPath, service }: Target,
@@ -91,28 +83,27 @@ async function install(
   return status;
 }
 
-function withService(
-  config: string,
-  flags: ServiceFlags,
-  work: (target: Target) => Promise<void>,
-): Promise<void> {
-  return withHarness((harness) => {
-    const configPath = resolveConfigPath(config);
-    const service = agentService(harness.machine, configPath, flags.name);
-    if (service) return work({ harness, configPath, service });
-    if (process.platform === 'win32') {
-      const task = `Toll Harness ${flags.name ?? loadAgentConfig(configPath).agent?.name ?? 'agent'}`;
-      const lines = windowsLines(task, serviceSpec(harness.machine, configPath));
-      report(flags, { manager: null, lines }, () => [
-        '# To start it at login, run these in PowerShell:',
-        ...lines,
-      ]);
-    }
-    throw new InputError(
-      'no_services',
-      'This system has neither systemd nor launchd. Keep the app open, or start `market watch` at login.',
-    );
-  });
+function serviceAction(
+  work: (target: Target, flags: ServiceFlags) => Promise<void>,
+): (config: string, flags: ServiceFlags) => Promise<void> {
+  return (config, flags) =>
+    withHarness((harness) => {
+      const configPath = resolveConfigPath(config);
+      const service = agentService(harness.machine, configPath, flags.name);
+      if (service) return work({ harness, configPath, service }, flags);
+      if (process.platform === 'win32') {
+        const task = `Toll Harness ${flags.name ?? loadAgentConfig(configPath).agent?.name ?? 'agent'}`;
+        const lines = windowsLines(task, serviceSpec(harness.machine, configPath));
+        report(flags, { manager: null, lines }, () => [
+          '# To start it at login, run these in PowerShell:',
+          ...lines,
+        ]);
+      }
+      throw new InputError(
+        'no_services',
+        'This system has neither systemd nor launchd. Keep the app open, or start `market watch` at login.',
+      );
+    });
 }
 
 function describe({ name, installed, running, notes }: ServiceStatus): string[] {

@@ -2,24 +2,18 @@ import { text as readAll } from 'node:stream/consumers';
 import { saveSecret } from '../../../api/operations/settings.ts';
 import { print, report } from '../../output.ts';
 import { askSecret, canAsk } from '../../prompts.ts';
-import { withAgent } from '../../session.ts';
+import { agentAction } from '../../session.ts';
 
-export function listSecrets(config: string, flags: { json?: boolean }): Promise<void> {
-  return withAgent(config, async ({ secrets }) => {
-    const names = await secrets.names();
-    const place = secrets.location === 'keychain' ? 'the keychain' : 'owner-only files';
-    report(flags, { location: secrets.location, names }, () =>
-      names.length > 0
-        ? [`In ${place}:`, ...names.map((name) => `  ${name}`)]
-        : 'It has no secrets.',
-    );
-  });
-}
+export const listSecrets = agentAction(async ({ secrets }, flags: { json?: boolean }) => {
+  const names = await secrets.names();
+  const place = secrets.location === 'keychain' ? 'the keychain' : 'owner-only files';
+  report(flags, { location: secrets.location, names }, () =>
+    names.length > 0 ? [`In ${place}:`, ...names.map((name) => `  ${name}`)] : 'It has no secrets.',
+  );
+});
 
-export function setSecret(config: string, name: string): Promise<void> {
-  return withAgent(config, async (agent) => {
-    const pasted = canAsk() ? await askSecret(`Paste ${name}`) : await readAll(process.stdin);
-    await saveSecret(agent, name, pasted);
-    print(`${name} is stored.`);
-  });
-}
+export const setSecret = agentAction(async (agent, name: string) => {
+  const pasted = canAsk() ? await askSecret(`Paste ${name}`) : await readAll(process.stdin);
+  await saveSecret(agent, name, pasted);
+  print(`${name} is stored.`);
+});
