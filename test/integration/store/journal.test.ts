@@ -57,7 +57,7 @@ test('processes that create and append at once extend one chain', async () => {
   const directory = scratchFolder();
   const writer = `
     import { openAgentStore } from ${source('store/agent-store.ts')};
-    import { systemClock as clock } from ${source('runtime/clock.ts')};
+    import { systemClock as clock } from ${source('system/clock.ts')};
     const store = await openAgentStore(${JSON.stringify(directory)}, { clock });
     for (let n = 0; n < 100; n++) store.journal.append(${JSON.stringify(message('hello'))});
     store.close();`;

@@ -6,7 +6,7 @@ import {
   owedMessages,
   stateOfStep,
 } from '../../../src-main/market/deals/step-view.ts';
-import { whyShut } from '../../../src-main/market/attention/tools/endpoints.ts';
+import { whyForbidden } from '../../../src-main/market/attention/tools/endpoints.ts';
 import { fingerprint } from '../../../src-main/market/fingerprint.ts';
 
 const working = { current_step: { id: 's2', state: 'agent_working' } };
@@ -147,7 +147,7 @@ test.each([
   'payout-account/webhook',
 ])('the model may not call %s even when it is published', (door) => {
   const path = `/api/bench/${door}`;
-  expect(whyShut([{ method: 'POST', path, summary: '', operation: {} }], 'POST', path)).toContain(
-    'owner',
-  );
+  expect(
+    whyForbidden([{ method: 'POST', path, summary: '', operation: {} }], 'POST', path),
+  ).toContain('owner');
 });
