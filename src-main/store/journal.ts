@@ -106,16 +106,7 @@ export class JournalReader {
   }
 }
 
-const SALT_CHARACTERS = 32;
-let unusedSalt = '';
-
-/** Random bytes are drawn for many events at once, which is far cheaper. */
-function newSalt(): string {
-  unusedSalt ||= randomBytes(4096).toString('hex');
-  const salt = unusedSalt.slice(0, SALT_CHARACTERS);
-  unusedSalt = unusedSalt.slice(SALT_CHARACTERS);
-  return salt;
-}
+const SALT_BYTES = 16;
 
 function joinMarks(
   some: readonly EventMark[] = [],
@@ -133,8 +124,6 @@ export interface JournalOptions {
 
 export class SqliteJournal extends JournalReader implements Journal {
   readonly #options: JournalOptions;
-  /** Within one write transaction, nobody else can have extended the chain since this event. */
-  #last: { era: number; event: JournalEvent } | undefined;
 
   constructor(database: SqliteDatabase, options: JournalOptions) {
     super(database);
@@ -159,11 +148,9 @@ export class SqliteJournal extends JournalReader implements Journal {
     const { clock, redactor, marks } = this.#options;
     const payload = redactor.redact(event.payload);
     const payloadJson = JSON.stringify(payload);
-    const salt = newSalt();
+    const salt = randomBytes(SALT_BYTES).toString('hex');
     const run = event.run ?? null;
-    const { era } = this.database;
-    const last = this.#last?.era === era ? this.#last.event : undefined;
-    const head = last?.run === run ? last : this.head(run);
+    const head = this.head(run);
     const header: EventHeader = {
       format: EVENT_FORMAT,
       seq: head.seq + 1,
@@ -203,7 +190,6 @@ export class SqliteJournal extends JournalReader implements Journal {
       payloadJson,
     );
     const stored = Object.assign(header, { payload, salt, hash }) as JournalEvent;
-    this.#last = { era, event: stored };
     if (stored.kind === 'model.response' || stored.kind === 'model.side_call')
       addModelCall(this.database, stored);
     return stored;

@@ -67,8 +67,6 @@ export class SqliteDatabase implements Database {
   readonly path: string;
   /** Called after each commit of this connection. */
   onCommit: (() => void) | undefined;
-  /** Changes whenever a transaction begins or is undone, so that a read made in one can be kept. */
-  era = 0;
   readonly #connection: Sqlite.Database;
   readonly #statements = new Map<string, Sqlite.Statement<SqlValue[]>>();
   #flusher: LogFlusher | undefined;
@@ -157,14 +155,12 @@ export class SqliteDatabase implements Database {
 
   #bracket<Result>(work: () => Result, begin: string, commit: string, rollBack: string): Result {
     this.#perform('run', begin);
-    this.era += 1;
     this.#openBrackets += 1;
     try {
       const result = work();
       this.#perform('run', commit);
       return result;
     } catch (error) {
-      this.era += 1;
       // SQLite has rolled back by itself after some faults.
       if (this.inTransaction) this.exec(rollBack);
       throw error;

@@ -22,13 +22,8 @@ export const systemClock: Clock = {
   },
 };
 
-// The events of one commit mostly share their millisecond, and formatting it is slow.
-let formatted = { epochMs: NaN, text: '' };
-
 export function isoTime(epochMs: number): string {
-  if (epochMs !== formatted.epochMs)
-    formatted = { epochMs, text: new Date(epochMs).toISOString().replace('Z', '+00:00') };
-  return formatted.text;
+  return new Date(epochMs).toISOString().replace('Z', '+00:00');
 }
 
 /** The wait before try `failures + 1`: doubling up to `capMs`, jittered so that agents spread out. */
