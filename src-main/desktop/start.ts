@@ -9,9 +9,8 @@ import { installAppMenu } from './app-menu.ts';
 import { fileDialogs } from './dialogs.ts';
 import { closeBeforeQuit, explainFirstClose } from './leaving.ts';
 import type { MainWindow } from './main-window.ts';
-import { giveBackMemoryAtRest } from './memory.ts';
 import { createNotifier } from './notifications.ts';
-import { createSleepBlocker, isWorkingHere, reconnectAfterSleep } from './power.ts';
+import { createSleepBlocker, reconnectAfterSleep } from './power.ts';
 import type { Preferences } from './preferences.ts';
 import { createTray } from './tray.ts';
 
@@ -43,10 +42,6 @@ export function start(
     blockSleep(entries);
     await notify(entries);
   });
-
-  giveBackMemoryAtRest(
-    async () => !window.current && !(await api.harness.entries()).some(isWorkingHere),
-  );
 
   // Loading the workers keeps this process busy, and the first screen waits on it for its files.
   async function startAgents(): Promise<void> {
