@@ -2,7 +2,6 @@ import { z } from 'zod';
 import { InputError } from '../../src-shared/failure.ts';
 import { isObject, type JsonObject } from '../../src-shared/json.ts';
 import { type Capability, defineCapability, type ToolContext } from '../runtime/capability.ts';
-import { sniff } from '../runtime/run-files.ts';
 import { formatOf, isPlainText } from './formats/format.ts';
 import { parse } from './formats/parser.ts';
 import {
@@ -115,7 +114,7 @@ async function bodyOf(
   const raw = bytes.toString('latin1');
   if (secrets.scrub(raw) !== raw)
     return { body: '', note: 'The body is not text and holds a secret, so it was not kept.' };
-  const path = await saveReceived(bytes, await sniff(bytes, ''), context);
+  const { path } = await saveReceived(bytes, context);
   return { body: '', note: `The body is not text. It is in the file ${path}.` };
 }
 

@@ -1,13 +1,10 @@
 import type { CallToolResult, ContentBlock } from '@modelcontextprotocol/sdk/types.js';
 import type { ToolContext, ToolOutcome } from '../../runtime/capability.ts';
-import { sniff } from '../../runtime/run-files.ts';
 import { saveReceived, withOverflowSaved } from '../text/overflow.ts';
 
 async function asFile(base64: string, context: ToolContext): Promise<string> {
-  const bytes = Buffer.from(base64, 'base64');
-  const kind = await sniff(bytes, '');
-  const path = await saveReceived(bytes, kind, context);
-  return `[${kind.media_type}, saved as the file ${path}]`;
+  const { path, media_type } = await saveReceived(Buffer.from(base64, 'base64'), context);
+  return `[${media_type}, saved as the file ${path}]`;
 }
 
 async function asText(block: ContentBlock, context: ToolContext): Promise<string> {
