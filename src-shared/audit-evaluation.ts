@@ -119,22 +119,24 @@ export function outcomeWords({ outcomes, checks }: RehearsedAgent, want: number)
 /** A table's columns, as the window and the terminal both show them. */
 export type Columns<Row> = [heading: string, cell: (row: Row) => string][];
 
+const columns = <Row>(...list: Columns<Row>): Columns<Row> => list;
+
 function costWords(usd: number | null, estimated: boolean): string {
   return usd === null ? 'Unknown' : `${estimated ? '≈ ' : ''}${formatUsd(usd)}`;
 }
 
 const timeWords = (ms: number | null): string => (ms === null ? 'Not timed' : formatDuration(ms));
 
-export const TOOL_COLUMNS: Columns<ToolFigures> = [
+export const TOOL_COLUMNS = columns<ToolFigures>(
   ['Tool', ({ tool }) => oneLine(tool, 60)],
   ['Calls', ({ calls }) => formatCount(calls)],
   ['Failure rate', (row) => formatPercent(row.failure_rate)],
   ['Mean time', (row) => timeWords(row.mean_ms)],
   ['Slowest', (row) => timeWords(row.slowest_ms)],
   ['Total time', (row) => formatDuration(row.total_ms)],
-];
+);
 
-export const MODEL_COLUMNS: Columns<ModelFigures> = [
+export const MODEL_COLUMNS = columns<ModelFigures>(
   ['Model', ({ model }) => oneLine(model, 60)],
   ['Calls', ({ calls }) => formatCount(calls)],
   ['Tokens in', (row) => formatCount(row.input_tokens)],
@@ -142,9 +144,9 @@ export const MODEL_COLUMNS: Columns<ModelFigures> = [
   ['Tokens out', (row) => formatCount(row.output_tokens)],
   ['Cost', (row) => costWords(row.cost_usd, row.estimated)],
   ['Mean latency', (row) => timeWords(row.mean_latency_ms)],
-];
+);
 
-export const REHEARSAL_FIGURES: Columns<RehearsedAgent> = [
+export const REHEARSAL_FIGURES = columns<RehearsedAgent>(
   ['Model', ({ model }) => oneLine(model, 40)],
   ['Deals completed', (agent) => `${agent.deals_completed} of ${agent.outcomes.length}`],
   [
@@ -158,4 +160,4 @@ export const REHEARSAL_FIGURES: Columns<RehearsedAgent> = [
   ['Tool calls', (agent) => formatCount(agent.tool_calls)],
   ['Cost', (agent) => costWords(agent.cost_usd, agent.estimated)],
   ['Time', (agent) => formatDuration(agent.duration_ms)],
-];
+);

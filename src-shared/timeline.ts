@@ -51,6 +51,8 @@ export interface Progress {
   total: number;
 }
 
+export type ReportProgress = (progress: Progress) => void;
+
 export function isProblem(event: JournalEvent): boolean {
   switch (event.kind) {
     case 'tool.result':

@@ -5,6 +5,7 @@ import { join } from 'node:path';
 import type { Evaluation } from '../../src-shared/audit-evaluation.ts';
 import type { CsvTable, DealExport, DealReport, Verification } from '../../src-shared/audit.ts';
 import { InputError } from '../../src-shared/failure.ts';
+import type { ReportProgress } from '../../src-shared/timeline.ts';
 import { partialPathOf } from './files/write-lines.ts';
 import type { DealRequest } from './proof/deal-report.ts';
 import { DealBook } from '../market/index.ts';
@@ -12,7 +13,6 @@ import { isoTime } from '../system/clock.ts';
 import { JOURNAL_FILE } from '../store/agent-store.ts';
 import type { AgentCore } from '../core/agent-core.ts';
 import { nameOf } from '../core/name.ts';
-import type { ReportProgress } from './background/background-tasks.ts';
 import { inBackground } from './background/background.ts';
 import { dataDirectoryOf, loadAgentConfig, resolveConfigPath } from '../config/load.ts';
 

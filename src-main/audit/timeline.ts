@@ -1,10 +1,10 @@
 import type {
   DealCommands,
   EventDetail,
+  ReportProgress,
   TimelinePage,
   TimelineQuery,
 } from '../../src-shared/timeline.ts';
-import type { ReportProgress } from './background/background-tasks.ts';
 import type { BackgroundThread } from './background/background.ts';
 
 /** Pages and searches one agent's journal without stalling the process that asks. */

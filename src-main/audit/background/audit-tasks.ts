@@ -5,6 +5,7 @@ import type { Evaluation } from '../../../src-shared/audit-evaluation.ts';
 import type { RecordView } from '../../../src-shared/audit-record.ts';
 import type { TraceReport } from '../../../src-shared/audit-trace.ts';
 import type { CsvTable, DealExport, DealReport, Verification } from '../../../src-shared/audit.ts';
+import type { ReportProgress } from '../../../src-shared/timeline.ts';
 import { evaluateJournal, type EvaluationScope } from '../evaluation.ts';
 import { fileInput, type Input } from '../files/lines.ts';
 import { writeLines } from '../files/write-lines.ts';
@@ -19,7 +20,6 @@ import { traceLines } from '../traces/from-journal.ts';
 import { inspectTrace } from '../traces/inspect.ts';
 import { storedChain } from '../proof/stored-chain.ts';
 import { withJournal } from '../journal-reader.ts';
-import type { ReportProgress } from './background-tasks.ts';
 
 export { readRecord, checkLedger } from '../record/open-record.ts';
 export { traceDetail, tracePage } from '../traces/as-timeline.ts';

@@ -1,7 +1,5 @@
 import type { Progress } from '../../../src-shared/timeline.ts';
 
-export type ReportProgress = (progress: Progress) => void;
-
 /**
  * The modules whose functions may run in the background. Each takes one argument and a
  * `ReportProgress`; its argument and its result must survive structured cloning.

@@ -3,13 +3,8 @@ import { constants, setPriority } from 'node:os';
 import { parentPort, workerData } from 'node:worker_threads';
 import { createBirpc } from 'birpc';
 import { toProblem } from '../../../src-shared/failure.ts';
-import {
-  type Caller,
-  type Group,
-  type ReportProgress,
-  type Runner,
-  TASK_GROUPS,
-} from './background-tasks.ts';
+import type { ReportProgress } from '../../../src-shared/timeline.ts';
+import { type Caller, type Group, type Runner, TASK_GROUPS } from './background-tasks.ts';
 
 type Task = (args: unknown, report: ReportProgress) => unknown;
 

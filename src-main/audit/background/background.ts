@@ -2,9 +2,10 @@ import { extname } from 'node:path';
 import { Worker } from 'node:worker_threads';
 import { type BirpcReturn, createBirpc } from 'birpc';
 import { InputError, type Problem } from '../../../src-shared/failure.ts';
+import type { ReportProgress } from '../../../src-shared/timeline.ts';
 import { childEnvironment } from '../../system/child-process.ts';
 import { forkHelper } from '../../system/helper-pool.ts';
-import type { Caller, Group, ReportProgress, Runner, TASK_GROUPS } from './background-tasks.ts';
+import type { Caller, Group, Runner, TASK_GROUPS } from './background-tasks.ts';
 
 type Tasks<G extends Group> = Awaited<ReturnType<(typeof TASK_GROUPS)[G]>>;
 type ArgsOf<Task> = Task extends (args: infer Args, report: ReportProgress) => unknown
