@@ -64,7 +64,7 @@ export interface RunRecord {
   model: string;
   subject: Subject;
   parentRun: string | null;
-  /** The name of its files folder, which the runs of one dispatch share. */
+  /** The name of its files folder, which the runs of one deal share. */
   folder: string;
   result: JsonObject | null;
   usage: WakeUsage | null;

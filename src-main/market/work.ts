@@ -68,7 +68,7 @@ export interface Dispatch<Data = unknown> {
   /** Counts from 1 to `ATTEMPT_LIMIT` for one key and state. */
   readonly attempt: number;
   readonly signal: AbortSignal;
-  /** The name of the files folder that its runs share: one per step, so a send-back inherits it. */
+  /** The name of its runs' files folder, which all work on one deal shares. */
   readonly folder: string;
   /** What `rememberRefusal` kept on an earlier try at this state. */
   readonly lastRefusal: JsonObject | undefined;

@@ -58,6 +58,7 @@ export class ActiveRun implements RunHandle {
   /** The run sequence of the last event that this wake committed. */
   committedSeq = 0;
   readonly #record: RunRecord;
+  readonly #folder: string;
   readonly #marks: EventMark[];
   readonly #tallies: Record<string, number>;
   readonly #tallyNames = new Map<{ name: string }, string>();
@@ -81,6 +82,8 @@ export class ActiveRun implements RunHandle {
     this.spec = spec;
     this.deps = deps;
     this.#record = record;
+    // A run that an earlier release began in a step's folder goes on in its deal's.
+    this.#folder = spec.folder ?? record.folder;
     this.#marks = deps.rail.scripted ? ['scripted'] : [];
     this.#tallies = deps.storage.runs.tallies(record.id);
     for (const control of Object.values(deps.controls).flat())
@@ -149,7 +152,7 @@ export class ActiveRun implements RunHandle {
   }
 
   filesFolder(): string {
-    return this.deps.storage.artifacts.folder(this.#record.folder);
+    return this.deps.storage.artifacts.folder(this.#folder);
   }
 
   async keepFile({
@@ -161,7 +164,7 @@ export class ActiveRun implements RunHandle {
     callId,
   }: KeptFile): Promise<string> {
     const sha256 = await this.deps.storage.artifacts.keep(bytes);
-    const folder = inFolder ? this.#record.folder : null;
+    const folder = inFolder ? this.#folder : null;
     const size = bytes.length;
     this.record('artifact.stored', {
       folder,

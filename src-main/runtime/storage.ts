@@ -43,6 +43,9 @@ export interface RunStore {
 export interface Artifacts {
   /** The absolute path of a files folder, made if missing. */
   folder(name: string): string;
+  hasFolder(name: string): boolean;
+  /** Makes the folder `into` from copies of those of `names` that exist. The first wins a clash. */
+  mergeFolders(names: readonly string[], into: string): Promise<void>;
   /** Keeps the bytes once, synced to disk, and returns their SHA-256. */
   keep(bytes: Uint8Array): Promise<string>;
   /** Where the bytes with this hash are kept. */

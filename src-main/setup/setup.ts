@@ -13,6 +13,7 @@ import type { AgentCore } from '../core/agent-core.ts';
 import type { Agent } from '../host/agent.ts';
 import type { Harness } from '../host/harness.ts';
 import { runChecks, type SetupProgress } from './checks.ts';
+import { takeLeanPrompts } from '../core/former-prompts.ts';
 import { recordOwnerAction } from '../core/owner-action.ts';
 
 export type SubmitOptions = ConfigureOptions & SetupProgress;
@@ -72,7 +73,11 @@ export class Setup {
   async #advance(approved: string | undefined, progress: SetupProgress): Promise<SetupState> {
     const identity = new Identity(this.#harness.machine, this.configPath);
     const stop = await identity.advance(approved, progress.signal);
-    return stop ?? runChecks(await this.#harness.add(this.configPath), progress);
+    if (stop) return stop;
+    const agent = await this.#harness.add(this.configPath);
+    const isNew = agent.store.runs.list({ limit: 1 }).length === 0;
+    if (isNew) takeLeanPrompts(agent.store.state);
+    return runChecks(agent, progress);
   }
 }
 

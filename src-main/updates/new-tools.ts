@@ -8,6 +8,7 @@ import { NEW_TOOLS_ACTION } from '../../src-shared/notice.ts';
 import { FORMER_MAX_ITERATIONS, PROPOSED_DEAL_CAP_USD } from '../../src-shared/onboarding.ts';
 import { ADDED_TOOLS, TOOL_CATALOGUE } from '../../src-shared/tools.ts';
 import type { AgentCore } from '../core/agent-core.ts';
+import { keepsFormerPrompts, takeLeanPrompts } from '../core/former-prompts.ts';
 import { changeConfig, recordOwnerAction } from '../core/owner-action.ts';
 
 /** The key of the notice, and of the state that says whether the offer is `open` or `closed`. */
@@ -18,9 +19,9 @@ export interface NewToolsOffer {
   tools: string[];
   liftsCallLimit: boolean;
   dealCapUsd: number | null;
+  /** For an owner's own program: see `keepsFormerPrompts`. */
+  leanPrompts: boolean;
 }
-
-const NOTHING: NewToolsOffer = { tools: [], liftsCallLimit: false, dealCapUsd: null };
 
 const listedIn = ({ runtime }: AgentConfig): readonly string[] => runtime.tools ?? DEFAULT_TOOLS;
 
@@ -35,8 +36,11 @@ export function decideNewToolsOffer({ state }: AgentCore['store'], config: Agent
 }
 
 function offerFor(core: AgentCore): NewToolsOffer {
-  if (core.store.state.get(NEW_TOOLS_KEY) !== 'open') return NOTHING;
+  const { state } = core.store;
   const config = core.config();
+  const leanPrompts = keepsFormerPrompts(state, config);
+  if (state.get(NEW_TOOLS_KEY) !== 'open')
+    return { tools: [], liftsCallLimit: false, dealCapUsd: null, leanPrompts };
   const lacksCap =
     benchKindOf(config) !== 'standalone' && config.controls.spend.deal_usd === undefined;
   return {
@@ -44,11 +48,13 @@ function offerFor(core: AgentCore): NewToolsOffer {
     liftsCallLimit:
       config.runtime.max_iterations_set && config.runtime.max_iterations === FORMER_MAX_ITERATIONS,
     dealCapUsd: lacksCap ? PROPOSED_DEAL_CAP_USD : null,
+    leanPrompts,
   };
 }
 
 /** A line for each change. None when nothing is offered. */
-export function describeOffer({ tools, liftsCallLimit, dealCapUsd }: NewToolsOffer): string[] {
+export function describeOffer(offer: NewToolsOffer): string[] {
+  const { tools, liftsCallLimit, dealCapUsd, leanPrompts } = offer;
   const labels = TOOL_CATALOGUE.filter(({ name }) => tools.includes(name)).map(
     ({ label, reach }) =>
       `${label.charAt(0).toLowerCase()}${label.slice(1)}${reach === 'outside' ? ' (a paid call, where its model offers one)' : ''}`,
@@ -58,6 +64,8 @@ export function describeOffer({ tools, liftsCallLimit, dealCapUsd }: NewToolsOff
     liftsCallLimit &&
       `Room to work: up to ${STEP_ITERATIONS} model calls for a step, in place of the ${FORMER_MAX_ITERATIONS} that setup wrote.`,
     dealCapUsd !== null && `A cap of $${dealCapUsd} on what it spends on one deal.`,
+    leanPrompts &&
+      'A leaner prompt: each move is listed under one name, and "time_now", "plan" and "conversation" give way to "now" and "deal_so_far". Check first that your program does not depend on them.',
   ].filter((line) => line !== false);
 }
 
@@ -68,13 +76,16 @@ function close({ store }: AgentCore): void {
 
 /** Keeps the notice true to the settings. One that was dismissed stays dismissed. */
 export function reviewNewToolsOffer(core: AgentCore): void {
-  if (core.store.state.get(NEW_TOOLS_KEY) !== 'open') return;
-  const lines = describeOffer(offerFor(core));
+  const offer = offerFor(core);
+  const lines = describeOffer(offer);
   if (lines.length === 0) return close(core);
   core.store.inbox.raise({
     key: NEW_TOOLS_KEY,
     kind: 'setup',
-    title: 'This agent can do more with files',
+    title:
+      offer.leanPrompts && lines.length === 1
+        ? 'This agent can have a leaner prompt'
+        : 'This agent can do more with files',
     body: [
       'Its settings stay as they are unless you accept. It would get:',
       ...lines.map((line) => `• ${line}`),
@@ -96,6 +107,7 @@ export function acceptNewTools(core: AgentCore): NewToolsOffer {
       },
       controls: { spend: { deal_usd: dealCapUsd ?? undefined } },
     });
+    takeLeanPrompts(core.store.state);
     recordOwnerAction(core, 'new_tools_accepted', 'Accepted the new tools', { ...offer });
   }
   close(core);

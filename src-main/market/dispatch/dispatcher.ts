@@ -2,6 +2,7 @@ import { messageOf, suspends } from '../../../src-shared/failure.ts';
 import { backOffMs } from '../../system/clock.ts';
 import type { DealBook } from '../deals/deal-book.ts';
 import { CRASH_LIMIT, type DispatchRow, DispatchRows, type Stop } from './dispatch-rows.ts';
+import { carryOverFiles } from './folders.ts';
 import type { FleetLedger } from '../../core/fleet/ledger.ts';
 import { type DispatchDeps, OpenDispatch, RunStopped } from './open-dispatch.ts';
 import type { Pace } from '../worker/pace.ts';
@@ -221,6 +222,7 @@ export class Dispatcher {
     let settlement: Settlement;
     try {
       if (row.crashes >= CRASH_LIMIT) await this.#finishSending(row, signal);
+      await carryOverFiles(this.#deps.store, row);
       settlement = await source.perform(new OpenDispatch(row, this.#deps, signal));
     } catch (error) {
       if (signal.aborted || suspends(error)) return this.#suspend(row, error, signal.aborted);

@@ -9,6 +9,7 @@ import type { RunSpec } from '../../runtime/run-spec.ts';
 import type { Runner } from '../../runtime/runner.ts';
 import type { Storage } from '../../runtime/storage.ts';
 import { type DispatchRow, subjectOf } from './dispatch-rows.ts';
+import { folderOf } from './folders.ts';
 import type { LoopGuard } from './loop-guard.ts';
 import type { Dispatch, Work } from '../work.ts';
 
@@ -53,7 +54,7 @@ export class OpenDispatch implements Dispatch {
     this.work = row.work;
     this.attempt = row.attempt;
     this.signal = signal;
-    this.folder = row.work.step ? `step-${sha256(row.work.step.id).slice(0, 24)}` : row.id;
+    this.folder = folderOf(row);
     this.#deps = deps;
     this.#wakeCause = row.stop?.kind === 'waiting' ? row.stop.wakeCause : undefined;
     const refusal = deps.guard.tries(row.work)?.refusal;
