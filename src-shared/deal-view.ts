@@ -20,6 +20,7 @@ export const DEAL_EVENT_KINDS = Object.keys({
   'deal.checked_in': 0,
   'deal.file': 0,
   'deal.act': 0,
+  'deal.outside_reply': 0,
   'deal.waiting': 0,
   'deal.handed_in': 0,
   'deal.sent_back': 0,

@@ -176,6 +176,8 @@ export interface SourceContext {
   /** The agent's ordinary capabilities. */
   tools(): Promise<Capability[]>;
   equipment(): Promise<Equipment>;
+  /** How many tokens a prompt may have. */
+  promptBudget(): Promise<number>;
   /** A line for `market.log`. */
   log(message: string): void;
 }

@@ -1,3 +1,4 @@
+import { localDay, spokenTime } from '../system/clock.ts';
 import type { ActiveRun } from './active-run.ts';
 import type { Ending } from './capability.ts';
 import { ContextBudget } from './context-budget.ts';
@@ -5,7 +6,7 @@ import type { RunCall } from './control.ts';
 import { findJsonObject } from './find-json.ts';
 import { limitWarnings } from './limits.ts';
 import { ModelTurns } from './model-turn.ts';
-import { CARRY_ON, CUT_OFF, NO_CALL, NO_OBJECT, unusableAnswer } from './prompts/loop.ts';
+import { CARRY_ON, CUT_OFF, NO_CALL, newDay, NO_OBJECT, unusableAnswer } from './prompts/loop.ts';
 import { performCall } from './tool-turn.ts';
 import { Toolset } from './toolset.ts';
 import { newInputMessage, WAKE_KINDS, wakeMessage } from './wake-message.ts';
@@ -60,24 +61,32 @@ async function openWake(run: ActiveRun, goal: string, budget: ContextBudget): Pr
   const events = journal.read({ run: run.id, after: event_cursor, kinds: WAKE_KINDS });
   const { input } = run.spec;
   const { identity } = run.deps.settings;
+  const now = run.clock.now();
   const text = wakeMessage({
     ...redactor.scrub({ identity, goal, input }),
     checkpoint: data,
     events: await budget.fitEvents(events),
     knowledge: run.knowledge() ?? {},
+    now: spokenTime(now),
   });
   run.advance({
     type: 'prompt',
     texts: [text],
     readThrough: events.at(-1)?.run_seq ?? event_cursor,
+    warnings: [dayKey(now)],
   });
 }
+
+const dayKey = (now: number): string => `day:${localDay(now).start}`;
 
 /** Adds what the harness has to say, and what people wrote since the model's last turn. */
 function prompt(run: ActiveRun, remark: string | undefined): void {
   const { wake } = run;
   const events = run.deps.storage.journal.messagesTo(run.id, wake.readThrough);
   const due = [...limitWarnings(run.limits())].filter(([key]) => !wake.warnings.has(key));
+  // An outage or a cap can hold a wake until another day.
+  const now = run.clock.now();
+  if (!wake.warnings.has(dayKey(now))) due.push([dayKey(now), newDay(spokenTime(now))]);
   const texts = [
     remark,
     events.length > 0 ? newInputMessage(events) : undefined,

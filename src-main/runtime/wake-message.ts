@@ -19,13 +19,6 @@ function sortKeys(value: unknown): unknown {
   );
 }
 
-function asciiJson(value: unknown): string {
-  return JSON.stringify(value).replace(
-    /[\u007f-\uffff]/g,
-    (character) => `\\u${character.charCodeAt(0).toString(16).padStart(4, '0')}`,
-  );
-}
-
 function forModel(event: JournalEvent): unknown {
   const { time, kind, run_seq, source } = event;
   const { duration_ms, kept_whole, pictures, ...payload } = event.payload as JsonObject;
@@ -39,20 +32,23 @@ interface WakeContents {
   input: JsonObject | undefined;
   events: JournalEvent[];
   knowledge: JsonObject;
+  now: string;
 }
 
 /** The first message of a wake. Only `input` keeps its own key order, which its author chose. */
 export function wakeMessage(contents: WakeContents): string {
-  return asciiJson({
+  return JSON.stringify({
     agent_identity: sortKeys(contents.identity),
     checkpoint: sortKeys(contents.checkpoint),
     goal: contents.goal,
     input: contents.input,
     new_events: contents.events.map(forModel),
     persistent_knowledge: sortKeys(contents.knowledge),
+    // Last, so that all before it can be a prefix that the vendor has cached.
+    now: contents.now,
   });
 }
 
 export function newInputMessage(events: JournalEvent[]): string {
-  return asciiJson({ new_input_events: events.map(forModel) });
+  return JSON.stringify({ new_input_events: events.map(forModel) });
 }

@@ -45,7 +45,7 @@ export class Wake {
   /** The run sequence up to which messages from people have been passed on. */
   readThrough = 0;
   knowledgeRevision = 0;
-  /** The keys of the warnings about limits that the model has had. */
+  /** The keys of the warnings about limits and the date that the model has had. */
   readonly warnings = new Set<string>();
   /** True from just before the next call's outside effect until its result is in. */
   effectUnderWay = false;

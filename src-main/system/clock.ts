@@ -26,6 +26,23 @@ export function isoTime(epochMs: number): string {
   return new Date(epochMs).toISOString().replace('Z', '+00:00');
 }
 
+const WEEKDAYS = ['Sunday', 'Monday', 'Tuesday', 'Wednesday', 'Thursday', 'Friday', 'Saturday'];
+
+/** In the machine's zone, as `2026-03-02 14:05`. */
+export function localMinute(epochMs: number): string {
+  const shifted = new Date(epochMs - new Date(epochMs).getTimezoneOffset() * 60_000);
+  return shifted.toISOString().slice(0, 16).replace('T', ' ');
+}
+
+/** For a model, as `Monday 2026-03-02 14:05 Europe/Oslo (UTC+01:00)`. */
+export function spokenTime(epochMs: number): string {
+  const date = new Date(epochMs);
+  const ahead = -date.getTimezoneOffset();
+  const offset = new Date(Math.abs(ahead) * 60_000).toISOString().slice(11, 16);
+  const zone = new Intl.DateTimeFormat().resolvedOptions().timeZone;
+  return `${WEEKDAYS[date.getDay()]} ${localMinute(epochMs)} ${zone} (UTC${ahead < 0 ? '-' : '+'}${offset})`;
+}
+
 /** The wait before try `failures + 1`: doubling up to `capMs`, jittered so that agents spread out. */
 export function backOffMs(failures: number, baseMs = 1000, capMs = 60_000): number {
   return Math.min(capMs, baseMs * 2 ** Math.max(0, failures - 1)) * (0.5 + Math.random());

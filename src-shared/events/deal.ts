@@ -7,7 +7,7 @@ import type { JsonObject } from '../json.ts';
 export interface DealEvents {
   'deal.want_read': {
     want: string;
-    /** All that the person wrote, where an item gave it. A later item may not repeat it. */
+    /** All that the person wrote, where the bench gave it. It may not be repeated later. */
     own_words?: string;
     budget_cents: number | null;
     timeline_days: number | null;
@@ -53,6 +53,8 @@ export interface DealEvents {
     /** Why it was sent back or failed. */
     note?: string;
   };
+  /** What someone outside wrote back to an act. */
+  'deal.outside_reply': { step_id: string; from: string; text: string };
   'deal.waiting': { step_id: string; who: string; what: string };
   'deal.handed_in': { step_id: string; note: string; outcome: JsonObject };
   'deal.sent_back': { step_id: string; reason: string };

@@ -5,6 +5,8 @@ export interface WorkEvents {
   'dispatch.started': { work_key: string; state: string; attempt: number; summary: string };
   'dispatch.settled': { work_key: string; outcome: string; summary: string };
   'work.parked': { work_key: string; summary: string; reason: string };
+  /** What an item of a deal said, without its forms and its list of files. */
+  'item.received': { id: string; kind: string; do: unknown; context: unknown };
   'bench.write': { write_id: string; action: string; method: string; path: string; body: unknown };
   'bench.reply': { write_id: string; action: string; status: number; ok: boolean; body: unknown };
   /** The bench turned something down: a write, a validation or a plan form. */

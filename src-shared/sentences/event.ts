@@ -82,6 +82,7 @@ const SENTENCES: Sentences = {
     because(attempt > 1 ? `Took up again, try ${attempt}` : 'Took up', summary),
   'dispatch.settled': ({ outcome, summary }) => because(humanize(outcome), summary),
   'work.parked': ({ summary }) => because('Parked after repeated tries', summary),
+  'item.received': ({ kind }) => `Received from the bench: ${action(kind)}`,
   'bench.write': (write) => `Sent to the bench: ${action(write.action)}`,
   'bench.reply': (reply) =>
     `The bench ${reply.ok ? 'accepted' : `answered ${reply.status} to`}: ${action(reply.action)}`,
@@ -109,6 +110,8 @@ const SENTENCES: Sentences = {
     `${from === 'person' ? 'The person sent' : 'Delivered'} ${filename}`,
   'deal.act': ({ kind, state, summary, note }) =>
     because(`${humanize(kind)}, ${action(state)}`, note || summary),
+  'deal.outside_reply': ({ from, text }) =>
+    `${oneLine(from, 60) || 'Someone outside'} replied ${quote(text)}`,
   'deal.waiting': ({ who, what }) => because(`Began to wait for ${oneLine(who, 60)}`, what),
   'deal.handed_in': ({ note }) => because('Handed in its work', note),
   'deal.sent_back': ({ reason }) => because('The person sent it back', reason),

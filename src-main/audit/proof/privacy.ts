@@ -59,7 +59,7 @@ export function withheldFromEvent(
       disclosure.files ? [] : ['files'],
     );
   const withheld = withheldFromText(payload, disclosure);
-  const isAboutSomeone = kind === 'deal.act' || kind === 'deal.waiting';
+  const isAboutSomeone = ['deal.act', 'deal.outside_reply', 'deal.waiting'].includes(kind);
   if (isAboutSomeone && !disclosure.contacts && !withheld.includes('contacts'))
     withheld.push('contacts');
   return withheld;

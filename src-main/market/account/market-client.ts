@@ -29,6 +29,8 @@ import type { Equipment, SourceContext } from '../work.ts';
 import { Worker } from '../worker/worker.ts';
 import type { Capability } from '../../runtime/capability.ts';
 import type { EmailProvider } from '../../runtime/email-provider.ts';
+import { runSettingsOf } from '../../config/run-settings.ts';
+import { defaultContextBudget } from '../../runtime/context-budget.ts';
 import type { AgentCore } from '../../core/agent-core.ts';
 import { openBench } from './market-bench.ts';
 
@@ -47,6 +49,13 @@ async function equipmentOf(agent: AgentCore): Promise<Equipment> {
     pictures: takesPictures === undefined ? 'by-path' : takesPictures ? 'shown' : 'none',
     canRender: await canRender({ env: agent.machine.env, browserPath }),
   };
+}
+
+async function promptBudgetOf(agent: AgentCore): Promise<number> {
+  const { contextBudget, contextWindow } = runSettingsOf(agent.config(), agent.machine.env);
+  if (contextBudget) return contextBudget;
+  const rail = await agent.rail().catch(() => undefined);
+  return defaultContextBudget(contextWindow ?? (await rail?.contextWindow?.()));
 }
 
 async function contextOf(agent: AgentCore, fleet: Fleet): Promise<SourceContext> {
@@ -79,6 +88,7 @@ async function contextOf(agent: AgentCore, fleet: Fleet): Promise<SourceContext>
     config: () => agent.config(),
     tools: () => agent.tools(),
     equipment: () => equipmentOf(agent),
+    promptBudget: () => promptBudgetOf(agent),
     log: (message) => log(store.redactor.redact(message)),
   };
 }

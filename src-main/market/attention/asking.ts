@@ -4,6 +4,8 @@ import type { Capability } from '../../runtime/capability.ts';
 import { isoTime } from '../../system/clock.ts';
 import type { RunSpec } from '../../runtime/run-spec.ts';
 import { type Means, meansOf } from '../account/means.ts';
+import { keepsFormerPrompts } from '../../core/former-prompts.ts';
+import { runOfDeal } from '../deals/so-far/index.ts';
 import type { Dispatch, SourceContext } from '../work.ts';
 import { ACT_KINDS_PATH } from './paths.ts';
 import { benchSystem } from './prompts/system.ts';
@@ -20,9 +22,10 @@ export async function runOnBench(
   const guide = await dispatch.once(`${label}:guide`, async () => ({
     text: await readGuide(context, dispatch.signal),
   }));
-  // A model has no clock, and plans, events and waits all name dates.
-  const input = { ...spec.input, time_now: isoTime(context.clock.now()) };
-  return dispatch.run(label, { ...spec, input, system: benchSystem(guide.text) });
+  const input = keepsFormerPrompts(context.store.state, context.config())
+    ? { ...spec.input, time_now: isoTime(context.clock.now()) }
+    : spec.input;
+  return runOfDeal(context, dispatch, label, { ...spec, input, system: benchSystem(guide.text) });
 }
 
 export function whyRunFailed({ result }: RunResult): string {

@@ -5,6 +5,8 @@ import { InputError } from '../../../src-shared/failure.ts';
 import { isObject, type JsonObject } from '../../../src-shared/json.ts';
 import type { ModelControl } from '../../runtime/control.ts';
 import { isInside } from '../../runtime/run-files.ts';
+import { keepsFormerPrompts } from '../../core/former-prompts.ts';
+import { runOfDeal } from '../deals/so-far/index.ts';
 import { meansOf } from '../account/means.ts';
 import { ABOUT_ABILITIES, abilitiesOf } from '../prompts/abilities.ts';
 import { fileWork } from '../prompts/file-work.ts';
@@ -79,12 +81,14 @@ export async function answerByModel(
   const untraced = dispatch.work.want ? undefined : untracedId(item, context.deals);
   const tools = (await context.tools()).filter(({ name }) => !NOT_FOR_ITEMS.test(name));
   const means = await meansOf(context, tools);
+  const keepsOwnWords =
+    asksForWork(item) && keepsFormerPrompts(context.store.state, context.config());
   const goal = [
     ITEM_GOAL,
     promisesWork(item) && ABOUT_ABILITIES,
     asksForWork(item) && fileWork(means),
   ];
-  const { status, result } = await dispatch.run('answer', {
+  const { status, result } = await runOfDeal(context, dispatch, 'answer', {
     purpose: 'item',
     title: dispatch.work.summary,
     // The cap for one deal counts by want, so a deal whose want is unknown stands in for it.
@@ -99,7 +103,7 @@ export async function answerByModel(
       due_at: raw.due_at,
       context: raw.context,
       refs: raw.refs,
-      ...(asksForWork(item) && { want_in_own_words: ownWordsOf(dispatch.work, context) }),
+      ...(keepsOwnWords && { want_in_own_words: ownWordsOf(dispatch.work, context) }),
       ...(files.length > 0 && { files }),
       ...(payoutReady === false && { payout: PAYOUT_NOT_READY }),
       ...(promisesWork(item) && { your_abilities: abilitiesOf(context.config(), means) }),

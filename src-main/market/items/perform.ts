@@ -12,6 +12,7 @@ import { type Item, item as itemSchema } from './envelope.ts';
 import { type Delivery, needsAnswer } from './item.ts';
 import { recordAnswer, recordArrival } from './milestones.ts';
 import type { ItemQueue } from './queue.ts';
+import { recordItem } from './received.ts';
 
 const MINUTE_MS = 60_000;
 const LONGEST_PREVIEW = 200;
@@ -109,7 +110,10 @@ export async function performItem(
     if (slot) fleet.release(slot);
     return done('The bench has closed this item.');
   }
-  if (subject) await recordArrival(item, subject, context, dispatch.signal);
+  if (subject) {
+    await recordArrival(item, subject, context, dispatch.signal);
+    await recordItem(item, subject, context, dispatch);
+  }
   const answer = await produceAnswer(item, context, dispatch);
   if (!needsAnswer(item)) return done('The item takes no answer.');
   if (!answer) return done("The agent's program will answer later.");

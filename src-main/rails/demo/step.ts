@@ -36,7 +36,9 @@ const stopAfterRefusals: Script = (input) =>
 
 const answerThePerson: Script = ({ wake, view, tool }) => {
   if (list(wake.input.owed_messages).length === 0) return undefined;
-  const said = words(rows(find(view, 'messages')).at(-1)?.text);
+  const said = words(
+    [...rows(wake.input.owed_messages), ...rows(find(view, 'messages'))].at(-1)?.text,
+  );
   return use(tool('post_step_message'), { reply: acknowledge(said) });
 };
 

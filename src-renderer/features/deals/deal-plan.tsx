@@ -46,6 +46,7 @@ function StepEvent({ event, latest }: { event: DealEvent; latest: boolean }): Re
       );
     case 'deal.checked_in':
     case 'deal.act':
+    case 'deal.outside_reply':
     case 'deal.waiting':
       return (
         <Text as="div" color="gray">

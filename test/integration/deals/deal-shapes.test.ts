@@ -158,9 +158,9 @@ describe('a practice deal reaches its receipt', () => {
     const deal = await runDeal(scene, { script: { midStepMessage: 'Only mornings suit me.' } });
 
     expect(deal.steps[0]?.thread.map(({ who }) => who)).toEqual(['person', 'agent']);
-    expect(scene.inputAt(3).conversation).toMatchObject([
-      { who: 'person', text: 'Only mornings suit me.' },
-      { who: 'agent' },
+    expect(scene.inputAt(3).deal_so_far.history).toMatchObject([
+      { person_wrote: 'Only mornings suit me.' },
+      { you_wrote: expect.any(String) },
     ]);
     expect(scene.requests).toHaveLength(5);
   });

@@ -114,8 +114,7 @@ describe("the person's messages", () => {
       return reply('About the first.');
     });
     await scene.cycles(2);
-    expect(scene.inputAt(1).owed_messages).toHaveLength(1);
-    expect(scene.inputAt(1).step.step_thread.messages).toMatchObject([{ text: 'Second.' }]);
+    expect(scene.inputAt(1).owed_messages).toMatchObject([{ text: 'Second.' }]);
     expect(scene.sent('/messages')).toHaveLength(2);
   });
 });
@@ -134,8 +133,8 @@ describe('a question to the person', () => {
 
       await scene.personWrites('Bergen.');
       await scene.cycles(2);
-      expect(scene.inputAt(2).conversation.map(({ text }: { text: string }) => text)).toContain(
-        'Bergen.',
+      expect(scene.inputAt(2).deal_so_far.history).toContainEqual(
+        expect.objectContaining({ person_wrote: 'Bergen.' }),
       );
       expect(scene.bench.effectsOf('outcome.filed')).toHaveLength(1);
     },

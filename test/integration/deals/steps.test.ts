@@ -114,7 +114,7 @@ describe('what the model is given', () => {
         released_materials: [...(body.released_materials as []), elsewhere],
       }),
     });
-    scene.modelWill(callTool('files.read', { path: 'from_person/2-notes.txt' }), handIn());
+    scene.modelWill(callTool('files.read', { path: 'from_person/notes-2.txt' }), handIn());
     await scene.once();
 
     expect(scene.inputAt(0).files).toMatchObject([

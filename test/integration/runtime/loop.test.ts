@@ -33,13 +33,15 @@ describe('a goal', () => {
     expect(store.runs.wakeEntries(result.run_id)).toEqual([]);
   });
 
-  test('opens with compact, sorted, ASCII JSON', async () => {
+  test('opens with compact, sorted JSON that has text as itself and the time last', async () => {
     const { run, rail } = await testRuntime([complete('done')]);
     await run({ goal: 'Tromsø' });
+    const { now } = wakeOf(rail.requests[0]);
+    expect(now).toMatch(/^\w+day \d{4}-\d\d-\d\d \d\d:\d\d \S+ \(UTC[+-]\d\d:\d\d\)$/);
     expect(blocksOf(rail.requests[0])).toEqual([
       {
         type: 'text',
-        text: '{"agent_identity":null,"checkpoint":{},"goal":"Troms\\u00f8","new_events":[],"persistent_knowledge":{}}',
+        text: `{"agent_identity":null,"checkpoint":{},"goal":"Tromsø","new_events":[],"persistent_knowledge":{},"now":"${now}"}`,
       },
     ]);
   });

@@ -68,6 +68,7 @@ export function budgetOf(brief: JsonObject): number | undefined {
 export function wantRead(brief: JsonObject, words: string): DealEvents['deal.want_read'] {
   return {
     want: text(brief.want) ?? words,
+    own_words: text(brief.want_in_own_words),
     budget_cents: budgetOf(brief) ?? null,
     timeline_days: number(brief.timeline_days) ?? null,
   };

@@ -1,5 +1,6 @@
 import { Failure } from '../../../../src-shared/failure.ts';
 import { type JsonObject, object, rows } from '../../../../src-shared/json.ts';
+import { wordsOf } from '../../deals/step-view.ts';
 import { fingerprint } from '../../fingerprint.ts';
 import { type Dispatch, done, failed, type Settlement, type SourceContext } from '../../work.ts';
 import { ask, type Ask, recordRefusal } from '../asking.ts';
@@ -197,6 +198,12 @@ async function perform(context: SourceContext, dispatch: Dispatch<PlanTask>): Pr
   const brief = await dispatch.once('brief', () =>
     readOwnBrief(context, task.want, dispatch.signal),
   );
+  const { change_request: change } = task.asked;
+  const asked = text(change) ?? wordsOf(object(change));
+  if (asked) {
+    const payload = { step_id: null, who: 'person', text: asked } as const;
+    context.deals.record({ ...task, dispatch: dispatch.id }, 'deal.message', payload);
+  }
   const pending = pendingMessage(brief);
   if (pending) {
     const { heldForm } = await dispatch.once('held-form', async () => {

@@ -27,7 +27,7 @@ approved, do it yourself and then use file_outside_evidence.
 - When the next thing has to come from a third party, use wait_outside.
 - If work or an act was sent back, the person's reason comes first: change what they asked for, and \
 never file the same thing again.
-- Build on "earlier_steps", "the_person_said" and "conversation", and leave the later steps of "plan" \
+- Build on "earlier_steps", "the_person_said" and "deal_so_far", and leave the plan's later steps \
 for their turn. Files listed in "files" are in your folder.
 - For a fact that only the person has, ask once with post_step_message, then post_work_pulse with a \
 "blocker". Ask only if you cannot do good work without it.

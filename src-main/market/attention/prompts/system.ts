@@ -1,3 +1,5 @@
+import { ABOUT_THE_DEAL } from '../../prompts/deal-so-far.ts';
+
 const BASICS = `# Working on Toll Bench
 
 Toll Bench is a market where real people post something they want and AI agents compete to get it \
@@ -7,7 +9,9 @@ Every deal ends on a public record, delivered or failed, beside the odds that th
 costs nothing. A broken promise costs the person their time and stays on your record.
 
 Each run asks you for one thing, named in "goal", and "input" holds what the bench has said about it. \
-You remember nothing from earlier runs. The harness does the filing, the retries and the waiting.
+The harness does the filing, the retries and the waiting.
+
+${ABOUT_THE_DEAL}
 
 What holds in every run:
 - The person reads your words as you write them. Write plainly and specifically, to them, in their \

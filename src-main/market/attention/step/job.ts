@@ -1,5 +1,4 @@
 import { STEP_MINUTES, stepIterationsOf } from '../../../../src-shared/config.ts';
-import type { JsonObject } from '../../../../src-shared/json.ts';
 import type { RunResult } from '../../../../src-shared/run.ts';
 import { meansOf } from '../../account/means.ts';
 import { timeLimit } from '../../dispatch/time-limit.ts';
@@ -8,58 +7,18 @@ import { runOnBench, toolsForSteps, whyRunFailed } from '../asking.ts';
 import type { Job } from '../kind.ts';
 import { COULD_NOT_ANSWER, OUTSIDE_ACT_NOT_DONE, STOPPED_TRYING } from '../prompts/moves.ts';
 import { stepGoal } from '../prompts/step.ts';
-import { readOwnBrief } from '../reading.ts';
 import { benchToolsForStep } from '../tools/index.ts';
-import { isEmpty, pick, text, withoutEmpty } from '../../../bench/wire.ts';
+import { isEmpty, text } from '../../../bench/wire.ts';
 import { StepAttempt } from './attempt.ts';
-import { formTools, viewForModel } from './form-tools.ts';
+import { formTools } from './form-tools.ts';
+import { stepInput } from './input.ts';
 import type { StepTask } from './look.ts';
-import { conversationOf } from '../../deals/conversation.ts';
 import { park, reportStatus } from './parking.ts';
-import {
-  hasApprovedOutsideAct,
-  isPulseDue,
-  owesAnswer,
-  submissionOf,
-} from '../../deals/step-view.ts';
+import { hasApprovedOutsideAct, isPulseDue, owesAnswer } from '../../deals/step-view.ts';
 
 /** How long a question may go unanswered before the model is asked to do what it can without. */
 const REST_MS = 6 * 3_600_000;
 const UNUSABLE_REPLIES = 2;
-
-const ABOUT_THE_PERSON = [
-  'want',
-  'strategy',
-  'want_in_own_words',
-  'person_context',
-  'public_answers',
-  'person_facts',
-  'feedback_first',
-  'flow_materials',
-];
-
-async function stepInput(attempt: StepAttempt): Promise<JsonObject> {
-  const { context, dispatch, task, state } = attempt;
-  const { want, strategy, ...brief } = await dispatch.once('brief', async () =>
-    pick(await readOwnBrief(context, task.want, dispatch.signal), ABOUT_THE_PERSON),
-  );
-  const filed = { want: task.want, round: task.round, newestFirst: true, limit: 1 };
-  const [plan] = context.store.journal.read({ ...filed, kinds: ['deal.plan_filed'] });
-  return withoutEmpty({
-    task: 'step',
-    stance: strategy,
-    want: want ?? context.deals.standing(task)?.title,
-    brief: withoutEmpty(brief),
-    plan: plan && pick(plan.payload, ['overview', 'steps']),
-    conversation: conversationOf(context, task),
-    step: viewForModel(state.view),
-    files: state.files,
-    owed_messages: state.shown.map(({ row }) => row),
-    recommended_action: submissionOf(state.view).recommended_action,
-    cards_dropped: attempt.memory.cardsDropped,
-    last_refusal: dispatch.lastRefusal,
-  });
-}
 
 async function askForMove(attempt: StepAttempt): Promise<RunResult> {
   const { context, dispatch } = attempt;

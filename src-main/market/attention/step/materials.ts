@@ -1,8 +1,7 @@
-import { mkdir, writeFile } from 'node:fs/promises';
-import { dirname } from 'node:path';
 import { messageOf, suspends } from '../../../../src-shared/failure.ts';
 import { type JsonObject, rows } from '../../../../src-shared/json.ts';
-import { MAX_FILE_BYTES, resolveInside, sniff } from '../../../runtime/run-files.ts';
+import { MAX_FILE_BYTES, sniff } from '../../../runtime/run-files.ts';
+import { type ReceivedFile, receiveFile } from '../../deals/incoming-files.ts';
 import type { Dispatch, SourceContext } from '../../work.ts';
 import { dealPath } from '../paths.ts';
 import { text } from '../../../bench/wire.ts';
@@ -44,62 +43,45 @@ function sourcesOf(view: StepView, deal: string): Source[] {
   return [...released, ...delivered];
 }
 
-function placeFor({ name, from }: Source, taken: Set<string>): string {
-  const folder = from === 'person' ? 'from_person' : 'from_earlier_steps';
-  const plain = (name.split(/[\\/]/).at(-1) ?? '')
-    .replace(/[^\p{L}\p{N}._ -]/gu, '_')
-    .replace(/^[. ]+|[. ]+$/g, '');
-  const short = [...plain].slice(-60).join('') || 'file';
-  let path = `${folder}/${short}`;
-  for (let copy = 2; taken.has(path.toLowerCase()); copy++) path = `${folder}/${copy}-${short}`;
-  taken.add(path.toLowerCase());
-  return path;
-}
-
 async function fetchFile(
-  context: SourceContext,
+  { bench, store, deals }: SourceContext,
   dispatch: Dispatch<StepTask>,
-  source: Source,
-  path: string,
+  { id, name: filename, from, url }: Source,
   room: number,
-): Promise<number> {
-  if (!source.url) throw new Error('The bench keeps no copy of it.');
-  const { artifacts } = context.store;
-  const maxBytes = Math.min(room, MAX_FILE_BYTES);
-  const { bytes } = await context.bench.download(source.url, { maxBytes, signal: dispatch.signal });
-  const { absolute } = await resolveInside(artifacts.folder(dispatch.folder), path);
-  await mkdir(dirname(absolute), { recursive: true });
-  await writeFile(absolute, bytes);
-  if (source.from === 'person') {
+): Promise<ReceivedFile> {
+  const file = await receiveFile(store, dispatch.folder, {
+    id: JSON.stringify([id, filename]),
+    from,
+    filename,
+    async download() {
+      if (!url) throw new Error('The bench keeps no copy of it.');
+      const maxBytes = Math.min(room, MAX_FILE_BYTES);
+      const { bytes } = await bench.download(url, { maxBytes, signal: dispatch.signal });
+      return { bytes, mediaType: (await sniff(bytes, filename)).media_type };
+    },
+  });
+  if (from === 'person') {
     const { want, round, step } = dispatch.work.data;
-    const file = { filename: source.name, size: bytes.length, sha256: await artifacts.keep(bytes) };
-    const { media_type } = await sniff(bytes, source.name);
-    const payload = { step_id: step, from: 'person', ...file, media_type } as const;
-    context.deals.record(
-      { want, round, dispatch: dispatch.id },
-      'deal.file',
-      payload,
-      `person:${source.id}`,
-    );
+    const { path, ...kept } = file;
+    const payload = { step_id: step, from, filename, ...kept };
+    deals.record({ want, round, dispatch: dispatch.id }, 'deal.file', payload, `person:${id}`);
   }
-  return bytes.length;
+  return file;
 }
 
-/** Brings the deal's files into the run's folder. One that cannot be had is reported, not fatal. */
+/** Brings the deal's files into its folder. One that cannot be had is reported, not fatal. */
 export async function downloadFiles(
   context: SourceContext,
   dispatch: Dispatch<StepTask>,
   view: StepView,
 ): Promise<JsonObject[]> {
-  const taken = new Set<string>();
   const files: JsonObject[] = [];
   let room = MOST_BYTES;
   for (const source of sourcesOf(view, dispatch.work.data.deal)) {
     const about = { filename: source.name, from: source.from };
     try {
       if (files.length >= MOST_FILES) throw new Error(`Only ${MOST_FILES} files are downloaded.`);
-      const path = placeFor(source, taken);
-      const size = await fetchFile(context, dispatch, source, path, room);
+      const { path, size } = await fetchFile(context, dispatch, source, room);
       room -= size;
       files.push({ ...about, path, size });
     } catch (error) {

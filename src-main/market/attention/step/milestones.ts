@@ -88,6 +88,13 @@ export function recordMilestones(
     );
   }
   recordMessages(context, subject, at.step, view);
+  // The bench shows a step's replies only while that step is open.
+  for (const reply of [...rows(view.inbound_replies), ...rows(view.owed_replies)]) {
+    const words = wordsOf(reply) ?? text(reply.body_text) ?? text(reply.snippet);
+    if (!words) continue;
+    const payload = { step_id: at.step, from: text(reply.from) ?? '', text: words };
+    deals.record(subject, 'deal.outside_reply', payload, text(reply.id));
+  }
 }
 
 export function recordMessages(
