@@ -44,6 +44,9 @@ export const FULL_DISK_KEY = 'disk:full';
 /** The `data.action` of the notice that offers an older agent the new tools. */
 export const NEW_TOOLS_ACTION = 'accept-new-tools';
 
+/** The `data.action` of the notice that leads back into the wizard. */
+export const FINISH_SETUP_ACTION = 'finish-setup';
+
 /** A run waits on such a notice, so hiding it would leave the run waiting for good. */
 export function mustBeAnswered({ kind }: NewNotice): boolean {
   return kind === 'question' || kind === 'approval';

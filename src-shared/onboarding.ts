@@ -1,6 +1,7 @@
 import { z } from 'zod';
 import { BRAND_MAX_LENGTH, suggestBrand } from './brands.ts';
 import { RAIL_NAMES, isWebAddress } from './config.ts';
+import type { SettingsSection } from './ipc/route.ts';
 import type { JsonObject } from './json.ts';
 import { RAIL_CARDS, type RailCard } from './rails.ts';
 
@@ -76,6 +77,11 @@ export interface FieldProblem {
   message: string;
 }
 
+export const KEY_LOST: FieldProblem = {
+  field: 'apiKey',
+  message: 'Paste the key again. It was not stored before the window closed.',
+};
+
 export interface Tick {
   /** `waiting` holds nothing up: the agent works meanwhile. */
   state: 'pending' | 'running' | 'ok' | 'waiting' | 'failed' | 'skipped';
@@ -113,7 +119,12 @@ export type SetupState =
   | ({ step: 'ready'; ok: boolean; status: string } & SetupOutcome);
 
 /** The wizard's place, which outlives the app. */
-export const wizardDraft = z.object({ page: z.string().max(40), answers: setupAnswers });
+export const wizardDraft = z.object({
+  page: z.string().max(40),
+  answers: setupAnswers,
+  /** True while the window holds a pasted key that is not stored yet, and that a restart loses. */
+  holdsKey: z.boolean().optional(),
+});
 export type WizardDraft = z.output<typeof wizardDraft>;
 
 /** Who a token belongs to, as the bench says. */
@@ -147,6 +158,29 @@ export function cleanPasted(pasted: string | undefined): string | undefined {
   return pasted?.replace(wrapping, '').replace(/^Bearer\s+/i, '') || undefined;
 }
 
+/** People leave the `https://` off a website. */
+export function websiteOf(typed: string): string {
+  return /^[^\s/@:]+\.[^\s/@:.]{2,}(:\d+)?(\/\S*)?$/.test(typed) ? `https://${typed}` : typed;
+}
+
+/** The answers without those that the wizard no longer asks for, since a later choice hid them. */
+export function shownAnswers(answers: SetupAnswers): SetupAnswers {
+  const { rail, registered, bench } = answers;
+  const registers = !registered && bench !== 'standalone';
+  const hidden: Partial<Record<keyof SetupAnswers, boolean>> = {
+    modelUrl: rail !== 'openai' && rail !== 'anthropic',
+    skills: registered,
+    companyUrl: !registers,
+    legalName: !registers,
+    jurisdiction: !registers,
+    contactEmail: !registers,
+    connectCode: !registers || bench === 'practice',
+  };
+  return Object.fromEntries(
+    Object.entries(answers).filter(([field]) => !hidden[field as keyof SetupAnswers]),
+  );
+}
+
 /** What can be told without a bench, in the order in which it is asked. */
 export function checkAnswers(answers: SetupAnswers): FieldProblem[] {
   const problems: FieldProblem[] = [];
@@ -178,7 +212,9 @@ export function checkAnswers(answers: SetupAnswers): FieldProblem[] {
     need('company', answers.company?.trim(), 'Name the company or person who fields it.');
   }
   if (registered) need('bench', bench !== 'standalone', 'A standalone agent takes no token.');
-  if (companyUrl) need('companyUrl', isWebAddress(companyUrl), 'Start the website with https://.');
+  if (companyUrl) {
+    need('companyUrl', isWebAddress(websiteOf(companyUrl)), 'Give a website, such as example.com.');
+  }
   if (registers && bench === 'live') {
     const place = answers.jurisdiction?.trim();
     need('jurisdiction', place, 'Say where the responsible party is, such as US-OR.');
@@ -233,6 +269,14 @@ export interface DoctorCheck {
   detail: string;
   /** Present unless the status is `ok`. */
   fix?: string;
+  /** Stands for `fix` in the app, where that names a command or a line of `agent.yaml`. */
+  remedy?: Remedy;
+}
+
+export interface Remedy {
+  advice: string;
+  /** What its button opens or does. */
+  opens?: SettingsSection | 'terms' | 'setup' | 'start' | 'folder';
 }
 
 export interface DoctorReport {

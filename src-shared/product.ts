@@ -10,3 +10,6 @@ export const RELEASE_FEED: string = (manifest as { releaseFeed?: string }).relea
 
 /** Starts the app as a process that only draws pages for its parent. */
 export const RENDER_MODE = '--render-pages';
+
+/** As the bench is told it, and as setup writes it into `agent.harness`. */
+export const HARNESS_NAME = 'Toll Harness Desktop';

@@ -25,7 +25,8 @@ export class Client {
   readonly files: ClientFiles;
   readonly jobs: Jobs;
   /** The setup step that is running, and its checks so far. A page that is reloaded joins it. */
-  readonly wizard: { step?: Promise<SetupState>; checks?: SetupOutcome } = {};
+  readonly wizard: { step?: Promise<SetupState>; stop?: AbortController; checks?: SetupOutcome } =
+    {};
   readonly #chosen = new Map<string, string>();
   readonly #unsubscribe: () => void;
   #trace: { id: string; viewer: TraceViewer } | undefined;

@@ -15,8 +15,10 @@ import { CONFIG_FILE, settingsOf } from '../config/load.ts';
 import { saveAgentConfig, YAML_STYLE } from '../config/save.ts';
 import { ConfigSource, readConfigSource } from '../config/source.ts';
 import { programsNamedBy } from '../python-import/index.ts';
+import { updateSetupRecord } from '../setup/index.ts';
 import { isoTime } from '../system/clock.ts';
 import { JOURNAL_FILE } from '../store/agent-store.ts';
+import { identityOf, refuseListedIdentity } from '../core/identity.ts';
 import { nameOf } from '../core/name.ts';
 import type { Agent } from '../host/agent.ts';
 import type { Harness } from '../host/harness.ts';
@@ -117,7 +119,16 @@ export function restoreAgent(
       const message = `${name} is already here, and two copies would act twice. Remove that one first, in its Settings.`;
       throw new InputError('agent_exists', message);
     }
+    const { settings, secrets } = archive.manifest;
+    const config = settingsOf(new ConfigSource(CONFIG_FILE, settings));
+    const identity = identityOf(CONFIG_FILE, config);
+    const token = (): Promise<string | undefined> =>
+      Promise.resolve(secrets[config.toll_bench.token_secret]);
+    await refuseListedIdentity(harness.machine, identity && { ...identity, token }, {
+      except: twin?.configPath,
+    });
     const agent = await unpackAgent(harness, archive, options);
+    updateSetupRecord(agent.dataDirectory, { restoredFrom: archive.manifest.madeAt });
     agent.pause();
     recordOwnerAction(agent, 'restored', 'Restored the agent from a backup');
     if (twin) await harness.remove(twin.id);

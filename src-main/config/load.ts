@@ -2,7 +2,9 @@ import { statSync } from 'node:fs';
 import { dirname, join, resolve } from 'node:path';
 import { agentConfig, type AgentConfig } from '../../src-shared/config.ts';
 import { isObject, type JsonObject, object } from '../../src-shared/json.ts';
+import { HARNESS_NAME } from '../../src-shared/product.ts';
 import { expandHome } from '../system/child-process.ts';
+import { serverKeyName } from './key-name.ts';
 import { parseSettings } from './parse.ts';
 import { checkRules } from './rules.ts';
 import { readConfigSource, type ConfigSource } from './source.ts';
@@ -40,6 +42,7 @@ export function settingsOf(source: ConfigSource): AgentConfig {
   checkRules(config, source);
   config.toll_bench.base_url = config.toll_bench.base_url.replace(/\/+$/, '');
   expandPaths(config);
+  nameServerKey(config);
   return config;
 }
 
@@ -71,6 +74,16 @@ function completeIdentity(values: JsonObject, source: ConfigSource): void {
     );
   }
   values.runtime = { ...runtime, autonomy };
+}
+
+/**
+ * Whoever left the key empty in setup meant none, so the vendor's variable must not stand in. In a
+ * file written by hand it does, as the vendors' own SDKs have it.
+ */
+function nameServerKey({ agent, model }: AgentConfig): void {
+  if (model.api_key_secret || !agent?.harness.startsWith(HARNESS_NAME)) return;
+  const name = serverKeyName(model.adapter, model.base_url);
+  if (name) model.api_key_secret = name;
 }
 
 function expandPaths(config: AgentConfig): void {

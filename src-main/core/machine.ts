@@ -5,6 +5,7 @@ import type { SharedSpend } from '../controls/spend-caps.ts';
 import type { Clock } from '../system/clock.ts';
 import type { Rail } from '../runtime/rail.ts';
 import type { State } from '../runtime/storage.ts';
+import type { ListedAgent } from './fleet/registry.ts';
 import type { PracticeHost } from './practice-host.ts';
 
 /** What all the agents of one home share. */
@@ -17,6 +18,7 @@ export interface Machine {
   readonly state: State;
   readonly spend: SharedSpend;
   readonly practice: PracticeHost;
+  listed(): ListedAgent[];
   /** Stands in for DNS, and lets named private endpoints past the address guard. */
   readonly network?: GuardOptions;
   /** Stands in for the rail that an agent's settings name. */

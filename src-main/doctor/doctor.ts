@@ -2,7 +2,12 @@ import { accessSync, constants, existsSync, statfsSync } from 'node:fs';
 import { dirname } from 'node:path';
 import { benchKindOf, type ModelSettings, RAIL_NAMES } from '../../src-shared/config.ts';
 import { messageOf } from '../../src-shared/failure.ts';
-import { cardOf, type DoctorCheck, type DoctorReport } from '../../src-shared/onboarding.ts';
+import {
+  cardOf,
+  type DoctorCheck,
+  type DoctorReport,
+  type Remedy,
+} from '../../src-shared/onboarding.ts';
 import { BRAVE_KEY_SECRET } from '../../src-shared/tools.ts';
 import { owesTerms, readMe, readProtocol } from '../bench/identity.ts';
 import { isTokenFault, proveSecretStore } from '../setup/index.ts';
@@ -20,8 +25,18 @@ const LEAST_FREE_BYTES = 100 * 1024 * 1024;
 
 type Finding = Omit<DoctorCheck, 'name'>;
 const ok = (detail: string): Finding => ({ status: 'ok', detail });
-const warning = (detail: string, fix: string): Finding => ({ status: 'warning', detail, fix });
-const failed = (detail: string, fix: string): Finding => ({ status: 'failed', detail, fix });
+const warning = (detail: string, fix: string, remedy?: Remedy): Finding => ({
+  status: 'warning',
+  detail,
+  fix,
+  remedy,
+});
+const failed = (detail: string, fix: string, remedy?: Remedy): Finding => ({
+  status: 'failed',
+  detail,
+  fix,
+  remedy,
+});
 
 export interface DoctorOptions {
   /** Tries these in place of the agent's own AWS region and profile. */
@@ -33,11 +48,23 @@ export interface DoctorOptions {
 interface Check {
   name: string;
   fix: string;
+  remedy?: Remedy;
   run(agent: Agent, options: DoctorOptions): Promise<Finding | undefined> | Finding | undefined;
 }
 
+const MODEL_SETTINGS: Remedy = { advice: 'Put it right in the model settings.', opens: 'rail' };
+const SEARCH_SETTINGS: Remedy = {
+  advice: 'Choose Brave Search and save its key.',
+  opens: 'connections',
+};
+
 const CHECKS: Check[] = [
-  { name: 'settings', fix: 'Correct that line of agent.yaml.', run: checkSettings },
+  {
+    name: 'settings',
+    fix: 'Correct that line of agent.yaml.',
+    remedy: { advice: 'Correct that line of agent.yaml.', opens: 'folder' },
+    run: checkSettings,
+  },
   {
     name: 'storage',
     fix: 'Make the folder writable.',
@@ -48,13 +75,23 @@ const CHECKS: Check[] = [
     fix: "Unlock the keychain, or correct the folder's permissions.",
     run: checkSecrets,
   },
-  { name: 'model', fix: 'Correct the model section of agent.yaml.', run: checkRail },
+  {
+    name: 'model',
+    fix: 'Correct the model section of agent.yaml.',
+    remedy: MODEL_SETTINGS,
+    run: checkRail,
+  },
   { name: 'bench', fix: 'Check the network and toll_bench.base_url.', run: checkBench },
   { name: 'token', fix: 'Try again once the bench answers.', run: checkIdentity },
   { name: 'browser', fix: 'Correct providers.browser_path.', run: checkBrowser },
-  { name: 'search', fix: 'Correct providers.search.', run: checkSearch },
+  { name: 'search', fix: 'Correct providers.search.', remedy: SEARCH_SETTINGS, run: checkSearch },
   { name: 'tools', fix: 'Correct the tool, module or server that is named.', run: checkTools },
-  { name: 'background', fix: 'Run `toll-harness service-status`.', run: checkBackground },
+  {
+    name: 'background',
+    fix: 'Run `toll-harness service-status`.',
+    remedy: { advice: 'It works while this app is open.' },
+    run: checkBackground,
+  },
 ];
 
 /** Checks only what this agent uses. It calls no model and writes nothing to the bench. */
@@ -63,12 +100,12 @@ export async function examineAgent(
   options: DoctorOptions = {},
 ): Promise<DoctorReport> {
   const checks = await Promise.all(
-    CHECKS.map(async ({ name, fix, run }) => {
+    CHECKS.map(async ({ name, fix, remedy, run }) => {
       try {
         const finding = await run(agent, options);
         return finding ? [{ name, ...finding }] : [];
       } catch (error) {
-        return [{ name, ...failed(messageOf(error), fix) }];
+        return [{ name, ...failed(messageOf(error), fix, remedy) }];
       }
     }),
   );
@@ -145,14 +182,19 @@ async function checkRail(agent: Agent, { model, signal }: DoctorOptions): Promis
     'add-key': `Store a key with \`toll-harness secrets set "${agent.configPath}" ${settings.api_key_secret ?? found.key?.secret}\`, or provide the credentials described.`,
     'choose-command': 'Correct model.command in agent.yaml.',
   };
-  return found.next === 'test' ? ok(found.detail) : failed(found.detail, fixes[found.next]);
+  return found.next === 'test'
+    ? ok(found.detail)
+    : failed(found.detail, fixes[found.next], MODEL_SETTINGS);
 }
 
 async function checkBench(agent: Agent, { signal }: DoctorOptions): Promise<Finding | undefined> {
   const config = agent.config();
   if (benchKindOf(config) === 'standalone') return undefined;
   if (!config.toll_bench.connected) {
-    return failed('Its registration is not finished.', resumeCommand(agent));
+    return failed('Its registration is not finished.', resumeCommand(agent), {
+      advice: 'Finishing it never registers the agent twice.',
+      opens: 'setup',
+    });
   }
   const bench = openBench(agent);
   const { contract_version: contract = 'unknown' } = await readProtocol(bench, signal);
@@ -171,18 +213,21 @@ async function checkIdentity(
       return failed(
         "The bench's terms are not accepted.",
         `Run \`toll-harness terms accept "${agent.configPath}"\`.`,
+        { advice: 'It gets no work until you accept them.', opens: 'terms' },
       );
     }
     if (test && !test.reachable && !test.reachable_at) {
       return warning(
         'The token works, and the handshake is not done.',
         `Run \`toll-harness market connect "${agent.configPath}"\`.`,
+        { advice: 'The last step of its setup does that.', opens: 'setup' },
       );
     }
     if (isMailboxPending(agent.config())) {
       return warning(
         'The token works, and the mailbox is not open yet.',
         `Confirm the bench's email. ${resumeCommand(agent)}`,
+        { advice: "Confirm the bench's email, then finish the setup.", opens: 'setup' },
       );
     }
     return ok(`The bench knows it as ${me.agent?.registry_no ?? me.agent?.handle ?? 'an agent'}.`);
@@ -191,6 +236,7 @@ async function checkIdentity(
     return failed(
       'Its bench token is missing or refused.',
       `Paste a valid one in Settings, or set TOLL_HARNESS_AGENT_TOKEN and run \`toll-harness init "${agent.directory}" --resume --registered\`.`,
+      { advice: "Get a new one on the bench's site, and paste it.", opens: 'bench' },
     );
   }
 }
@@ -226,10 +272,14 @@ async function checkSearch(agent: Agent): Promise<Finding | undefined> {
   const store = `run \`toll-harness secrets set "${agent.configPath}" ${BRAVE_KEY_SECRET}\``;
   if (await agent.secrets.get(BRAVE_KEY_SECRET)) return ok('A Brave Search key is stored.');
   if (providers.search === 'brave')
-    return failed('No Brave Search key is stored.', `To store one, ${store}.`);
+    return failed('No Brave Search key is stored.', `To store one, ${store}.`, SEARCH_SETTINGS);
   const searches = model.adapter !== 'module' && cardOf(model.adapter)?.searches && !model.base_url;
   if (searches) return ok("It searches through its model's vendor.");
-  return warning('Its rail has no web search.', `Set providers.search to brave, and ${store}.`);
+  return warning(
+    'Its rail has no web search.',
+    `Set providers.search to brave, and ${store}.`,
+    SEARCH_SETTINGS,
+  );
 }
 
 async function checkTools(agent: Agent): Promise<Finding> {
@@ -244,6 +294,7 @@ async function checkTools(agent: Agent): Promise<Finding> {
   return failed(
     `These MCP servers offer no tool: ${silent.join(', ')}.`,
     'The inbox says why. Correct or disable them under mcp.servers.',
+    { advice: 'The inbox says why. Correct them, or switch them off.', opens: 'connections' },
   );
 }
 
@@ -258,6 +309,7 @@ async function checkBackground(agent: Agent): Promise<Finding | undefined> {
     return failed(
       'The Python harness still runs this agent, and two watchers would act twice.',
       fix,
+      python.units.length > 0 ? { advice: 'Stop its service with the button above.' } : undefined,
     );
   }
   const { toll_bench: bench, worker } = agent.config();
@@ -270,5 +322,6 @@ async function checkBackground(agent: Agent): Promise<Finding | undefined> {
   return warning(
     'Nothing runs it in the background.',
     `Keep the app open, or run \`toll-harness install-service "${configPath}"\`.`,
+    { advice: 'Start it, and keep this app open.', opens: 'start' },
   );
 }

@@ -22,6 +22,7 @@ import { agentControls, keepControlsCurrent, spendCapsOf, tellingOwner } from '.
 import { Goals } from './goals.ts';
 import { LiveConfig } from './live-config.ts';
 import type { Fleet } from '../core/fleet/index.ts';
+import { claimIdentity, identityOf } from '../core/identity.ts';
 import type { Machine } from '../core/machine.ts';
 import { Market, type WatchOptions } from '../market/index.ts';
 import { decideNewToolsOffer, reviewNewToolsOffer } from '../updates/index.ts';
@@ -114,9 +115,10 @@ export class Agent implements AgentCore {
     decideNewToolsOffer(store, config.last);
 
     const learnSecrets = (): Promise<void> => this.#learnSecrets();
-    this.#lease = new RunnerLease(store, this.dataDirectory, async () =>
-      (await import('../service/index.ts')).refuseSecondRunner(this),
-    );
+    this.#lease = new RunnerLease(store, this.dataDirectory, {
+      refusePython: async () => (await import('../service/index.ts')).refuseSecondRunner(this),
+      claimIdentity: () => claimIdentity(machine, identityOf(configPath, this.config())),
+    });
     this.#supervisor = new Supervisor(this.#lease, store.inbox);
     this.#approvals = new Approvals(store);
     this.#spendCaps = spendCapsOf(this);

@@ -16,6 +16,7 @@ import { dataDirectoryOf, loadAgentConfig, resolveConfigPath } from '../config/l
 import { importOnFirstUse } from '../python-import/index.ts';
 import { defaultHome, type Machine } from '../core/machine.ts';
 import type { WatchOptions } from '../market/index.ts';
+import { identityOf, refuseListedIdentity } from '../core/identity.ts';
 import { recordOwnerAction } from '../core/owner-action.ts';
 import { PracticeHost } from '../core/practice-host.ts';
 import { learnEnvironmentSecrets } from '../core/secrets.ts';
@@ -67,6 +68,7 @@ export class Harness {
       state: createState(database),
       spend: this.#fleet.spend,
       practice: new PracticeHost(folder),
+      listed: () => this.registry.list(),
     };
   }
 
@@ -95,11 +97,11 @@ export class Harness {
   /** Opens an agent and puts it in this home's list. It is not started. */
   async add(fileOrFolder: string): Promise<Agent> {
     const agent = await this.open(fileOrFolder);
-    const twin = this.registry.find(agent.id);
-    if (twin && twin.configPath !== agent.configPath && existsSync(twin.configPath)) {
+    try {
+      await this.#refuseTwin(agent);
+    } catch (error) {
       await this.release(agent.configPath);
-      const message = `${twin.name} is already here, at ${twin.configPath}, and two copies would act twice. Remove that one first.`;
-      throw new InputError('agent_exists', message);
+      throw error;
     }
     this.registry.add({ id: agent.id, name: nameOf(agent), configPath: agent.configPath });
     return agent;
@@ -190,6 +192,17 @@ export class Harness {
     this.#changes?.close();
     this.#database?.close();
     this.#closeLog();
+  }
+
+  async #refuseTwin(agent: Agent): Promise<void> {
+    const twin = this.registry.find(agent.id);
+    if (twin?.configPath === agent.configPath) return;
+    if (twin && existsSync(twin.configPath)) {
+      const message = `${twin.name} is already here, at ${twin.configPath}, and two copies would act twice. Remove that one first.`;
+      throw new InputError('agent_exists', message);
+    }
+    const identity = identityOf(agent.configPath, agent.config());
+    await refuseListedIdentity(this.machine, identity, { except: agent.configPath });
   }
 
   /** A fault with one listed agent is logged, and does not hold up the others. */

@@ -9,6 +9,14 @@ import { logged } from '../system/log.ts';
 type Handler = (args: JsonObject) => Promise<unknown>;
 type Reply = { result: unknown } | { problem: Problem };
 
+/** What else may be running the same agent. Each check throws if it is. */
+interface OtherRunners {
+  /** The Python harness takes no lease. */
+  refusePython(): Promise<void>;
+  /** A copy of the folder has a lease of its own. */
+  claimIdentity(): Promise<Lease | undefined>;
+}
+
 const LOOK_AGAIN_MS = 100;
 
 /** This process's hold on an agent's lease, and the commands that only its holder may carry out. */
@@ -17,7 +25,7 @@ export class RunnerLease {
   readonly commands = this as RunnerCommands;
   readonly #store: Storage;
   readonly #dataDirectory: string;
-  readonly #mayRun: () => Promise<void>;
+  readonly #others: OtherRunners;
   readonly #handlers = new Map<string, Handler>();
   readonly #underWay = new Map<number, Promise<void>>();
   #taking: Promise<void> | undefined;
@@ -25,11 +33,10 @@ export class RunnerLease {
   #stopListening: (() => void) | undefined;
   #users = 0;
 
-  /** `mayRun` throws when the Python harness, which takes no lease, is running the agent. */
-  constructor(store: Storage, dataDirectory: string, mayRun: () => Promise<void>) {
+  constructor(store: Storage, dataDirectory: string, others: OtherRunners) {
     this.#store = store;
     this.#dataDirectory = dataDirectory;
-    this.#mayRun = mayRun;
+    this.#others = others;
   }
 
   holder(): 'here' | 'elsewhere' | 'none' {
@@ -84,13 +91,18 @@ export class RunnerLease {
   }
 
   async #take(): Promise<void> {
-    await this.#mayRun();
-    this.#held = await takeLease(this.#dataDirectory);
-    if (!this.#held) {
+    await this.#others.refusePython();
+    const own = await takeLease(this.#dataDirectory);
+    if (!own) {
       const message =
         'Another process is running this agent: the app, a service or another terminal. Stop that one first; `toll-harness status` shows what it is doing.';
       throw new InputError('already_running', message);
     }
+    const identity = await this.#others.claimIdentity().catch((error: unknown) => {
+      own.release();
+      throw error;
+    });
+    this.#held = { release: () => [identity, own].forEach((lease) => lease?.release()) };
     // A reply that could not be stored leaves its row open, and the sender sees the same fault.
     const carryOut = (): void => void this.#carryOut().catch(logged('Answering another process'));
     this.#stopListening = this.#store.onChange(carryOut);

@@ -1,3 +1,4 @@
+import { existsSync } from 'node:fs';
 import { mkdtemp, rm } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
@@ -10,6 +11,8 @@ import {
   newWantSchema,
   type PracticeCheck,
 } from '../../src-shared/practice.ts';
+import { CONFIG_FILE, loadAgentConfig } from '../config/load.ts';
+import { agentIdOf } from '../core/secrets.ts';
 import { exerciseWant } from '../practice/index.ts';
 import type { Agent } from '../host/agent.ts';
 import { verifyAgent } from '../audit/audit.ts';
@@ -64,12 +67,25 @@ async function postWantFor(agent: Agent, want: NewWant): Promise<string> {
   return (await person.act({ type: 'post-want', want: { ...want, onlyFor } })).id;
 }
 
+/** Where the agent that was made in this folder is now, since a restore moves it. */
+function presentPath(harness: Harness, folder: string): string {
+  const made = join(folder, CONFIG_FILE);
+  const id = existsSync(made) ? agentIdOf(made, loadAgentConfig(made)) : '';
+  return harness.registry.find(id)?.configPath ?? made;
+}
+
+/** A demo costs nothing, so a demo agent that the owner has given a real model is left alone. */
+async function scriptedAgent(harness: Harness): Promise<Agent> {
+  for (let number = 1; ; number += 1) {
+    const [suffix, name] = number === 1 ? ['', 'Wren'] : [`-${number}`, `Wren ${number}`];
+    const path = presentPath(harness, join(harness.machine.home, DEMO_FOLDER + suffix));
+    if (existsSync(path) && loadAgentConfig(path).model.adapter !== 'demo') continue;
+    return createPracticeAgent(harness, path, { name, mode: 'Supported', line: 'attention' });
+  }
+}
+
 async function openDemoAgent(harness: Harness): Promise<Agent> {
-  const folder = join(harness.machine.home, DEMO_FOLDER);
-  const agent = await createPracticeAgent(harness, folder, {
-    mode: 'Supported',
-    line: 'attention',
-  });
+  const agent = await scriptedAgent(harness);
   const agentId = agent.config().toll_bench.maker_id;
   if (!agentId || agent.market.overview().payout?.ready) return agent;
   // What an owner would do on the bench's site, so that a first look has nothing to set up.

@@ -1,10 +1,11 @@
+import type { ModelSettings } from '../../src-shared/config.ts';
 import { InputError, messageOf } from '../../src-shared/failure.ts';
 import { cardOf, checkAnswers } from '../../src-shared/onboarding.ts';
 import type { RailDraft } from '../../src-shared/rails.ts';
 import type { RailChoice } from '../../src-shared/settings.ts';
-import { sha256 } from '../runtime/event-hash.ts';
 import type { AgentCore } from '../core/agent-core.ts';
 import { splitCommandLine } from '../config/command-line.ts';
+import { misnamedKey, serverKeyName, serverOf } from '../config/key-name.ts';
 import { applyChanges, saveKey } from './settings.ts';
 
 export function commandWords(line: string): string[] {
@@ -15,10 +16,29 @@ export function commandWords(line: string): string[] {
   }
 }
 
-/** Each other server's key has a name of its own, so that no key is sent where it was not meant. */
-function keyNameFor({ rail }: RailChoice, server: string | undefined): string | undefined {
-  const name = cardOf(rail)?.key?.secret;
-  return name && server ? `${name}.${sha256(server).slice(0, 8)}` : undefined;
+/** Undefined stands for the vendor's usual name, and for its variable. */
+function keyNameAfter(
+  saved: ModelSettings | undefined,
+  rail: string,
+  address?: string,
+): string | undefined {
+  const isSame =
+    saved?.adapter === rail && serverOf(rail, saved.base_url) === serverOf(rail, address);
+  if (isSame) return saved.api_key_secret;
+  const misnamed = saved?.adapter === rail && misnamedKey(saved);
+  // Until the choice is saved, the usual name still holds the key of the server that is being left.
+  return serverKeyName(rail, address) ?? (misnamed ? `${misnamed.usual}.vendor` : undefined);
+}
+
+/** Gives the key of a server that the agent leaves that server's own name. */
+async function putKeyAway(core: AgentCore, draft: RailDraft): Promise<void> {
+  const saved = core.config().model;
+  const misnamed = misnamedKey(saved);
+  if (!misnamed || misnamed.ofServer === serverKeyName(draft.adapter, draft.base_url)) return;
+  const key = await core.secrets.get(misnamed.usual);
+  if (!key) return;
+  await core.secrets.set(misnamed.ofServer, key);
+  await core.secrets.delete(misnamed.usual);
 }
 
 /** The `model` section that a choice makes. An agent that stays on its rail keeps its other keys. */
@@ -39,8 +59,7 @@ export function draftOf(choice: RailChoice, core?: AgentCore): RailDraft {
     base_url: server,
     region: text(rail === 'bedrock', choice.region),
     profile: text(rail === 'bedrock', choice.profile),
-    api_key_secret:
-      kept && kept.base_url === server ? kept.api_key_secret : keyNameFor(choice, server),
+    api_key_secret: keyNameAfter(saved, rail, server),
   };
 }
 
@@ -54,6 +73,7 @@ export async function saveRail(
   const draft = draftOf(choice, core);
   const keyName = draft.api_key_secret ?? cardOf(choice.rail)?.key?.secret;
   const hasNewKey = keyName && (await saveKey(core, keyName, pasted, 'Saved a new model key'));
+  await putKeyAway(core, draft);
   // These belong to one vendor's program or model, and would mislead another.
   const ofTheOldRail = core.config().model.adapter !== draft.adapter && {
     binary: null,

@@ -26,6 +26,17 @@ function savedServer(core: AgentCore, name: string): McpServerSettings | undefin
   return Object.hasOwn(servers, name) ? servers[name] : undefined;
 }
 
+/** A header that was given for one origin is not sent to another. */
+function valuesKept(
+  saved: McpServerSettings | undefined,
+  form: McpServerForm,
+): Record<string, string> {
+  if (form.transport === 'command') return saved?.env ?? {};
+  const isSameOrigin =
+    URL.parse(saved?.url ?? '')?.origin === URL.parse(form.target.trim())?.origin;
+  return (isSameOrigin && saved?.headers) || {};
+}
+
 /** `write` says what stands in the settings for a value that was just typed. */
 function serverOf(
   core: AgentCore,
@@ -33,7 +44,7 @@ function serverOf(
   write: (name: string, value: string) => string,
 ): McpServerSettings {
   const saved = savedServer(core, form.name);
-  const before = new Map(Object.entries({ ...saved?.env, ...saved?.headers }));
+  const before = new Map(Object.entries(valuesKept(saved, form)));
   const rows = form.values.filter(({ name, value }) => name.trim() || value.trim());
   const values = Object.fromEntries(
     rows.map((row) => {
@@ -41,7 +52,10 @@ function serverOf(
       if (!VALUE_NAME.test(name))
         throw refuse('Name each secret with letters, digits, "_" and "-".');
       const value = row.value.trim() ? write(name, row.value.trim()) : before.get(name);
-      if (value === undefined) throw refuse(`Give ${name} a value, or take it away.`);
+      if (value === undefined) {
+        const why = saved ? ' A saved one goes only where it was given for.' : '';
+        throw refuse(`Give ${name} a value, or take it away.${why}`);
+      }
       return [name, value];
     }),
   );
@@ -152,13 +166,18 @@ function hostsOf(typed: string): string[] {
 
 export async function saveGrant(
   core: AgentCore,
-  grant: { name: string; value: string; hosts: string },
+  grant: { name: string; value: string; hosts: string; isNew?: boolean },
 ): Promise<void> {
   const name = grant.name.trim();
   if (!SECRET_NAME.test(name))
     throw refuse('Name it with letters, digits and "_", such as WEATHER_KEY.');
   if (isHarnessSecret(core, name))
     throw refuse(`The app keeps the name ${name} for itself. Choose another.`);
+  const isInUse =
+    Object.hasOwn(core.config().secrets.grants, name) ||
+    (cleanPasted(grant.value) && (await core.secrets.get(name)));
+  if (grant.isNew && isInUse)
+    throw refuse(`There is a secret named ${name} already. Choose another name, or edit that one.`);
   const hosts = hostsOf(grant.hosts);
   const value = cleanPasted(grant.value);
   if (value) await core.secrets.set(name, value);

@@ -57,8 +57,10 @@ export async function saveSecret(core: AgentCore, name: string, pasted: string):
     throw new InputError('blank_secret', 'Nothing was stored: give the value on stdin.');
   const { model, toll_bench: bench } = core.config();
   if (name === bench.token_secret) return replaceToken(core, pasted);
-  await saveKey(core, name, pasted, `Saved the secret ${name}`, 'secret_saved');
   const isRailKey = model.adapter !== 'module' && cardOf(model.adapter)?.key?.secret === name;
+  // The usual name stands for the key of whichever server the agent talks to.
+  const inUse = isRailKey && model.api_key_secret?.startsWith(`${name}.`) && model.api_key_secret;
+  await saveKey(core, inUse || name, pasted, `Saved the secret ${name}`, 'secret_saved');
   if (isRailKey && !model.api_key_secret) changeConfig(core, { model: { api_key_secret: name } });
   else core.nudge();
 }

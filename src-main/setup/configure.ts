@@ -1,5 +1,5 @@
 import { randomUUID } from 'node:crypto';
-import { copyFileSync, existsSync, mkdirSync } from 'node:fs';
+import { copyFileSync, cpSync, existsSync, mkdirSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { stringify } from 'yaml';
 import { messageOf } from '../../src-shared/failure.ts';
@@ -26,6 +26,9 @@ import type { Machine } from '../core/machine.ts';
 import { secretsOf } from '../core/secrets.ts';
 
 const RAIL_FIELDS = new Set<unknown>(['rail', 'model', 'command', 'modelUrl']);
+
+/** What the owner gave a practice agent beside its settings and keys. */
+const CARRIED_FILES = ['focus.md', 'documents'];
 
 export interface ConfigureOptions {
   secrets?: SetupSecrets;
@@ -79,7 +82,7 @@ async function writeAgent(
   const keySecret = chooseKey(env, answers, options.secrets?.apiKey, secrets, draft ?? basedOn);
   const token = answers.registered ? cleanPasted(options.secrets?.token) : undefined;
   const owner = answers.registered
-    ? await ownerOf(machine, answers, token, options.signal)
+    ? await ownerOf(machine, answers, token, { configPath, signal: options.signal })
     : undefined;
   const file = newAgentFile({
     id: draft?.agent?.id ?? randomUUID(),
@@ -109,9 +112,9 @@ async function writeAgent(
     connectCode: answers.connectCode,
     shown: undefined,
   });
-  if (basePath && basedOn) {
-    const focus = join(dataDirectoryOf(basePath, basedOn), 'focus.md');
-    if (existsSync(focus)) copyFileSync(focus, join(dataDirectory, 'focus.md'));
+  for (const name of CARRIED_FILES) {
+    const from = basePath && basedOn && join(dataDirectoryOf(basePath, basedOn), name);
+    if (from && existsSync(from)) cpSync(from, join(dataDirectory, name), { recursive: true });
   }
   if (stage === 'agent') copyFileSync(configPath, `${configPath}.${Date.now()}.bak`);
   replaceFile(configPath, text);

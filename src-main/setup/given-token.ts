@@ -1,9 +1,10 @@
 import { BRAND_MAX_LENGTH } from '../../src-shared/brands.ts';
 import { DEFAULT_BENCH_URL, isWebAddress, type AgentConfig } from '../../src-shared/config.ts';
-import { InputError, codeOf } from '../../src-shared/failure.ts';
+import { InputError, codeOf, messageOf } from '../../src-shared/failure.ts';
 import type { SetupAnswers, TokenOwner } from '../../src-shared/onboarding.ts';
 import { benchAt, readTokenOwner } from './registration.ts';
 import { Unanswered } from './unanswered.ts';
+import { benchOf, refuseListedIdentity } from '../core/identity.ts';
 import type { Machine } from '../core/machine.ts';
 
 export function benchUrlFor(
@@ -20,15 +21,45 @@ export function benchUrlFor(
   );
 }
 
+type BenchAddress = Pick<AgentConfig['toll_bench'], 'base_url' | 'practice'>;
+
+export function addressFor({ env }: Machine, answers: SetupAnswers): BenchAddress {
+  return { base_url: benchUrlFor(env, answers), practice: answers.bench === 'practice' };
+}
+
+/** Whose token this is. Undefined if the bench refuses it. */
 export async function lookUpToken(
   machine: Machine,
-  answers: SetupAnswers,
+  address: BenchAddress,
   token: string,
   signal?: AbortSignal,
+): Promise<TokenOwner | undefined> {
+  try {
+    return await readTokenOwner(await benchAt(machine, address, token), signal);
+  } catch (error) {
+    if (isTokenFault(error)) return undefined;
+    throw error;
+  }
+}
+
+/** The owner of a token that the agent at `configPath` may take, since no other one here has it. */
+export async function checkToken(
+  machine: Machine,
+  address: BenchAddress,
+  token: string,
+  { configPath, signal }: { configPath: string; signal?: AbortSignal },
 ): Promise<TokenOwner> {
-  const practice = answers.bench === 'practice';
-  const address = { base_url: benchUrlFor(machine.env, answers), practice };
-  return readTokenOwner(await benchAt(machine, address, token), signal);
+  const owner = await lookUpToken(machine, address, token, signal);
+  if (!owner) throw new InputError('token_rejected', TOKEN_REFUSED);
+  await refuseListedIdentity(
+    machine,
+    { bench: benchOf(address), makerId: owner.makerId, token: () => Promise.resolve(token) },
+    {
+      except: configPath,
+      ask: async (theirs) => (await lookUpToken(machine, address, theirs, signal))?.makerId,
+    },
+  );
+  return owner;
 }
 
 export function isTokenFault(error: unknown): boolean {
@@ -41,14 +72,15 @@ export async function ownerOf(
   machine: Machine,
   answers: SetupAnswers,
   token: string | undefined,
-  signal: AbortSignal | undefined,
+  taker: { configPath: string; signal?: AbortSignal },
 ): Promise<TokenOwner> {
   if (!token) throw new Unanswered('token', "Paste the agent's token.");
   try {
-    const owner = await lookUpToken(machine, answers, token, signal);
+    const owner = await checkToken(machine, addressFor(machine, answers), token, taker);
     return { ...owner, brand: owner.brand?.slice(0, BRAND_MAX_LENGTH) };
   } catch (error) {
-    throw isTokenFault(error) ? new Unanswered('token', TOKEN_REFUSED) : error;
+    const isTheTokens = isTokenFault(error) || codeOf(error) === 'agent_exists';
+    throw isTheTokens ? new Unanswered('token', messageOf(error)) : error;
   }
 }
 

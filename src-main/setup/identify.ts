@@ -7,16 +7,10 @@ import type { SecretStore } from '../runtime/storage.ts';
 import { dataDirectoryOf, loadAgentConfig } from '../config/load.ts';
 import { saveAgentConfig } from '../config/save.ts';
 import { readPythonSetup } from '../python-import/python-setup.ts';
-import { TOKEN_REFUSED, isTokenFault } from './given-token.ts';
+import { TOKEN_REFUSED, checkToken, lookUpToken } from './given-token.ts';
 import { proveSecretStore } from './prove-store.ts';
 import { readSetupRecord, updateSetupRecord } from './record.ts';
-import {
-  benchAt,
-  readTokenOwner,
-  register,
-  registrationBody,
-  validateRegistration,
-} from './registration.ts';
+import { benchAt, register, registrationBody, validateRegistration } from './registration.ts';
 import { registrationKey } from './settings.ts';
 import type { Machine } from '../core/machine.ts';
 import { secretsOf } from '../core/secrets.ts';
@@ -66,9 +60,10 @@ export class Identity {
     }
     const token = cleanPasted(pasted);
     if (!token) throw new InputError('token_missing', "Paste the agent's token.");
-    const owner = await this.#ownerOf(token, signal);
-    if (!owner) throw new InputError('token_rejected', TOKEN_REFUSED);
-    if (bench.maker_id && owner.makerId && owner.makerId !== bench.maker_id) {
+    const own = await this.#makerId(signal);
+    const taker = { configPath: this.#configPath, signal };
+    const owner = await checkToken(this.#machine, bench, token, taker);
+    if (own && owner.makerId && owner.makerId !== own) {
       throw new InputError(
         'token_of_another_agent',
         `That token belongs to another agent (${owner.name ?? owner.makerId}). Set that one up in a folder of its own.`,
@@ -137,14 +132,16 @@ export class Identity {
     });
   }
 
-  async #ownerOf(token: string, signal?: AbortSignal): Promise<TokenOwner | undefined> {
-    try {
-      const bench = await benchAt(this.#machine, this.#config.toll_bench, token);
-      return await readTokenOwner(bench, signal);
-    } catch (error) {
-      if (isTokenFault(error)) return undefined;
-      throw error;
-    }
+  #ownerOf(token: string, signal?: AbortSignal): Promise<TokenOwner | undefined> {
+    return lookUpToken(this.#machine, this.#config.toll_bench, token, signal);
+  }
+
+  /** Where no file names it, the bench says whose the stored token is. */
+  async #makerId(signal?: AbortSignal): Promise<string | undefined> {
+    const { maker_id: named, token_secret: name } = this.#config.toll_bench;
+    const written = named ?? readPythonSetup(this.#dataDirectory).maker_id;
+    const stored = written ? undefined : await this.#secrets.get(name);
+    return stored ? (await this.#ownerOf(stored, signal))?.makerId : written;
   }
 
   #isKnownToBench(): boolean {

@@ -20,6 +20,8 @@ const setupRecord = z.object({
   /** Written before the registration leaves. From then on only these bytes may be sent. */
   sent: body.optional(),
   canaryPassed: z.boolean().optional(),
+  /** When the backup that this folder was restored from was made. ISO time. */
+  restoredFrom: z.string().optional(),
 });
 
 /** How far a setup has come, beyond what `agent.yaml` and the secret store show. */

@@ -3,14 +3,13 @@ import { suggestBrand } from '../../src-shared/brands.ts';
 import type { AgentConfig } from '../../src-shared/config.ts';
 import { isObject, type JsonObject } from '../../src-shared/json.ts';
 import type { FieldProblem, SetupField, TokenOwner } from '../../src-shared/onboarding.ts';
-import { VERSION } from '../../src-shared/product.ts';
+import { HARNESS_NAME, VERSION } from '../../src-shared/product.ts';
 import type { Bench, BenchReply } from '../bench/bench.ts';
 import { maybeId, maybeObject, maybeText } from '../bench/fields.ts';
 import { readMe } from '../bench/identity.ts';
 import { createHttpBench } from '../bench/http-bench.ts';
 import { firstText } from '../bench/replies.ts';
 import type { Machine } from '../core/machine.ts';
-import { HARNESS_NAME } from './settings.ts';
 
 const REGISTER = '/api/bench/agents/register';
 const DEFAULT_SKILLS = 'Research, writing and getting things done on the web.';

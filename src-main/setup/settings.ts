@@ -9,15 +9,14 @@ import {
   cardOf,
   setupAnswers,
   suggestedBrand,
+  websiteOf,
   type SetupAnswers,
   type TokenOwner,
 } from '../../src-shared/onboarding.ts';
-import { VERSION } from '../../src-shared/product.ts';
+import { HARNESS_NAME, VERSION } from '../../src-shared/product.ts';
 import { NEW_AGENT_PROVIDERS, NEW_AGENT_TOOLS } from '../../src-shared/tools.ts';
 import { joinCommandLine, splitCommandLine } from '../config/command-line.ts';
 import { BENCH_AGENT_TOOLS } from '../config/tool-lists.ts';
-
-export const HARNESS_NAME = 'Toll Harness Desktop';
 
 export interface NewAgent {
   id: string;
@@ -37,7 +36,8 @@ export function trimAnswers(answers: SetupAnswers): SetupAnswers {
   const given = Object.entries(answers)
     .map(([field, value]) => [field, typeof value === 'string' ? value.trim() : value])
     .filter(([, value]) => value !== '' && value !== undefined);
-  return setupAnswers.parse(Object.fromEntries(given));
+  const trimmed = setupAnswers.parse(Object.fromEntries(given));
+  return trimmed.companyUrl ? { ...trimmed, companyUrl: websiteOf(trimmed.companyUrl) } : trimmed;
 }
 
 /** The contents of a new `agent.yaml`. */

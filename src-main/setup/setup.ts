@@ -1,6 +1,7 @@
 import { join, resolve } from 'node:path';
 import { benchKindOf } from '../../src-shared/config.ts';
 import { InputError } from '../../src-shared/failure.ts';
+import { FINISH_SETUP_ACTION } from '../../src-shared/notice.ts';
 import type { SetupAnswers, SetupState } from '../../src-shared/onboarding.ts';
 import { CONFIG_FILE, dataDirectoryOf, loadAgentConfig } from '../config/load.ts';
 import { configure, type ConfigureOptions } from './configure.ts';
@@ -16,7 +17,10 @@ import { runChecks, type SetupProgress } from './checks.ts';
 import { takeLeanPrompts } from '../core/former-prompts.ts';
 import { recordOwnerAction } from '../core/owner-action.ts';
 
-export type SubmitOptions = ConfigureOptions & SetupProgress;
+export interface SubmitOptions extends ConfigureOptions, SetupProgress {
+  /** Told once the folder holds the answers and their secrets. */
+  onWritten?(): void;
+}
 
 /**
  * The setting up of one agent folder, under both the wizard and `init`. Each call goes as far as it
@@ -47,7 +51,9 @@ export class Setup {
   /** May be repeated with other answers. Once a registration is confirmed, only the rail's count. */
   async submit(answers: SetupAnswers, options: SubmitOptions = {}): Promise<SetupState> {
     const problems = await configure(this.#harness.machine, this.configPath, answers, options);
-    return problems.length > 0 ? { step: 'answers', problems } : this.resume(options);
+    if (problems.length > 0) return { step: 'answers', problems };
+    options.onWritten?.();
+    return this.resume(options);
   }
 
   resume(progress: SetupProgress = {}): Promise<SetupState> {
@@ -77,6 +83,7 @@ export class Setup {
     const agent = await this.#harness.add(this.configPath);
     const isNew = agent.store.runs.list({ limit: 1 }).length === 0;
     if (isNew) takeLeanPrompts(agent.store.state);
+    agent.store.inbox.clear(TOKEN_NOTICE);
     return runChecks(agent, progress);
   }
 }
@@ -92,16 +99,23 @@ export async function replaceToken(agent: AgentCore, pasted: string): Promise<vo
 const TOKEN_NOTICE = 'setup:token';
 
 /** A setup that is left before it has its token can be finished from the inbox. */
-export function askForMissingToken(agent: AgentCore): void {
+export function askToFinishSetup(agent: AgentCore): void {
   const config = agent.config();
   if (config.toll_bench.connected || benchKindOf(config) === 'standalone') return;
-  agent.store.inbox.raise({
-    key: TOKEN_NOTICE,
-    kind: 'token',
-    title: 'The agent has no bench token',
-    body: "Its setup was left before a token was stored. Get one for it on the bench's site.",
-    needsOwner: true,
-  });
+  const isUnanswered = readSetupRecord(agent.dataDirectory)?.sent && !config.toll_bench.maker_id;
+  const words = isUnanswered
+    ? ({
+        kind: 'setup',
+        title: 'Its registration is not finished',
+        body: 'The bench had not answered when the setup was left. Finishing it never registers the agent twice.',
+        data: { action: FINISH_SETUP_ACTION },
+      } as const)
+    : ({
+        kind: 'token',
+        title: 'The agent has no bench token',
+        body: "Its setup was left before a token was stored. Get one for it on the bench's site.",
+      } as const);
+  agent.store.inbox.raise({ key: TOKEN_NOTICE, ...words, needsOwner: true });
 }
 
 function noteNewToken(agent: AgentCore): void {

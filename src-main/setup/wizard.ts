@@ -3,17 +3,21 @@ import { rmSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { InputError } from '../../src-shared/failure.ts';
 import {
+  KEY_LOST,
   cleanPasted,
+  shownAnswers,
+  type SetupAnswers,
   type SetupSecrets,
   type SetupState,
   type TokenOwner,
   type WizardDraft,
 } from '../../src-shared/onboarding.ts';
-import { TOKEN_REFUSED, isTokenFault, lookUpToken } from './given-token.ts';
+import { addressFor, checkToken } from './given-token.ts';
 import type { AgentCore } from '../core/agent-core.ts';
 import { loadAgentConfig } from '../config/load.ts';
 import type { Harness } from '../host/harness.ts';
-import { Setup, askForMissingToken, goLiveAnswers } from './setup.ts';
+import { keyKeptFor, ownersSecrets } from './keys.ts';
+import { Setup, askToFinishSetup, goLiveAnswers } from './setup.ts';
 import type { SetupProgress } from './checks.ts';
 import { hasKeychain, secretsOf } from '../core/secrets.ts';
 
@@ -38,12 +42,20 @@ export class Wizard {
   /** Null when no setup is in progress. */
   draft(): WizardDraft | null {
     const stored = this.#stored();
-    return stored ? { page: stored.page, answers: stored.answers } : null;
+    return stored
+      ? { page: stored.page, answers: stored.answers, holdsKey: stored.holdsKey }
+      : null;
   }
 
-  save({ page, answers }: WizardDraft): void {
+  save({ page, answers, holdsKey }: WizardDraft): void {
     const folder = join(this.#harness.machine.home, 'agents', randomUUID());
-    this.#harness.machine.state.set(this.#key, { folder, ...this.#stored(), page, answers });
+    this.#harness.machine.state.set(this.#key, {
+      folder,
+      ...this.#stored(),
+      page,
+      answers,
+      holdsKey,
+    });
   }
 
   /** Starts a new draft from a practice agent's settings, keys and policies. */
@@ -55,22 +67,40 @@ export class Wizard {
     return draft;
   }
 
+  /** Takes up the setup of a listed agent again, at its last step. */
+  async reopen({ configPath }: AgentCore): Promise<void> {
+    await this.close();
+    const answers = new Setup(this.#harness, configPath).answers();
+    this.#harness.machine.state.set(this.#key, { folder: configPath, page: 'ready', answers });
+  }
+
   /** Asks the draft's bench whose token this is, to fill in the identity. It stores nothing. */
-  async lookUpToken(pasted: string): Promise<TokenOwner> {
+  lookUpToken(pasted: string): Promise<TokenOwner> {
     const { machine } = this.#harness;
-    try {
-      return await lookUpToken(machine, this.#stored()?.answers ?? {}, cleanPasted(pasted) ?? '');
-    } catch (error) {
-      throw isTokenFault(error) ? new InputError('token_rejected', TOKEN_REFUSED) : error;
-    }
+    const stored = this.#stored();
+    const configPath = stored ? this.#setup().configPath : '';
+    const address = addressFor(machine, stored?.answers ?? {});
+    return checkToken(machine, address, cleanPasted(pasted) ?? '', { configPath });
+  }
+
+  /** The stored key that these answers would be submitted with, if none is pasted. */
+  async keptKey(answers: SetupAnswers): Promise<string | undefined> {
+    const stored = this.#stored();
+    const from =
+      stored && this.#setup().stage() !== 'empty' ? this.#setup().configPath : stored?.basedOn;
+    if (!from) return undefined;
+    const config = loadAgentConfig(from);
+    return keyKeptFor(answers, new Map(await ownersSecrets(from, config)), config);
   }
 
   /** Submits the saved answers. Once the agent has its identity, only its rail can change. */
-  submit(secrets: SetupSecrets = {}, progress: SetupProgress = {}): Promise<SetupState> {
-    const { answers, basedOn } = this.#current();
+  async submit(secrets: SetupSecrets = {}, progress: SetupProgress = {}): Promise<SetupState> {
+    const { answers, basedOn, holdsKey } = this.#current();
     const setup = this.#setup();
     if (setup.stage() === 'agent') return setup.resume(progress);
-    return setup.submit(answers, { secrets, basedOn, ...progress });
+    if (holdsKey && !cleanPasted(secrets.apiKey)) return { step: 'answers', problems: [KEY_LOST] };
+    const onWritten = (): void => this.save({ ...this.#current(), holdsKey: false });
+    return setup.submit(shownAnswers(answers), { secrets, basedOn, onWritten, ...progress });
   }
 
   confirm(digest: string, progress?: SetupProgress): Promise<SetupState> {
@@ -87,15 +117,20 @@ export class Wizard {
     return stage === 'committed' || stage === 'agent';
   }
 
-  /** Ends the wizard, done or not. A folder that may hold an identity is kept, in the agent list. */
-  async close(): Promise<void> {
+  /**
+   * Ends the wizard, done or not. A folder that may hold an identity is kept: in the agent list, or
+   * among the removed agents if the owner discards it.
+   */
+  async close({ discard = false } = {}): Promise<void> {
     if (!this.#stored()) return;
     const setup = this.#setup();
     const listed = this.#harness.registry
       .list()
       .some(({ configPath }) => configPath === setup.configPath);
     if (listed || this.isCommitted()) {
-      askForMissingToken(await this.#harness.add(setup.configPath));
+      const agent = await this.#harness.add(setup.configPath);
+      askToFinishSetup(agent);
+      if (discard) await this.#harness.remove(agent.id);
     } else if (setup.stage() === 'draft') {
       const secrets = secretsOf(setup.configPath, () => loadAgentConfig(setup.configPath));
       for (const name of await secrets.names()) await secrets.delete(name);
@@ -104,8 +139,12 @@ export class Wizard {
     this.#harness.machine.state.set(this.#key, undefined);
   }
 
+  /** A setup ends when the owner removes its agent. */
   #stored(): StoredDraft | undefined {
-    return this.#harness.machine.state.get<StoredDraft>(this.#key);
+    const { machine, registry } = this.#harness;
+    const stored = machine.state.get<StoredDraft>(this.#key);
+    const path = stored && new Setup(this.#harness, stored.folder).configPath;
+    return registry.archived().some(({ configPath }) => configPath === path) ? undefined : stored;
   }
 
   #current(): StoredDraft {

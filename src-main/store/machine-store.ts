@@ -15,6 +15,17 @@ const MACHINE_MIGRATIONS: readonly string[] = [
      PRIMARY KEY (day, agent)) STRICT;
    CREATE TABLE calls_in_flight (id TEXT PRIMARY KEY, pid INTEGER NOT NULL, usd REAL,
      began_at INTEGER NOT NULL) STRICT;`,
+  // A restored agent keeps its id, so several removed folders can share one.
+  `ALTER TABLE agents RENAME TO agents_by_id;
+   CREATE TABLE agents (
+     config_path TEXT PRIMARY KEY,
+     id TEXT NOT NULL,
+     name TEXT NOT NULL,
+     archived_at TEXT
+   ) STRICT;
+   INSERT INTO agents SELECT config_path, id, name, archived_at FROM agents_by_id ORDER BY rowid;
+   DROP TABLE agents_by_id;
+   CREATE UNIQUE INDEX listed_agents ON agents (id) WHERE archived_at IS NULL;`,
 ];
 
 /** What one home keeps across its agents: their list, app settings and the shared daily spend. */

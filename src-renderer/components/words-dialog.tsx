@@ -21,7 +21,10 @@ export function WordsDialog(props: WordsRequest & { onClose(): void }): ReactNod
   const send = useInlineAction(() => request.submit(words).then(onClose));
   return (
     <Dialog.Root open onOpenChange={onClose}>
-      <Dialog.Content maxWidth="480px">
+      <Dialog.Content
+        maxWidth="480px"
+        onPointerDownOutside={(event) => words && event.preventDefault()}
+      >
         <Dialog.Title size="4">{request.title}</Dialog.Title>
         <Dialog.Description size="2" color="gray" mb="4">
           {request.description}

@@ -8,6 +8,7 @@ import { AgentScreen } from './agent-screen.tsx';
 import { ConfirmDialog, Toasts } from './overlays.tsx';
 import { ScreenBoundary } from './screen-boundary.tsx';
 import {
+  AgentsScreen,
   AppSettingsScreen,
   PracticeScreen,
   RecordScreen,
@@ -29,6 +30,8 @@ function CurrentScreen({ route }: { route: Route }): ReactNode {
   switch (route.screen) {
     case 'welcome':
       return <WelcomeScreen />;
+    case 'agents':
+      return agents.length > 0 ? <AgentsScreen /> : <WelcomeScreen />;
     case 'wizard':
       return <WizardScreen path={route.path} />;
     case 'practice':

@@ -5,6 +5,7 @@ import { lazyScreen } from '../components/lazy-screen.tsx';
 import { OverviewTab } from '../features/overview/overview-tab.tsx';
 
 export const WelcomeScreen = lazyScreen(() => import('../features/welcome/welcome-screen.tsx'));
+export const AgentsScreen = lazyScreen(() => import('../features/agents/agents-screen.tsx'));
 export const WizardScreen = lazyScreen(() => import('../features/wizard/wizard-screen.tsx'));
 export const PracticeScreen = lazyScreen(() => import('../features/practice/practice-screen.tsx'));
 export const RecordScreen = lazyScreen(() => import('../features/record/record-screen.tsx'));

@@ -1,4 +1,12 @@
-import { CircleX, FileSearch, FlaskConical, Plus, Settings, Trophy } from 'lucide-react';
+import {
+  CircleX,
+  FileSearch,
+  FlaskConical,
+  LayoutGrid,
+  Plus,
+  Settings,
+  Trophy,
+} from 'lucide-react';
 import type { ReactNode } from 'react';
 import logo from '../../assets/icons/icon.svg';
 import type { AgentEntry } from '../../src-shared/agent.ts';
@@ -61,6 +69,9 @@ export function Sidebar(): ReactNode {
         <img src={logo} alt="" width={22} height={22} /> Toll Harness
       </div>
       <div className="sidebar-label">Agents</div>
+      {agents.length > 1 && (
+        <Item to={{ screen: 'agents' }} icon={<LayoutGrid size={15} />} label="All agents" />
+      )}
       <div className="sidebar-agents">
         {agents.map((agent) => (
           <AgentItem key={agent.id} agent={agent} route={route} />

@@ -6,8 +6,9 @@ import { goBack, lastPlace, navigate, useRoute } from './route.ts';
 
 function firstPlace(): Route {
   const last = lastPlace();
-  if (last && last.screen !== 'welcome') return last;
-  const [first] = useAgents.getState().agents;
+  const [first, second] = useAgents.getState().agents;
+  if (second && last?.screen !== 'wizard') return { screen: 'agents' };
+  if (last && last.screen !== 'welcome' && last.screen !== 'agents') return last;
   return first ? { screen: 'agent', agentId: first.id, tab: 'overview' } : { screen: 'welcome' };
 }
 

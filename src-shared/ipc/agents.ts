@@ -8,7 +8,19 @@ export interface DealAtRisk {
   deadline: string | null;
 }
 
+/** What the list of agents does not say of one. */
+export interface AgentGlance {
+  agentId: string;
+  /** The titles of the notices that need the owner. */
+  needs: string[];
+  nextDeadline: { title: string; deadline: string; want: string; round: number | null } | null;
+  openDeals: number;
+  earnedCents: number;
+}
+
 export const agentCommands = {
+  /** Leaves out an agent that cannot be opened. */
+  'agents.glance': command({}).returns<AgentGlance[]>(),
   'agents.list': command({}).returns<AgentEntry[]>(),
   'agent.start': command({ agentId }).returns(),
   'agent.pause': command({ agentId }).returns(),

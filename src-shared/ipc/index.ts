@@ -5,6 +5,7 @@ import { appCommands, windowCommands } from './app.ts';
 import { auditCommands } from './audit.ts';
 import type { ResultOfCommand } from './command.ts';
 import { dealCommands } from './deals.ts';
+import { importCommands } from './import.ts';
 import { inboxCommands } from './inbox.ts';
 import { overviewCommands } from './overview.ts';
 import { practiceCommands } from './practice.ts';
@@ -25,6 +26,7 @@ export const apiCommands = {
   ...practiceCommands,
   ...timelineCommands,
   ...wizardCommands,
+  ...importCommands,
   ...settingsCommands,
   ...auditCommands,
   ...railCommands,

@@ -10,9 +10,18 @@ export const AGENT_TABS = [
 ] as const;
 export type AgentTab = (typeof AGENT_TABS)[number];
 
-export type WizardPath = 'new' | 'token' | 'import' | 'restore';
+export type WizardPath = 'new' | 'token' | 'unfinished' | 'import' | 'restore';
 
-export type SettingsSection = 'rail' | 'bench' | 'caps' | 'tools' | 'doctor' | 'backup';
+export type SettingsSection =
+  | 'rail'
+  | 'bench'
+  | 'caps'
+  | 'behaviour'
+  | 'tools'
+  | 'connections'
+  | 'knowledge'
+  | 'doctor'
+  | 'backup';
 
 export interface AgentRoute {
   screen: 'agent';
@@ -30,6 +39,7 @@ export interface AgentRoute {
 /** A place in the window. The tray, the menus and notifications open these too. */
 export type Route =
   | { screen: 'welcome' }
+  | { screen: 'agents' }
   | { screen: 'wizard'; path?: WizardPath }
   | AgentRoute
   | { screen: 'practice'; wantId?: string; view?: 'wants' | 'rehearsal' }

@@ -30,6 +30,8 @@ export const settingsCommands = {
     name: z.string().max(200),
     value: pastedSecret,
     hosts: z.string().max(4000),
+    /** Refuses a name that is in use. */
+    isNew: z.boolean().optional(),
   }).returns(),
   'grants.remove': command({ agentId, name: identifier }).returns(),
 

@@ -1,7 +1,6 @@
 import { z } from 'zod';
 import {
   type FieldProblem,
-  type ImportPreview,
   type SetupOutcome,
   setupAnswers,
   setupSecrets,
@@ -10,19 +9,13 @@ import {
   type WizardDraft,
   wizardDraft,
 } from '../onboarding.ts';
-import { type BackupPreview, pastedSecret } from '../settings.ts';
-import { agentId, command, identifier, jobId } from './command.ts';
+import { pastedSecret } from '../settings.ts';
+import { agentId, command, identifier } from './command.ts';
 
 export interface WizardPlace {
   draft: WizardDraft | null;
   /** True once the agent may exist, so that its answers can no longer change. */
   committed: boolean;
-}
-
-/** A file or folder that the owner chose, under an id that stands for its path. */
-export interface Chosen {
-  id: string;
-  name: string;
 }
 
 export const wizardCommands = {
@@ -36,22 +29,13 @@ export const wizardCommands = {
   /** The checks that are running now. */
   'wizard.checks': command({}).returns<SetupOutcome | null>(),
   /** Ends the wizard, done or not. An agent that may be registered stays in the list. */
-  'wizard.close': command({}).returns(),
+  'wizard.close': command({ discard: z.boolean().optional() }).returns(),
+  /** Ends the step that is running. A registration that has left is awaited, for its token. */
+  'wizard.stop': command({}).returns(),
+  /** Takes up a listed agent's unfinished setup. */
+  'wizard.reopen': command({ agentId }).returns(),
+  /** Whether a key is stored already for the rail and server that these answers name. */
+  'wizard.hasKey': command({ answers: setupAnswers }).returns<boolean>(),
   'wizard.goLive': command({ agentId }).returns(),
   'wizard.hasKeychain': command({}).returns<boolean>(),
-
-  'import.choose': command({}).returns<(ImportPreview & Chosen) | null>(),
-  /** Returns the agent's id, and what could not be done on the way. */
-  'import.run': command({
-    id: identifier,
-    allowPrograms: z.boolean(),
-    stopPython: z.boolean(),
-    moveSecrets: z.boolean(),
-  }).returns<{ agentId: string; summary: string | null; problems: string[] }>(),
-  'import.removed': command({}).returns<{ id: string; name: string; configPath: string }[]>(),
-  'import.bringBack': command({ id: identifier }).returns<string>(),
-
-  'restore.choose': command({}).returns<Chosen | null>(),
-  'restore.preview': command({ id: identifier, passphrase: pastedSecret }).returns<BackupPreview>(),
-  'restore.run': command({ id: identifier, passphrase: pastedSecret, jobId }).returns<string>(),
 };

@@ -2,6 +2,7 @@ import { existsSync } from 'node:fs';
 import { dirname } from 'node:path';
 import type { agentCommands } from '../../../src-shared/ipc/agents.ts';
 import type { Handlers } from '../handler.ts';
+import { readGlance } from '../glance.ts';
 import { dealsInFlight, setRecordAside } from '../operations/agents.ts';
 
 function nearestExisting(path: string): string {
@@ -10,6 +11,13 @@ function nearestExisting(path: string): string {
 
 export const agentHandlers: Handlers<typeof agentCommands> = {
   'agents.list': (_args, { api }) => api.entries(),
+
+  async 'agents.glance'(_args, { harness, api }) {
+    const opened = (await api.entries()).filter(({ ok }) => ok);
+    return Promise.all(
+      opened.map(async ({ id }) => readGlance(await harness.agent(id), api.deals)),
+    );
+  },
 
   async 'agent.start'({ agentId }, { harness, api }) {
     const agent = await harness.agent(agentId);

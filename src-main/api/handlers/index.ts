@@ -4,6 +4,7 @@ import { agentHandlers } from './agents.ts';
 import { appHandlers } from './app.ts';
 import { auditHandlers } from './audit.ts';
 import { dealHandlers } from './deals.ts';
+import { importHandlers } from './import.ts';
 import { inboxHandlers } from './inbox.ts';
 import { overviewHandlers } from './overview.ts';
 import { practiceHandlers } from './practice.ts';
@@ -24,6 +25,7 @@ export const handlers: Handlers<typeof apiCommands> = {
   ...practiceHandlers,
   ...timelineHandlers,
   ...wizardHandlers,
+  ...importHandlers,
   ...settingsHandlers,
   ...auditHandlers,
   ...railHandlers,

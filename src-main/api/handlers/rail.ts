@@ -4,16 +4,21 @@ import type { RailDraft } from '../../../src-shared/rails.ts';
 import type { RailChoice } from '../../../src-shared/settings.ts';
 import type { RailSetup } from '../../settings/index.ts';
 import type { Context, Handlers } from '../handler.ts';
+import { wizardOf } from './wizard.ts';
 
 const settings = () => import('../../settings/index.ts');
 
 async function railOf(
   { agentId, choice, key }: { agentId?: string; choice: RailChoice; key?: string },
-  { harness }: Context,
+  context: Context,
 ): Promise<{ setup: RailSetup; draft: RailDraft; key: string | undefined }> {
+  const { harness } = context;
   const agent = agentId ? await harness.agent(agentId) : undefined;
   const setup = (await settings()).createRailSetup(harness.machine, agent);
-  return { setup, draft: (await settings()).draftOf(choice, agent), key: cleanPasted(key) };
+  // With no agent yet, a test uses the key that the wizard would submit.
+  const used =
+    cleanPasted(key) ?? (agent ? undefined : await (await wizardOf(context)).keptKey(choice));
+  return { setup, draft: (await settings()).draftOf(choice, agent), key: used };
 }
 
 export const railHandlers: Handlers<typeof railCommands> = {

@@ -1,5 +1,4 @@
-import { basename } from 'node:path';
-import { InputError, messageOf } from '../../../src-shared/failure.ts';
+import { InputError } from '../../../src-shared/failure.ts';
 import type { wizardCommands } from '../../../src-shared/ipc/wizard.ts';
 import {
   cardOf,
@@ -7,13 +6,13 @@ import {
   type FieldProblem,
   type SetupAnswers,
   type SetupState,
+  shownAnswers,
 } from '../../../src-shared/onboarding.ts';
-import type { Agent } from '../../host/agent.ts';
+import { serverOf } from '../../config/key-name.ts';
 import type { SetupProgress, Wizard } from '../../setup/index.ts';
-import { BACKUP_FILE } from '../client-files.ts';
 import type { Context, Handlers } from '../handler.ts';
 
-async function wizardOf({ harness, client }: Context): Promise<Wizard> {
+export async function wizardOf({ harness, client }: Context): Promise<Wizard> {
   const { Wizard } = await import('../../setup/index.ts');
   return new Wizard(harness, client.name);
 }
@@ -30,30 +29,32 @@ async function advance(
     wizard.save({ answers: {}, ...wizard.draft(), page: 'ready' });
     api.changed('wizard');
   }
-  client.wizard.step ??= step(wizard, { onProgress }).finally(() => {
-    client.wizard.step = undefined;
-    client.wizard.checks = undefined;
-    api.changed('wizard', 'agents');
-  });
-  return client.wizard.step;
+  if (client.wizard.step) return client.wizard.step;
+  const { signal } = (client.wizard.stop = new AbortController());
+  return (client.wizard.step = step(wizard, { onProgress, signal })
+    .catch((error: unknown) => {
+      throw signal.aborted ? new InputError('cancelled', 'Stopped.') : error;
+    })
+    .finally(() => {
+      client.wizard.step = client.wizard.checks = undefined;
+      api.changed('wizard', 'agents');
+    }));
 }
 
-/** An agent that goes live starts with its practice agent's key, and has a name before its rail. */
-function mayHoldKey({ registered, name }: SetupAnswers): boolean {
-  return !registered && Boolean(name);
+async function stop({ client }: Context): Promise<void> {
+  client.wizard.stop?.abort();
+  // Its outcome goes to whoever began it.
+  await Promise.allSettled([client.wizard.step]);
 }
 
-/** Told on the first page, though only a submission knows for sure what is stored. */
-function missingKey({ rail, modelUrl }: SetupAnswers, env: NodeJS.ProcessEnv): FieldProblem[] {
-  const card = cardOf(rail);
-  const isMissing = card?.access === 'key' && !modelUrl?.trim() && !env[card.key?.variable ?? ''];
+async function missingKey(answers: SetupAnswers, context: Context): Promise<FieldProblem[]> {
+  const card = cardOf(answers.rail);
+  const isMissing =
+    card?.access === 'key' &&
+    !serverOf(answers.rail, answers.modelUrl) &&
+    !context.harness.machine.env[card.key?.variable ?? ''] &&
+    !(await (await wizardOf(context)).keptKey(answers));
   return isMissing ? [{ field: 'apiKey', message: 'Paste your API key.' }] : [];
-}
-
-function started(agent: Agent, { api }: Context): string {
-  agent.start();
-  api.changed('agents');
-  return agent.id;
 }
 
 export const wizardHandlers: Handlers<typeof wizardCommands> = {
@@ -66,13 +67,27 @@ export const wizardHandlers: Handlers<typeof wizardCommands> = {
   'wizard.save': async ({ draft }, context) => (await wizardOf(context)).save(draft),
   'wizard.lookUpToken': async ({ token }, context) => (await wizardOf(context)).lookUpToken(token),
   'wizard.checks': (_args, { client }) => client.wizard.checks ?? null,
-  'wizard.close': async (_args, context) => (await wizardOf(context)).close(),
+  'wizard.stop': (_args, context) => stop(context),
   'wizard.hasKeychain': async (_args, context) => (await wizardOf(context)).hasKeychain(),
 
-  'wizard.check': ({ answers, hasKey }, { harness }) => [
-    ...checkAnswers(answers),
-    ...(hasKey || mayHoldKey(answers) ? [] : missingKey(answers, harness.machine.env)),
+  'wizard.hasKey': async ({ answers }, context) =>
+    (await (await wizardOf(context)).keptKey(answers)) !== undefined,
+
+  'wizard.check': async ({ answers, hasKey }, context) => [
+    ...checkAnswers(shownAnswers(answers)),
+    ...(hasKey ? [] : await missingKey(answers, context)),
   ],
+
+  async 'wizard.close'({ discard }, context) {
+    await stop(context);
+    await (await wizardOf(context)).close({ discard });
+    context.api.changed('agents');
+  },
+
+  async 'wizard.reopen'({ agentId }, context) {
+    await stop(context);
+    await (await wizardOf(context)).reopen(await context.harness.agent(agentId));
+  },
 
   'wizard.submit': ({ secrets }, context) =>
     advance(context, (wizard, progress) => wizard.submit(secrets, progress)),
@@ -84,64 +99,7 @@ export const wizardHandlers: Handlers<typeof wizardCommands> = {
     advance(context, (wizard, progress) => wizard.giveToken(token, progress)),
 
   async 'wizard.goLive'({ agentId }, context) {
+    await stop(context);
     await (await wizardOf(context)).goLive(await context.harness.agent(agentId), 'rail');
   },
-
-  async 'import.choose'(_args, { harness, client }) {
-    const title = 'Choose the folder that holds agent.yaml';
-    const [folder] = await client.files.pick({ title, what: 'folder' });
-    if (!folder) return null;
-    const { previewImport } = await import('../../python-import/index.ts');
-    const preview = await previewImport(harness.machine, folder);
-    return { ...preview, id: client.rememberPath(preview.configPath) };
-  },
-
-  async 'import.run'({ id, allowPrograms, stopPython, moveSecrets }, context) {
-    const { harness, client } = context;
-    const { previewImport, importAgent, describeCounts, moveSecretsToKeychain } =
-      await import('../operations/import.ts');
-    const preview = await previewImport(harness.machine, client.chosenPath(id));
-    function requireTrust(): void {
-      const message = 'This folder names programs of its own. Allow them to run, or leave it out.';
-      if (!allowPrograms) throw new InputError('programs_not_allowed', message);
-    }
-    const options = { requireTrust, stopPython };
-    const { agent, counts, problems } = await importAgent(harness, preview, options);
-    if (moveSecrets)
-      await moveSecretsToKeychain(agent).catch((error: unknown) => problems.push(messageOf(error)));
-    const summary = preview.fromPython ? describeCounts(counts) : null;
-    return { agentId: started(agent, context), summary, problems };
-  },
-
-  'import.removed': (_args, { harness }) => harness.registry.archived(),
-
-  async 'import.bringBack'({ id }, context) {
-    const removed = context.harness.registry.archived().find((agent) => agent.id === id);
-    if (!removed) throw new InputError('unknown_agent', 'That agent is back in the list already.');
-    return started(await context.harness.add(removed.configPath), context);
-  },
-
-  async 'restore.choose'(_args, { client }) {
-    const [path] = await client.files.pick({
-      title: 'Choose a backup',
-      what: 'file',
-      types: [BACKUP_FILE],
-    });
-    return path ? { id: client.rememberPath(path), name: basename(path) } : null;
-  },
-
-  async 'restore.preview'({ id, passphrase }, { client }) {
-    const { previewBackup } = await import('../../backup/index.ts');
-    return previewBackup(client.chosenPath(id), passphrase);
-  },
-
-  'restore.run': ({ id, passphrase, jobId }, context) =>
-    context.client.jobs.run(jobId, async (job) => {
-      const { restoreAgent } = await import('../../backup/index.ts');
-      const agent = await restoreAgent(context.harness, context.client.chosenPath(id), passphrase, {
-        signal: job.signal,
-        onProgress: (done, total) => job.report({ label: 'Restoring…', done, total }),
-      });
-      return started(agent, context);
-    }),
 };

@@ -8,17 +8,23 @@ export interface ListedAgent {
   configPath: string;
 }
 
+export interface RemovedAgent extends ListedAgent {
+  /** ISO time. */
+  removedAt: string;
+}
+
 /** The agents of one home. Removing one only archives its entry; its folder is never touched. */
 export interface Registry {
   list(): ListedAgent[];
-  archived(): ListedAgent[];
+  /** Newest first. A restored agent and the folder that it replaced have the same id. */
+  archived(): RemovedAgent[];
   find(id: string): ListedAgent | undefined;
   require(id: string): ListedAgent;
   add({ id, name, configPath }: ListedAgent): void;
   archive(id: string, at: string): void;
 }
 
-const SELECT = 'SELECT id, name, config_path AS configPath FROM agents';
+const SELECT = 'SELECT id, name, config_path AS configPath';
 
 export class SqliteRegistry implements Registry {
   readonly #database: () => Database;
@@ -28,12 +34,13 @@ export class SqliteRegistry implements Registry {
   }
 
   list(): ListedAgent[] {
-    return this.#database().all(`${SELECT} WHERE archived_at IS NULL ORDER BY rowid`);
+    return this.#database().all(`${SELECT} FROM agents WHERE archived_at IS NULL ORDER BY rowid`);
   }
 
-  archived(): ListedAgent[] {
+  archived(): RemovedAgent[] {
     return this.#database().all(
-      `${SELECT} WHERE archived_at IS NOT NULL ORDER BY archived_at DESC`,
+      `${SELECT}, archived_at AS removedAt FROM agents
+       WHERE archived_at IS NOT NULL ORDER BY archived_at DESC, rowid DESC`,
     );
   }
 
@@ -53,10 +60,14 @@ export class SqliteRegistry implements Registry {
   add({ id, name, configPath }: ListedAgent): void {
     const database = this.#database();
     database.transaction(() => {
-      database.run('DELETE FROM agents WHERE config_path = ? AND id <> ?', configPath, id);
       database.run(
-        `INSERT INTO agents (id, name, config_path) VALUES (?, ?, ?) ON CONFLICT (id)
-         DO UPDATE SET name = excluded.name, config_path = excluded.config_path, archived_at = NULL`,
+        'DELETE FROM agents WHERE id = ? AND config_path <> ? AND archived_at IS NULL',
+        id,
+        configPath,
+      );
+      database.run(
+        `INSERT INTO agents (id, name, config_path) VALUES (?, ?, ?) ON CONFLICT (config_path)
+         DO UPDATE SET id = excluded.id, name = excluded.name, archived_at = NULL`,
         id,
         name,
         configPath,
@@ -65,6 +76,10 @@ export class SqliteRegistry implements Registry {
   }
 
   archive(id: string, at: string): void {
-    this.#database().run('UPDATE agents SET archived_at = ? WHERE id = ?', at, id);
+    this.#database().run(
+      'UPDATE agents SET archived_at = ? WHERE id = ? AND archived_at IS NULL',
+      at,
+      id,
+    );
   }
 }

@@ -1,5 +1,5 @@
 import { Button, Switch, TextField } from '@radix-ui/themes';
-import { type ReactNode, useState } from 'react';
+import type { ReactNode } from 'react';
 import { formatUsd } from '../../../src-shared/format.ts';
 import type { NotificationKind } from '../../../src-shared/ipc/app.ts';
 import { Card, Row } from '../../components/card.tsx';
@@ -9,6 +9,7 @@ import { StrangerText } from '../../components/stranger-text.tsx';
 import { call } from '../../lib/ipc.ts';
 import { parseDollars } from '../../lib/parse-dollars.ts';
 import { attempt, useInlineAction } from '../../lib/use-action.ts';
+import { useDraft } from '../../lib/use-draft.ts';
 import { useQuery } from '../../lib/use-query.ts';
 import { useAgents } from '../../stores/agents.ts';
 import { toast } from '../../stores/toasts.ts';
@@ -24,12 +25,13 @@ const NOTIFICATIONS: [kind: NotificationKind, title: string, description: string
 
 function DayCap({ saved }: { saved: number | null }): ReactNode {
   const savedText = saved === null ? '' : saved.toFixed(2);
-  const [text, setText] = useState(savedText);
+  const [text, setText, discard] = useDraft('app:day-cap', savedText);
   const agents = useAgents((state) => state.agents);
   const spent = agents.reduce((sum, agent) => sum + (agent.ok ? agent.spentToday.usd : 0), 0);
   const save = useInlineAction(async () => {
     const usd = parseDollars(text);
     await call('app.setDayCap', { usd });
+    discard();
     toast(usd === null ? 'The shared cap is off' : `The shared cap is ${formatUsd(usd)} a day`);
   });
   return (

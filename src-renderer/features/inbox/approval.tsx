@@ -1,10 +1,11 @@
 import { Button, Flex, TextField } from '@radix-ui/themes';
-import { type ReactNode, useState } from 'react';
+import type { ReactNode } from 'react';
 import type { Notice } from '../../../src-shared/notice.ts';
 import { GrayButton } from '../../components/buttons.tsx';
 import { CodeBlock } from '../../components/code-block.tsx';
 import { call } from '../../lib/ipc.ts';
 import { useAction } from '../../lib/use-action.ts';
+import { useDraft } from '../../lib/use-draft.ts';
 import { toast } from '../../stores/toasts.ts';
 
 /** Characters that are invisible or reorder text are spelled out, so that the call reads as it is. */
@@ -14,7 +15,7 @@ function spelledOut(args: unknown): string {
 }
 
 export function Approval({ agentId, notice }: { agentId: string; notice: Notice }): ReactNode {
-  const [comment, setComment] = useState('');
+  const [comment, setComment, discard] = useDraft(`${agentId}:note:${notice.key}`, '');
   const decide = useAction(async (approved: boolean) => {
     const approvalId = String(notice.data?.approvalId);
     await call('inbox.decide', {
@@ -23,6 +24,7 @@ export function Approval({ agentId, notice }: { agentId: string; notice: Notice 
       approved,
       comment: comment.trim() || undefined,
     });
+    discard();
     toast(approved ? 'Approved' : 'Denied');
   });
   return (

@@ -2,7 +2,7 @@ import { Button, Flex } from '@radix-ui/themes';
 import { createElement, type ReactNode } from 'react';
 import type { AgentSummary } from '../../../src-shared/agent.ts';
 import type { SettingsSection } from '../../../src-shared/ipc/route.ts';
-import { NEW_TOOLS_ACTION, type Notice } from '../../../src-shared/notice.ts';
+import { FINISH_SETUP_ACTION, NEW_TOOLS_ACTION, type Notice } from '../../../src-shared/notice.ts';
 import { Composer } from '../../components/composer.tsx';
 import { openLink } from '../../components/external-link.tsx';
 import { call } from '../../lib/ipc.ts';
@@ -12,6 +12,7 @@ import { navigate, openAgent } from '../../stores/route.ts';
 import { toast } from '../../stores/toasts.ts';
 import { ResetButton } from '../loop-guard/reset-button.tsx';
 import { SignInButton } from '../settings/sign-in-button.tsx';
+import { finishSetup } from '../wizard/finish-setup.ts';
 import { Approval } from './approval.tsx';
 import { TermsButton } from './terms-button.tsx';
 
@@ -120,6 +121,8 @@ function buttonsFor({ agent, notice }: NoticeProps): ReactNode[] {
           also('Choose in Settings', settings('tools')),
         ];
       }
+      if (data.action === FINISH_SETUP_ACTION)
+        return [go('Finish the setup', () => finishSetup(agentId))];
       if (data.action === 'stop-python-service') {
         return [go('Stop the Python service', () => stopPythonService(agentId)), retry];
       }
@@ -140,7 +143,15 @@ export function NoticeActions({ agent, notice }: NoticeProps): ReactNode {
   if (notice.kind === 'question' && runId) {
     const send = (answer: string): Promise<void> =>
       call('inbox.answer', { agentId: agent.id, runId, answer }).then(() => toast('Answer sent'));
-    return <Composer label="Your answer" placeholder="Your answer…" action="Answer" send={send} />;
+    return (
+      <Composer
+        draft={`${agent.id}:answer:${runId}`}
+        label="Your answer"
+        placeholder="Your answer…"
+        action="Answer"
+        send={send}
+      />
+    );
   }
   const buttons = buttonsFor({ agent, notice }).filter(Boolean);
   return buttons.length > 0 && createElement(Flex, { gap: '2', wrap: 'wrap' }, ...buttons);

@@ -56,6 +56,7 @@ export function Goals({ agent, goals }: { agent: AgentSummary; goals: GoalSummar
       description="Give it a task of your own, with its usual model, tools and caps."
     >
       <Composer
+        draft={`${agent.id}:goal`}
         label="Goal"
         action="Run"
         placeholder={agent.paused ? 'Resume the agent to run a goal' : 'What should it do?'}

@@ -10,6 +10,7 @@ import { StrangerText } from '../../components/stranger-text.tsx';
 import { call } from '../../lib/ipc.ts';
 import { parseDollars } from '../../lib/parse-dollars.ts';
 import { attempt, useInlineAction } from '../../lib/use-action.ts';
+import { useDraft } from '../../lib/use-draft.ts';
 import { useAgents } from '../../stores/agents.ts';
 import { navigate } from '../../stores/route.ts';
 import { act, WATCHABLE_SCRIPT } from './act.ts';
@@ -55,7 +56,12 @@ function AgentRow({ agent }: { agent: PracticeAgent }): ReactNode {
 }
 
 export function NewWant({ agents }: { agents: PracticeAgent[] }): ReactNode {
-  const [form, setForm] = useState({ text: '', details: '', budget: '', days: '' });
+  const [form, setForm, discard] = useDraft('practice:want', {
+    text: '',
+    details: '',
+    budget: '',
+    days: '',
+  });
   const [scripted, setScripted] = useState(false);
   const bind = (name: keyof typeof form) => ({
     value: form[name],
@@ -71,7 +77,9 @@ export function NewWant({ agents }: { agents: PracticeAgent[] }): ReactNode {
       timelineDays: form.days ? Number(form.days) : undefined,
       script: scripted ? WATCHABLE_SCRIPT : undefined,
     };
-    navigate({ screen: 'practice', wantId: (await act({ type: 'post-want', want })).id });
+    const { id } = await act({ type: 'post-want', want });
+    discard();
+    navigate({ screen: 'practice', wantId: id });
   });
 
   return (

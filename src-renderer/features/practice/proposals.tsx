@@ -1,5 +1,5 @@
 import { Badge, Button, Flex, Text } from '@radix-ui/themes';
-import { type ReactNode, useState } from 'react';
+import type { ReactNode } from 'react';
 import { formatPercent, humanize, oneLine } from '../../../src-shared/format.ts';
 import type { PracticeProposal, PracticeWant } from '../../../src-shared/practice.ts';
 import { Card } from '../../components/card.tsx';
@@ -9,12 +9,17 @@ import { Markdown } from '../../components/markdown.tsx';
 import { ProblemNote } from '../../components/note.tsx';
 import { StrangerText } from '../../components/stranger-text.tsx';
 import { useInlineAction } from '../../lib/use-action.ts';
+import { useDraft } from '../../lib/use-draft.ts';
 import { act } from './act.ts';
 import { AnsweredQuestions, type Answers, QuestionFields } from './questions.tsx';
 
 export function Proposal(props: { want: PracticeWant; proposal: PracticeProposal }): ReactNode {
   const { want, proposal } = props;
-  const [answers, setAnswers] = useState<Answers>({});
+  const [answers, setAnswers] = useDraft<Answers>(
+    `practice:${want.id}:proposal:${proposal.id}`,
+    {},
+    { inMemory: true },
+  );
   const select = useInlineAction(() =>
     act({ type: 'select', wantId: want.id, proposalId: proposal.id, answers }),
   );

@@ -53,6 +53,7 @@ function Conversation({ want }: { want: PracticeWant }): ReactNode {
       />
       {canWrite && (
         <Composer
+          draft={`practice:${want.id}:message`}
           label="Message to the agent"
           placeholder="Write to the agent…"
           send={(text) => act({ type: 'message', wantId: want.id, text })}

@@ -27,6 +27,7 @@ import { Step, Steps } from '../../components/steps.tsx';
 import { StrangerText } from '../../components/stranger-text.tsx';
 import { call } from '../../lib/ipc.ts';
 import { useInlineAction } from '../../lib/use-action.ts';
+import { useDraft } from '../../lib/use-draft.ts';
 import { act, toPersonFile } from './act.ts';
 import { AnsweredQuestions, type Answers, QuestionFields } from './questions.tsx';
 import { Verdict } from './verdict.tsx';
@@ -144,7 +145,11 @@ function StepFile({ wantId, file }: { wantId: string; file: PracticeFile }): Rea
 }
 
 function Provide({ wantId, step }: { wantId: string; step: PracticeStep }): ReactNode {
-  const [answers, setAnswers] = useState<Answers>({});
+  const [answers, setAnswers] = useDraft<Answers>(
+    `practice:${wantId}:step:${step.id}`,
+    {},
+    { inMemory: true },
+  );
   const [files, setFiles] = useState<File[]>([]);
   const provide = useInlineAction(async () =>
     act({ type: 'provide', wantId, answers, files: await Promise.all(files.map(toPersonFile)) }),

@@ -1,20 +1,29 @@
-import { type ReactNode, useState } from 'react';
+import type { ReactNode } from 'react';
 import { Card } from '../../components/card.tsx';
 import { Page } from '../../components/page.tsx';
 import { call } from '../../lib/ipc.ts';
+import { useDraft } from '../../lib/use-draft.ts';
 import { confirm } from '../../stores/confirm.ts';
 import { Choices, Form, Input } from '../../components/inputs.tsx';
 import { MODES } from './modes.ts';
-import { changeNow, SaveBar, type SectionProps, useSave } from './section.tsx';
+import { changeNow, draftKey, SaveBar, type SectionProps, useSave } from './section.tsx';
 
 function Directions({ agent, settings }: SectionProps): ReactNode {
-  const [instructions, setInstructions] = useState(settings.instructions);
-  const [focus, setFocus] = useState(settings.focus);
+  const keyOf = (input: string): string => draftKey(agent.id, 'behaviour', input);
+  const [instructions, setInstructions, discardInstructions] = useDraft(
+    keyOf('instructions'),
+    settings.instructions,
+  );
+  const [focus, setFocus, discardFocus] = useDraft(keyOf('focus'), settings.focus);
+  function discard(): void {
+    discardInstructions();
+    discardFocus();
+  }
   const change = {
     ...(instructions.trim() !== settings.instructions.trim() && { instructions }),
     ...(focus.trim() !== settings.focus && { focus }),
   };
-  const save = useSave(() => call('settings.change', { agentId: agent.id, change }));
+  const save = useSave(() => call('settings.change', { agentId: agent.id, change }).then(discard));
   return (
     <Form onSubmit={() => save.run()}>
       <Input
@@ -36,7 +45,7 @@ function Directions({ agent, settings }: SectionProps): ReactNode {
           onChange={setFocus}
         />
       )}
-      <SaveBar save={save} changed={Object.keys(change).length > 0} />
+      <SaveBar save={save} changed={Object.keys(change).length > 0} onDiscard={discard} />
     </Form>
   );
 }

@@ -1,6 +1,6 @@
 import { Button } from '@radix-ui/themes';
 import { Landmark } from 'lucide-react';
-import { type ReactNode, useState } from 'react';
+import type { ReactNode } from 'react';
 import { Card, Facts, Row } from '../../components/card.tsx';
 import { EmptyState } from '../../components/empty-state.tsx';
 import { Loading } from '../../components/note.tsx';
@@ -8,12 +8,13 @@ import { Page } from '../../components/page.tsx';
 import { StrangerText } from '../../components/stranger-text.tsx';
 import { call } from '../../lib/ipc.ts';
 import { useAction, useInlineAction } from '../../lib/use-action.ts';
+import { useDraft } from '../../lib/use-draft.ts';
 import { useQuery } from '../../lib/use-query.ts';
-import { confirm } from '../../stores/confirm.ts';
 import { navigate } from '../../stores/route.ts';
 import { toast } from '../../stores/toasts.ts';
 import { Form, Input, Menu, QuietButton } from '../../components/inputs.tsx';
-import { changeNow, type SectionProps } from './section.tsx';
+import { mayReplaceSetup } from '../wizard/finish-setup.ts';
+import { changeNow, draftKey, type SectionProps } from './section.tsx';
 
 const LINES = [
   { value: 'auto', title: 'Find out' },
@@ -25,13 +26,7 @@ const DEAL_LIMITS = [1, 2, 3, 4, 5, 8, 10, 15, 20, 50];
 
 function GoLiveButton({ agentId }: { agentId: string }): ReactNode {
   const goLive = useAction(async () => {
-    const { draft } = await call('wizard.place', {});
-    const question = {
-      title: 'Leave the other setup?',
-      body: 'You began setting up another agent. Going live starts afresh from this one’s settings.',
-      action: 'Go live',
-    };
-    if (draft && !(await confirm(question))) return;
+    if (!(await mayReplaceSetup('Go live'))) return;
     await call('wizard.goLive', { agentId });
     navigate({ screen: 'wizard', path: 'new' });
   });
@@ -39,7 +34,7 @@ function GoLiveButton({ agentId }: { agentId: string }): ReactNode {
 }
 
 function Token({ agentId }: { agentId: string }): ReactNode {
-  const [token, setToken] = useState('');
+  const [token, setToken] = useDraft(draftKey(agentId, 'bench', 'token'), '', { inMemory: true });
   const replace = useInlineAction(async () => {
     await call('settings.replaceToken', { agentId, token });
     setToken('');

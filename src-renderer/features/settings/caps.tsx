@@ -1,11 +1,13 @@
 import { Grid } from '@radix-ui/themes';
-import { type ReactNode, useState } from 'react';
+import type { ReactNode } from 'react';
 import { InputError } from '../../../src-shared/failure.ts';
 import type { AgentSettings } from '../../../src-shared/settings.ts';
 import { Caption } from '../../components/caption.tsx';
 import { call } from '../../lib/ipc.ts';
 import { parseDollars } from '../../lib/parse-dollars.ts';
+import { useDraft } from '../../lib/use-draft.ts';
 import { Input } from '../../components/inputs.tsx';
+import { draftKey } from './section.tsx';
 
 type Cap = keyof AgentSettings['spend'];
 
@@ -36,24 +38,29 @@ export interface CapsForm {
   fields: ReactNode;
   changed: boolean;
   save(): Promise<void>;
+  discard(this: void): void;
 }
 
 /** The three caps as fields, for whichever form holds them. */
 export function useCaps(agentId: string, { spend, rail }: AgentSettings): CapsForm {
   const textOf = (cap: Cap): string =>
     spend[cap]?.toLocaleString('en-US', { maximumFractionDigits: 6 }) ?? '';
-  const [typed, setTyped] = useState<Partial<Record<Cap, string>>>({});
+  const [typed, setTyped, discard] = useDraft<Partial<Record<Cap, string>>>(
+    draftKey(agentId, 'caps', 'amounts'),
+    {},
+  );
   const caps = Object.keys(LABELS) as Cap[];
   const shown = (cap: Cap): string => typed[cap] ?? textOf(cap);
   const edited = caps.filter((cap) => shown(cap) !== textOf(cap));
   return {
     changed: edited.length > 0,
+    discard,
     async save() {
       const amounts = edited.map(
         (cap) => [cap, (cap === 'day_tokens' ? parseTokens : parseDollars)(shown(cap))] as const,
       );
       await call('settings.change', { agentId, change: { spend: Object.fromEntries(amounts) } });
-      setTyped({});
+      discard();
     },
     fields: (
       <>

@@ -7,12 +7,13 @@ import { Page } from '../../components/page.tsx';
 import { StrangerText } from '../../components/stranger-text.tsx';
 import { call } from '../../lib/ipc.ts';
 import { attempt } from '../../lib/use-action.ts';
+import { useDraft } from '../../lib/use-draft.ts';
 import { useQuery } from '../../lib/use-query.ts';
 import { FormDialog } from './form-dialog.tsx';
 import { Form, Input, Menu, QuietButton } from '../../components/inputs.tsx';
 import { PolicyMenu } from './policy-menu.tsx';
 import { RowMenu } from './row-menu.tsx';
-import { changeNow, type SectionProps, useSave } from './section.tsx';
+import { changeNow, draftKey, type SectionProps, useSave } from './section.tsx';
 import { ServerDialog } from './server-dialog.tsx';
 
 const BACKENDS = [
@@ -22,7 +23,7 @@ const BACKENDS = [
 ] as const;
 
 function BraveKey({ agentId }: { agentId: string }): ReactNode {
-  const [key, setKey] = useState('');
+  const [key, setKey] = useDraft(draftKey(agentId, 'connections', 'brave'), '', { inMemory: true });
   const keys = useQuery('settings.savedKeys', { agentId }, { refreshOn: [] });
   const save = useSave(async () => {
     await call('settings.change', { agentId, change: { braveKey: key } });
@@ -149,7 +150,7 @@ function GrantDialog(props: { agentId: string; saved?: SecretGrant; onClose(): v
     <FormDialog
       title={saved ? 'Change the secret' : 'Grant a secret'}
       description="The model learns its name, never its value. It is sent only to the sites that you list."
-      save={() => call('grants.save', { agentId, ...grant })}
+      save={() => call('grants.save', { agentId, ...grant, isNew: !saved })}
       onClose={() => props.onClose()}
     >
       <Input

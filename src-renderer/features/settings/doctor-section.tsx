@@ -10,6 +10,7 @@ import { call } from '../../lib/ipc.ts';
 import { useAction } from '../../lib/use-action.ts';
 import { useLoad, useQuery } from '../../lib/use-query.ts';
 import { QuietButton } from '../../components/inputs.tsx';
+import { RemedyButton } from './remedy-button.tsx';
 import type { SectionProps } from './section.tsx';
 import { StatusIcon } from './status-icon.tsx';
 
@@ -31,7 +32,8 @@ function PythonService({ agentId, onStopped }: { agentId: string; onStopped(): v
   );
 }
 
-function Findings({ report }: { report: DoctorReport }): ReactNode {
+function Findings(props: { agentId: string; report: DoctorReport; onFixed(): void }): ReactNode {
+  const { agentId, report } = props;
   const checks = report.checks.toSorted(
     (a, b) => WORST_FIRST.indexOf(a.status) - WORST_FIRST.indexOf(b.status),
   );
@@ -41,7 +43,7 @@ function Findings({ report }: { report: DoctorReport }): ReactNode {
       flush
       title={failed > 0 ? `${plural(failed, 'thing')} to fix` : 'Nothing stands in its way'}
     >
-      {checks.map(({ name, status, detail, fix }) => (
+      {checks.map(({ name, status, detail, fix, remedy }) => (
         <Row
           key={name}
           icon={<StatusIcon status={status} />}
@@ -51,12 +53,16 @@ function Findings({ report }: { report: DoctorReport }): ReactNode {
               <StrangerText text={detail} />
               {fix && (
                 <Text as="div" color="gray" highContrast>
-                  <StrangerText text={fix} />
+                  <StrangerText text={remedy?.advice ?? fix} />
                 </Text>
               )}
             </>
           }
-        />
+        >
+          {remedy?.opens && (
+            <RemedyButton agentId={agentId} opens={remedy.opens} onDone={() => props.onFixed()} />
+          )}
+        </Row>
       ))}
     </Card>
   );
@@ -74,7 +80,9 @@ export function DoctorSection({ agent: { id: agentId } }: SectionProps): ReactNo
       actions={<QuietButton onClick={again}>Check again</QuietButton>}
     >
       <PythonService key={round} agentId={agentId} onStopped={again} />
-      <Loaded query={query}>{(report) => <Findings report={report} />}</Loaded>
+      <Loaded query={query}>
+        {(report) => <Findings agentId={agentId} report={report} onFixed={again} />}
+      </Loaded>
     </Page>
   );
 }

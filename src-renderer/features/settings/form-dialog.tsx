@@ -4,7 +4,7 @@ import { ProblemNote } from '../../components/note.tsx';
 import { Form, QuietButton } from '../../components/inputs.tsx';
 import { useSave } from './section.tsx';
 
-/** A form over the page. A refusal shows in it, and what was typed is kept. */
+/** A form over the page. A refusal shows in it, and a stray click beside it does not close it. */
 export function FormDialog(props: {
   title: string;
   description: string;
@@ -18,7 +18,7 @@ export function FormDialog(props: {
   const save = useSave(() => props.save().then(close));
   return (
     <Dialog.Root open onOpenChange={close}>
-      <Dialog.Content maxWidth="520px">
+      <Dialog.Content maxWidth="520px" onPointerDownOutside={(event) => event.preventDefault()}>
         <Dialog.Title size="4" mb="1">
           {props.title}
         </Dialog.Title>

@@ -1,11 +1,12 @@
-import { type ReactNode, useState } from 'react';
+import type { ReactNode } from 'react';
 import { Note, ProblemNote } from '../../components/note.tsx';
 import { Page } from '../../components/page.tsx';
 import { call } from '../../lib/ipc.ts';
+import { useDraft } from '../../lib/use-draft.ts';
 import { useQuery } from '../../lib/use-query.ts';
 import { RailForm } from '../rail/rail-form.tsx';
 import { Form } from '../../components/inputs.tsx';
-import { SaveBar, type SectionProps, useSave } from './section.tsx';
+import { draftKey, SaveBar, type SectionProps, useSave } from './section.tsx';
 
 const OTHER_RAILS: Record<string, string> = {
   demo: 'This agent runs on the demo brain, a script that only works in practice. Choose a real model to see real work.',
@@ -15,15 +16,23 @@ const OTHER_RAILS: Record<string, string> = {
 
 function ModelForm({ agent, settings: { rail: saved } }: SectionProps): ReactNode {
   const agentId = agent.id;
-  const [choice, setChoice] = useState(saved);
-  const [key, setKey] = useState('');
+  const [choice, setChoice, discardChoice] = useDraft(draftKey(agentId, 'rail', 'choice'), saved);
+  const [key, setKey, discardKey] = useDraft(draftKey(agentId, 'rail', 'key'), '', {
+    inMemory: true,
+  });
+  function discard(): void {
+    discardChoice();
+    discardKey();
+  }
   const keys = useQuery('settings.savedKeys', { agentId }, { refreshOn: [] });
   const save = useSave(async () => {
     await call('rail.save', { agentId, choice, key });
-    setKey('');
+    discard();
     keys.refresh();
   });
-  const sameServer = choice.rail === saved.rail && choice.modelUrl === saved.modelUrl;
+  const originOf = (address = ''): string | undefined => URL.parse(address.trim())?.origin;
+  const sameServer =
+    choice.rail === saved.rail && originOf(choice.modelUrl) === originOf(saved.modelUrl);
   return (
     <Form onSubmit={() => save.run()}>
       <ProblemNote problem={keys.problem} />
@@ -39,6 +48,7 @@ function ModelForm({ agent, settings: { rail: saved } }: SectionProps): ReactNod
       />
       <SaveBar
         save={save}
+        onDiscard={discard}
         changed={key !== '' || JSON.stringify(choice) !== JSON.stringify(saved)}
       />
     </Form>

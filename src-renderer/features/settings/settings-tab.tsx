@@ -9,11 +9,13 @@ import {
   Wallet,
   Wrench,
 } from 'lucide-react';
-import { type ReactNode, useState } from 'react';
+import type { ReactNode } from 'react';
 import type { AgentSummary } from '../../../src-shared/agent.ts';
-import type { AgentRoute } from '../../../src-shared/ipc/route.ts';
+import type { AgentRoute, SettingsSection } from '../../../src-shared/ipc/route.ts';
 import { Loaded } from '../../components/note.tsx';
+import { useHasDraft } from '../../lib/use-draft.ts';
 import { useQuery } from '../../lib/use-query.ts';
+import { openAgent } from '../../stores/route.ts';
 import { BackupSection } from './backup-section.tsx';
 import { BehaviourSection } from './behaviour-section.tsx';
 import { BenchSection } from './bench-section.tsx';
@@ -21,6 +23,7 @@ import { ConnectionsSection } from './connections-section.tsx';
 import { DoctorSection } from './doctor-section.tsx';
 import { KnowledgeSection } from './knowledge-section.tsx';
 import { ModelSection } from './model-section.tsx';
+import { draftKey } from './section.tsx';
 import { SpendingSection } from './spending-section.tsx';
 import { ToolsSection } from './tools-section.tsx';
 import './settings.css';
@@ -36,10 +39,19 @@ const SECTIONS = {
   doctor: { label: 'Doctor', Icon: Stethoscope, View: DoctorSection },
   backup: { label: 'Backup', Icon: Archive, View: BackupSection },
 };
-type Section = keyof typeof SECTIONS;
 
-function Sections({ agent, first }: { agent: AgentSummary; first: Section }): ReactNode {
-  const [section, setSection] = useState(first);
+function Unsaved({ agentId, section }: { agentId: string; section: SettingsSection }): ReactNode {
+  const isUnsaved = useHasDraft(draftKey(agentId, section));
+  return (
+    isUnsaved && (
+      <span className="unsaved" role="img" aria-label="Not saved yet" title="Not saved yet" />
+    )
+  );
+}
+
+export default function SettingsTab(props: { agent: AgentSummary; route: AgentRoute }): ReactNode {
+  const { agent } = props;
+  const { section = 'rail' } = props.route;
   const query = useQuery('settings.get', { agentId: agent.id });
   const { View } = SECTIONS[section];
   return (
@@ -51,9 +63,10 @@ function Sections({ agent, first }: { agent: AgentSummary; first: Section }): Re
             type="button"
             className="sidebar-item"
             aria-current={name === section ? 'page' : undefined}
-            onClick={() => setSection(name as Section)}
+            onClick={() => openAgent(agent.id, 'settings', { section: name as SettingsSection })}
           >
             <Icon size={15} /> {label}
+            <Unsaved agentId={agent.id} section={name as SettingsSection} />
           </button>
         ))}
       </nav>
@@ -62,9 +75,4 @@ function Sections({ agent, first }: { agent: AgentSummary; first: Section }): Re
       </div>
     </div>
   );
-}
-
-export default function SettingsTab(props: { agent: AgentSummary; route: AgentRoute }): ReactNode {
-  const { agent, route } = props;
-  return <Sections key={route.section} agent={agent} first={route.section ?? 'rail'} />;
 }

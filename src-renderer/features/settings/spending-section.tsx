@@ -22,7 +22,7 @@ export function SpendingSection({ agent, settings }: SectionProps): ReactNode {
           description={`It has used ${formatSpend(agent.spentToday)} today. A deal’s cap pauses only that deal.`}
         >
           {caps.fields}
-          <SaveBar save={save} changed={caps.changed} />
+          <SaveBar save={save} changed={caps.changed} onDiscard={caps.discard} />
         </Card>
       </Form>
       <Card flush>

@@ -57,6 +57,7 @@ export function OperatorBox(props: {
   return (
     <div className="operator-box">
       <Composer
+        draft={`${agentId}:message`}
         label={`Message ${name}`}
         placeholder={
           run

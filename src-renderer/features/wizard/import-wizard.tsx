@@ -1,7 +1,7 @@
 import { Badge } from '@radix-ui/themes';
 import { FolderInput } from 'lucide-react';
 import { type ReactNode, useState } from 'react';
-import { oneLine } from '../../../src-shared/format.ts';
+import { formatDateTime, oneLine } from '../../../src-shared/format.ts';
 import type { ResultOf } from '../../../src-shared/ipc/index.ts';
 import { Card, IconTile, Row } from '../../components/card.tsx';
 import { Note, TextNote } from '../../components/note.tsx';
@@ -21,21 +21,29 @@ type Imported = ResultOf<'import.run'>;
 
 function Removed(): ReactNode {
   const { data: removed } = useQuery('import.removed', {});
-  const bringBack = useAction(async (id: string) => {
-    const agentId = await call('import.bringBack', { id });
+  const bringBack = useAction(async (id: string, copy: string) => {
+    const agentId = await call('import.bringBack', { id, copy });
     await loadAgents();
     openAgent(agentId);
   });
   if (!removed?.length) return null;
   return (
     <Card flush title="Agents that you removed">
-      {removed.map(({ id, name, configPath }) => (
+      {removed.map(({ id, copy, name, configPath, removedAt, restoredFrom }) => (
         <Row
-          key={id}
+          key={copy}
           title={<StrangerText text={name} lines={1} />}
-          description={<StrangerText text={configPath} lines={1} />}
+          description={
+            <>
+              <div>
+                Removed {formatDateTime(removedAt)}
+                {restoredFrom && ` · Restored from the backup of ${formatDateTime(restoredFrom)}`}
+              </div>
+              <StrangerText text={configPath} lines={1} />
+            </>
+          }
         >
-          <QuietButton label={`Bring back ${name}`} onClick={() => bringBack.run(id)}>
+          <QuietButton label={`Bring back ${name}`} onClick={() => bringBack.run(id, copy)}>
             Bring back
           </QuietButton>
         </Row>

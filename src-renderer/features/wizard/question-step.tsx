@@ -27,9 +27,9 @@ export function useAnswerFields(): (
 export function QuestionStep(
   props: Partial<StepProps> & Pick<StepProps, 'title' | 'children'>,
 ): ReactNode {
-  const { page, answers, problems, failure, busy } = useSetup();
+  const { page, answers, problems, failure, busy, committed } = useSetup();
   const pages = pagesOf(answers);
-  const before = pages[pages.indexOf(page) - 1];
+  const before = committed ? 'ready' : pages[pages.indexOf(page) - 1];
   const homeless = problems.filter(({ field }) => !pageAsking(field, answers));
   return (
     <Step

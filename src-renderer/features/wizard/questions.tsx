@@ -4,6 +4,7 @@ import type { ReactNode } from 'react';
 import { BRAND_MAX_LENGTH, BRANDS, makerOf } from '../../../src-shared/brands.ts';
 import { Card } from '../../components/card.tsx';
 import { Note } from '../../components/note.tsx';
+import { useQuery } from '../../lib/use-query.ts';
 import { RailForm } from '../rail/rail-form.tsx';
 import { Choices, Input } from '../../components/inputs.tsx';
 import { MODES } from '../settings/modes.ts';
@@ -64,6 +65,7 @@ export function RailPage(): ReactNode {
   const { answers, secrets } = useSetup();
   const { rail, model, command, modelUrl, region, profile } = answers;
   const problemOf = useProblemOf();
+  const { data: hasSavedKey } = useQuery('wizard.hasKey', { answers: { rail, modelUrl } });
   return (
     <QuestionStep
       title="Which model does the thinking?"
@@ -73,6 +75,7 @@ export function RailPage(): ReactNode {
         choice={{ rail, model, command, modelUrl, region, profile }}
         onChange={answer}
         apiKey={secrets.apiKey ?? ''}
+        hasSavedKey={hasSavedKey}
         onApiKey={(apiKey) => paste({ apiKey })}
         problemOf={problemOf}
       />
@@ -196,7 +199,7 @@ export function WherePage(): ReactNode {
             {...field('companyUrl')}
             label="Company website"
             optional
-            placeholder="https://example.com"
+            placeholder="example.com"
           />
         </Card>
       )}

@@ -9,12 +9,12 @@ import { call } from '../../lib/ipc.ts';
 import { attempt, useInlineAction } from '../../lib/use-action.ts';
 import { useQuery } from '../../lib/use-query.ts';
 import { loadAgents } from '../../stores/agents.ts';
-import { navigate, openAgent } from '../../stores/route.ts';
+import { openAgent } from '../../stores/route.ts';
 import { TermsButton } from '../inbox/terms-button.tsx';
 import { useCaps } from '../settings/caps.tsx';
 import { Input, SwitchRow } from '../../components/inputs.tsx';
 import { StatusIcon } from '../settings/status-icon.tsx';
-import { closeSetup, giveToken, submit, useSetup } from './setup-store.ts';
+import { closeSetup, giveToken, goTo, submit, useSetup } from './setup-store.ts';
 import { Step } from './step.tsx';
 
 const CHECKS: [name: keyof Ticks, title: string, meanwhile: string][] = [
@@ -85,6 +85,8 @@ function Ready(props: { outcome: SetupOutcome; ok: boolean; settings: AgentSetti
       }
       action={ok ? `Start ${name}` : 'Open its settings'}
       onAction={() => finish.run()}
+      back="Change the model or key"
+      onBack={outcome.ticks.canary.state === 'failed' ? () => goTo('rail') : undefined}
       busy={finish.busy}
       failure={finish.problem?.message ?? failure}
     >
@@ -134,17 +136,10 @@ function TokenNeeded({ message }: { message: string }): ReactNode {
       onAction={() => void giveToken(token)}
       busy={busy}
       disabled={!token}
-      back="Finish later"
-      onBack={leave}
     >
       <Input secret label="Token" value={token} onChange={setToken} problem={failure} />
     </Step>
   );
-}
-
-/** The agent stays in the list, where its Inbox can finish the job. */
-function leave(): void {
-  attempt(closeSetup().then(() => navigate({ screen: 'welcome' })));
 }
 
 export function ReadyPage({ running }: { running: SetupOutcome | undefined }): ReactNode {
@@ -160,6 +155,8 @@ export function ReadyPage({ running }: { running: SetupOutcome | undefined }): R
           : 'Nothing is lost, and trying again never registers it twice.'
       }
       action="Try again"
+      back="Change the model or key"
+      onBack={() => goTo('rail')}
       onAction={() => void submit()}
       busy={busy}
       failure={failure}

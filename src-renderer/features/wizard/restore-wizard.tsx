@@ -1,7 +1,7 @@
 import { ArchiveRestore } from 'lucide-react';
 import { type ReactNode, useState } from 'react';
 import { formatBytes, formatDateTime, oneLine } from '../../../src-shared/format.ts';
-import type { Chosen } from '../../../src-shared/ipc/wizard.ts';
+import type { Chosen } from '../../../src-shared/ipc/import.ts';
 import type { BackupPreview } from '../../../src-shared/settings.ts';
 import { Card, Facts, IconTile, Row } from '../../components/card.tsx';
 import { JobProgress } from '../../components/job-progress.tsx';

@@ -3,12 +3,14 @@
 import { create } from 'zustand';
 import { suggestBrand } from '../../../src-shared/brands.ts';
 import { codeOf, messageOf } from '../../../src-shared/failure.ts';
-import type {
-  FieldProblem,
-  SetupAnswers,
-  SetupField,
-  SetupSecrets,
-  SetupState,
+import type { WizardPath } from '../../../src-shared/ipc/route.ts';
+import {
+  type FieldProblem,
+  KEY_LOST,
+  type SetupAnswers,
+  type SetupField,
+  type SetupSecrets,
+  type SetupState,
 } from '../../../src-shared/onboarding.ts';
 import { RAIL_CARDS, type RailCard } from '../../../src-shared/rails.ts';
 import { call } from '../../lib/ipc.ts';
@@ -25,33 +27,51 @@ interface Setup {
   /** Why the last step could not be taken, such as a bench that is down. */
   failure?: string;
   busy: boolean;
+  /** True once the bench may know the agent, so that only its model can still change. */
+  committed: boolean;
 }
 
-const FRESH = { secrets: {}, problems: [], state: undefined, failure: undefined, busy: false };
+const FRESH = {
+  secrets: {},
+  problems: [],
+  state: undefined,
+  failure: undefined,
+  busy: false,
+  committed: false,
+};
 
 export const useSetup = create<Setup>(() => ({ ...FRESH, page: 'rail', answers: {} }));
 
 function save(): Promise<void> {
-  const { page, answers } = useSetup.getState();
-  return call('wizard.save', { draft: { page, answers } });
+  const { page, answers, secrets } = useSetup.getState();
+  const holdsKey = Boolean(secrets.apiKey?.trim());
+  return call('wizard.save', { draft: { page, answers, holdsKey } });
 }
 
-/** Goes on from the saved step. Taking the other path keeps the answers and starts at its top. */
-export async function openSetup(path: 'new' | 'token' | undefined): Promise<true> {
+/**
+ * Goes on from the saved step. Taking the other path keeps the answers and starts at its top. Either
+ * path begins anew if the last setup is past its questions, and leaves that agent in the list.
+ */
+export async function openSetup(asked: WizardPath | undefined): Promise<true> {
   if (useSetup.getState().busy) return true;
+  const path = asked === 'new' || asked === 'token' ? asked : undefined;
+  if (path && (await call('wizard.place', {})).committed) await closeSetup();
   const { draft, committed } = await call('wizard.place', {});
   const wasRegistered = draft?.answers.registered ?? false;
-  const registered = path && !committed ? path === 'token' : wasRegistered;
+  const registered = path ? path === 'token' : wasRegistered;
   const resumes = draft !== null && registered === wasRegistered;
   const usualBench = registered ? 'live' : 'practice';
   const answers: SetupAnswers = { mode: 'Autonomous', ...draft?.answers, registered };
   answers.bench = (resumes ? answers.bench : undefined) ?? usualBench;
   const pages = pagesOf(answers);
   const savedPage = resumes ? pages.find((page) => page === draft.page) : undefined;
-  const page = committed ? 'ready' : (savedPage ?? pages[0]);
   const last = useSetup.getState();
   const secrets = draft && last.answers.rail === answers.rail ? last.secrets : {};
-  useSetup.setState({ ...FRESH, page, answers, secrets });
+  const isKeyLost = resumes && draft.holdsKey && !secrets.apiKey;
+  const reached = committed ? 'ready' : (savedPage ?? pages[0]);
+  const page = isKeyLost ? 'rail' : reached;
+  const problems = isKeyLost ? [KEY_LOST] : [];
+  useSetup.setState({ ...FRESH, page, answers, secrets, problems, committed });
   if (page === 'confirm' || page === 'ready') void submit();
   return true;
 }
@@ -71,6 +91,7 @@ export function paste(change: SetupSecrets): void {
     secrets: { ...secrets, ...change },
     problems: withoutProblemsOf(change),
   }));
+  attempt(save());
 }
 
 export function goTo(page: PageName): void {
@@ -105,7 +126,11 @@ async function whileBusy(work: () => Promise<void>): Promise<void> {
   } catch (error) {
     // A registration that was cut off may have arrived, and from then on can only be resumed.
     const place = await call('wizard.place', {}).catch(() => undefined);
-    useSetup.setState({ failure: messageOf(error), ...(place?.committed && { page: 'ready' }) });
+    useSetup.setState({
+      failure: codeOf(error) === 'cancelled' ? undefined : messageOf(error),
+      ...(place?.committed && { page: 'ready', committed: true }),
+      ...(codeOf(error) === 'cancelled' && { state: undefined }),
+    });
   } finally {
     useSetup.setState({ busy: false });
   }
@@ -125,7 +150,8 @@ function showProblems(problems: FieldProblem[]): void {
 function arriveAt(state: SetupState): void {
   useSetup.setState({ state, problems: [] });
   if (state.step === 'answers') return showProblems(state.problems);
-  if (state.step !== 'confirm') useSetup.setState({ secrets: {} });
+  // The core has stored them by now.
+  useSetup.setState({ secrets: {}, committed: state.step !== 'confirm' });
   goTo(state.step === 'confirm' ? 'confirm' : 'ready');
 }
 
@@ -160,7 +186,7 @@ async function tokenProblems(): Promise<FieldProblem[]> {
     });
     return [];
   } catch (error) {
-    if (codeOf(error) !== 'token_rejected') throw error;
+    if (codeOf(error) !== 'token_rejected' && codeOf(error) !== 'agent_exists') throw error;
     return [{ field: 'token', message: messageOf(error) }];
   }
 }
@@ -168,7 +194,7 @@ async function tokenProblems(): Promise<FieldProblem[]> {
 /** Checks this page's answers, then opens the next one, or submits them all after the last. */
 export function goOn(): Promise<void> {
   return whileBusy(async () => {
-    const { page, answers, secrets, problems: known } = useSetup.getState();
+    const { page, answers, secrets, committed, problems: known } = useSetup.getState();
     const hasKey = Boolean(secrets.apiKey?.trim());
     const isHere = ({ field }: FieldProblem): boolean => pageAsking(field, answers) === page;
     const problems = [
@@ -179,12 +205,12 @@ export function goOn(): Promise<void> {
     if (problems.length > 0) return;
     const pages = pagesOf(answers);
     const next = pages[pages.indexOf(page) + 1] ?? 'ready';
-    if (next === 'confirm' || next === 'ready') await send();
+    if (committed || next === 'confirm' || next === 'ready') await send();
     else goTo(next);
   });
 }
 
-export async function closeSetup(): Promise<void> {
-  await call('wizard.close', {});
+export async function closeSetup({ discard = false } = {}): Promise<void> {
+  await call('wizard.close', { discard });
   useSetup.setState({ secrets: {} });
 }

@@ -1,9 +1,11 @@
 import { Check } from 'lucide-react';
 import type { ReactNode } from 'react';
+import type { WizardPath } from '../../../src-shared/ipc/route.ts';
 import { PracticeBadge } from '../../components/badges.tsx';
 import { SmallButton } from '../../components/buttons.tsx';
 import { Loaded } from '../../components/note.tsx';
 import { Screen } from '../../components/page.tsx';
+import { call } from '../../lib/ipc.ts';
 import { useAction } from '../../lib/use-action.ts';
 import { useLoad, useQuery } from '../../lib/use-query.ts';
 import { confirm } from '../../stores/confirm.ts';
@@ -32,7 +34,7 @@ const PAGES = {
 };
 
 function Steps({ current }: { current: PageName }): ReactNode {
-  const { answers, problems, busy } = useSetup();
+  const { answers, problems, busy, committed } = useSetup();
   const pages = pagesOf(answers);
   return (
     <ol className="wizard-steps" aria-label="Steps">
@@ -48,7 +50,7 @@ function Steps({ current }: { current: PageName }): ReactNode {
           >
             <button
               type="button"
-              disabled={!done || busy || current === 'ready'}
+              disabled={!done || busy || committed || current === 'ready'}
               onClick={() => goTo(page)}
             >
               <span className="wizard-mark" aria-hidden>
@@ -63,19 +65,42 @@ function Steps({ current }: { current: PageName }): ReactNode {
   );
 }
 
-function DiscardButton(): ReactNode {
+const DISCARDING = {
+  draft: 'Your answers are forgotten. Nothing has been registered.',
+  committed:
+    'The agent leaves your list. The bench may know it already, so its folder is kept, and “Import an agent folder” brings it back.',
+};
+
+/** Stop, leave and discard work at every step, however long that step takes. */
+function WaysOut(): ReactNode {
   const busy = useSetup((setup) => setup.busy);
+  const stop = useAction(() => call('wizard.stop', {}));
+  const leave = useAction(async () => {
+    if ((await call('wizard.place', {})).committed) await closeSetup();
+    navigate({ screen: 'welcome' });
+  });
   const discard = useAction(async () => {
-    const body = 'Your answers are forgotten. Nothing has been registered.';
+    const { committed } = await call('wizard.place', {});
+    const body = DISCARDING[committed ? 'committed' : 'draft'];
     if (!(await confirm({ title: 'Discard this setup?', body, action: 'Discard', danger: true })))
       return;
-    await closeSetup();
+    await closeSetup({ discard: true });
     navigate({ screen: 'welcome' });
   });
   return (
-    <SmallButton disabled={busy} onClick={() => discard.run()}>
-      Discard
-    </SmallButton>
+    <>
+      {busy && (
+        <SmallButton loading={stop.busy} onClick={() => stop.run()}>
+          Stop
+        </SmallButton>
+      )}
+      <SmallButton loading={leave.busy} onClick={() => leave.run()}>
+        Finish later
+      </SmallButton>
+      <SmallButton loading={discard.busy} onClick={() => discard.run()}>
+        Discard
+      </SmallButton>
+    </>
   );
 }
 
@@ -90,7 +115,7 @@ function Pages(): ReactNode {
     <Screen
       title={answers.registered ? 'Connect a registered agent' : 'Set up an agent'}
       badge={pastWhere && answers.bench === 'practice' && <PracticeBadge />}
-      actions={page !== 'ready' && <DiscardButton />}
+      actions={<WaysOut />}
     >
       <Steps current={page} />
       {View ? <View /> : <ReadyPage running={running} />}
@@ -98,7 +123,7 @@ function Pages(): ReactNode {
   );
 }
 
-export function SetupWizard({ path }: { path: 'new' | 'token' | undefined }): ReactNode {
+export function SetupWizard({ path }: { path: WizardPath | undefined }): ReactNode {
   const opened = useLoad(path ?? 'resume', () => openSetup(path));
   return <Loaded query={opened}>{() => <Pages />}</Loaded>;
 }

@@ -14,5 +14,5 @@ export default function WizardScreen({ path }: { path?: WizardPath }): ReactNode
   const taken = path ?? localStorage.getItem(LAST_PATH_KEY);
   if (taken === 'import') return <ImportWizard />;
   if (taken === 'restore') return <RestoreWizard />;
-  return <SetupWizard path={path === 'new' || path === 'token' ? path : undefined} />;
+  return <SetupWizard path={path} />;
 }

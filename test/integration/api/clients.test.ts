@@ -1,47 +1,12 @@
 import { readdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { expect, onTestFinished, test, vi } from 'vitest';
-import { Api } from '../../../src-main/api/api.ts';
-import { Client } from '../../../src-main/api/client.ts';
+import { expect, test, vi } from 'vitest';
 import { dispatch } from '../../../src-main/api/dispatch.ts';
-import type { Push } from '../../../src-shared/ipc/bridge.ts';
-import type { ArgsOf, CommandName, ResultOf } from '../../../src-shared/ipc/index.ts';
 import { writeAgentFile } from '../../support/agent.ts';
+import { connect, openApi } from '../../support/api.ts';
 import { bareTrace } from '../../support/audit.ts';
-import { scratchFolder } from '../../support/scratch.ts';
 
 const PASSPHRASE = 'correct horse battery staple';
-
-function openApi() {
-  const api = new Api({ home: scratchFolder() });
-  onTestFinished(() => api.close());
-  return api;
-}
-
-/** A front with no window. Its owner picks what `choose` was last given, and saves into a folder. */
-function connect(api: Api, name: string) {
-  const downloads = scratchFolder();
-  const pushes: Push[] = [];
-  const revealed: string[] = [];
-  let chosen: string[] = [];
-  const client = new Client(api, {
-    name,
-    push: (push) => pushes.push(push),
-    files: {
-      pick: () => Promise.resolve(chosen),
-      save: (file, write) => write(join(downloads, file.name)),
-      reveal: (path) => revealed.push(path),
-    },
-  });
-  onTestFinished(() => client.close());
-  async function call<Name extends CommandName>(command: Name, args: ArgsOf<Name>) {
-    const reply = await dispatch(client, command, args);
-    if (!reply.ok) throw Object.assign(new Error(reply.problem.message), reply.problem);
-    return reply.value as ResultOf<Name>;
-  }
-  const choose = (...paths: string[]) => (chosen = paths);
-  return { client, call, choose, pushes, revealed, downloads };
-}
 
 function twoClients() {
   const api = openApi();
