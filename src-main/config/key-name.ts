@@ -7,7 +7,7 @@ const VENDOR_ORIGINS: Partial<Record<string, string>> = {
   openai: 'https://api.openai.com',
 };
 
-const usualName = (rail: string | undefined): string => `${rail}_api_key`;
+export const usualName = (rail: string | undefined): string => `${rail}_api_key`;
 
 /** The origin of a compatible server. Undefined when the rail talks to its own vendor. */
 export function serverOf(rail: string | undefined, address?: string): string | undefined {

@@ -5,7 +5,7 @@ import type { RailDraft } from '../../src-shared/rails.ts';
 import type { RailChoice } from '../../src-shared/settings.ts';
 import type { AgentCore } from '../core/agent-core.ts';
 import { splitCommandLine } from '../config/command-line.ts';
-import { misnamedKey, serverKeyName, serverOf } from '../config/key-name.ts';
+import { misnamedKey, serverKeyName, serverOf, usualName } from '../config/key-name.ts';
 import { applyChanges, saveKey } from './settings.ts';
 
 export function commandWords(line: string): string[] {
@@ -25,9 +25,11 @@ function keyNameAfter(
   const isSame =
     saved?.adapter === rail && serverOf(rail, saved.base_url) === serverOf(rail, address);
   if (isSame) return saved.api_key_secret;
-  const misnamed = saved?.adapter === rail && misnamedKey(saved);
+  const ofServer = serverKeyName(rail, address);
+  if (ofServer || saved?.adapter !== rail) return ofServer;
+  const misnamed = misnamedKey(saved);
   // Until the choice is saved, the usual name still holds the key of the server that is being left.
-  return serverKeyName(rail, address) ?? (misnamed ? `${misnamed.usual}.vendor` : undefined);
+  return misnamed ? `${misnamed.usual}.vendor` : usualName(rail);
 }
 
 /** Gives the key of a server that the agent leaves that server's own name. */

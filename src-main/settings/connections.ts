@@ -31,10 +31,11 @@ function valuesKept(
   saved: McpServerSettings | undefined,
   form: McpServerForm,
 ): Record<string, string> {
-  if (form.transport === 'command') return saved?.env ?? {};
-  const isSameOrigin =
-    URL.parse(saved?.url ?? '')?.origin === URL.parse(form.target.trim())?.origin;
-  return (isSameOrigin && saved?.headers) || {};
+  const isElsewhere =
+    saved?.url !== undefined &&
+    form.transport === 'url' &&
+    URL.parse(saved.url)?.origin !== URL.parse(form.target.trim())?.origin;
+  return isElsewhere ? {} : { ...saved?.env, ...saved?.headers };
 }
 
 /** `write` says what stands in the settings for a value that was just typed. */

@@ -99,7 +99,7 @@ export class Wizard {
     const setup = this.#setup();
     if (setup.stage() === 'agent') return setup.resume(progress);
     if (holdsKey && !cleanPasted(secrets.apiKey)) return { step: 'answers', problems: [KEY_LOST] };
-    const onWritten = (): void => this.save({ ...this.#current(), holdsKey: false });
+    const onWritten = (): void => this.save({ ...this.#current(), holdsKey: undefined });
     return setup.submit(shownAnswers(answers), { secrets, basedOn, onWritten, ...progress });
   }
 

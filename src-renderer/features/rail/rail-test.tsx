@@ -14,12 +14,25 @@ function describe({ model, milliseconds, cost }: Extract<Outcome, { ok: true }>)
   return `It works. ${oneLine(model, 60)} answered in ${formatDuration(milliseconds)}${price}.`;
 }
 
-export function RailTest({ target }: { target: RailTarget }): ReactNode {
+interface Props {
+  target: RailTarget;
+  onAddress(address: string): void;
+}
+
+/** The address with the ending that most compatible servers want, if it lacks that. */
+function withVersion(address = ''): string | undefined {
+  const bare = address.trim().replace(/\/+$/, '');
+  return bare && !bare.endsWith('/v1') ? `${bare}/v1` : undefined;
+}
+
+export function RailTest({ target, onAddress }: Props): ReactNode {
   const [outcome, setOutcome] = useState<Outcome>();
   const test = useInlineJob(async (jobId) => {
     setOutcome(undefined);
     setOutcome(await call('rail.test', { ...target, jobId }));
   });
+  const isWrongAddress = outcome?.ok === false && outcome.problem.code === 'wrong_address';
+  const likelyAddress = isWrongAddress && withVersion(target.choice.modelUrl);
   const result = useRef<HTMLDivElement>(null);
   useEffect(() => {
     result.current?.scrollIntoView({ block: 'nearest' });
@@ -38,6 +51,11 @@ export function RailTest({ target }: { target: RailTarget }): ReactNode {
       <div role="status" className="test-result" hidden={!outcome && !test.problem} ref={result}>
         {outcome?.ok && <Note tone="good">{describe(outcome)}</Note>}
         <ProblemNote problem={outcome?.ok === false ? outcome.problem : test.problem} />
+        {likelyAddress && (
+          <Flex mt="2">
+            <QuietButton onClick={() => onAddress(likelyAddress)}>Add /v1</QuietButton>
+          </Flex>
+        )}
       </div>
     </>
   );
