@@ -118,7 +118,11 @@ export function RailForm(props: RailFormProps): ReactNode {
         <Card key={card.rail} title={card.title} description={card.summary}>
           {card.access === 'subscription' && <RailStatus target={target} query={chosen} />}
           <RailFields {...props} card={card} query={chosen} />
-          <RailTest key={JSON.stringify(target)} target={target} onAddress={(modelUrl) => props.onChange({ modelUrl })} />
+          <RailTest
+            key={JSON.stringify(target)}
+            target={target}
+            onAddress={(modelUrl) => props.onChange({ modelUrl })}
+          />
         </Card>
       )}
     </Flex>
