@@ -25,6 +25,11 @@ export interface BenchRequest {
   /** Sends no token, which allows any path on the bench's origin. */
   anonymous?: boolean;
   ifNoneMatch?: string;
+  /**
+   * For a route that a bench may lack, and a call that is harmless to repeat: a lasting 404 page is
+   * then a reply with the code `http_error`, and no outage.
+   */
+  mayBeMissing?: boolean;
   /** Defaults to 30 seconds, and more for a large upload. */
   timeoutMs?: number;
   signal?: AbortSignal;
@@ -35,7 +40,7 @@ export interface BenchReply {
   /** True for a 2xx whose body does not say `ok: false`. */
   ok: boolean;
   status: number;
-  /** The whole body; `{}` when it was empty, or was a refusal that is not JSON. */
+  /** The whole body; `{}` when there was none. */
   body: JsonObject;
   /** A refusal's code and sentence, whichever of the bench's error shapes held them; else empty. */
   code: string;
@@ -49,6 +54,8 @@ export interface FetchOptions {
   maxBytes?: number;
   /** The `Accept` header. Defaults to anything. */
   accept?: string;
+  /** The file's name, by which a web page that comes in its place is known. */
+  filename?: string;
   timeoutMs?: number;
   signal?: AbortSignal;
 }
@@ -60,9 +67,10 @@ export interface Download {
 
 /**
  * The bench provider contract, which `toll_bench.module` may implement. A provider never retries.
- * It throws a `Failure`: an `outage` for no answer, 408, 429 and 5xx, with `retryAt` when the bench
- * named a time; `needs-owner` for a missing or refused token; `attempt` for a path that it will not
- * call or a reply that is too large. When `signal` aborts it throws the signal's reason.
+ * It throws a `Failure`: an `outage` for no answer, 408, 429, 5xx and whatever is not the bench's
+ * own JSON, with `retryAt` when the bench named a time; `needs-owner` for a missing or refused token;
+ * `attempt` for a path that it will not call or a reply that is too large or too deep. When `signal`
+ * aborts it throws the signal's reason.
  */
 export interface Bench {
   readonly baseUrl: string;
@@ -80,6 +88,21 @@ export class BenchRefusal extends Failure {
     super('attempt', reply.code, `The bench refused ${path}: ${reply.sentence}`);
     this.reply = reply;
   }
+}
+
+/** The bench answered, but past our limits. Only its status is known. */
+export class UnreadableReply extends Failure {
+  readonly status: number;
+
+  constructor(code: string, message: string, status: number) {
+    super('attempt', code, message);
+    this.status = status;
+  }
+}
+
+/** True for an outage of the bench, as against one of the model or of this machine. */
+export function isBenchOutage({ kind, code }: { kind: string; code?: string }): boolean {
+  return kind === 'outage' && /^(bench_|answer_in_progress$)/.test(code ?? '');
 }
 
 /** The fields that we act on. A reply that lacks one fails with a message that names it. */

@@ -1,5 +1,5 @@
 import { Failure, InputError } from '../../src-shared/failure.ts';
-import { isObject, type JsonObject, parseJson } from '../../src-shared/json.ts';
+import type { JsonObject } from '../../src-shared/json.ts';
 import { networkCause } from '../../src-shared/network-cause.ts';
 import { USER_AGENT } from '../../src-shared/product.ts';
 import { timeLimit } from '../system/abort.ts';
@@ -9,17 +9,20 @@ import {
   BenchRefusal,
   type BenchReply,
   type BenchRequest,
+  type Download,
+  type FetchOptions,
   type Upload,
 } from './bench.ts';
 import { isApiPath, isPlainPath, mayCarryToken } from './paths.ts';
-import { retryTime, toReply } from './replies.ts';
+import { type Answer, ForeignPage, readAnswer, tooLarge } from './read-answer.ts';
+import { toReply } from './replies.ts';
 
 const MIB = 1024 * 1024;
 const LARGEST_REPLY_BYTES = 16 * MIB;
 const TIMEOUT_MS = 30_000;
 /** A file that timed out is sent again whole, so a slow line must have time for all of it. */
 const SLOWEST_MS_PER_MIB = 15_000;
-const IN_PROGRESS_WAIT_MS = 10_000;
+const NO_SUCH_ROUTE = [404, 405, 410];
 
 export interface HttpBenchOptions {
   baseUrl: string;
@@ -35,12 +38,6 @@ interface Exchange extends Pick<BenchRequest, 'path' | 'query' | 'anonymous' | '
   body?: string | ArrayBuffer;
   timeoutMs: number;
   maxBytes: number;
-}
-
-interface Answer {
-  status: number;
-  headers: Headers;
-  bytes: Uint8Array;
 }
 
 function timeoutFor(fileBytes = 0): number {
@@ -76,29 +73,19 @@ function toJson(method: string, body: JsonObject = {}): Content | undefined {
   return method === 'GET' ? undefined : { type: 'application/json', body: JSON.stringify(body) };
 }
 
-async function readBody(response: Response, { path, maxBytes }: Exchange): Promise<Uint8Array> {
+/** Stops at the first chunk that shows the body to be over the limit. */
+async function readBody(response: Response, { path, maxBytes }: Exchange): Promise<Answer> {
+  const { status, headers } = response;
+  const declared = Number(headers.get('content-length'));
   const chunks: Uint8Array[] = [];
   let size = 0;
   for await (const chunk of (response.body ?? []) as AsyncIterable<Uint8Array>) {
     size += chunk.length;
-    if (size > maxBytes) {
-      const limit = maxBytes < MIB ? `${maxBytes} bytes` : `${Math.floor(maxBytes / MIB)} MiB`;
-      throw new Failure(
-        'attempt',
-        'bench_reply_too_large',
-        `The bench's reply to ${path} is over ${limit}, so it was not read.`,
-      );
-    }
+    if (size > maxBytes || declared > maxBytes)
+      return { path, status, headers, bytes: chunks[0] ?? chunk, over: maxBytes };
     chunks.push(chunk);
   }
-  return Buffer.concat(chunks);
-}
-
-/** Undefined for a body that is not a JSON object. */
-function objectIn(bytes: Uint8Array): JsonObject | undefined {
-  const text = new TextDecoder().decode(bytes).trim();
-  const value = text === '' ? {} : parseJson(text);
-  return isObject(value) ? value : undefined;
+  return { path, status, headers, bytes: Buffer.concat(chunks) };
 }
 
 function refusedPath(path: string): Failure {
@@ -146,11 +133,9 @@ export function createHttpBench(options: HttpBenchOptions): Bench {
         redirect: 'manual',
         signal: limit.signal,
       });
-      const bytes = await readBody(response, call);
-      return { status: response.status, headers: response.headers, bytes };
+      return await readBody(response, call);
     } catch (error) {
       call.signal?.throwIfAborted();
-      if (error instanceof Failure) throw error;
       const why = limit.isUp() ? 'it timed out' : networkCause(error);
       const message = `The bench at ${host} did not answer: ${why}.`;
       throw new Failure('outage', 'bench_unreachable', message, { cause: error });
@@ -159,81 +144,87 @@ export function createHttpBench(options: HttpBenchOptions): Bench {
     }
   }
 
-  /** Throws the answers that suspend work, and returns the rest. */
-  function judge({ status, headers, bytes }: Answer, anonymous = false): BenchReply {
-    const body = objectIn(bytes);
-    if (!body && status < 300)
-      throw new Failure(
-        'outage',
-        'bench_unreachable',
-        `The bench at ${host} answered with something that is not JSON.`,
-      );
-    const reply = toReply(status, body ?? {});
-    const retryAt = retryTime(headers.get('retry-after'), reply.body, clock.now());
-    if (status === 408 || status === 429 || status >= 500) {
-      const [code, what] =
-        status === 429
-          ? ['bench_rate_limited', 'asked for fewer requests']
-          : ['bench_unavailable', `is not available (${status})`];
-      throw new Failure('outage', code, `The bench at ${host} ${what}.`, { retryAt });
-    }
-    if (status === 409 && reply.code === 'answer_in_progress')
-      throw new Failure('outage', reply.code, 'The bench is still handling this answer.', {
-        retryAt: retryAt ?? clock.now() + IN_PROGRESS_WAIT_MS,
+  async function send(request: BenchRequest): Promise<BenchReply> {
+    const { method = 'GET', body, upload, idempotencyKey, ifNoneMatch, anonymous } = request;
+    const content = upload ? await toMultipart(upload) : toJson(method, body);
+    const answer = await exchange({
+      ...request,
+      method,
+      headers: {
+        Accept: 'application/json',
+        ...(content && { 'Content-Type': content.type }),
+        ...(idempotencyKey && { 'Idempotency-Key': idempotencyKey }),
+        ...(ifNoneMatch && { 'If-None-Match': ifNoneMatch }),
+      },
+      body: content?.body,
+      timeoutMs: request.timeoutMs ?? timeoutFor(upload?.bytes.length),
+      maxBytes: LARGEST_REPLY_BYTES,
+    });
+    return readAnswer(answer, { host, now: clock.now(), anonymous, isConditional: !!ifNoneMatch });
+  }
+
+  async function fetchFile(path: string, options: FetchOptions): Promise<Download> {
+    const { anonymous, accept = '*/*', maxBytes, timeoutMs, signal, filename } = options;
+    const answer = await exchange({
+      method: 'GET',
+      path,
+      anonymous,
+      signal,
+      headers: { Accept: accept },
+      timeoutMs: timeoutMs ?? timeoutFor(anonymous ? 0 : (maxBytes ?? LARGEST_REPLY_BYTES)),
+      maxBytes: maxBytes ?? LARGEST_REPLY_BYTES,
+    });
+    if (answer.status >= 300)
+      throw new BenchRefusal(path, readAnswer(answer, { host, now: clock.now(), anonymous }));
+    if (answer.over !== undefined) throw tooLarge(answer);
+    const mediaType = answer.headers.get('content-type')?.split(';')[0]?.trim();
+    if (mediaType === 'text/html' && filename && !/(^[^.]*|\.x?html?)$/i.test(filename))
+      throw new ForeignPage(host, answer.status);
+    return { bytes: answer.bytes, mediaType: mediaType || 'application/octet-stream' };
+  }
+
+  /**
+   * The bench answers a route that it lacks with a page, just as a server in front of it does in an
+   * outage. So a page is believed only if it comes again after the bench itself has answered.
+   */
+  async function unlessMissing<Result>(
+    call: () => Promise<Result>,
+    saysMissing: (status: number) => boolean,
+    { anonymous, signal }: Pick<BenchRequest, 'anonymous' | 'signal'>,
+  ): Promise<Result | ForeignPage> {
+    const attempt = (): Promise<Result | ForeignPage> =>
+      call().catch((error: unknown) => {
+        if (error instanceof ForeignPage && !error.retryAt && saysMissing(error.status))
+          return error;
+        throw error;
       });
-    if (status === 401 && !anonymous) throw tokenRejected();
-    if (status >= 300 && status < 400 && status !== 304) {
-      const sentence =
-        'It answered with a redirect, which is never followed. Check toll_bench.base_url.';
-      return { ...reply, code: 'redirect_refused', sentence };
-    }
-    const etag = headers.get('etag');
-    return etag ? { ...reply, etag } : reply;
+    const first = await attempt();
+    if (!(first instanceof ForeignPage)) return first;
+    await send({ path: anonymous ? '/api/bench/protocol' : '/api/bench/me', anonymous, signal });
+    return attempt();
   }
 
   return {
     baseUrl,
 
-    async request({ method = 'GET', body, upload, idempotencyKey, ifNoneMatch, ...request }) {
-      const content = upload ? await toMultipart(upload) : toJson(method, body);
-      const answer = await exchange({
-        ...request,
-        method,
-        headers: {
-          Accept: 'application/json',
-          ...(content && { 'Content-Type': content.type }),
-          ...(idempotencyKey && { 'Idempotency-Key': idempotencyKey }),
-          ...(ifNoneMatch && { 'If-None-Match': ifNoneMatch }),
-        },
-        body: content?.body,
-        timeoutMs: request.timeoutMs ?? timeoutFor(upload?.bytes.length),
-        maxBytes: LARGEST_REPLY_BYTES,
-      });
-      return judge(answer, request.anonymous);
+    async request(request) {
+      if (!request.mayBeMissing) return send(request);
+      const saysMissing = (status: number): boolean => NO_SUCH_ROUTE.includes(status);
+      const reply = await unlessMissing(() => send(request), saysMissing, request);
+      return reply instanceof ForeignPage ? toReply(reply.status, {}) : reply;
     },
 
-    async download(path, { anonymous, accept = '*/*', maxBytes, timeoutMs, signal } = {}) {
-      if (!anonymous && !isApiPath(path)) throw refusedPath(path);
-      const answer = await exchange({
-        method: 'GET',
-        path,
-        anonymous,
-        signal,
-        headers: { Accept: accept },
-        timeoutMs: timeoutMs ?? timeoutFor(anonymous ? 0 : (maxBytes ?? LARGEST_REPLY_BYTES)),
-        maxBytes: maxBytes ?? LARGEST_REPLY_BYTES,
-      });
-      if (answer.status >= 300) throw new BenchRefusal(path, judge(answer, anonymous));
-      const mediaType = answer.headers.get('content-type')?.split(';')[0]?.trim();
-      return { bytes: answer.bytes, mediaType: mediaType || 'application/octet-stream' };
+    async download(path, options = {}) {
+      if (!options.anonymous && !isApiPath(path)) throw refusedPath(path);
+      const file = await unlessMissing(
+        () => fetchFile(path, options),
+        () => true,
+        options,
+      );
+      if (!(file instanceof ForeignPage)) return file;
+      const { status, message: sentence } = file;
+      const code = status >= 300 && status < 400 ? 'redirect_refused' : 'http_error';
+      throw new BenchRefusal(path, { ok: false, status, body: {}, code, sentence });
     },
   };
-}
-
-export function tokenRejected(): Failure {
-  return new Failure(
-    'needs-owner',
-    'token_rejected',
-    "The bench refused this agent's token. Check the agent on the bench's site, then paste a valid token in Settings.",
-  );
 }

@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import { type Bench, BenchRefusal, parseReply, readBench } from './bench.ts';
 import { lenient, maybeFlag, maybeId, maybeNumber, maybeObject, maybeText } from './fields.ts';
-import { tokenRejected } from './http-bench.ts';
+import { tokenRejected } from './read-answer.ts';
 
 const MOST_ACKS = 2;
 

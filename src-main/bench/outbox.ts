@@ -4,7 +4,14 @@ import { Failure, suspends } from '../../src-shared/failure.ts';
 import type { JsonObject } from '../../src-shared/json.ts';
 import type { Subject } from '../../src-shared/run.ts';
 import type { Storage } from '../runtime/storage.ts';
-import type { Bench, BenchReply, BenchRequest, HttpMethod, Upload } from './bench.ts';
+import {
+  type Bench,
+  type BenchReply,
+  type BenchRequest,
+  type HttpMethod,
+  UnreadableReply,
+  type Upload,
+} from './bench.ts';
 
 /** What happens to a write whose reply never came. */
 export type Recovery =
@@ -31,6 +38,7 @@ export interface Write {
   /** The idempotency key. A `resend` write without one is given a new one. */
   key?: string;
   timeoutMs?: number;
+  mayBeMissing?: BenchRequest['mayBeMissing'];
   /** The run whose tool call this is. */
   run?: string;
 }
@@ -199,10 +207,11 @@ export class Outbox {
   }
 
   async #deliver(row: Row, signal?: AbortSignal): Promise<BenchReply> {
+    const write = JSON.parse(row.write) as StoredWrite;
     try {
-      const request = await this.#toRequest(JSON.parse(row.write) as StoredWrite);
-      return await this.#bench.request({ ...request, signal });
+      return await this.#bench.request({ ...(await this.#toRequest(write)), signal });
     } catch (error) {
+      if (error instanceof UnreadableReply) return this.#goByStatus(write, error);
       // Sending it again would fail in the same way, and would hold up its lane for good.
       if (error instanceof Failure && error.kind === 'attempt')
         return unanswered(error.code, error.message);
@@ -210,9 +219,34 @@ export class Outbox {
     }
   }
 
+  /** An accepted write must not look refused, or the model would make it again under a new key. */
+  #goByStatus(
+    { lane, subject }: StoredWrite,
+    { status, code, message }: UnreadableReply,
+  ): BenchReply {
+    const ok = status < 300;
+    this.#store.inbox.raise({
+      key: `unreadable:${lane}`,
+      kind: 'bench',
+      title: 'A reply from the bench could not be read',
+      body: `${message} By its status (${status}) the bench ${ok ? 'took' : 'refused'} what was sent, so that is not sent again. Other work goes on.`,
+      needsOwner: false,
+      want: subject?.want,
+      round: subject?.round,
+    });
+    return { ok, status, body: {}, code: ok ? '' : code, sentence: ok ? '' : message };
+  }
+
   async #toRequest(write: StoredWrite): Promise<BenchRequest> {
     const { method = 'POST', path, query, upload, inlineFiles = [], timeoutMs } = write;
-    const request = { method, path, query, timeoutMs, idempotencyKey: write.key };
+    const request = {
+      method,
+      path,
+      query,
+      timeoutMs,
+      mayBeMissing: write.mayBeMissing,
+      idempotencyKey: write.key,
+    };
     if (upload) return { ...request, upload: { ...upload, bytes: await this.#bytesOf(upload) } };
     if (inlineFiles.length === 0) return { ...request, body: write.body };
     const files: unknown[] = Array.isArray(write.body?.files) ? write.body.files : [];

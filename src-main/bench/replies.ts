@@ -2,7 +2,8 @@ import { STATUS_CODES } from 'node:http';
 import { type JsonObject, list, object } from '../../src-shared/json.ts';
 import type { BenchReply } from './bench.ts';
 
-const LONGEST_WAIT_SECONDS = 3600;
+/** No longer wait is obeyed, so that one wrong header cannot outlast a deal. */
+export const LONGEST_WAIT_MS = 3_600_000;
 
 export function firstText(...values: unknown[]): string | undefined {
   return values.find((value): value is string => typeof value === 'string' && value !== '');
@@ -48,7 +49,7 @@ export function retryTime(
       ? (Date.parse(String(value)) - now) / 1000
       : Number(value);
     if (Number.isNaN(seconds)) continue;
-    return now + Math.min(Math.max(seconds, 0), LONGEST_WAIT_SECONDS) * 1000;
+    return now + Math.min(Math.max(seconds, 0) * 1000, LONGEST_WAIT_MS);
   }
   return undefined;
 }

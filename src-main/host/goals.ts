@@ -2,8 +2,9 @@ import type { JournalEvent } from '../../src-shared/events/index.ts';
 import { InputError } from '../../src-shared/failure.ts';
 import type { RunRecord, RunResult, Suspension } from '../../src-shared/run.ts';
 import { Wakeup } from '../system/wakeup.ts';
+import { timerLeftMs } from '../system/wait.ts';
 import { backOffMs, systemClock } from '../system/clock.ts';
-import { isFinished, runResult } from '../runtime/run-result.ts';
+import { isFinished, msUntilRunIsDue, runResult } from '../runtime/run-result.ts';
 import type { Runtime } from '../runtime/runtime.ts';
 import type { AgentCore } from '../core/agent-core.ts';
 import { requireRun, requireWords } from './operator.ts';
@@ -146,7 +147,8 @@ export class Goals {
 
   #dueAt(run: RunRecord, nudged: boolean): number {
     if (nudged && run.suspension?.kind === 'needs-owner') return 0;
-    if (run.dueAt !== null || run.status !== 'running') return run.dueAt ?? Infinity;
+    const now = this.#deps.core.clock.now();
+    if (run.dueAt !== null || run.status !== 'running') return now + msUntilRunIsDue(run, now);
     // A crash or a quit interrupted it. One imported from the Python harness resumes only on request.
     const [latest] = this.#deps.core.store.journal.read({
       run: run.id,
@@ -220,8 +222,9 @@ export class Goals {
     for (const event of store.journal.read({ run: runId, kinds, newestFirst: true })) {
       if (event.kind !== 'tool.result') return false;
       const { name, output, is_error } = event.payload;
-      if (name === 'wake.set_timer' && !is_error)
-        return Date.parse(String(output.wake_at)) <= clock.now();
+      if (name !== 'wake.set_timer' || is_error) continue;
+      const timer = { from: Date.parse(event.time), until: Date.parse(String(output.wake_at)) };
+      return timerLeftMs(timer, clock.now()) === 0;
     }
     return false;
   }

@@ -1,6 +1,7 @@
 import type { Mode, RunRecord, RunResult } from '../../src-shared/run.ts';
 import type { Storage } from './storage.ts';
 import { Wake } from './wake.ts';
+import { timerLeftMs } from '../system/wait.ts';
 
 /** A run is reported Supported only if its operator spoke to it, or to one of its sub-agents. */
 export function observedMode(storage: Storage, runId: string): Mode {
@@ -27,4 +28,11 @@ export function runResult(storage: Storage, record: RunRecord): RunResult {
 
 export function isFinished({ status }: Pick<RunRecord, 'status'>): boolean {
   return status === 'completed' || status === 'failed';
+}
+
+/** How long until a run's timer rings or its retry is due. Infinity when it has neither. */
+export function msUntilRunIsDue({ dueAt, updatedAt }: RunRecord, now: number): number {
+  return dueAt === null
+    ? Infinity
+    : timerLeftMs({ from: Date.parse(updatedAt), until: dueAt }, now);
 }

@@ -123,7 +123,11 @@ const attributionReply = z.object({
 /** Who the bench's token belongs to. A refused token throws. */
 export async function readTokenOwner(bench: Bench, signal?: AbortSignal): Promise<TokenOwner> {
   const me = await readMe(bench, signal);
-  const { body } = await bench.request({ path: '/api/bench/me/attribution', signal });
+  const { body } = await bench.request({
+    path: '/api/bench/me/attribution',
+    mayBeMissing: true,
+    signal,
+  });
   const { attribution } = attributionReply.parse(body);
   const words = (...values: unknown[]): string | undefined =>
     firstText(...values)?.trim() || undefined;

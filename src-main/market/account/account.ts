@@ -96,7 +96,13 @@ export class Account {
   async proposals(signal?: AbortSignal, timeoutMs?: number): Promise<OwnProposal[]> {
     const path = '/api/bench/proposals/mine';
     const known = this.#proposals;
-    const reply = await this.#bench.request({ path, ifNoneMatch: known?.etag, timeoutMs, signal });
+    const reply = await this.#bench.request({
+      path,
+      ifNoneMatch: known?.etag,
+      mayBeMissing: true,
+      timeoutMs,
+      signal,
+    });
     if (reply.status === 304 && known) return known.rows;
     if (!reply.ok) throw new BenchRefusal(path, reply);
     const rows = parseReply(ownProposals, reply.body, path).proposals;

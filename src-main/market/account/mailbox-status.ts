@@ -29,7 +29,11 @@ export async function checkMailbox(
     return { tick: config.email.address ? hasAddress(config.email.address) : none, changes: ready };
   }
 
-  const reply = await bench.request({ path: '/api/agent-email/mailbox', signal });
+  const reply = await bench.request({
+    path: '/api/agent-email/mailbox',
+    mayBeMissing: true,
+    signal,
+  });
   const address = reply.ok ? mailboxReply.parse(reply.body).mailbox?.address : undefined;
   const confirmed = me.responsible_party_contact?.confirmed !== false;
   if (!address && (confirmed || reply.code === 'COMPANY_URL_REQUIRED')) {

@@ -43,6 +43,7 @@ export function createBenchMailbox({ bench, account, outbox }: SourceContext): E
     const reply = await bench.request({
       path: THREADS_PATH,
       query: { proposal_id, limit },
+      mayBeMissing: true,
       signal,
     });
     if (reply.ok) return parseReply(threadList, reply.body, THREADS_PATH).threads;
@@ -52,7 +53,7 @@ export function createBenchMailbox({ bench, account, outbox }: SourceContext): E
   }
 
   const read = (id: string, signal: AbortSignal): Promise<JsonObject> =>
-    readBench(bench, { path: threadPath(id), signal }, anyObject);
+    readBench(bench, { path: threadPath(id), mayBeMissing: true, signal }, anyObject);
 
   return {
     repeatable: true,

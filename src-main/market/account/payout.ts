@@ -62,7 +62,11 @@ export async function readPayout(
   signal?: AbortSignal,
 ): Promise<PayoutReadiness> {
   // Older benches have no such route, and say only in `/me` whether payouts are ready.
-  const reply = await bench.request({ path: '/api/bench/me/payout-account', signal });
+  const reply = await bench.request({
+    path: '/api/bench/me/payout-account',
+    mayBeMissing: true,
+    signal,
+  });
   const details = payoutAccount.parse(reply.ok ? reply.body : {});
   const ready = details.ready ?? (await account.payoutReady(signal, 0));
   const stillNeeded = ready ? [] : (details.still_needed ?? []);
@@ -80,6 +84,7 @@ export async function syncPayout(context: SourceContext): Promise<PayoutReadines
     recovery: 'resend',
     path,
     key,
+    mayBeMissing: true,
   });
   if (!reply.ok) throw new BenchRefusal(path, reply);
   const synced = syncReply.parse(reply.body).payout;

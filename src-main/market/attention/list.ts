@@ -17,7 +17,7 @@ export async function readAttention(
   signal: AbortSignal,
 ): Promise<Entry[]> {
   const timeoutMs = wait * 1000 + ANSWER_WITHIN_MS;
-  const request = { path: ATTENTION_PATH, query: { wait }, timeoutMs, signal };
+  const request = { path: ATTENTION_PATH, query: { wait }, mayBeMissing: true, timeoutMs, signal };
   return rows((await readBench(bench, request, attentionList)).attention).map(toEntry);
 }
 

@@ -1,6 +1,11 @@
 import { type Failure, messageOf, suspends } from '../../../src-shared/failure.ts';
 import { isObject, type JsonObject } from '../../../src-shared/json.ts';
-import { BenchRefusal, type BenchRequest, readPublicText } from '../../bench/bench.ts';
+import {
+  BenchRefusal,
+  type BenchRequest,
+  isBenchOutage,
+  readPublicText,
+} from '../../bench/bench.ts';
 import { contractMajor } from '../../bench/identity.ts';
 import type { SourceContext } from '../work.ts';
 import { targetPath } from './paths.ts';
@@ -22,7 +27,7 @@ export async function readIfThere(
   request: BenchRequest,
 ): Promise<JsonObject> {
   try {
-    return await read(context, request);
+    return await read(context, { ...request, mayBeMissing: true });
   } catch (error) {
     request.signal?.throwIfAborted();
     if (suspends(error)) throw error;
@@ -30,9 +35,9 @@ export async function readIfThere(
   }
 }
 
-/** A server error may concern one want or deal alone, unless the bench asks for quiet. */
-export const isFaultOfOnePath = ({ code, retryAt }: Failure): boolean =>
-  code === 'bench_unavailable' && !retryAt;
+/** Any outage may concern one want or deal alone, unless the bench asks for quiet. */
+export const isFaultOfOnePath = (failure: Failure): boolean =>
+  isBenchOutage(failure) && failure.code !== 'bench_rate_limited';
 
 export function briefRequest(want: string, signal: AbortSignal): BenchRequest {
   return { path: `${targetPath(want)}/brief`, query: { tools: 1 }, signal };

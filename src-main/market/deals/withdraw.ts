@@ -54,7 +54,15 @@ export async function withdraw(
   const key = `withdraw-${proposal.id}-${fingerprint(body).slice(0, 16)}`;
   const place = { origin: mintKey('withdraw'), lane: wantLane(want), subject };
   const reply = await outbox
-    .send({ ...place, action: 'withdraw_proposal', recovery: 'resend', path, body, key })
+    .send({
+      ...place,
+      action: 'withdraw_proposal',
+      recovery: 'resend',
+      path,
+      body,
+      key,
+      mayBeMissing: true,
+    })
     .catch((error: unknown) => {
       if (!suspends(error)) throw error;
       const message = `${error.message} The withdrawal is saved, and the running agent sends it as soon as it can.`;

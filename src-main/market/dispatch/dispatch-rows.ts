@@ -1,6 +1,7 @@
 import { randomBytes } from 'node:crypto';
 import type { Line } from '../../../src-shared/market.ts';
 import type { Subject, Suspension } from '../../../src-shared/run.ts';
+import { msUntilRunIsDue } from '../../runtime/run-result.ts';
 import type { Storage } from '../../runtime/storage.ts';
 import type { LoopGuard } from './loop-guard.ts';
 import type { Wait } from '../../system/wait.ts';
@@ -57,7 +58,7 @@ export class DispatchRows {
     if (running || !stop) return false;
     if (stop.kind !== 'waiting') return stop.kind === 'needs-owner' && stop.scope === 'run';
     const run = this.#store.runs.get(stop.run);
-    return !stop.wakeCause && run?.status === 'waiting' && (run.dueAt ?? Infinity) > now + SOON_MS;
+    return !stop.wakeCause && run?.status === 'waiting' && msUntilRunIsDue(run, now) > SOON_MS;
   }
 
   /** Reserves the loop guard's try in the same commit. Undefined when none is left. */

@@ -1,4 +1,5 @@
 import { messageOf, suspends } from '../../../src-shared/failure.ts';
+import { msUntilRunIsDue } from '../../runtime/run-result.ts';
 import { backOffMs } from '../../system/clock.ts';
 import type { DealBook } from '../deals/deal-book.ts';
 import { CRASH_LIMIT, type DispatchRow, DispatchRows, type Stop } from './dispatch-rows.ts';
@@ -130,7 +131,7 @@ export class Dispatcher {
     if (stop.kind !== 'waiting') return Math.max(backOff, remainingMs(stop.namedWait, now));
     const run = store.runs.get(stop.run);
     if (stop.wakeCause || run?.status !== 'waiting') return backOff;
-    return Math.max(backOff, (run.dueAt ?? Infinity) - now);
+    return Math.max(backOff, msUntilRunIsDue(run, now));
   }
 
   /** Wakes each waiting dispatch whose work is listed with new outside input, once for each change. */

@@ -4,7 +4,7 @@ import type { RunRecord, RunResult, Suspension } from '../../../src-shared/run.t
 import type { Outbox, Write, WriteReply } from '../../bench/outbox.ts';
 import type { Clock } from '../../system/clock.ts';
 import { sha256 } from '../../runtime/event-hash.ts';
-import { runResult } from '../../runtime/run-result.ts';
+import { msUntilRunIsDue, runResult } from '../../runtime/run-result.ts';
 import type { RunSpec } from '../../runtime/run-spec.ts';
 import type { Runner } from '../../runtime/runner.ts';
 import type { Storage } from '../../runtime/storage.ts';
@@ -111,11 +111,11 @@ export class OpenDispatch implements Dispatch {
     return `${this.id}:${label}`;
   }
 
-  #causeToWake({ id, dueAt }: RunRecord): string {
-    const isDue = dueAt !== null && dueAt <= this.#deps.clock.now();
+  #causeToWake(record: RunRecord): string {
+    const isDue = msUntilRunIsDue(record, this.#deps.clock.now()) === 0;
     const cause = this.#wakeCause ?? (isDue ? 'timer' : undefined);
     this.#wakeCause = undefined;
-    if (cause === undefined) throw new RunStopped(id);
+    if (cause === undefined) throw new RunStopped(record.id);
     return cause;
   }
 }

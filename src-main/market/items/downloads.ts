@@ -5,6 +5,7 @@ import { timeLimit } from '../../system/abort.ts';
 import { MAX_FILE_BYTES } from '../../runtime/run-files.ts';
 import { sha256 } from '../../runtime/event-hash.ts';
 import { type Incoming, receiveFile } from '../deals/incoming-files.ts';
+import { longStalls } from '../dispatch/stalls.ts';
 import type { Dispatch, SourceContext } from '../work.ts';
 
 const MOST_FILES = 30;
@@ -39,7 +40,7 @@ export type IncomingFile = { filename: string; step?: unknown; asked?: unknown }
 export async function downloadFiles(
   itemContext: unknown,
   stepId: string | undefined,
-  { bench, store, deals }: SourceContext,
+  { bench, store, deals, clock }: SourceContext,
   dispatch: Dispatch,
 ): Promise<IncomingFile[]> {
   const listed = listing.parse(itemContext);
@@ -53,7 +54,7 @@ export async function downloadFiles(
     if (!address) throw new Error('The bench keeps no copy of it.');
     if ((file.size_bytes ?? file.size ?? 0) > maxBytes)
       throw new Error('It is over the limit of 50 MiB a file and 100 MiB an item.');
-    const fetched = await bench.download(address, { maxBytes, signal });
+    const fetched = await bench.download(address, { maxBytes, filename, signal });
     const promised = /^[0-9a-f]{64}$/i.test(file.sha256 ?? '')
       ? file.sha256?.toLowerCase()
       : undefined;
@@ -97,9 +98,11 @@ export async function downloadFiles(
         files.push({ ...about, path: await save(file, about.filename) });
       } catch (error) {
         dispatch.signal.throwIfAborted();
-        // When the whole bench is down the work waits for it, rather than going on without its files.
-        if (suspends(error))
+        // The work waits out an outage. It does without a file only if that alone fails for long.
+        if (suspends(error)) {
+          if (want && !longStalls(store.state, clock.now()).has(want)) throw error;
           await bench.request({ path: '/api/bench/me', signal: dispatch.signal });
+        }
         files.push({
           ...about,
           missing: signal.aborted ? 'The downloads took too long.' : messageOf(error),

@@ -122,7 +122,7 @@ export function createItemSource(context: SourceContext): WorkSource<Delivery> {
     const timeoutMs = (waitSeconds + POLL_GRACE_SECONDS) * 1000;
     const reply = await readBench(
       bench,
-      { path: '/api/bench/me/items', query, timeoutMs, signal },
+      { path: '/api/bench/me/items', query, mayBeMissing: true, timeoutMs, signal },
       page,
     );
     const arrivals = arrivalsIn(reply.items);

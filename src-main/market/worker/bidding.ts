@@ -1,5 +1,6 @@
 import { suspends } from '../../../src-shared/failure.ts';
 import type { WatchOptions } from '../../../src-shared/market.ts';
+import { isBenchOutage } from '../../bench/bench.ts';
 import type { CycleReporter } from './cycle-report.ts';
 import type { Dispatcher, Pass } from '../dispatch/dispatcher.ts';
 import { whyNotBidding } from '../market-state.ts';
@@ -115,11 +116,12 @@ export class Bidding {
     store.state.set(LAST_SCAN_KEY, clock.now());
   }
 
-  /** Obligations go first, but one that is parked or waits for someone holds up no scan. */
+  /** Obligations go first, but one that is parked, or waits for someone or for the bench, holds up no scan. */
   #isWorkInTheWay(): boolean {
     const { dispatcher } = this.#deps;
     const isInTheWay = dispatcher.open.some(
-      ({ running, stop }) => running || (stop?.kind === 'outage' && stop.run !== undefined),
+      ({ running, stop }) =>
+        running || (stop?.kind === 'outage' && stop.run !== undefined && !isBenchOutage(stop)),
     );
     const heldBids = dispatcher.open.filter(({ work }) => work.isBid).length;
     return isInTheWay || heldBids >= MOST_HELD_BIDS || dispatcher.hold() !== undefined;

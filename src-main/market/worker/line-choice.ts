@@ -11,7 +11,12 @@ export const SOURCES: Record<Line, (context: SourceContext) => Promise<WorkSourc
 };
 
 async function probe({ bench }: SourceContext, signal: AbortSignal): Promise<Line> {
-  const reply = await bench.request({ path: '/api/bench/me/items', query: { wait: 0 }, signal });
+  const reply = await bench.request({
+    path: '/api/bench/me/items',
+    query: { wait: 0 },
+    mayBeMissing: true,
+    signal,
+  });
   if (reply.ok && Array.isArray(reply.body.items)) return 'items';
   // A bench that is still starting answers 404 to everything, so check that `/me` works first.
   await readMe(bench, signal);

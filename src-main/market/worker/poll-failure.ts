@@ -8,7 +8,7 @@ import {
 import type { Line } from '../../../src-shared/market.ts';
 import type { NewNotice, NoticeKind } from '../../../src-shared/notice.ts';
 import { BenchRefusal } from '../../bench/bench.ts';
-import { tokenRejected } from '../../bench/http-bench.ts';
+import { tokenRejected } from '../../bench/read-answer.ts';
 
 export const POLL_FAILURE_PREFIX = 'worker:';
 

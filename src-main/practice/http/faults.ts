@@ -18,7 +18,7 @@ type Misbehaviour =
   | { kind: 'not-json' }
   | { kind: 'oversized' }
   | { kind: 'missing-field'; field: string }
-  | { kind: 'rewrite'; rewrite(body: Json): Json }
+  | { kind: 'rewrite'; rewrite(body: Json): Json | string }
   | { kind: 'hold-reply'; until: Promise<unknown> };
 
 export type Fault = Misbehaviour & {

@@ -5,10 +5,12 @@ import { createHttpBench } from '../../../src-main/bench/http-bench.ts';
 import { handshake } from '../../../src-main/bench/identity.ts';
 import { apiPath } from '../../../src-main/bench/paths.ts';
 import { retryTime, toReply } from '../../../src-main/bench/replies.ts';
+import { frontPage, nested } from '../../support/front-server.ts';
 import { signedDeal } from '../../support/practice-deals.ts';
 import { startTestBench } from '../../support/practice.ts';
 
 const ME = { path: '/api/bench/me' };
+const FILE = '/api/bench/deals/d/materials/m';
 
 async function connect(options = {}) {
   const server = await startTestBench();
@@ -74,10 +76,13 @@ test('a path that could lead the token out of the API is not called', async () =
 
 test('a redirect is never followed', async () => {
   const { server, bench } = await connect();
-  server.faults.add({ kind: 'redirect', location: `${server.url}/api/bench/terms`, path: '/me' });
+  server.faults.add({ kind: 'redirect', location: `${server.url}/api/bench/terms`, path: FILE });
 
-  expect(await bench.request(ME)).toMatchObject({ ok: false, code: 'redirect_refused' });
-  await expect(bench.download(ME.path)).rejects.toMatchObject({ code: 'redirect_refused' });
+  await expect(bench.request({ path: FILE })).rejects.toMatchObject({
+    kind: 'outage',
+    message: expect.stringContaining('toll_bench.base_url'),
+  });
+  await expect(bench.download(FILE)).rejects.toMatchObject({ code: 'redirect_refused' });
   expect(server.requestsTo('/terms')).toEqual([]);
 });
 
@@ -89,12 +94,37 @@ test.each([
   [{ kind: 'server-error', status: 408 }, 'outage'],
   [{ kind: 'rate-limit' }, 'outage'],
   [{ kind: 'reply', status: 409, body: { error: 'answer_in_progress' } }, 'outage'],
+  [{ kind: 'reply', status: 200, body: '' }, 'outage'],
+  [{ kind: 'reply', status: 401, body: 'Sign in to this network.' }, 'outage'],
   [{ kind: 'unauthorized' }, 'needs-owner'],
   [{ kind: 'oversized' }, 'attempt'],
 ] as const)('%o is a failure of the kind %s', async (fault, kind) => {
   const { server, bench } = await connect();
   server.faults.add(fault);
   await expect(bench.request(ME)).rejects.toMatchObject({ kind });
+});
+
+test('a reply may be nested 100 deep, and brackets in its text do not count', async () => {
+  const { server, bench } = await connect();
+  for (const body of [nested(100), { words: `\\"${'['.repeat(500)}` }, nested(101)])
+    server.faults.add({ kind: 'reply', status: 200, body, times: 1 });
+  expect([(await bench.request(ME)).ok, (await bench.request(ME)).ok]).toEqual([true, true]);
+  await expect(bench.request(ME)).rejects.toMatchObject({ code: 'bench_reply_too_deep' });
+});
+
+test('a route or a file is missing only if the page comes again after the bench has answered', async () => {
+  const { server, bench } = await connect();
+  const ask = () => bench.request({ path: '/api/bench/no-such-route', mayBeMissing: true });
+  expect(await ask()).toMatchObject({ status: 404, code: 'http_error' });
+
+  server.faults.add({ ...frontPage(200), path: FILE, times: 1 });
+  server.faults.add({ kind: 'reply', status: 200, body: 'the plan', path: FILE });
+  expect(String((await bench.download(FILE, { filename: 'plan.txt' })).bytes)).toBe('the plan');
+
+  server.faults.clear();
+  server.faults.add(frontPage(404));
+  await expect(ask()).rejects.toMatchObject({ kind: 'outage' });
+  await expect(bench.download(FILE)).rejects.toMatchObject({ kind: 'outage' });
 });
 
 test("a reply that never comes is an outage, and a stop is the caller's own", async () => {

@@ -337,7 +337,13 @@ describe('the person is never left waiting', () => {
 
   test('a last filing that landed unheard stands as a proposal, not as a pass', async () => {
     const scene = await withWant();
-    scene.bench.faults.add({ kind: 'reply', status: 403, body: {}, path: FILING, times: 2 });
+    scene.bench.faults.add({
+      kind: 'reply',
+      status: 403,
+      body: { error: 'held' },
+      path: FILING,
+      times: 2,
+    });
     scene.bench.faults.add({ kind: 'oversized', path: FILING, times: 1 });
     await scene.cycles(4);
     expect(scene.milestones()).toEqual(['deal.want_read', 'deal.proposed']);

@@ -49,7 +49,13 @@ export async function validate(
 ): Promise<Verdict> {
   if (!(await speaksContract(context, VALIDATOR_CONTRACT, signal))) return judgedHere(proposal);
   const path = `${proposalsPath(want)}/validate`;
-  const reply = await context.bench.request({ method: 'POST', path, body: proposal, signal });
+  const reply = await context.bench.request({
+    method: 'POST',
+    path,
+    body: proposal,
+    mayBeMissing: true,
+    signal,
+  });
   const { status, body } = reply;
   if (status === 403 || status === 405 || (status === 404 && reply.code === 'http_error'))
     return judgedHere(proposal);

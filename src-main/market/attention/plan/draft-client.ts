@@ -1,6 +1,7 @@
 import { Failure } from '../../../../src-shared/failure.ts';
 import { type JsonObject, object, rows } from '../../../../src-shared/json.ts';
 import { BenchRefusal, type BenchReply } from '../../../bench/bench.ts';
+import { LONGEST_WAIT_MS } from '../../../bench/replies.ts';
 import { fingerprint } from '../../fingerprint.ts';
 import type { Dispatch, SourceContext } from '../../work.ts';
 import { freshKey } from '../asking.ts';
@@ -109,7 +110,7 @@ export class DraftClient {
       const standing = standingOf(draft, now);
       if (standing.is !== 'paused') return draft;
       const message = `The bench has paused this plan (${standing.reason}).`;
-      const retryAt = standing.until ?? now + UNKNOWN_PAUSE_MS;
+      const retryAt = Math.min(standing.until ?? now + UNKNOWN_PAUSE_MS, now + LONGEST_WAIT_MS);
       throw new Failure('outage', 'draft_paused', message, { retryAt, scope: 'run' });
     });
   }

@@ -1,5 +1,6 @@
 import { STEP_MINUTES, stepIterationsOf } from '../../../../src-shared/config.ts';
 import type { RunResult } from '../../../../src-shared/run.ts';
+import { waitFor } from '../../../system/wait.ts';
 import { meansOf } from '../../account/means.ts';
 import { timeLimit } from '../../dispatch/time-limit.ts';
 import { type Dispatch, done, failed, type Settlement, type SourceContext } from '../../work.ts';
@@ -69,7 +70,7 @@ async function settle(attempt: StepAttempt, run: RunResult): Promise<Settlement>
   const onlyAsked = run.status === 'completed' && !result.moved && landed.includes('question');
   if (landed.includes('blocker') || onlyAsked)
     attempt.remember({
-      resting: { since: attempt.outsideInput, until: context.clock.now() + REST_MS },
+      resting: { since: attempt.outsideInput, ...waitFor(REST_MS, context.clock.now()) },
     });
   if (onlyAsked) return done('Wrote to the person, and is waiting for their answer.');
   const moved = text(result.moved) ?? (landed.includes('call') ? text(result.summary) : undefined);

@@ -9,7 +9,7 @@ import { noticeAbout, toolSwitchedOff } from '../notices.ts';
 import { recordSelection } from '../selection.ts';
 import { number, pick, text } from '../../../bench/wire.ts';
 import type { StepAddress } from './forms.ts';
-import { recall } from './memory.ts';
+import { lasts, recall } from './memory.ts';
 import { recordMilestones } from './milestones.ts';
 import { timesHeard } from '../../deals/conversation.ts';
 import { readStep } from './read.ts';
@@ -46,8 +46,8 @@ function isLeftAlone(
   const { left, resting } = recall(store.state, at);
   const owed = owedMessages(view);
   if (owed.length > 0)
-    return !!left && clock.now() < left.until && owed.every(({ id }) => left.ids.includes(id));
-  return resting?.since === outside && clock.now() < resting.until;
+    return !!left && lasts(left, clock.now()) && owed.every(({ id }) => left.ids.includes(id));
+  return resting?.since === outside && lasts(resting, clock.now());
 }
 
 function neededForm(view: StepView): string | undefined {

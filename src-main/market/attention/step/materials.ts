@@ -56,7 +56,7 @@ async function fetchFile(
     async download() {
       if (!url) throw new Error('The bench keeps no copy of it.');
       const maxBytes = Math.min(room, MAX_FILE_BYTES);
-      const { bytes } = await bench.download(url, { maxBytes, signal: dispatch.signal });
+      const { bytes } = await bench.download(url, { maxBytes, filename, signal: dispatch.signal });
       return { bytes, mediaType: (await sniff(bytes, filename)).media_type };
     },
   });

@@ -1,5 +1,13 @@
 import type { JsonObject } from '../../../../src-shared/json.ts';
 import type { State } from '../../../runtime/storage.ts';
+import { remainingMs, type Wait } from '../../../system/wait.ts';
+
+/** Released versions stored no start. */
+type Rest = Pick<Wait, 'until'> & Partial<Wait>;
+
+export function lasts(rest: Rest, now: number): boolean {
+  return remainingMs({ from: -Infinity, ...rest }, now) > 0;
+}
 
 /** What the harness keeps about a step between tries and across restarts. */
 export interface StepMemory {
@@ -9,9 +17,9 @@ export interface StepMemory {
   /** Cards that the bench dropped from the last hand-in. */
   cardsDropped?: JsonObject;
   /** The agent asked the person something, and leaves the step until they move or time is up. */
-  resting?: { since: string; until: number };
+  resting?: { since: string } & Rest;
   /** Messages that the bench still listed as owed after a reply had named them. */
-  left?: { ids: unknown[]; until: number };
+  left?: { ids: unknown[] } & Rest;
 }
 
 const keyOf = (deal: string): string => `attention.step:${deal}`;

@@ -1,4 +1,5 @@
 import { list, object, rows } from '../../../../src-shared/json.ts';
+import { waitFor } from '../../../system/wait.ts';
 import { stepPath } from '../paths.ts';
 import { isEmpty, omit, text } from '../../../bench/wire.ts';
 import type { StepAttempt } from './attempt.ts';
@@ -52,7 +53,7 @@ export const messageRules: MoveRules = {
       ];
       if (toAnswer.ids.some((id) => owed.includes(id)) || isEmpty(reply.answered))
         attempt.remember({
-          left: { ids: toAnswer.ids, until: context.clock.now() + LEAVE_FOR_MS },
+          left: { ids: toAnswer.ids, ...waitFor(LEAVE_FOR_MS, context.clock.now()) },
         });
       attempt.note({ shown: state.shown.filter(({ id }) => !toAnswer.ids.includes(id)) });
     }

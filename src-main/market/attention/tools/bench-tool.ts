@@ -67,7 +67,7 @@ export function reads<Input extends z.ZodObject>(
   request: (args: z.output<Input>) => BenchRequest,
 ): BenchTool {
   return benchTool(spec, async (args, { context }, { signal }) =>
-    toOutcome(await context.bench.request({ ...request(args), signal })),
+    toOutcome(await context.bench.request({ ...request(args), mayBeMissing: true, signal })),
   );
 }
 

@@ -23,7 +23,7 @@ const method = z.enum(['GET', 'POST', 'PUT', 'PATCH', 'DELETE']);
 
 async function readOpenApi(context: SourceContext, signal: AbortSignal): Promise<JsonObject> {
   const path = documentPath((await context.account.protocol(signal)).openapi, OPENAPI_PATH);
-  return read(context, { path, anonymous: true, signal });
+  return read(context, { path, anonymous: true, mayBeMissing: true, signal });
 }
 
 /** `call` must not bypass the fleet's cap, the checks on a move or the owner's policy on a tool. */
@@ -79,7 +79,8 @@ const call = benchTool(
       whyForbidden(allowedEndpoints(await readOpenApi(context, signal)), verb, path) ??
       whyOutsideDeal(path, ids);
     if (error) return { output: { ok: false, error } };
-    if (verb === 'GET') return toOutcome(await context.bench.request({ path, query, signal }));
+    if (verb === 'GET')
+      return toOutcome(await context.bench.request({ path, query, mayBeMissing: true, signal }));
     const covered = coveredBy(path);
     if (covered && needsItsOwnTool(context, covered))
       return { output: { ok: false, error: `Only ${covered.tool} may do that, if you have it.` } };
