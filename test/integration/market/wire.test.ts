@@ -1,10 +1,9 @@
 import { describe, expect, test } from 'vitest';
 import { callTool, complete, scriptedRail } from '../../../src-main/rails/scripted.ts';
 import { systemClock } from '../../../src-main/system/clock.ts';
-import { DEFAULT_TOOLS } from '../../../src-shared/config.ts';
 import type { Line } from '../../../src-shared/market.ts';
 import { testAgent } from '../../support/agent.ts';
-import { onStep } from '../../support/deal-scene.ts';
+import { FULL_TOOLS, onStep } from '../../support/deal-scene.ts';
 import { frontPage, nested } from '../../support/front-server.ts';
 import { steeredBrain } from '../../support/market-brain.ts';
 import { type MarketAgentOptions, marketAgent } from '../../support/market.ts';
@@ -150,13 +149,13 @@ test('a step whose read hung is left out of the next polls, which would wait for
 });
 
 describe('after a clock that was 30 days fast is corrected', () => {
-  const config = { runtime: { tools: [...DEFAULT_TOOLS, 'wake.set_timer'] } };
+  const config = { runtime: { tools: [...FULL_TOOLS, 'wake.set_timer'] } };
   const timer = callTool('wake.set_timer', { seconds: 60 });
 
   test("a step's timer fires", async () => {
     const script = [timer];
     const rail = steeredBrain(() => script.shift());
-    const { bench, clock, wren, sign, cycles } = await sceneOf('attention', { rail });
+    const { bench, clock, wren, sign, cycles } = await sceneOf('attention', { rail, config });
     await sign();
     clock.skew = 30 * DAY;
     expect((await wren.once()).dispatch).toMatchObject({ outcome: 'waiting' });
