@@ -54,7 +54,11 @@ export async function downloadFiles(
     if (!address) throw new Error('The bench keeps no copy of it.');
     if ((file.size_bytes ?? file.size ?? 0) > maxBytes)
       throw new Error('It is over the limit of 50 MiB a file and 100 MiB an item.');
-    const fetched = await bench.download(address, { maxBytes, filename, signal });
+    const fetched = await bench.download(address, {
+      maxBytes,
+      filename: file.filename ?? file.name,
+      signal,
+    });
     const promised = /^[0-9a-f]{64}$/i.test(file.sha256 ?? '')
       ? file.sha256?.toLowerCase()
       : undefined;
