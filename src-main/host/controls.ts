@@ -10,6 +10,7 @@ import type { AnyControl, Controls, ModelControl } from '../runtime/control.ts';
 import type { RunHandle } from '../runtime/run-handle.ts';
 import type { Inbox } from '../runtime/storage.ts';
 import type { AgentCore } from '../core/agent-core.ts';
+import { reviewWindowNotice, windowNotice } from './window-notice.ts';
 
 const GLANCE_MS = 2000;
 
@@ -51,6 +52,7 @@ export async function keepControlsCurrent(
     if (standing !== reviewed) {
       spendCaps.review(core.clock.now());
       approvals.withdrawOrphans();
+      reviewWindowNotice(core.store);
     }
     reviewed = standing;
     await systemClock.sleep(GLANCE_MS, signal).catch(() => undefined);
@@ -110,6 +112,7 @@ export function agentControls(
     },
   };
   return {
+    run: [windowNotice(core.store)],
     model: [pause, spendCaps, railNotice],
     tool: [pause, livePolicies(), toolPolicy(() => core.config().controls.tools, approvals)],
   };

@@ -1,11 +1,12 @@
 import Anthropic from '@anthropic-ai/sdk';
+import { CallFailure } from '../../src-shared/call-endings.ts';
 import type { Failure } from '../../src-shared/failure.ts';
+import { object } from '../../src-shared/json.ts';
 import type { Block, ModelRequest, ToolCall, ToolResultBlock } from '../../src-shared/model.ts';
 import { RAIL_CARDS } from '../../src-shared/rails.ts';
 import type { ModelReply, Rail, SearchResult } from '../runtime/rail.ts';
 import {
   cachedMessages,
-  endingOf,
   outputCap,
   readToolCall,
   tidyHistory,
@@ -16,6 +17,7 @@ import {
 import { callVendor } from './api/deadline.ts';
 import { sortRefusal, unreachable, unusableReply } from './api/failures.ts';
 import { keyStatus, requiredKey } from './api/key.ts';
+import { requireUsable, stoppedBy } from './api/stop-reasons.ts';
 import { interleave, placeThinking, thinkingKey, thinkingOf } from './api/thinking.ts';
 import { checkedAddress, clientOptions } from './api/transport.ts';
 import { type PictureBytes, readPictures } from './pictures.ts';
@@ -108,6 +110,14 @@ function searchResultsOf({ content }: Anthropic.Message): SearchResult[] {
     });
 }
 
+/** Undefined if any search ran: a second one is refused, and takes nothing from the first. */
+function searchErrorOf({ content }: Anthropic.Message): string | undefined {
+  const errors = content
+    .filter((block) => block.type === 'web_search_tool_result')
+    .map((block) => (Array.isArray(block.content) ? undefined : block.content.error_code));
+  return errors.includes(undefined) ? undefined : errors[0];
+}
+
 export function createAnthropicRail(context: RailContext): Rail {
   const { settings, env, clock } = context;
   const model = settings.model_id ?? RAIL_CARDS.anthropic.defaultModel;
@@ -129,8 +139,9 @@ export function createAnthropicRail(context: RailContext): Rail {
       if (!(error instanceof Anthropic.APIError) || !error.status)
         return unreachable(VENDOR, error);
       const { status, type, headers, apiMessage, message } = error;
+      const fields = object(object(error.error).error);
       return sortRefusal(
-        { status, code: type, headers, message: apiMessage ?? message },
+        { status, code: type, headers, message: apiMessage ?? message, fields },
         { vendor: VENDOR, model, now: clock.now(), key },
       );
     };
@@ -164,11 +175,14 @@ export function createAnthropicRail(context: RailContext): Rail {
       searches: counts.server_tool_use?.web_search_requests,
       now: clock.now(),
     });
+    const paid = { usage, cost: { usd, basis: 'metered' } } as const;
+    const { stop_details: details } = message;
+    const stopReason = message.stop_reason ?? 'end_turn';
+    requireUsable(VENDOR, stopReason, paid, details?.explanation ?? details?.category);
     return {
       text: message.content.map((block) => (block.type === 'text' ? block.text : '')).join(''),
-      ...endingOf(message.stop_reason ?? 'end_turn', calls),
-      usage,
-      cost: { usd, basis: 'metered' },
+      ...stoppedBy(stopReason, calls),
+      ...paid,
     };
   }
 
@@ -192,8 +206,11 @@ export function createAnthropicRail(context: RailContext): Rail {
         },
         signal,
       );
-      const results = distinctResults(searchResultsOf(message), limit);
-      return { ...(await toReply(message, [])), results };
+      const reply = await toReply(message, []);
+      const code = searchErrorOf(message);
+      if (!code) return { ...reply, results: distinctResults(searchResultsOf(message), limit) };
+      const paid = { usage: reply.usage, cost: reply.cost };
+      throw new CallFailure('crashed', code, `${VENDOR}'s web search failed: ${code}.`, { paid });
     },
     status: () => keyStatus(context, 'anthropic'),
     listModels: (signal) =>

@@ -2,6 +2,7 @@ import type { ModelSettings } from '../../src-shared/config.ts';
 import type { Rail } from '../runtime/rail.ts';
 import type { RailContext } from './rail-context.ts';
 import { withMendableRefusals } from './refusals.ts';
+import { withWellFormedText } from './well-formed.ts';
 
 // Each loads on first use, and its vendor's SDK with it.
 const RAILS: Record<ModelSettings['adapter'], (context: RailContext) => Promise<Rail>> = {
@@ -21,5 +22,6 @@ const VENDOR_RAILS = ['claude_code', 'codex', 'anthropic', 'openai', 'bedrock'];
 export async function createRail(context: RailContext): Promise<Rail> {
   const { adapter } = context.settings;
   const rail = await RAILS[adapter](context);
-  return VENDOR_RAILS.includes(adapter) ? withMendableRefusals(rail) : rail;
+  if (VENDOR_RAILS.includes(adapter)) return withMendableRefusals(withWellFormedText(rail));
+  return adapter === 'external' ? withWellFormedText(rail) : rail;
 }

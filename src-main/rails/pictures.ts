@@ -1,5 +1,5 @@
 import { readFile } from 'node:fs/promises';
-import { Failure } from '../../src-shared/failure.ts';
+import { CallFailure } from '../../src-shared/call-endings.ts';
 import type { Message, ModelRequest, Picture } from '../../src-shared/model.ts';
 import { picturesOf } from '../runtime/folded-blocks.ts';
 
@@ -13,7 +13,7 @@ export async function readPictures(request: ModelRequest): Promise<PictureBytes>
   const read = new Map<string, Buffer>();
   for (const { sha256, file } of picturesIn(request.messages)) {
     const bytes = await readFile(request.pictureFiles?.[sha256] ?? file).catch((cause: unknown) => {
-      throw new Failure('attempt', 'picture_lost', `The picture ${file} is gone.`, { cause });
+      throw new CallFailure('malformed', 'picture_lost', `The picture ${file} is gone.`, { cause });
     });
     read.set(sha256, bytes);
   }

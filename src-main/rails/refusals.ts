@@ -1,4 +1,5 @@
 // Refusals that a run can mend by sending less. Servers give them no codes, so they go by their words.
+import { CallFailure, callFailureIn, endingOf } from '../../src-shared/call-endings.ts';
 import { Failure } from '../../src-shared/failure.ts';
 import type { ModelRequest } from '../../src-shared/model.ts';
 import { type Rail, REFUSED } from '../runtime/rail.ts';
@@ -10,19 +11,19 @@ const ABOUT_SOME_PICTURES =
 const UNSUPPORTED = /support|unknown variant|not (an? )?(multi-?modal|vision)|not enabled/i;
 const TEXT_ONLY = /content\W* must be a string/i;
 const ABOUT_THINKING = /thinking|reasoning|encrypted.content|signature/i;
-const TOO_LONG =
-  /(prompt|input) is too long|context.(length|window|size|limit)|too many (input )?tokens|request.too.large/i;
 
 /** Only the server's own words count: a model's name may hold "vision". */
 function saidIn({ message }: Failure, { model }: Rail): string {
   return (message.split('It said:').at(-1) ?? '').replaceAll(model, '');
 }
 
-/** Gives a vendor's rail the codes of `REFUSED`, and has it learn that its model takes no pictures. */
+/** Names what a vendor refused, and has its rail learn the window and whether pictures are taken. */
 export function withMendableRefusals(rail: Rail): Rail {
   let takesPictures = true;
+  let learnedWindow: number | undefined;
 
   function codeFor(failure: Failure, { messages }: ModelRequest): string | undefined {
+    if (['refused', 'too-long'].includes(endingOf(failure))) return undefined;
     const said = saidIn(failure, rail);
     const hasPictures = picturesIn(messages).length > 0;
     const namesPictures = hasPictures && ABOUT_PICTURES.test(said);
@@ -35,7 +36,6 @@ export function withMendableRefusals(rail: Rail): Rail {
       return REFUSED.pictures;
     }
     if (failure.kind !== 'attempt') return undefined;
-    if (TOO_LONG.test(said)) return REFUSED.length;
     if (namesPictures) return REFUSED.pictures;
     const hasThinking = messages.some(({ thinking }) => thinking);
     return hasThinking && ABOUT_THINKING.test(said) ? REFUSED.thinking : undefined;
@@ -46,13 +46,19 @@ export function withMendableRefusals(rail: Rail): Rail {
     get takesPictures() {
       return takesPictures;
     },
+    contextWindow: () => learnedWindow ?? rail.contextWindow?.(),
     async invoke(request, signal) {
       try {
-        return await rail.invoke(request, signal);
+        const reply = await rail.invoke(request, signal);
+        // The owner has given the server a larger window since.
+        if ((reply.promptTokens ?? reply.usage.input_tokens) > (learnedWindow ?? Infinity))
+          learnedWindow = undefined;
+        return reply;
       } catch (error) {
         if (!(error instanceof Failure)) throw error;
+        learnedWindow = callFailureIn(error)?.window ?? learnedWindow;
         const code = codeFor(error, request);
-        throw code ? new Failure('attempt', code, error.message, { cause: error }) : error;
+        throw code ? new CallFailure('malformed', code, error.message, { cause: error }) : error;
       }
     },
   };

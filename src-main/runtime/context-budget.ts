@@ -1,4 +1,5 @@
-import { codeOf } from '../../src-shared/failure.ts';
+import { callFailureIn } from '../../src-shared/call-endings.ts';
+import { codeOf, Failure, messageOf } from '../../src-shared/failure.ts';
 import type { Fold, FoldedBlock } from '../../src-shared/events/run.ts';
 import type { JournalEvent } from '../../src-shared/events/index.ts';
 import type { JsonObject } from '../../src-shared/json.ts';
@@ -21,6 +22,12 @@ import { EXCERPT_CHARACTERS, FOLD_ABOVE_CHARACTERS, type Foldable } from './tran
 const LARGEST_DEFAULT_BUDGET = 100_000;
 const SHARE_OF_WINDOW = 0.7;
 const ASSUMED_WINDOW = 131_072;
+
+/** The rest is the least that a reply needs. */
+const LARGEST_SHARE_OF_WINDOW = 0.9;
+
+/** The code of a run that is held because its model cannot take in even the task. */
+export const WINDOW_TOO_SMALL = 'window_too_small';
 
 /** A fold costs the vendor's cache and the model's thinking, so it makes room for many turns. */
 const SHARE_LEFT_BY_A_FOLD = 0.5;
@@ -48,25 +55,24 @@ export class ContextBudget {
   readonly #tools: Toolset;
   /** The system text and the tools. */
   readonly #fixedCharacters: number;
-  readonly #default: number;
   readonly #toFiles: boolean;
+  /** In tokens, if the owner, the price list or a refusal has named it. */
+  #window: number | undefined;
   /** Tokens, once the vendor has refused a prompt as too long. */
   #ceiling = Infinity;
 
   static async of(run: ActiveRun, tools: Toolset, fixedCharacters: number): Promise<ContextBudget> {
     const { settings, rail } = run.deps;
-    const window =
-      settings.contextBudget === undefined
-        ? (settings.contextWindow ?? (await rail.contextWindow?.()))
-        : undefined;
-    return new ContextBudget(run, tools, fixedCharacters, defaultContextBudget(window));
+    const budget = new ContextBudget(run, tools, fixedCharacters);
+    if (settings.contextBudget === undefined)
+      budget.#window = settings.contextWindow ?? (await rail.contextWindow?.());
+    return budget;
   }
 
-  private constructor(run: ActiveRun, tools: Toolset, fixedCharacters: number, byDefault: number) {
+  private constructor(run: ActiveRun, tools: Toolset, fixedCharacters: number) {
     this.#run = run;
     this.#tools = tools;
     this.#fixedCharacters = fixedCharacters;
-    this.#default = byDefault;
     this.#toFiles = tools.find('files.read') !== undefined;
   }
 
@@ -92,6 +98,10 @@ export class ContextBudget {
   async fit(): Promise<JsonObject | undefined> {
     const { wake, deps } = this.#run;
     const { transcript } = wake;
+    // Ollama cuts a prompt that is too long without a word, so no refusal would come.
+    const stated = deps.settings.contextWindow;
+    if (stated && this.#taskTokens() > stated)
+      throw this.#windowTooSmall(`model.context_window_tokens is ${stated}.`);
     const unfit = picturesUnfitFor(deps.rail, transcript);
     if (unfit.length > 0) await this.#fold('no-pictures', onlyPictures(unfit));
     const plan = this.#plan(picturesOverLimit(deps.storage.artifacts, transcript));
@@ -117,7 +127,7 @@ export class ContextBudget {
   /** Takes out what the vendor refused. False when the failure is another, or nothing is left to take. */
   async mend(failure: unknown): Promise<boolean> {
     const { transcript } = this.#run.wake;
-    const { withPictures, messages, characters, foldableCharacters } = transcript;
+    const { withPictures, messages } = transcript;
     switch (codeOf(failure)) {
       case REFUSED.pictures: {
         if (withPictures.length === 0) return false;
@@ -132,15 +142,40 @@ export class ContextBudget {
         if (transcript.thinkingCharacters === 0) return false;
         await this.#fold('refused', new Map());
         return true;
-      case REFUSED.length: {
-        this.#ceiling = this.#tokens(characters - foldableCharacters / 2) - 1;
-        const plan = this.#plan([]);
-        if (plan) await this.#fold('room', plan);
-        return transcript.characters < characters;
-      }
+      case REFUSED.length:
+        return this.#makeRoom(failure);
       default:
         return false;
     }
+  }
+
+  async #makeRoom(refusal: unknown): Promise<boolean> {
+    const { transcript, iterations } = this.#run.wake;
+    const { characters, foldableCharacters } = transcript;
+    const named = callFailureIn(refusal)?.window;
+    this.#window = named ?? this.#window;
+    const usual = named ? defaultContextBudget(named) : Infinity;
+    this.#ceiling = Math.min(usual, this.#tokens(characters - foldableCharacters / 2) - 1);
+    const plan = this.#plan([]);
+    if (plan) await this.#fold('room', plan);
+    if (transcript.characters < characters) return true;
+    // A conversation that merely grew too long may do better on another try. This one never will.
+    if (iterations === 0 || this.#taskTokens() > usual)
+      throw this.#windowTooSmall(messageOf(refusal));
+    return false;
+  }
+
+  /** The system text, the tools and the opening message. */
+  #taskTokens(): number {
+    const [opening] = this.#run.wake.transcript.messages;
+    const characters = opening?.content.reduce((sum, block) => sum + sizeOf(block), 0) ?? 0;
+    return Math.ceil((this.#fixedCharacters + characters) / CHARACTERS_PER_TOKEN);
+  }
+
+  /** It holds only this run, since a stranger may have made the task so large. */
+  #windowTooSmall(evidence: string): Failure {
+    const message = `This task alone takes about ${this.#taskTokens()} tokens, which leaves the model no room to work. Give it a larger window, or choose another model in Settings. ${evidence}`;
+    return new Failure('needs-owner', WINDOW_TOO_SMALL, message, { scope: 'run' });
   }
 
   get #excerpt(): number {
@@ -153,8 +188,10 @@ export class ContextBudget {
     if (chosen !== undefined) return Math.min(this.#ceiling, chosen || Infinity);
     const { characters, foldableCharacters, thinkingCharacters } = this.#run.wake.transcript;
     const unfoldable = this.#tokens(characters - foldableCharacters - thinkingCharacters);
-    const least = unfoldable + this.#default * LEAST_SHARE_FOR_RESULTS;
-    return Math.min(this.#ceiling, Math.max(this.#default, least));
+    const usual = defaultContextBudget(this.#window);
+    const least = unfoldable + usual * LEAST_SHARE_FOR_RESULTS;
+    const most = (this.#window ?? Infinity) * LARGEST_SHARE_OF_WINDOW;
+    return Math.min(this.#ceiling, most, Math.max(usual, least));
   }
 
   /** The prompt's tokens with a conversation of this size, going by the vendor's last count. */

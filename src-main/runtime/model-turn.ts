@@ -8,7 +8,7 @@ import { systemText } from './prompts/loop.ts';
 import type { ModelReply } from './rail.ts';
 import type { Finish } from './run-spec.ts';
 import type { Toolset } from './toolset.ts';
-import { newCallId, writtenCalls } from './written-calls.ts';
+import { newCallId, taggedCalls, writtenCalls } from './written-calls.ts';
 
 const EXPECTS: Record<Finish['by'], ModelRequest['expects']> = {
   result: 'tool-call',
@@ -151,8 +151,9 @@ export class ModelTurns {
   #understand(reply: ModelReply): ModelReply {
     const { by } = this.#run.spec.finish;
     const [first, ...others] = reply.toolCalls;
-    if (by === 'tool' && !first) {
-      const toolCalls = writtenCalls(reply.text, (name) => this.#tools.find(name) !== undefined);
+    if (by !== 'text' && !first) {
+      const read = by === 'answer' ? taggedCalls : writtenCalls;
+      const toolCalls = read(reply.text, (name) => this.#tools.find(name) !== undefined);
       return toolCalls.length > 0 ? { ...reply, toolCalls } : reply;
     }
     if (

@@ -17,8 +17,9 @@ export interface ModelReply {
   promptTokens?: number;
 }
 
-/** Codes of an `attempt` Failure after which the run takes that part out and asks again. */
+/** Codes of an `attempt` Failure. `content` ends the run; after the others it sends less and asks again. */
 export const REFUSED = {
+  content: 'content_refused',
   pictures: 'pictures_refused',
   thinking: 'thinking_refused',
   length: 'prompt_too_long',

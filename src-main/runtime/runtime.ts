@@ -13,7 +13,7 @@ import {
 } from './control.ts';
 import { workWake } from './loop.ts';
 import { ModelFault } from './metering.ts';
-import type { Rail } from './rail.ts';
+import { type Rail, REFUSED } from './rail.ts';
 import { isFinished, observedMode, runResult } from './run-result.ts';
 import type { RunSpec } from './run-spec.ts';
 import type { Runner, RunOptions } from './runner.ts';
@@ -57,7 +57,7 @@ function suspensionOf({ kind, code, message, scope, retryAt }: Failure): Suspens
 
 function failedBy(error: unknown): Ending {
   const result =
-    error instanceof ModelFault
+    error instanceof ModelFault && error.code !== REFUSED.content
       ? { reason: 'Model invocation failed', error: error.message }
       : { reason: messageOf(error), error: codeOf(error) ?? 'unexpected' };
   return { status: 'failed', result };

@@ -43,6 +43,14 @@ function sendRaw(response: http.ServerResponse, { status, message, code, body, h
   });
 }
 
+function sendUnfinished(response: http.ServerResponse, how: 'cut' | 'endless') {
+  response.writeHead(200, { 'content-type': 'application/json' });
+  const more = (error?: Error | null) => {
+    if (!error) response.write(Buffer.alloc(1 << 20, 'x'), more);
+  };
+  response.write('{"id": "', how === 'cut' ? () => response.destroy() : more);
+}
+
 /** The `model:` section that points each rail at a stand-in. */
 function railSettings(url: string): Record<RailName, RailDraft> {
   const provider = `{name="mock",base_url="${url}/v1",env_key="MOCK_KEY",wire_api="responses",request_max_retries=0,stream_max_retries=0}`;
@@ -84,6 +92,7 @@ export async function startStandInModel(
       : await script(seen, index);
     if (turn === undefined || turn === 'hang') return;
     if (turn === 'drop') return sockets.forEach((socket) => socket.destroy());
+    if (turn === 'cut' || turn === 'endless') return sendUnfinished(response, turn);
     if ('status' in turn) return sendRaw(response, turn);
     const answer = render(turn, seen);
     if ('json' in answer) return send(response, 200, answer.json);

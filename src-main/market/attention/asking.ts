@@ -2,6 +2,7 @@ import { isObject, type JsonObject, object, rows } from '../../../src-shared/jso
 import type { RunResult } from '../../../src-shared/run.ts';
 import type { Capability } from '../../runtime/capability.ts';
 import { isoTime } from '../../system/clock.ts';
+import { REFUSED } from '../../runtime/rail.ts';
 import type { RunSpec } from '../../runtime/run-spec.ts';
 import { type Means, meansOf } from '../account/means.ts';
 import { keepsFormerPrompts } from '../../core/former-prompts.ts';
@@ -41,6 +42,7 @@ export interface Ask extends Pick<RunSpec, 'purpose' | 'title' | 'goal' | 'input
   check(answer: JsonObject): string | undefined;
 }
 
+/** `unusable`: the model answered badly twice or refused the content, so asking again is wasted. */
 export type Asked = { answer: JsonObject } | { failure: string; unusable: boolean };
 
 /** A run that ends in one JSON object. */
@@ -53,7 +55,9 @@ export async function ask(
   const finish = { by: 'answer', check } as const;
   const run = await runOnBench(context, dispatch, label, { ...spec, tools, finish });
   if (run.status === 'completed') return { answer: object(run.result?.answer) };
-  return { failure: whyRunFailed(run), unusable: run.result?.error === 'unusable_answer' };
+  const error = run.result?.error;
+  const unusable = error === 'unusable_answer' || error === REFUSED.content;
+  return { failure: whyRunFailed(run), unusable };
 }
 
 /** The tools and equipment that the agent will have on a step. */

@@ -4,6 +4,7 @@ import { stepIterationsOf } from '../../../src-shared/config.ts';
 import { InputError } from '../../../src-shared/failure.ts';
 import { isObject, type JsonObject } from '../../../src-shared/json.ts';
 import type { ModelControl } from '../../runtime/control.ts';
+import { REFUSED } from '../../runtime/rail.ts';
 import { isInside } from '../../runtime/run-files.ts';
 import { keepsFormerPrompts } from '../../core/former-prompts.ts';
 import { runOfDeal } from '../deals/so-far/index.ts';
@@ -123,6 +124,10 @@ export async function answerByModel(
 
   const answer = result?.answer;
   if (result?.error === 'time_limit') return failedAnswer('The agent ran out of time.');
+  if (result?.error === REFUSED.content)
+    return item.kind === 'proposal_request'
+      ? { body: { decline: 'This one is not for me.' }, files: [] }
+      : failedAnswer("The agent's model refused this content.");
   if (status === 'limit_reached') return failedAnswer('The agent reached its limit of turns.');
   if (!isObject(answer)) return failedAnswer('The agent gave no usable answer.');
   return dispatch.once('packed', () =>

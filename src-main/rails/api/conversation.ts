@@ -8,7 +8,7 @@ import type {
   ToolCall,
   ToolDefinition,
 } from '../../../src-shared/model.ts';
-import type { ModelReply } from '../../runtime/rail.ts';
+import { asOneObject } from './object-schema.ts';
 import { withValidThinking } from './thinking.ts';
 
 /** Thinking counts against the cap, so a small one leaves no room for the reply. */
@@ -18,13 +18,6 @@ export const DEFAULT_MAX_TOKENS = 16_000;
 export function outputCap(ofRail = DEFAULT_MAX_TOKENS, ofRequest = Infinity): number {
   return Math.min(ofRail, ofRequest);
 }
-
-const CUT_OFF_REASONS = [
-  'length',
-  'max_tokens',
-  'max_output_tokens',
-  'model_context_window_exceeded',
-];
 
 const LONGEST_NAME = 64;
 const SHORTEST_CACHED_CHARACTERS = 4000;
@@ -59,12 +52,10 @@ export function wireTool(tool: ToolDefinition): {
   description: string;
   schema: JsonObject & { type: 'object' };
 } {
-  // The vendors refuse these at the top level; the harness still checks arguments against them.
-  const { oneOf, allOf, anyOf, ...schema } = tool.input_schema;
   return {
     name: wireName(tool.name),
     description: `${tool.name} v${tool.version}: ${tool.description}`,
-    schema: { ...schema, type: 'object' },
+    schema: asOneObject(tool.input_schema),
   };
 }
 
@@ -103,21 +94,4 @@ export function cachedMessages(history: readonly Message[], { expects }: ModelRe
   if (history.length === 1 && expects !== 'tool-call') return [];
   if (JSON.stringify(history).length < SHORTEST_CACHED_CHARACTERS) return [];
   return [history.length - 3, history.length - 1];
-}
-
-/** The last call of a cut-off reply may look whole and still lack half of its arguments. */
-function distrustLastCall(calls: ToolCall[]): ToolCall[] {
-  const last = calls.at(-1);
-  if (!last) return calls;
-  const malformed = 'The reply reached its output limit inside this call. Send a shorter one.';
-  return calls.with(-1, { ...last, malformed });
-}
-
-/** The part of a reply that follows from why the vendor stopped. */
-export function endingOf(
-  stopReason: string,
-  calls: ToolCall[],
-): Pick<ModelReply, 'stopReason' | 'cutOff' | 'toolCalls'> {
-  const cutOff = CUT_OFF_REASONS.includes(stopReason);
-  return { stopReason, cutOff, toolCalls: cutOff ? distrustLastCall(calls) : calls };
 }

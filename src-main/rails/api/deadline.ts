@@ -1,3 +1,4 @@
+import { CallFailure, callFailureIn } from '../../../src-shared/call-endings.ts';
 import { Failure } from '../../../src-shared/failure.ts';
 import { timeLimit } from '../../system/abort.ts';
 import type { RailContext } from '../rail-context.ts';
@@ -17,10 +18,10 @@ export async function callVendor<Result>(
     return await call(deadline.signal);
   } catch (error) {
     signal?.throwIfAborted();
-    if (error instanceof Failure) throw error;
-    if (!deadline.isUp()) throw sort(error);
+    if (!deadline.isUp())
+      throw error instanceof Failure ? error : (callFailureIn(error) ?? sort(error));
     const message = `${vendor} did not answer within ${settings.timeout_seconds} seconds.`;
-    throw new Failure('outage', 'no_reply', message);
+    throw new CallFailure('lost', 'no_reply', message);
   } finally {
     deadline.lift();
   }

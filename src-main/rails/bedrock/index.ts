@@ -14,7 +14,6 @@ import type { ModelReply, Rail } from '../../runtime/rail.ts';
 import {
   cachedMessages,
   DEFAULT_MAX_TOKENS,
-  endingOf,
   outputCap,
   readToolCall,
   tidyHistory,
@@ -23,6 +22,7 @@ import {
   worthCachingSystem,
 } from '../api/conversation.ts';
 import { modelMissing, unusableReply } from '../api/failures.ts';
+import { requireUsable, stoppedBy } from '../api/stop-reasons.ts';
 import { interleave, placeThinking, thinkingKey, thinkingOf } from '../api/thinking.ts';
 import { type PictureBytes, picturesIn, readPictures } from '../pictures.ts';
 import { BETWEEN_RESULTS_AND_TEXT } from '../prompts/history.ts';
@@ -179,8 +179,6 @@ export function createBedrockRail(context: RailContext): Rail {
     const response = await callAws(context, BedrockRuntimeClient, signal, (client, options) =>
       converse(client, request, options),
     );
-    const content = response.output?.message?.content;
-    if (!content) throw unusableReply(VENDOR);
     const usage = usageAddingCache({
       input: response.usage?.inputTokens,
       cached: response.usage?.cacheReadInputTokens,
@@ -192,14 +190,18 @@ export function createBedrockRail(context: RailContext): Rail {
       vendor: { providerId: 'aws' },
       now: context.clock.now(),
     });
+    const paid = { usage, cost: { usd, basis: 'metered' } } as const;
+    const { stopReason = 'end_turn' } = response;
+    requireUsable(VENDOR, stopReason, paid);
+    const content = response.output?.message?.content;
+    if (!content) throw unusableReply(VENDOR);
     const calls = content
       .flatMap(({ toolUse }) => toolUse ?? [])
       .map(({ toolUseId, name, input: args }) => readToolCall(request, toolUseId, name, args));
     return {
       text: content.map(({ text }) => text ?? '').join(''),
-      ...endingOf(response.stopReason ?? 'end_turn', calls),
-      usage,
-      cost: { usd, basis: 'metered' },
+      ...stoppedBy(stopReason, calls),
+      ...paid,
       ...thinkingOf(
         thinkingKey('bedrock', model, request),
         placeThinking(content.map(storable), kindOf),

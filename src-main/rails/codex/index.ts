@@ -19,6 +19,7 @@ import { listedWindow, listPrice } from '../usage.ts';
 import { buildOf, disarmedCatalog, disarmingArgs, listedModels, type OwnTool } from './disarm.ts';
 import { codexHome, priceOfImages, takeImages } from './generated-images.ts';
 import { faultIn, sortFailure, tokensOf } from './output.ts';
+import { signInStoreArgs } from './sign-in-store.ts';
 
 /** No model in its catalog has a smaller one. */
 const LEAST_WINDOW_TOKENS = 272_000;
@@ -81,6 +82,7 @@ export function createCodexRail(context: RailContext): Rail {
         'exec',
         ...(request ? await pictureArgs(request, folder) : []),
         ...disarmingArgs(build, files, tool),
+        ...(await signInStoreArgs(program)),
         ...['--cd', context.workDirectory, '--output-last-message', replyFile],
         ...(chosenModel ? ['--model', chosenModel] : []),
         ...extraArgs,

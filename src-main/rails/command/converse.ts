@@ -34,5 +34,5 @@ export async function converse(
 
   const { reply, problem } = await ask('');
   if (!problem) return reply;
-  return askAgain(reply, async () => (await ask(correctionOf(problem, reply.text))).reply);
+  return askAgain(reply, async () => (await ask(correctionOf(problem, reply.text).toWellFormed())).reply);
 }

@@ -181,7 +181,7 @@ export function toolCallsOf(
 
 /** Without the reasoning, which compatible servers put in parts of its own or between tags. */
 export function textOf(message: OpenAI.ChatCompletionMessage): string {
-  const content: unknown = message.content ?? message.refusal ?? '';
+  const content: unknown = message.content ?? '';
   const text = Array.isArray(content)
     ? content.map((part) => (isObject(part) && part.type === 'text' ? part.text : '')).join('')
     : String(content);

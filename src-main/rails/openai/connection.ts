@@ -1,5 +1,6 @@
 import OpenAI from 'openai';
-import type { Failure } from '../../../src-shared/failure.ts';
+import { Failure } from '../../../src-shared/failure.ts';
+import { object } from '../../../src-shared/json.ts';
 import { callVendor } from '../api/deadline.ts';
 import { sortRefusal, unreachable, unusableReply } from '../api/failures.ts';
 import { optionalKey, requiredKey } from '../api/key.ts';
@@ -7,6 +8,9 @@ import { checkedAddress, clientOptions } from '../api/transport.ts';
 import type { RailContext } from '../rail-context.ts';
 
 const DEFAULT_ADDRESS = 'https://api.openai.com/v1';
+
+/** All that a web server says of a path that it does not have. */
+const NO_SUCH_PATH = /^404 (\{"detail":")?(file )?not found\W*$/i;
 
 export interface Connection {
   address: string;
@@ -17,6 +21,17 @@ export interface Connection {
     signal: AbortSignal | undefined,
     use: (client: OpenAI, signal: AbortSignal) => Promise<Result>,
   ): Promise<Result>;
+}
+
+/** A model server that lacks the model says so, in JSON. */
+function isNoSuchPath(refusal: { status?: number; message: string; error: unknown }): boolean {
+  const { status, message, error } = refusal;
+  return status === 404 && (error === undefined || NO_SUCH_PATH.test(message));
+}
+
+function wrongAddress(host: string): Failure {
+  const message = `No model server answers at this address on ${host}. Check it in the model settings: most end in /v1.`;
+  return new Failure('needs-owner', 'wrong_address', message);
 }
 
 export function connect(context: RailContext): Connection {
@@ -43,8 +58,10 @@ export function connect(context: RailContext): Connection {
         if (error instanceof SyntaxError) return unusableReply(vendor);
         if (!(error instanceof OpenAI.APIError) || !error.status) return unreachable(vendor, error);
         const { status, code, type, headers, message } = error;
+        if (compatible && isNoSuchPath(error)) return wrongAddress(vendor);
+        const fields = object(error.error);
         return sortRefusal(
-          { status, code: typeof code === 'string' ? code : type, headers, message },
+          { status, code: typeof code === 'string' ? code : type, headers, message, fields },
           { vendor, model: settings.model_id ?? 'its models', now: clock.now(), key },
         );
       };

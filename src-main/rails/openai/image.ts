@@ -1,3 +1,4 @@
+import { CallFailure } from '../../../src-shared/call-endings.ts';
 import { Failure } from '../../../src-shared/failure.ts';
 import type { ImageReply } from '../../runtime/rail.ts';
 import { unusableReply } from '../api/failures.ts';
@@ -13,7 +14,7 @@ function withoutPausing(error: unknown): never {
   if (!(error instanceof Failure) || !['no_access', 'unknown_model'].includes(error.code))
     throw error;
   const message = `This OpenAI account may not use ${IMAGE_MODEL}, so no picture can be generated.`;
-  throw new Failure('attempt', error.code, message, { cause: error });
+  throw new CallFailure('malformed', error.code, message, { cause: error });
 }
 
 export async function generateWithOpenAi(

@@ -1,15 +1,16 @@
 import type OpenAI from 'openai';
 import { Failure } from '../../../src-shared/failure.ts';
-import { isObject } from '../../../src-shared/json.ts';
-import type { ModelRequest, Usage } from '../../../src-shared/model.ts';
-import type { ModelReply, Rail } from '../../runtime/rail.ts';
-import { endingOf, outputCap } from '../api/conversation.ts';
-import { modelMissing, sortRefusal, unusableReply } from '../api/failures.ts';
+import { object } from '../../../src-shared/json.ts';
+import type { ModelRequest } from '../../../src-shared/model.ts';
+import { type ModelReply, type Rail, REFUSED } from '../../runtime/rail.ts';
+import { outputCap } from '../api/conversation.ts';
+import { brokeOff, modelMissing, sortRefusal, unusableReply } from '../api/failures.ts';
 import { keyStatus } from '../api/key.ts';
+import { requireUsable, stoppedBy } from '../api/stop-reasons.ts';
 import { thinkingKey, thinkingOf } from '../api/thinking.ts';
 import { readPictures } from '../pictures.ts';
 import type { RailContext } from '../rail-context.ts';
-import { askAgain, listedWindow, listPrice, usageOf } from '../usage.ts';
+import { askAgain, listedWindow } from '../usage.ts';
 import {
   type ChatPrompt,
   textOf,
@@ -21,8 +22,9 @@ import {
 } from './chat.ts';
 import { connect, isBadRequest } from './connection.ts';
 import { generateWithOpenAi } from './image.ts';
-import { invokeWithResponses } from './responses.ts';
+import { responsesApi } from './responses.ts';
 import { searchWithOpenAi } from './search.ts';
+import { listedName, paidFor } from './usage.ts';
 
 const NEEDS_NEW_CAP_FIELD = /(^|\/)(gpt-([5-9]|\d\d)|o\d)/;
 const NOT_FOR_CHAT = /embed|whisper|tts|dall-e|image|audio|realtime|transcribe|moderation|sora/;
@@ -37,6 +39,7 @@ export function createOpenAiRail(context: RailContext): Rail {
   const model = settings.model_id ?? '';
   const connection = connect(context);
   const { address, vendor, compatible } = connection;
+  const invokeWithResponses = responsesApi(context, connection);
   const openRouter = address.includes('openrouter');
 
   // Servers disagree on the cap's name and size, and say so in a refusal that costs nothing.
@@ -93,41 +96,29 @@ export function createOpenAiRail(context: RailContext): Rail {
     }
   }
 
-  async function priceOf(completion: OpenAI.ChatCompletion, usage: Usage): Promise<number | null> {
-    const counts: unknown = completion.usage;
-    if (openRouter && isObject(counts) && typeof counts.cost === 'number') return counts.cost;
-    const query = { models: [completion.model, model], now: clock.now() };
-    const own = await listPrice(usage, { ...query, vendor: { providerApiUrl: address } });
-    // Behind an unknown address, a model that only OpenAI serves is a gateway to OpenAI.
-    if (own !== null || model.includes('gpt-oss')) return own;
-    return listPrice(usage, { ...query, vendor: { providerId: 'openai' } });
-  }
-
   async function toReply(
     completion: OpenAI.ChatCompletion,
     request: ModelRequest,
   ): Promise<ModelReply> {
     const choice = completion?.choices?.[0];
-    if (!choice?.message) {
-      // Gateways report a failure further upstream in the body of a 200.
-      const error = isObject(completion) ? completion.error : undefined;
-      if (!isObject(error) || typeof error.code !== 'number') throw unusableReply(vendor);
-      const refusal = { status: error.code, message: String(error.message) };
-      throw sortRefusal(refusal, { vendor, model, now: clock.now() });
+    // Gateways report a failure further upstream in the body of a 200.
+    const fields = object(object(choice).error ?? object(completion).error);
+    const error = typeof fields.message === 'string' && { message: fields.message, fields };
+    if (!choice) {
+      if (!error || typeof fields.code !== 'number') throw unusableReply(vendor);
+      throw sortRefusal({ ...error, status: fields.code }, { vendor, model, now: clock.now() });
     }
-    const usage = usageOf({
-      input: completion.usage?.prompt_tokens,
-      cached: completion.usage?.prompt_tokens_details?.cached_tokens,
-      cacheWrite: completion.usage?.prompt_tokens_details?.cache_write_tokens,
-      output: completion.usage?.completion_tokens,
-    });
-    const calls = toolCallsOf(choice.message, request);
+    const paid = await paidFor(completion, { model, address, openRouter, now: clock.now() });
+    if (error) throw brokeOff(vendor, error, paid);
+    const { message } = choice;
+    const stopReason = message?.refusal ? 'refusal' : (choice.finish_reason ?? 'stop');
+    requireUsable(vendor, stopReason, paid, message?.refusal);
+    if (!message) throw unusableReply(vendor);
     return {
-      text: textOf(choice.message),
-      ...endingOf(choice.finish_reason ?? 'stop', calls),
-      usage,
-      cost: { usd: await priceOf(completion, usage), basis: 'metered' },
-      ...(takesThinkingBack && thinkingOf(keyFor(request), thinkingItemsOf(choice.message))),
+      text: textOf(message),
+      ...stoppedBy(stopReason, toolCallsOf(message, request)),
+      ...paid,
+      ...(takesThinkingBack && thinkingOf(keyFor(request), thinkingItemsOf(message))),
     };
   }
 
@@ -154,12 +145,12 @@ export function createOpenAiRail(context: RailContext): Rail {
   /** Does as a refusal asks, at once and from then on. A refused request costs nothing. */
   async function invoke(request: ModelRequest, signal: AbortSignal): Promise<ModelReply> {
     if (!model) throw modelMissing();
-    if (needsResponses) return invokeWithResponses(context, connection, request, signal);
+    if (needsResponses) return invokeWithResponses(request, signal);
     const tried = { standIn, takesThinkingBack, separatesResults };
     try {
       return await chat(request, signal);
     } catch (error) {
-      const refusal = error instanceof Failure && error.kind !== 'outage' ? error.message : '';
+      const refusal = error instanceof Failure && error.kind !== 'outage' && error.code !== REFUSED.content ? error.message : '';
       const asked = THINKING_STAND_INS.find(({ askedBy }) => askedBy.test(refusal));
       if (ASKS_FOR_RESPONSES.test(refusal)) needsResponses = true;
       else if (ASKS_TO_SEPARATE.test(refusal) && !tried.separatesResults) separatesResults = true;
@@ -176,7 +167,7 @@ export function createOpenAiRail(context: RailContext): Rail {
     name: 'openai',
     model,
     contextWindow: async () =>
-      (await listedWindow(model, { providerApiUrl: address })) ?? listedWindow(model),
+      (await listedWindow(listedName(model), { providerApiUrl: address })) ?? listedWindow(listedName(model)),
     invoke,
     ...(!compatible && {
       search: (query, limit, signal) =>

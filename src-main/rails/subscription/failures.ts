@@ -1,6 +1,6 @@
 // What can go wrong with `claude` or `codex`, in the owner's words.
 import { Failure } from '../../../src-shared/failure.ts';
-import { sortRefusal } from '../api/failures.ts';
+import { faultOfPrompt, sortRefusal } from '../api/failures.ts';
 import type { RailContext } from '../rail-context.ts';
 import { usageLimit } from './usage-limit.ts';
 import { installCommand, type VendorCli } from './vendor-cli.ts';
@@ -59,5 +59,6 @@ export function sortCallError(
   if (isSignedOut) return signedOut(cli);
   if (isAtLimit) return usageLimit(cli.plan, message, now, resetsAt);
   if (status) return sortRefusal({ status, message }, { vendor: cli.plan, model, now });
-  return isUnreachable ? planUnreachable(cli, message) : undefined;
+  const ofPrompt = faultOfPrompt({ message }, { vendor: cli.plan });
+  return ofPrompt ?? (isUnreachable ? planUnreachable(cli, message) : undefined);
 }

@@ -1,10 +1,9 @@
 // What the tests of the wizard and of Settings share.
-import { execFileSync, spawn } from 'node:child_process';
-import { once } from 'node:events';
-import { readdirSync, readFileSync, writeFileSync } from 'node:fs';
+import { execFileSync } from 'node:child_process';
+import { readdirSync, readFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { type PracticeBench, startPracticeBench } from '../../../src-main/practice/index.ts';
-import { requireKeychain } from '../../support/keychain.ts';
+import { requireKeychain, startKeyring } from '../../support/keychain.ts';
 import { writeProgram } from '../../support/program.ts';
 import { type App, test as base, expect } from './app.ts';
 
@@ -67,11 +66,6 @@ interface Fixtures {
   keyring: { env: Record<string, string>; read(agentId: string, name: string): string };
 }
 
-const BUS_CONFIG = (
-  socket: string,
-) => `<busconfig><type>session</type><listen>unix:path=${socket}</listen>
-<policy context="default"><allow send_destination="*"/><allow receive_sender="*"/><allow own="*"/></policy></busconfig>`;
-
 export const test = base.extend<Fixtures>({
   async bench({ home }, use) {
     const bench = await startPracticeBench({ directory: join(home, 'bench'), seedWants: false });
@@ -81,32 +75,8 @@ export const test = base.extend<Fixtures>({
 
   async keyring({ home, env: scratch }, use) {
     requireKeychain(test);
-    // The bus lists no services, so it starts nothing by itself.
-    writeFileSync(join(home, 'bus.conf'), BUS_CONFIG(join(home, 'bus')));
-    const bus = spawn(
-      'dbus-daemon',
-      [`--config-file=${join(home, 'bus.conf')}`, '--nofork', '--print-address'],
-      { env: scratch },
-    );
-    const address = String((await once(bus.stdout, 'data'))[0]).trim();
-    const env = { ...scratch, DBUS_SESSION_BUS_ADDRESS: address };
-    const keyring = spawn(
-      'gnome-keyring-daemon',
-      ['--foreground', '--unlock', '--components=secrets'],
-      { env, stdio: ['pipe', 'ignore', 'ignore'] },
-    );
-    keyring.stdin.end('scratch password');
+    const { env, stop } = await startKeyring(home, scratch);
     try {
-      const ask = [
-        '--session',
-        '--print-reply',
-        '--dest=org.freedesktop.DBus',
-        '/',
-        'org.freedesktop.DBus.ListNames',
-      ];
-      await expect
-        .poll(() => execFileSync('dbus-send', ask, { env, encoding: 'utf8' }))
-        .toContain('org.freedesktop.secrets');
       const script =
         "require('keytar').getPassword(...process.argv.slice(1)).then((value) => process.stdout.write(value ?? ''))";
       await use({
@@ -119,8 +89,7 @@ export const test = base.extend<Fixtures>({
           }),
       });
     } finally {
-      keyring.kill();
-      bus.kill();
+      stop();
     }
   },
 });

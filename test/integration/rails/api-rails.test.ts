@@ -87,8 +87,10 @@ describe.each(['anthropic', 'openai', 'bedrock'] as const)('the %s API', (rail) 
     ],
     ['a forbidden model', { status: 403, message: 'No.' }, 'needs-owner', 'no_access'],
     ['an unknown model', { status: 404, message: 'No.' }, 'needs-owner', 'unknown_model'],
-    ['a web page', { status: 200, body: '<html>' }, 'attempt', 'unusable_reply'],
-    ['other JSON', { status: 200, body: { hello: 1 } }, 'attempt', 'unusable_reply'],
+    ['a web page', { status: 200, body: '<html>' }, 'outage', 'unusable_reply'],
+    ['other JSON', { status: 200, body: { hello: 1 } }, 'outage', 'unusable_reply'],
+    ['half of a reply', { status: 200, body: '{"id": "' }, 'outage', 'reply_cut_off'],
+    ['a body that never ends', 'endless', 'outage', 'reply_too_large'],
   ])('sorts %s after one try', async ([, turn, kind, code], t) => {
     const { failure, requests } = await play(t, { rail, invoke, turns: [turn] });
     expect(failure).toMatchObject({ kind, code });

@@ -2,12 +2,13 @@ import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { answer, callTool, say, together } from '../../../src-main/rails/scripted.ts';
-import { RAIL_NAMES } from '../../../src-shared/config.ts';
+import { CALL_ENDINGS, type CallEnding } from '../../../src-shared/call-endings.ts';
+import { RAIL_NAMES, type RailName } from '../../../src-shared/config.ts';
 import { NO_USAGE } from '../../../src-shared/model.ts';
 import { play, requestFor } from '../../support/rail-scene.ts';
 import { scratchFolder } from '../../support/scratch.ts';
 import { SMALL_PNG } from '../../support/small-picture.ts';
-import { DUMMY_KEYS, STAND_IN_USAGE } from '../../support/stand-in-model.ts';
+import { DUMMY_KEYS, STAND_IN_USAGE, type Turn } from '../../support/stand-in-model.ts';
 
 const OWN_KEY = {
   anthropic: 'ANTHROPIC_API_KEY',
@@ -62,6 +63,45 @@ function withPicture() {
   }));
   return { ...secondTurn, messages, pictureFiles: { a1: kept } };
 }
+
+const API_RAILS: RailName[] = ['anthropic', 'openai', 'bedrock'];
+const VENDOR_RAILS: RailName[] = [...API_RAILS, 'claude_code', 'codex'];
+
+const refusal = (status: number, code: string, message = 'Not this time.') => ({
+  status,
+  code,
+  message,
+  headers: { 'retry-after': '0' },
+});
+
+/**
+ * Every ending but `answered`, which the first test plays. `on` lists the rails that can meet the
+ * case, and `reported` says that the model ran. The plans' usage limits are in vendor-clis.test.ts.
+ */
+const ENDINGS: {
+  ending: Exclude<CallEnding, 'answered'>;
+  given: string;
+  turn: Turn;
+  on?: RailName[];
+  settings?: { timeout_seconds: number };
+  reported?: boolean;
+}[] = [
+  { ending: 'cut-off', given: 'a reply at its cap', turn: { text: 'Half', cutOff: true } },
+  { ending: 'refused', given: 'a filtered reply', turn: { ...callTool('state.save'), refused: true }, reported: true },
+  { ending: 'refused', given: 'a flagged prompt', turn: refusal(403, 'Denied', 'Your input was flagged.') },
+  { ending: 'too-long', given: 'a long prompt', turn: refusal(400, 'ValidationException', 'prompt is too long') },
+  { ending: 'malformed', given: 'a 400', turn: refusal(400, 'ValidationException') },
+  { ending: 'crashed', given: 'a program that fails', turn: refusal(429, 'Any'), on: ['external'] },
+  { ending: 'crashed', given: 'a program that hangs', turn: 'hang', settings: { timeout_seconds: 0.2 }, on: ['claude_code', 'codex', 'external'] },
+  { ending: 'lost', given: 'no reply in time', turn: 'hang', settings: { timeout_seconds: 0.2 }, on: API_RAILS },
+  { ending: 'lost', given: 'a reply cut after its 200', turn: 'cut' },
+  { ending: 'lost', given: 'a 504', turn: refusal(504, 'Timeout') },
+  { ending: 'outage', given: 'a 429', turn: refusal(429, 'ThrottlingException') },
+  { ending: 'outage', given: 'a web page', turn: { status: 200, body: '<html>', headers: { 'content-type': 'text/html' } } },
+  { ending: 'usage-limit', given: 'a spent allowance', turn: refusal(400, 'Limit', 'You will regain access on 2031-02-01 at 00:00 UTC.') },
+  { ending: 'signed-out', given: 'a 401', turn: refusal(401, 'UnrecognizedClientException') },
+  { ending: 'needs-owner', given: 'an empty account', turn: refusal(402, 'Billing') },
+];
 
 describe.each(RAIL_NAMES)('the %s rail', (rail) => {
   // A command of the owner's has no way to report tokens, or why it failed.
@@ -124,12 +164,6 @@ describe.each(RAIL_NAMES)('the %s rail', (rail) => {
         takesPictures: false,
       });
     });
-
-    test('tells a prompt that is too long from other refusals', async (t) => {
-      const turns = [{ status: 400, code: 'ValidationException', message: 'prompt is too long' }];
-      const { failure } = await play(t, { rail, invoke: secondTurn, turns });
-      expect(failure).toMatchObject({ kind: 'attempt', code: 'prompt_too_long' });
-    });
   }
 
   test('returns a bare answer whole, with tools on offer and a field named text', async (t) => {
@@ -147,15 +181,23 @@ describe.each(RAIL_NAMES)('the %s rail', (rail) => {
     expect(reply?.usage.output_tokens).toBe(plainCommand ? 0 : 7 * requests.length);
   });
 
-  test.for([
-    { status: 401, code: 'UnrecognizedClientException', kind: 'needs-owner' },
-    { status: 429, code: 'ThrottlingException', kind: 'outage' },
-    { status: 400, code: 'ValidationException', kind: 'attempt' },
-  ])('sorts a $status as $kind', async ({ status, code, kind }, t) => {
-    const turns = [{ status, code, message: 'Not this time.', headers: { 'retry-after': '0' } }];
-    const { failure } = await play(t, { rail, invoke: requestFor('Go.'), turns });
-    expect(failure?.kind).toBe(plainCommand ? 'attempt' : kind);
-    expect(failure?.message).not.toMatch(/\n\s+at /);
+  test.for(ENDINGS.filter(({ on = VENDOR_RAILS }) => on.includes(rail)))(
+    'ends a call as $ending for $given',
+    async ({ ending, turn, settings, reported = false }, t) => {
+      const scene = { rail, invoke: requestFor('Go.'), settings, turns: [turn] };
+      const { reply, failure } = await play(t, scene);
+      if (ending === 'cut-off') return expect(reply?.cutOff).toBe(true);
+      const { kind, concerns, mayBeBilled } = CALL_ENDINGS[ending];
+      expect(failure).toMatchObject({ ending, kind, mayBeBilled: mayBeBilled || reported });
+      if (kind !== 'attempt') expect(failure?.scope).toBe(concerns);
+      expect(failure?.message).not.toMatch(/\n\s+at /);
+    },
+  );
+
+  test('sends half of an emoji as a whole character', async (t) => {
+    const turns = [callTool('state.save')];
+    const { requests } = await play(t, { rail, invoke: requestFor('fine \ud83d'), turns });
+    expect(JSON.stringify(requests[0]?.body)).toContain('fine \ufffd');
   });
 
   test('stops a call that is cancelled', async (t) => {

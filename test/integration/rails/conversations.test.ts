@@ -46,6 +46,24 @@ describe.each(['anthropic', 'openai', 'responses', 'bedrock'] as const)('over %s
     return { ...(await start()), start, bodies, thoughts };
   }
 
+  test('a refused reply ends the run at once, and its call is not made', async () => {
+    const { run, payloads, bodies } = await scene([{ ...callTool('page'), text: 'Sure, I', refused: true }]);
+    expect(await run({ tools, finish: { by: 'text' } })).toMatchObject({
+      status: 'failed',
+      result: { error: 'content_refused', reason: expect.stringContaining('for its content') },
+    });
+    expect([bodies().length, payloads('tool.called')]).toEqual([1, []]);
+  });
+
+  test('a window that a refusal names is kept to from then on', async () => {
+    const tooLong = refusal('prompt is too long: 11000 tokens > 8192 maximum');
+    const pages = [callTool('page'), callTool('page'), callTool('page')];
+    const { run, bodies } = await scene([...pages, tooLong, ...pages, done]);
+    expect((await run({ tools })).status).toBe('completed');
+    const fits = bodies().map((body) => body.length / 4 < 8192);
+    expect(fits.slice(3)).toEqual([false, true, true, true, true]);
+  });
+
   test('thinking goes back until a fold, and stays out of the journal', async () => {
     const turns = [
       thinks('THOUGHT_A', 'page'),

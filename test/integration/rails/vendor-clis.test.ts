@@ -1,7 +1,9 @@
 import { existsSync, mkdirSync, readdirSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
-import { describe, expect, test } from 'vitest';
+import { describe, expect, onTestFinished, test } from 'vitest';
 import { callTool, complete, say } from '../../../src-main/rails/scripted.ts';
+import { scratchEnvironment } from '../../support/environment.ts';
+import { requireKeychain, startKeyring } from '../../support/keychain.ts';
 import { play, requestFor } from '../../support/rail-scene.ts';
 import { scratchFolder } from '../../support/scratch.ts';
 import { SMALL_PNG } from '../../support/small-picture.ts';
@@ -277,6 +279,25 @@ describe('the real codex', () => {
     expect(image).toBe(SMALL_PNG.toString('base64'));
     expect(reply?.cost).toEqual({ usd: expect.closeTo(0.06, 2), basis: 'subscription_estimate' });
     expect(readdirSync(join(home, '.codex', 'generated_images'))).toEqual([]);
+  });
+
+  test("uses a sign-in that the owner keeps in the system's keyring", async (t) => {
+    requireKeychain(t);
+    const home = homeWith(() => ({
+      '.codex/config.toml': 'cli_auth_credentials_store = "keyring" # Not in a file.',
+      'cli-rail/.keep': '',
+    }));
+    const keyring = await startKeyring(home, scratchEnvironment(home));
+    onTestFinished(keyring.stop);
+    const env = { DBUS_SESSION_BUS_ADDRESS: keyring.env.DBUS_SESSION_BUS_ADDRESS };
+    const armed = { args: ['login', '--with-api-key'], input: 'dummy-keyring-key' };
+    await play(t, { rail, home, env, armed, settings: { extra_args: [] } });
+    expect(existsSync(join(home, '.codex', 'auth.json'))).toBe(false);
+
+    const provider = '{name="own",base_url="{url}/v1",requires_openai_auth=true,wire_api="responses"}';
+    const settings = { extra_args: ['-c', 'model_provider = own', '-c', `model_providers.own=${provider}`] };
+    const { requests } = await play(t, { rail, home, env, settings, invoke, turns: [complete('42')] });
+    expect(requests[0]?.headers.authorization).toBe('Bearer dummy-keyring-key');
   });
 
   test('offers no picture without a plan', async (t) => {

@@ -102,7 +102,7 @@ describe('results', () => {
     expect(note).toContain('Call the tool again');
   });
 
-  test('are folded when the vendor finds the prompt too long, and only then does that fail', async () => {
+  test('are folded when the vendor finds the prompt too long', async () => {
     const tooLong = new Failure('attempt', 'prompt_too_long', 'Too long.');
     const { run, rail, store } = await testRuntime([...pages(4), tooLong, done]);
     expect((await run({ tools: [page] })).status).toBe('completed');
@@ -113,11 +113,25 @@ describe('results', () => {
       true,
     ]);
     expect(rebuilt(store)).toEqual(sent(rail.requests));
-    const hopeless = await testRuntime(() => tooLong);
-    expect(await hopeless.run()).toMatchObject({
+    const overgrown = await testRuntime([say('Hm.'), tooLong]);
+    expect(await overgrown.run()).toMatchObject({
       status: 'failed',
       result: { error: 'Too long.' },
     });
+  });
+
+  test('stay within a small window that the task half fills, and a task beyond it is never sent', async () => {
+    const small = { contextBudget: undefined, contextWindow: 4096 };
+    const { run, rail } = await testRuntime([...pages(6), done], { settings: small });
+    expect((await run({ tools: [page], goal: 'word '.repeat(1500) })).status).toBe('completed');
+    for (const request of rail.requests)
+      expect(JSON.stringify(request).length / 4).toBeLessThan(4096);
+
+    expect((await run({ goal: 'word '.repeat(4000) })).suspension).toMatchObject({
+      code: 'window_too_small',
+      scope: 'run',
+    });
+    expect(rail.requests).toHaveLength(7);
   });
 
   test('of an earlier wake do not crowd out the next one', async () => {

@@ -21,6 +21,12 @@ function spoken(reply: Reply, native: boolean) {
   return { text: JSON.stringify({ text, tool_calls: calls }), calls: [] };
 }
 
+function stopReason(reply: Reply, calls: unknown[], words: [string, string, string, string]) {
+  const [refused, cutOff, called, ended] = words;
+  if (reply.refused) return refused;
+  return reply.cutOff ? cutOff : calls.length > 0 ? called : ended;
+}
+
 export function anthropicMessage(model: string, content: JsonObject[], stop_reason: string) {
   const usage = {
     input_tokens: 100,
@@ -78,7 +84,7 @@ function messages(reply: Reply, { body }: SeenRequest): Answer {
         input,
       })),
     ],
-    reply.cutOff ? 'max_tokens' : calls.length > 0 ? 'tool_use' : 'end_turn',
+    stopReason(reply, calls, ['refusal', 'max_tokens', 'tool_use', 'end_turn']),
   );
   return body.stream ? { events: anthropicEvents(message) } : { json: message };
 }
@@ -96,7 +102,7 @@ function chatCompletions(reply: Reply, { body }: SeenRequest): Answer {
     reasoning_content: reply.thinking,
     ...(calls.length > 0 && { tool_calls }),
   };
-  const finish_reason = reply.cutOff ? 'length' : calls.length > 0 ? 'tool_calls' : 'stop';
+  const finish_reason = stopReason(reply, calls, ['content_filter', 'length', 'tool_calls', 'stop']);
   const usage = {
     prompt_tokens: 130,
     prompt_tokens_details: { cached_tokens: 20, cache_write_tokens: 10 },
@@ -119,6 +125,8 @@ function responses(reply: Reply, { body }: SeenRequest): Answer {
     total_tokens: 137,
   };
   const id = newId('resp');
+  const reason = stopReason(reply, [], ['content_filter', 'max_output_tokens', '', '']);
+  const incomplete_details = reason ? { reason } : null;
   if (!body.stream) {
     const called = calls.map(({ name, arguments: args }) => ({
       type: 'function_call',
@@ -130,7 +138,6 @@ function responses(reply: Reply, { body }: SeenRequest): Answer {
     const thought = reply.thinking
       ? [{ type: 'reasoning', id: newId('rs'), summary: [], encrypted_content: reply.thinking }]
       : [];
-    const incomplete_details = reply.cutOff ? { reason: 'max_output_tokens' } : null;
     return {
       json: {
         id,
@@ -145,7 +152,7 @@ function responses(reply: Reply, { body }: SeenRequest): Answer {
     events: [
       { type: 'response.created', response: { id } },
       { type: 'response.output_item.done', item },
-      { type: 'response.completed', response: { id, usage } },
+      { type: reason ? 'response.incomplete' : 'response.completed', response: { id, usage, incomplete_details } },
     ],
   };
 }
@@ -164,7 +171,7 @@ function converse(reply: Reply): Answer {
   return {
     json: {
       output: { message: { role: 'assistant', content } },
-      stopReason: reply.cutOff ? 'max_tokens' : calls.length > 0 ? 'tool_use' : 'end_turn',
+      stopReason: stopReason(reply, calls, ['content_filtered', 'max_tokens', 'tool_use', 'end_turn']),
       usage: {
         inputTokens: 100,
         cacheReadInputTokens: 20,

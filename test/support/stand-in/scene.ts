@@ -7,6 +7,7 @@ import { createRail } from '../../../src-main/rails/index.ts';
 import { childEnvironment, runProgram } from '../../../src-main/system/child-process.ts';
 import { systemClock } from '../../../src-main/system/clock.ts';
 import type { Rail, RailStatus, SearchReply } from '../../../src-main/runtime/rail.ts';
+import { type CallEnding, callFailureIn, endingOf, mayBeBilled, type Paid } from '../../../src-shared/call-endings.ts';
 import { modelSettings, type RailName } from '../../../src-shared/config.ts';
 import type { Failure } from '../../../src-shared/failure.ts';
 import type { ModelRequest } from '../../../src-shared/model.ts';
@@ -44,7 +45,12 @@ export interface Outcome {
   /** As base64. */
   image?: string;
   takesPictures?: boolean;
-  failure?: Pick<Failure, 'kind' | 'code' | 'message' | 'retryAt'>;
+  window?: number;
+  failure?: Pick<Failure, 'kind' | 'code' | 'message' | 'retryAt' | 'scope'> & {
+    ending: CallEnding;
+    mayBeBilled: boolean;
+    paid?: Paid;
+  };
 }
 
 export async function playScene(scene: Scene): Promise<Outcome> {
@@ -102,8 +108,10 @@ export async function playScene(scene: Scene): Promise<Outcome> {
       });
     }
   } catch (error) {
-    const { kind, code, message, retryAt } = error as Failure;
-    outcome.failure = { kind, code, message, retryAt };
+    const { kind, code, message, retryAt, scope } = error as Failure;
+    const sorted = { ending: endingOf(error), mayBeBilled: mayBeBilled(error), paid: callFailureIn(error)?.paid };
+    outcome.failure = { kind, code, message, retryAt, scope, ...sorted };
+    if (sorted.ending === 'too-long') outcome.window = await rail?.contextWindow?.();
   } finally {
     outcome.takesPictures = rail?.takesPictures;
     process.env = ownEnv;

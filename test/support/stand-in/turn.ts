@@ -10,8 +10,17 @@ export interface RawTurn {
   headers?: Record<string, string>;
 }
 
-/** `scripted.ts`'s helpers make these. `hang` never answers, and `drop` cuts the connection. */
-export type Turn = (ScriptedReply & { thinking?: string }) | RawTurn | 'hang' | 'drop';
+/**
+ * `scripted.ts`'s helpers make these. `refused` ends a reply as its vendor's filter would. `hang`
+ * never answers, `drop` cuts the connection, `cut` does so after a 200, and `endless` never stops.
+ */
+export type Turn =
+  | (ScriptedReply & { thinking?: string; refused?: boolean })
+  | RawTurn
+  | 'hang'
+  | 'drop'
+  | 'cut'
+  | 'endless';
 
 export interface SeenRequest {
   path: string;
