@@ -9,6 +9,7 @@ export type NoticeKind =
   | 'payout'
   | 'deadline'
   | 'limit'
+  | 'wait'
   | 'parked'
   | 'bench'
   | 'line'

@@ -1,7 +1,8 @@
 import { Failure } from '../../src-shared/failure.ts';
 import type { Clock } from '../system/clock.ts';
-import { remainingMs, type Wait } from '../system/wait.ts';
-import type { State } from '../runtime/storage.ts';
+import { isLong, remainingMs, type Wait } from '../system/wait.ts';
+import { tellOfLongWait, WAIT_NOTICES } from '../runtime/long-wait.ts';
+import type { Storage } from '../runtime/storage.ts';
 import type { Bench } from './bench.ts';
 import { LONGEST_WAIT_MS } from './replies.ts';
 
@@ -22,11 +23,18 @@ interface Quiet extends Wait {
 
 type QuietPaths = Record<string, Quiet>;
 
+export function endLongBenchWait({ state, inbox }: Storage): void {
+  const quiet = state.get<Quiet>(QUIET_KEY);
+  if (quiet && isLong(quiet)) state.set(QUIET_KEY, undefined);
+  state.set(QUIET_PATHS_KEY, undefined);
+  inbox.clear(WAIT_NOTICES.bench);
+}
+
 /**
  * Once the bench has named a time to come back, no call goes out before it: of this agent after a
  * rate limit or a general call, and otherwise of that path, so that one deal holds up no other.
  */
-export function heedRetryAfter(bench: Bench, state: State, clock: Clock): Bench {
+export function heedRetryAfter(bench: Bench, { state, inbox }: Storage, clock: Clock): Bench {
   const lasts = (quiet: Quiet | undefined): boolean => remainingMs(quiet, clock.now()) > 0;
   const quietPaths = (): QuietPaths => state.get<QuietPaths>(QUIET_PATHS_KEY) ?? {};
   const failureOf = ({ code, message, until }: Quiet): Failure =>
@@ -38,6 +46,7 @@ export function heedRetryAfter(bench: Bench, state: State, clock: Clock): Bench 
     const others = Object.entries(quietPaths()).filter(([, other]) => lasts(other));
     if (code === 'bench_rate_limited' || GENERAL_PATH.test(path)) state.set(QUIET_KEY, quiet);
     else state.set(QUIET_PATHS_KEY, { ...Object.fromEntries(others), [path]: quiet });
+    tellOfLongWait(inbox, 'bench', failureOf(quiet), from);
     return quiet;
   }
 

@@ -5,10 +5,12 @@ import type { Approval } from '../../src-shared/controls.ts';
 import type { EventMark } from '../../src-shared/events/index.ts';
 import type { JsonObject } from '../../src-shared/json.ts';
 import type { RuleToolset } from '../../src-shared/learning.ts';
+import { endLongBenchWait } from '../bench/patient-bench.ts';
 import { Approvals } from '../controls/approvals.ts';
 import type { SpendCaps } from '../controls/spend-caps.ts';
 import type { Capability } from '../runtime/capability.ts';
 import type { Clock } from '../system/clock.ts';
+import { RETRIED_AT_KEY } from '../runtime/long-wait.ts';
 import type { Rail } from '../runtime/rail.ts';
 import type { RunSpec } from '../runtime/run-spec.ts';
 import { Runtime } from '../runtime/runtime.ts';
@@ -193,6 +195,15 @@ export class Agent implements AgentCore {
 
   resume(): void {
     this.#setPaused(false);
+    this.retryNow();
+  }
+
+  /** Tries held work again, and ends a long wait that the model's vendor or the bench named. */
+  retryNow(): void {
+    this.store.state.set(RETRIED_AT_KEY, this.clock.now());
+    endLongBenchWait(this.store);
+    this.goals.endLongWaits();
+    this.nudge();
   }
 
   /** The tool calls that wait for the owner. */

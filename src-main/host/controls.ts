@@ -7,6 +7,7 @@ import { SpendCaps } from '../controls/spend-caps.ts';
 import { toolPolicy } from '../controls/tool-policy.ts';
 import { localDay, systemClock } from '../system/clock.ts';
 import type { AnyControl, Controls, ModelControl } from '../runtime/control.ts';
+import { clearPastWaits, tellOfLongWait, WAIT_NOTICES } from '../runtime/long-wait.ts';
 import type { RunHandle } from '../runtime/run-handle.ts';
 import type { Inbox } from '../runtime/storage.ts';
 import type { AgentCore } from '../core/agent-core.ts';
@@ -53,6 +54,7 @@ export async function keepControlsCurrent(
       spendCaps.review(core.clock.now());
       approvals.withdrawOrphans();
       reviewWindowNotice(core.store);
+      clearPastWaits(core.store.inbox, core.clock.now());
     }
     reviewed = standing;
     await systemClock.sleep(GLANCE_MS, signal).catch(() => undefined);
@@ -101,12 +103,14 @@ export function agentControls(
     async wrap(call, next) {
       try {
         const reply = await next(call);
-        if (!answered.has(call.run)) core.store.inbox.clear(RAIL_NOTICE.key);
+        if (!answered.has(call.run))
+          for (const key of [RAIL_NOTICE.key, WAIT_NOTICES.model]) core.store.inbox.clear(key);
         answered.add(call.run);
         return reply;
       } catch (error) {
         answered = new WeakSet();
         tellOwnerOf(error, core.store.inbox, RAIL_NOTICE);
+        tellOfLongWait(core.store.inbox, 'model', error, core.clock.now());
         throw error;
       }
     },

@@ -2,7 +2,7 @@ import type { JournalEvent } from '../../src-shared/events/index.ts';
 import { InputError } from '../../src-shared/failure.ts';
 import type { RunRecord, RunResult, Suspension } from '../../src-shared/run.ts';
 import { Wakeup } from '../system/wakeup.ts';
-import { timerLeftMs } from '../system/wait.ts';
+import { isLong, LONGEST_NAMED_WAIT_MS, timerLeftMs } from '../system/wait.ts';
 import { backOffMs, systemClock } from '../system/clock.ts';
 import { isFinished, msUntilRunIsDue, runResult } from '../runtime/run-result.ts';
 import type { Runtime } from '../runtime/runtime.ts';
@@ -91,6 +91,17 @@ export class Goals {
     });
   }
 
+  /** Makes due the goals that an outage would hold for long. */
+  endLongWaits(): void {
+    const { store, clock } = this.#deps.core;
+    for (const { id, suspension, dueAt } of store.runs.list({
+      purpose: 'goal',
+      statuses: ['running'],
+    }))
+      if (suspension?.kind === 'outage' && isLong({ from: clock.now(), until: dueAt ?? 0 }))
+        store.runs.update(id, { dueAt: clock.now() });
+  }
+
   /** Ends a goal for good, as failed. */
   async cancel(runId: string): Promise<void> {
     await this.#deps.lease.commands.send('goal.cancel', { runId: this.#requireOpenGoal(runId).id });
@@ -101,14 +112,16 @@ export class Goals {
     const { core } = this.#deps;
     const wakeup = new Wakeup(core.clock);
     let nudged = true;
+    let isFirstLook = true;
     const unsubscribe = [
       core.store.onChange(wakeup.wake),
       core.onNudge(() => ((nudged = true), wakeup.wake())),
     ];
     try {
       while (!signal.aborted) {
+        if (nudged && !isFirstLook) this.endLongWaits();
         const { nextAt } = this.#startDue(signal, nudged);
-        nudged = false;
+        nudged = isFirstLook = false;
         await wakeup.wait(Math.min(LOOK_AGAIN_MS, nextAt - core.clock.now()), signal);
       }
     } finally {
@@ -241,10 +254,9 @@ export class Goals {
   }
 
   #retryAt({ kind, retry_at }: Suspension, outages: number): number {
-    return (
-      retry_at ??
-      this.#deps.core.clock.now() + (kind === 'outage' ? backOffMs(outages) : OWNER_RECHECK_MS)
-    );
+    const now = this.#deps.core.clock.now();
+    if (retry_at) return Math.min(retry_at, now + LONGEST_NAMED_WAIT_MS);
+    return now + (kind === 'outage' ? backOffMs(outages) : OWNER_RECHECK_MS);
   }
 
   async #follow(runId: string, signal: AbortSignal | undefined): Promise<RunResult> {

@@ -5,6 +5,19 @@ export interface Wait {
 }
 
 const CLOCK_SLACK_MS = 5000;
+const LONG_WAIT_MS = 10 * 60_000;
+
+/** Whatever time the other side names, it is asked again after this long. */
+export const LONGEST_NAMED_WAIT_MS = 24 * 3_600_000;
+
+/** The owner hears of a long wait, and can end it. */
+export function isLong({ from, until }: Wait): boolean {
+  return until - from > LONG_WAIT_MS;
+}
+
+export function withCeiling(wait: Wait | undefined): Wait | undefined {
+  return wait && { ...wait, until: Math.min(wait.until, wait.from + LONGEST_NAMED_WAIT_MS) };
+}
 
 export function waitFor(ms: number, now: number): Wait {
   return { from: now, until: now + ms };

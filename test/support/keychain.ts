@@ -33,7 +33,13 @@ const BUS_CONFIG = (
 ) => `<busconfig><type>session</type><listen>unix:path=${socket}</listen>
 <policy context="default"><allow send_destination="*"/><allow receive_sender="*"/><allow own="*"/></policy></busconfig>`;
 
-const LIST_NAMES = ['--session', '--print-reply', '--dest=org.freedesktop.DBus', '/', 'org.freedesktop.DBus.ListNames'];
+const LIST_NAMES = [
+  '--session',
+  '--print-reply',
+  '--dest=org.freedesktop.DBus',
+  '/',
+  'org.freedesktop.DBus.ListNames',
+];
 
 /** A real keyring on a bus of its own, which lists no services and so starts nothing by itself. */
 export async function startKeyring(home: string, scratch: NodeJS.ProcessEnv) {

@@ -1,8 +1,7 @@
 // A loopback server that plays a scripted model over the Anthropic, OpenAI and Bedrock APIs.
 import { once } from 'node:events';
 import http from 'node:http';
-import http2 from 'node:http2';
-import type { AddressInfo, Server, Socket } from 'node:net';
+import type { AddressInfo, Socket } from 'node:net';
 import { join } from 'node:path';
 import { text } from 'node:stream/consumers';
 import type { RailName } from '../../src-shared/config.ts';
@@ -99,18 +98,12 @@ export async function startStandInModel(
     send(response, 200, eventStream(answer.events), EVENT_STREAM);
   }
 
-  const handle = (request: unknown, response: unknown) =>
-    void serve(request as http.IncomingMessage, response as http.ServerResponse).catch((error) =>
-      send(response as http.ServerResponse, 500, String(error)),
-    );
-  async function listen(server: Server) {
-    server.on('connection', (socket) => sockets.add(socket)).listen(0, '127.0.0.1');
-    await once(server, 'listening');
-    return `http://127.0.0.1:${(server.address() as AddressInfo).port}`;
-  }
-  // Bedrock's runtime client speaks only HTTP/2.
-  const servers = [http.createServer(handle), http2.createServer(handle)] as const;
-  const [url, http2Url] = [await listen(servers[0]), await listen(servers[1])];
+  const server = http.createServer((request, response) => {
+    serve(request, response).catch((error) => send(response, 500, String(error)));
+  });
+  server.on('connection', (socket) => sockets.add(socket)).listen(0, '127.0.0.1');
+  await once(server, 'listening');
+  const url = `http://127.0.0.1:${(server.address() as AddressInfo).port}`;
 
   return {
     url,
@@ -124,12 +117,12 @@ export async function startStandInModel(
       ANTHROPIC_BASE_URL: url,
       OPENAI_BASE_URL: `${url}/v1`,
       AWS_ENDPOINT_URL: url,
-      AWS_ENDPOINT_URL_BEDROCK_RUNTIME: http2Url,
+      AWS_ENDPOINT_URL_BEDROCK_RUNTIME: url,
       AWS_EC2_METADATA_DISABLED: 'true',
     },
     async close() {
       sockets.forEach((socket) => socket.destroy());
-      await Promise.all(servers.map((server) => new Promise((done) => server.close(done))));
+      await new Promise((done) => server.close(done));
     },
   };
 }

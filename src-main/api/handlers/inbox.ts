@@ -13,7 +13,7 @@ export const inboxHandlers: Handlers<typeof inboxCommands> = {
     dismissNotice(await harness.agent(agentId), key);
   },
 
-  'inbox.retry': async ({ agentId }, { harness }) => (await harness.agent(agentId)).nudge(),
+  'inbox.retry': async ({ agentId }, { harness }) => (await harness.agent(agentId)).retryNow(),
 
   async 'inbox.answer'({ agentId, runId, answer }, { harness }) {
     await (await harness.agent(agentId)).goals.answer(runId, answer, { wake: true });

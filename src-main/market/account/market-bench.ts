@@ -61,5 +61,5 @@ export function openBench(core: AgentCore): Bench {
       core.store.redactor.scrub(await (await provider()).request(request)),
     download: async (path, options) => (await provider()).download(path, options),
   };
-  return heedRetryAfter(bench, core.store.state, core.clock);
+  return heedRetryAfter(bench, core.store, core.clock);
 }

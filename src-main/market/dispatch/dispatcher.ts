@@ -8,8 +8,9 @@ import type { FleetLedger } from '../../core/fleet/ledger.ts';
 import { type DispatchDeps, OpenDispatch, RunStopped } from './open-dispatch.ts';
 import type { Pace } from '../worker/pace.ts';
 import { NEWS_FROM_THE_BENCH } from '../prompts/wake.ts';
+import { RETRIED_AT_KEY } from '../../runtime/long-wait.ts';
 import { isPastSaving } from './stalls.ts';
-import { remainingMs, type Wait, waitFor } from '../../system/wait.ts';
+import { isLong, remainingMs, type Wait, waitFor, withCeiling } from '../../system/wait.ts';
 import { failed, type Settlement, type Stall, type Work, type WorkSource } from '../work.ts';
 import { logFault } from '../../system/log.ts';
 
@@ -54,6 +55,8 @@ export class Dispatcher {
     this.#deps = deps;
     this.#table = new DispatchRows(deps.store, deps.guard);
     this.#rows = this.#table.all();
+    const retriedAt = deps.store.state.get<number>(RETRIED_AT_KEY) ?? 0;
+    this.#endWaits((wait) => isLong(wait) && wait.from < retriedAt);
   }
 
   get open(): readonly DispatchRow[] {
@@ -128,7 +131,8 @@ export class Dispatcher {
     const now = clock.now();
     const backOff = remainingMs(this.#backOffs.get(id)?.wait, now);
     if (!stop) return backOff;
-    if (stop.kind !== 'waiting') return Math.max(backOff, remainingMs(stop.namedWait, now));
+    if (stop.kind !== 'waiting')
+      return Math.max(backOff, remainingMs(withCeiling(stop.namedWait), now));
     const run = store.runs.get(stop.run);
     if (stop.wakeCause || run?.status !== 'waiting') return backOff;
     return Math.max(backOff, msUntilRunIsDue(run, now));
@@ -150,11 +154,10 @@ export class Dispatcher {
     for (const row of this.#rows) if (row.work.lane === lane) this.#wake(row, row.heard);
   }
 
-  /** The owner fixed something. A time that the bench or the rail named for an outage still holds. */
+  /** The owner fixed something. A short wait that was named for an outage still holds. */
   nudge(): void {
     this.#backOffs.clear();
-    for (const row of this.#rows)
-      if (row.stop?.kind === 'needs-owner') row.stop = { ...row.stop, namedWait: undefined };
+    this.#endWaits((wait, { kind }) => kind === 'needs-owner' || isLong(wait));
   }
 
   suspendAll(): void {
@@ -165,6 +168,14 @@ export class Dispatcher {
   async drained(): Promise<void> {
     while (this.#running.size > 0)
       await Promise.all([...this.#running.values()].map(({ done }) => done));
+  }
+
+  #endWaits(isOver: (wait: Wait, stop: Stop) => boolean): void {
+    for (const row of this.#rows) {
+      const { stop } = row;
+      if (stop && stop.kind !== 'waiting' && stop.namedWait && isOver(stop.namedWait, stop))
+        row.stop = { ...stop, namedWait: undefined };
+    }
   }
 
   #isAnsweredAgain(id: string, want?: string): boolean {

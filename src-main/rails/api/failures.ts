@@ -40,12 +40,21 @@ const GATEWAY_TIMEOUTS = [408, 504, 524];
 
 const CUT_CONNECTION = /^(ECONNRESET|ECONNABORTED|EPIPE|UND_ERR_(SOCKET|CLOSED))$/;
 
-function statedRetry(headers: Refusal['headers'], now: number): number | undefined {
+const LONGEST_RETRY_AFTER_MS = 3_600_000;
+
+function statedWaitMs(headers: Refusal['headers'], now: number): number {
   const milliseconds = Number(headers?.get('retry-after-ms') ?? NaN);
-  if (milliseconds >= 0) return now + milliseconds;
-  const after = headers?.get('retry-after');
-  if (!after) return undefined;
-  return Number(after) >= 0 ? now + Number(after) * 1000 : Date.parse(after) || undefined;
+  if (milliseconds >= 0) return milliseconds;
+  const after = headers?.get('retry-after') || 'none';
+  const ms = Number(after) * 1000;
+  if (Number.isNaN(ms)) return Date.parse(after) - now;
+  // Some servers send an epoch time in place of the seconds to wait.
+  return ms > now / 2 ? ms - now : ms;
+}
+
+function statedRetry(headers: Refusal['headers'], now: number): number | undefined {
+  const ms = statedWaitMs(headers, now);
+  return ms >= 0 ? now + Math.min(ms, LONGEST_RETRY_AFTER_MS) : undefined;
 }
 
 function itSaid(message: string, key?: string): string {

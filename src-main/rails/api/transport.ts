@@ -2,6 +2,7 @@ import { Agent, fetch as undiciFetch } from 'undici';
 import { isWebAddress } from '../../../src-shared/config.ts';
 import { Failure } from '../../../src-shared/failure.ts';
 import type { RailContext } from '../rail-context.ts';
+import { wholeReply } from './whole-reply.ts';
 
 // Node's own fetch gives up after five minutes, and a thinking model can take longer.
 const patientAgent = new Agent({ headersTimeout: 0, bodyTimeout: 0 });
@@ -16,7 +17,8 @@ export function clientOptions({ settings }: RailContext): {
   const patientFetch: typeof undiciFetch = (url, init) =>
     undiciFetch(url, { ...init, dispatcher: patientAgent });
   return {
-    fetch: patientFetch as unknown as typeof fetch,
+    fetch: async (url, init) =>
+      wholeReply(await (patientFetch as unknown as typeof fetch)(url, init)),
     maxRetries: 0,
     timeout: Math.ceil(settings.timeout_seconds * 1000),
     logLevel: 'off',

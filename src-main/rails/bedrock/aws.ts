@@ -6,7 +6,9 @@ import { isObject } from '../../../src-shared/json.ts';
 import type { RailStatus } from '../../runtime/rail.ts';
 import { callVendor } from '../api/deadline.ts';
 import { sortRefusal, unreachable, unusableReply } from '../api/failures.ts';
+import { clientOptions } from '../api/transport.ts';
 import type { RailContext } from '../rail-context.ts';
+import { type RequestHandler, requestHandlerOver } from './request-handler.ts';
 
 export const VENDOR = 'AWS Bedrock';
 
@@ -20,6 +22,9 @@ export interface AwsSettings {
   profile?: string;
   endpoint?: string;
   maxAttempts: 1;
+  requestHandler: RequestHandler;
+  /** For the clients that renew a single sign-on. */
+  clientConfig: { requestHandler: RequestHandler };
   token?: { token: string };
   authSchemePreference?: string[];
 }
@@ -56,11 +61,14 @@ export async function callAws<Client extends { destroy(): void }, Result>(
 ): Promise<Result> {
   const { region, profile, base_url: endpoint, api_key_secret: named } = context.settings;
   const key = named && (await context.secret(named))?.trim();
+  const requestHandler = requestHandlerOver(clientOptions(context).fetch);
   const client = new ClientClass({
     region,
     profile,
     endpoint,
     maxAttempts: 1,
+    requestHandler,
+    clientConfig: { requestHandler },
     ...(key && { token: { token: key }, authSchemePreference: ['httpBearerAuth'] }),
   });
   const sort = (error: unknown): Failure => sortAwsError(context, error, key);

@@ -44,6 +44,8 @@ export function rotateAccounts(context: RailContext): WithAccount {
         failures.push(error);
       }
     }
+    // The caller does the waiting from here, and the owner may cut that short.
+    limits.clear();
     const readyAt = ({ retryAt }: Failure): number => retryAt ?? Number.MAX_SAFE_INTEGER;
     throw failures.reduce((soonest, next) => (readyAt(next) < readyAt(soonest) ? next : soonest));
   };

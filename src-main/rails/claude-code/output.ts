@@ -4,6 +4,7 @@ import { Failure } from '../../../src-shared/failure.ts';
 import type { JsonObject } from '../../../src-shared/json.ts';
 import type { ProgramResult } from '../../system/child-process.ts';
 import type { SearchResult } from '../../runtime/rail.ts';
+import { contentRefused } from '../api/failures.ts';
 import type { Completion } from '../command/converse.ts';
 import { exitFailure } from '../command/run.ts';
 import type { RailContext } from '../rail-context.ts';
@@ -74,7 +75,9 @@ const modelsLine = z.object({
 const THROTTLE = /not your usage limit|temporarily limiting requests/i;
 const LIMIT = /hit your .*limit|usage limit reached/i;
 const SIGNED_OUT = /not logged in|run \/login|oauth token .*(expired|revoked)/i;
-const NO_CONNECTION = /connect|timed out|network|ENOTFOUND|EAI_AGAIN|overloaded/i;
+const NO_CONNECTION =
+  /connect|timed out|network|ENOTFOUND|EAI_AGAIN|overloaded|malformed response/i;
+const LOST = /connection .*(was lost|closed)|ECONNRESET/i;
 
 function matching<Line>(lines: unknown[], shape: z.ZodType<Line>): Line[] {
   return lines.flatMap((line) => {
@@ -104,6 +107,7 @@ function errorOf(end: ResultLine, lines: JsonObject[]): CallError {
     isSignedOut: code === 'no_credential' || status === 401 || SIGNED_OUT.test(message),
     isAtLimit: !isThrottled && (code === 'usage_limit_reached' || LIMIT.test(message)),
     resetsAt: resetsAt ? resetsAt * 1000 : undefined,
+    isLost: LOST.test(message),
     isUnreachable: isThrottled || NO_CONNECTION.test(message),
   };
 }
@@ -143,7 +147,8 @@ export function readCall(context: RailContext, result: ProgramResult): Completio
     throw new Failure('attempt', 'cli_output_invalid', message);
   }
   const usage = tokensOf(end);
-  if (end.is_error && usage.input_tokens + usage.output_tokens === 0)
+  const isRefused = end.stop_reason === 'refusal';
+  if (end.is_error && !isRefused && usage.input_tokens + usage.output_tokens === 0)
     throw (
       sortCallError(context, CLAUDE, errorOf(end, lines)) ??
       exitFailure(CLAUDE.title, result, end.result ?? '')
@@ -151,13 +156,17 @@ export function readCall(context: RailContext, result: ProgramResult): Completio
   const [init] = matching(lines, initLine);
   // Signed in to the Console rather than to a plan, it bills every call.
   const basis = init && init.apiKeySource !== 'none' ? 'metered' : 'subscription_estimate';
+  const paid = {
+    model: init?.model,
+    usage,
+    cost: { usd: end.total_cost_usd || null, basis },
+  } as const;
+  if (isRefused) throw contentRefused(CLAUDE.plan, end.result ?? 'refusal', paid);
   return {
     text: end.result ?? '',
     cutOff: end.stop_reason === 'max_tokens' || end.api_error === 'max_output_tokens',
     unusable: whyUnusable(end),
-    model: init?.model,
-    usage,
-    cost: { usd: end.total_cost_usd || null, basis },
+    ...paid,
   };
 }
 

@@ -5,6 +5,7 @@ import { Failure } from '../../../src-shared/failure.ts';
 import type { Cost, ModelRequest } from '../../../src-shared/model.ts';
 import type { Program } from '../../system/child-process.ts';
 import type { Rail } from '../../runtime/rail.ts';
+import { requireUsable, stoppedBy } from '../api/stop-reasons.ts';
 import { type Completion, converse } from '../command/converse.ts';
 import { promptBody } from '../command/prompt.ts';
 import { withCallFolder } from '../command/run.ts';
@@ -18,7 +19,7 @@ import { askCli, callCli, cliStatus, CODEX, defuse, findCli } from '../subscript
 import { listedWindow, listPrice } from '../usage.ts';
 import { buildOf, disarmedCatalog, disarmingArgs, listedModels, type OwnTool } from './disarm.ts';
 import { codexHome, priceOfImages, takeImages } from './generated-images.ts';
-import { faultIn, sortFailure, tokensOf } from './output.ts';
+import { faultIn, sortFailure, stopReasonOf, tokensOf } from './output.ts';
 import { signInStoreArgs } from './sign-in-store.ts';
 
 /** No model in its catalog has a smaller one. */
@@ -104,15 +105,21 @@ export function createCodexRail(context: RailContext): Rail {
         },
       );
       const images = draws ? await takeImages(program, result) : undefined;
-      if (result.exitCode !== 0 && !images?.length) throw sortFailure(context, result);
-
       const usage = tokensOf(result);
+      const model = chosenModel ?? listedModels(build)[0];
+      if (result.exitCode !== 0 && !images?.length) {
+        const stopReason = stopReasonOf(result) ?? '';
+        const paid = { model, usage, cost: { usd: null, basis } };
+        requireUsable(CODEX.plan, stopReason, paid);
+        if (stoppedBy(stopReason, []).cutOff) return { ...paid, text: '', cutOff: true };
+        throw sortFailure(context, result);
+      }
+
       const text = await readFile(replyFile, 'utf8').catch(() => '');
       if (!text && usage.input_tokens === 0 && !images?.length) {
         const message = 'Codex ended without a reply. Check that model.binary names it.';
         throw new Failure('attempt', 'no_last_message', message);
       }
-      const model = chosenModel ?? listedModels(build)[0];
       const vendor = { providerId: 'openai' };
       const usd = await listPrice(usage, { models: [model], vendor, now: context.clock.now() });
       return { text, model, usage, cost: { usd, basis }, ...(images && { images }) };

@@ -34,5 +34,8 @@ export async function converse(
 
   const { reply, problem } = await ask('');
   if (!problem) return reply;
-  return askAgain(reply, async () => (await ask(correctionOf(problem, reply.text).toWellFormed())).reply);
+  return askAgain(
+    reply,
+    async () => (await ask(correctionOf(problem, reply.text).toWellFormed())).reply,
+  );
 }

@@ -1,5 +1,6 @@
 import OpenAI from 'openai';
-import { Failure } from '../../../src-shared/failure.ts';
+import { CallFailure } from '../../../src-shared/call-endings.ts';
+import type { Failure } from '../../../src-shared/failure.ts';
 import { object } from '../../../src-shared/json.ts';
 import { callVendor } from '../api/deadline.ts';
 import { sortRefusal, unreachable, unusableReply } from '../api/failures.ts';
@@ -24,14 +25,19 @@ export interface Connection {
 }
 
 /** A model server that lacks the model says so, in JSON. */
-function isNoSuchPath(refusal: { status?: number; message: string; error: unknown }): boolean {
-  const { status, message, error } = refusal;
-  return status === 404 && (error === undefined || NO_SUCH_PATH.test(message));
-}
-
-function wrongAddress(host: string): Failure {
-  const message = `No model server answers at this address on ${host}. Check it in the model settings: most end in /v1.`;
-  return new Failure('needs-owner', 'wrong_address', message);
+function wrongAddress(
+  address: string,
+  { message, error }: { message: string; error: unknown },
+): CallFailure | undefined {
+  const { origin, pathname } = new URL(address);
+  const shown = origin + pathname.replace(/\/+$/, '');
+  const lacksVersion = !/\/v\d/.test(pathname);
+  const isNoSuchPath = error === undefined || NO_SUCH_PATH.test(message);
+  if (!isNoSuchPath && (!lacksVersion || /model/i.test(message))) return undefined;
+  const advice = lacksVersion
+    ? `The address lacks /v1. In the model settings, change it to ${shown}/v1.`
+    : 'Check the address in the model settings.';
+  return new CallFailure('needs-owner', 'wrong_address', `No model answers at ${shown}. ${advice}`);
 }
 
 export function connect(context: RailContext): Connection {
@@ -58,7 +64,8 @@ export function connect(context: RailContext): Connection {
         if (error instanceof SyntaxError) return unusableReply(vendor);
         if (!(error instanceof OpenAI.APIError) || !error.status) return unreachable(vendor, error);
         const { status, code, type, headers, message } = error;
-        if (compatible && isNoSuchPath(error)) return wrongAddress(vendor);
+        const misaddressed = compatible && status === 404 && wrongAddress(address, error);
+        if (misaddressed) return misaddressed;
         const fields = object(error.error);
         return sortRefusal(
           { status, code: typeof code === 'string' ? code : type, headers, message, fields },

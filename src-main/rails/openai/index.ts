@@ -150,7 +150,10 @@ export function createOpenAiRail(context: RailContext): Rail {
     try {
       return await chat(request, signal);
     } catch (error) {
-      const refusal = error instanceof Failure && error.kind !== 'outage' && error.code !== REFUSED.content ? error.message : '';
+      const refusal =
+        error instanceof Failure && error.kind !== 'outage' && error.code !== REFUSED.content
+          ? error.message
+          : '';
       const asked = THINKING_STAND_INS.find(({ askedBy }) => askedBy.test(refusal));
       if (ASKS_FOR_RESPONSES.test(refusal)) needsResponses = true;
       else if (ASKS_TO_SEPARATE.test(refusal) && !tried.separatesResults) separatesResults = true;
@@ -167,7 +170,8 @@ export function createOpenAiRail(context: RailContext): Rail {
     name: 'openai',
     model,
     contextWindow: async () =>
-      (await listedWindow(listedName(model), { providerApiUrl: address })) ?? listedWindow(listedName(model)),
+      (await listedWindow(listedName(model), { providerApiUrl: address })) ??
+      listedWindow(listedName(model)),
     invoke,
     ...(!compatible && {
       search: (query, limit, signal) =>

@@ -93,7 +93,11 @@ function kindOf(item: OutputItem): 'thinking' | 'call' | undefined {
 }
 
 // A call goes back without its item id, which would tie it to reasoning that a fold takes out.
-function toItems(message: Message, bytesOf: PictureBytes, namesPhases: boolean): OpenAI.Responses.ResponseInputItem[] {
+function toItems(
+  message: Message,
+  bytesOf: PictureBytes,
+  namesPhases: boolean,
+): OpenAI.Responses.ResponseInputItem[] {
   const { role, content } = message;
   const phase = content.some(({ type }) => type === 'tool_call') ? 'commentary' : 'final_answer';
   const items = content.map((block): OpenAI.Responses.ResponseInputItem => {
@@ -153,7 +157,13 @@ export function responsesApi(context: RailContext, connection: Connection): Rail
     namesPhases ||= output.some((item) => item.type === 'message' && item.phase);
     const calls = output
       .filter((item) => item.type === 'function_call')
-      .map((call) => readToolCall(request, call.call_id, call.name, parseArguments(call.arguments)));
-    return { ...reply, ...stoppedBy(reply.stopReason, calls), ...thinkingOf(key, keptFrom(output)) };
+      .map((call) =>
+        readToolCall(request, call.call_id, call.name, parseArguments(call.arguments)),
+      );
+    return {
+      ...reply,
+      ...stoppedBy(reply.stopReason, calls),
+      ...thinkingOf(key, keptFrom(output)),
+    };
   };
 }

@@ -1,6 +1,6 @@
 // What can go wrong with `claude` or `codex`, in the owner's words.
 import { Failure } from '../../../src-shared/failure.ts';
-import { faultOfPrompt, sortRefusal } from '../api/failures.ts';
+import { brokeOff, faultOfPrompt, sortRefusal } from '../api/failures.ts';
 import type { RailContext } from '../rail-context.ts';
 import { usageLimit } from './usage-limit.ts';
 import { installCommand, type VendorCli } from './vendor-cli.ts';
@@ -45,6 +45,8 @@ export interface CallError {
   /** Epoch milliseconds, where the program states them apart from its words. */
   resetsAt?: number;
   status?: number | null;
+  /** The connection broke once the model had the request. */
+  isLost: boolean;
   isUnreachable: boolean;
 }
 
@@ -52,13 +54,14 @@ export interface CallError {
 export function sortCallError(
   { settings, clock }: RailContext,
   cli: VendorCli,
-  { message, isSignedOut, isAtLimit, resetsAt, status, isUnreachable }: CallError,
+  { message, isSignedOut, isAtLimit, resetsAt, status, isLost, isUnreachable }: CallError,
 ): Failure | undefined {
   const now = clock.now();
   const model = settings.model_id ?? 'its default model';
   if (isSignedOut) return signedOut(cli);
   if (isAtLimit) return usageLimit(cli.plan, message, now, resetsAt);
   if (status) return sortRefusal({ status, message }, { vendor: cli.plan, model, now });
+  if (isLost) return brokeOff(cli.plan, { message });
   const ofPrompt = faultOfPrompt({ message }, { vendor: cli.plan });
   return ofPrompt ?? (isUnreachable ? planUnreachable(cli, message) : undefined);
 }

@@ -50,6 +50,7 @@ const ICONS: Record<NoticeKind, LucideIcon> = {
   terms: ScrollText,
   payout: Landmark,
   deadline: CalendarClock,
+  wait: CalendarClock,
   limit: Gauge,
   parked: CirclePause,
   bench: CloudOff,

@@ -60,12 +60,13 @@ function buttonsFor({ agent, notice }: NoticeProps): ReactNode[] {
   );
   const settings = (section: SettingsSection) => () => openAgent(agentId, 'settings', { section });
   const retry =
-    main &&
+    (main || notice.kind === 'wait') &&
     also('Try again now', () => call('inbox.retry', { agentId }).then(() => toast('Trying again')));
   const deal = () => openAgent(agentId, 'deals', { want, round });
 
   switch (notice.kind) {
     case 'sign-in':
+      if (data.code === 'window_too_small') return [go('Model settings', settings('rail')), retry];
       return [<SignInButton agent={agent} />, also('Model settings', settings('rail')), retry];
     case 'token':
       return [go('Replace the token', settings('bench')), retry];
@@ -102,6 +103,8 @@ function buttonsFor({ agent, notice }: NoticeProps): ReactNode[] {
         retry,
       ];
     }
+    case 'wait':
+      return [retry];
     case 'tool':
       return [go('Tool settings', settings('tools'))];
     case 'storage':

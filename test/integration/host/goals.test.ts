@@ -117,6 +117,18 @@ test('pausing holds a run before its next call, and resuming carries it on', asy
   expect(rail.requests).toHaveLength(2);
 });
 
+test('a goal that is told to wait for years waits a day, or until it is resumed', async () => {
+  const retryAt = Date.now() * 2;
+  const limit = new Failure('outage', 'usage_limit', 'Later.', { retryAt });
+  const { agent } = await testAgent({ rail: scriptedRail([limit, complete('done')]) });
+  agent.start();
+  const runId = await agent.goals.start('Work');
+  const waitMs = () => (agent.store.runs.get(runId)?.dueAt ?? 0) - Date.now();
+  await vi.waitFor(() => expect(waitMs() / 3_600_000).toBeCloseTo(24, 1), 20_000);
+  agent.resume();
+  await reaches(agent, runId, 'completed');
+});
+
 test('a cancelled goal is not taken up again while it stops', async () => {
   const rail = scriptedRail(async (_request, { signal }) => {
     await once(signal, 'abort');

@@ -41,7 +41,7 @@ describe.each(['attention', 'items'] as const)('on the %s line', (line) => {
     const flagged = await bench.postWant({ text: 'FLAGGED WORDS about a piano tuner' });
     wren.watch();
     await eventually(() => wren.events('deal.passed').length);
-    const harmless = await bench.postWant();
+    const harmless = await bench.postWant({ script: {} });
     await eventually(() => wren.events('deal.receipt').length);
 
     expect(wren.events('deal.passed', 'deal.receipt').map(({ want }) => want)).toEqual([
@@ -49,7 +49,9 @@ describe.each(['attention', 'items'] as const)('on the %s line', (line) => {
       harmless.id,
     ]);
     expect([server.requests.length, failedTries()]).toEqual([1, []]);
-    expect(wren.events('notice.raised').map(({ payload }) => payload.kind)).not.toContain('sign-in');
+    expect(wren.events('notice.raised').map(({ payload }) => payload.kind)).not.toContain(
+      'sign-in',
+    );
   });
 
   test('a maintenance page in the middle of a deal spends no try', async () => {
@@ -58,10 +60,42 @@ describe.each(['attention', 'items'] as const)('on the %s line', (line) => {
       PAGE,
       (): boolean => wren.events('deal.signed').length > 0 && server.requests.length < 4,
     );
-    await bench.postWant();
+    await bench.postWant({ script: {} });
     wren.watch();
     await eventually(() => wren.events('deal.receipt').length);
     expect([server.requests.length, failedTries()]).toEqual([4, []]);
+  });
+
+  test('a long wait that the model names is in the inbox, and resuming ends it', async () => {
+    const { bench, server, wren, faults, failedTries } = await scene(
+      line,
+      { status: 429, headers: { 'retry-after': '99999999999' } },
+      (): boolean => wren.events('deal.signed').length > 0 && server.requests.length === 0,
+    );
+    await bench.postWant({ script: {} });
+    wren.watch();
+    const told = () => faults().find(({ kind }) => kind === 'wait');
+    await eventually(() => told() && wren.events('run.suspended').length);
+    expect(Number(told()?.data?.until) - Date.now()).toBeLessThanOrEqual(3_600_000);
+
+    await eventually(() => !wren.agent.summary().working);
+    wren.agent.resume();
+    await eventually(() => wren.events('deal.receipt').length);
+    expect([told(), failedTries()]).toEqual([undefined, []]);
+  });
+
+  test('so is one that the bench names', async () => {
+    const { bench, wren, faults } = await scene(line, PAGE, () => false);
+    await bench.postWant({ script: {} });
+    const mend = bench.faults.add({ kind: 'rate-limit', retryAfterSeconds: 86_400 });
+    wren.watch();
+    const told = () => faults().find(({ kind }) => kind === 'wait');
+    await eventually(() => told() && wren.agent.summary().activity === 'offline');
+
+    mend();
+    wren.agent.resume();
+    await eventually(() => wren.events('deal.receipt').length);
+    expect(told()).toBeUndefined();
   });
 
   test('a step that cannot fit the window waits for the owner, and goes on once it can', async () => {
@@ -71,11 +105,14 @@ describe.each(['attention', 'items'] as const)('on the %s line', (line) => {
       TOO_LONG,
       (): boolean => isSmall && wren.events('deal.signed').length > 0,
     );
-    await bench.postWant();
+    await bench.postWant({ script: {} });
     wren.watch();
     const told = () => faults().find(({ data }) => data?.code === 'window_too_small');
     await eventually(told);
-    expect(told()).toMatchObject({ needsOwner: true, body: expect.stringContaining('larger window') });
+    expect(told()).toMatchObject({
+      needsOwner: true,
+      body: expect.stringContaining('larger window'),
+    });
 
     isSmall = false;
     wren.agent.nudge();

@@ -67,6 +67,7 @@ function withPicture() {
 const API_RAILS: RailName[] = ['anthropic', 'openai', 'bedrock'];
 const VENDOR_RAILS: RailName[] = [...API_RAILS, 'claude_code', 'codex'];
 
+const PAGE = { status: 200, body: '<html>', headers: { 'content-type': 'text/html' } };
 const refusal = (status: number, code: string, message = 'Not this time.') => ({
   status,
   code,
@@ -87,20 +88,55 @@ const ENDINGS: {
   reported?: boolean;
 }[] = [
   { ending: 'cut-off', given: 'a reply at its cap', turn: { text: 'Half', cutOff: true } },
-  { ending: 'refused', given: 'a filtered reply', turn: { ...callTool('state.save'), refused: true }, reported: true },
-  { ending: 'refused', given: 'a flagged prompt', turn: refusal(403, 'Denied', 'Your input was flagged.') },
-  { ending: 'too-long', given: 'a long prompt', turn: refusal(400, 'ValidationException', 'prompt is too long') },
+  {
+    ending: 'refused',
+    given: 'a filtered reply',
+    turn: { ...callTool('state.save'), refused: true },
+    reported: true,
+  },
+  {
+    ending: 'refused',
+    given: 'a flagged prompt',
+    turn: refusal(403, 'Denied', 'Your input was flagged.'),
+  },
+  {
+    ending: 'too-long',
+    given: 'a long prompt',
+    turn: refusal(400, 'ValidationException', 'prompt is too long'),
+  },
   { ending: 'malformed', given: 'a 400', turn: refusal(400, 'ValidationException') },
   { ending: 'crashed', given: 'a program that fails', turn: refusal(429, 'Any'), on: ['external'] },
-  { ending: 'crashed', given: 'a program that hangs', turn: 'hang', settings: { timeout_seconds: 0.2 }, on: ['claude_code', 'codex', 'external'] },
-  { ending: 'lost', given: 'no reply in time', turn: 'hang', settings: { timeout_seconds: 0.2 }, on: API_RAILS },
+  {
+    ending: 'crashed',
+    given: 'a program that hangs',
+    turn: 'hang',
+    settings: { timeout_seconds: 0.2 },
+    on: ['claude_code', 'codex', 'external'],
+  },
+  {
+    ending: 'lost',
+    given: 'no reply in time',
+    turn: 'hang',
+    settings: { timeout_seconds: 0.2 },
+    on: API_RAILS,
+  },
   { ending: 'lost', given: 'a reply cut after its 200', turn: 'cut' },
   { ending: 'lost', given: 'a 504', turn: refusal(504, 'Timeout') },
   { ending: 'outage', given: 'a 429', turn: refusal(429, 'ThrottlingException') },
-  { ending: 'outage', given: 'a web page', turn: { status: 200, body: '<html>', headers: { 'content-type': 'text/html' } } },
-  { ending: 'usage-limit', given: 'a spent allowance', turn: refusal(400, 'Limit', 'You will regain access on 2031-02-01 at 00:00 UTC.') },
+  { ending: 'outage', given: 'a web page', turn: PAGE, on: [...API_RAILS, 'claude_code'] },
+  // Codex reports a page in the same words as a stream that ended early.
+  { ending: 'lost', given: 'a web page', turn: PAGE, on: ['codex'] },
+  {
+    ending: 'usage-limit',
+    given: 'a spent allowance',
+    turn: refusal(400, 'Limit', 'You will regain access on 2031-02-01 at 00:00 UTC.'),
+  },
   { ending: 'signed-out', given: 'a 401', turn: refusal(401, 'UnrecognizedClientException') },
-  { ending: 'needs-owner', given: 'an empty account', turn: refusal(402, 'Billing') },
+  {
+    ending: 'needs-owner',
+    given: 'an empty account',
+    turn: { status: 402, code: 'Billing', message: 'Pay first.' },
+  },
 ];
 
 describe.each(RAIL_NAMES)('the %s rail', (rail) => {

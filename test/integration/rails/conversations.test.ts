@@ -47,7 +47,9 @@ describe.each(['anthropic', 'openai', 'responses', 'bedrock'] as const)('over %s
   }
 
   test('a refused reply ends the run at once, and its call is not made', async () => {
-    const { run, payloads, bodies } = await scene([{ ...callTool('page'), text: 'Sure, I', refused: true }]);
+    const { run, payloads, bodies } = await scene([
+      { ...callTool('page'), text: 'Sure, I', refused: true },
+    ]);
     expect(await run({ tools, finish: { by: 'text' } })).toMatchObject({
       status: 'failed',
       result: { error: 'content_refused', reason: expect.stringContaining('for its content') },

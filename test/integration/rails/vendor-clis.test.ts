@@ -294,9 +294,19 @@ describe('the real codex', () => {
     await play(t, { rail, home, env, armed, settings: { extra_args: [] } });
     expect(existsSync(join(home, '.codex', 'auth.json'))).toBe(false);
 
-    const provider = '{name="own",base_url="{url}/v1",requires_openai_auth=true,wire_api="responses"}';
-    const settings = { extra_args: ['-c', 'model_provider = own', '-c', `model_providers.own=${provider}`] };
-    const { requests } = await play(t, { rail, home, env, settings, invoke, turns: [complete('42')] });
+    const provider =
+      '{name="own",base_url="{url}/v1",requires_openai_auth=true,wire_api="responses"}';
+    const settings = {
+      extra_args: ['-c', 'model_provider = own', '-c', `model_providers.own=${provider}`],
+    };
+    const { requests } = await play(t, {
+      rail,
+      home,
+      env,
+      settings,
+      invoke,
+      turns: [complete('42')],
+    });
     expect(requests[0]?.headers.authorization).toBe('Bearer dummy-keyring-key');
   });
 

@@ -224,16 +224,23 @@ describe('context', () => {
 test.for([
   ['result', complete('done')],
   ['answer', say('{"n": 1}')],
-] as const)('calls written between tags are made in a run that ends by its %s', async ([by, end]) => {
-  const tagged = (n: number) => `<tool_call>{"name": "files__list", "arguments": {"n": ${n}}}</tool_call>`;
-  const { run, payloads } = await testRuntime([say(`I will look.\n${tagged(1)}\n${tagged(2)}`), end]);
-  const { status } = await run({ finish: { by }, tools: [testTool('files.list')] });
-  expect(status).toBe('completed');
-  expect(payloads('tool.called').slice(0, 2)).toMatchObject([
-    { name: 'files.list', arguments: { n: 1 } },
-    { name: 'files.list', arguments: { n: 2 } },
-  ]);
-});
+] as const)(
+  'calls written between tags are made in a run that ends by its %s',
+  async ([by, end]) => {
+    const tagged = (n: number) =>
+      `<tool_call>{"name": "files__list", "arguments": {"n": ${n}}}</tool_call>`;
+    const { run, payloads } = await testRuntime([
+      say(`I will look.\n${tagged(1)}\n${tagged(2)}`),
+      end,
+    ]);
+    const { status } = await run({ finish: { by }, tools: [testTool('files.list')] });
+    expect(status).toBe('completed');
+    expect(payloads('tool.called').slice(0, 2)).toMatchObject([
+      { name: 'files.list', arguments: { n: 1 } },
+      { name: 'files.list', arguments: { n: 2 } },
+    ]);
+  },
+);
 
 test('knowledge that a parallel run changed is not overwritten until it is read again', async () => {
   const save = callTool('state.save', {

@@ -102,7 +102,12 @@ function chatCompletions(reply: Reply, { body }: SeenRequest): Answer {
     reasoning_content: reply.thinking,
     ...(calls.length > 0 && { tool_calls }),
   };
-  const finish_reason = stopReason(reply, calls, ['content_filter', 'length', 'tool_calls', 'stop']);
+  const finish_reason = stopReason(reply, calls, [
+    'content_filter',
+    'length',
+    'tool_calls',
+    'stop',
+  ]);
   const usage = {
     prompt_tokens: 130,
     prompt_tokens_details: { cached_tokens: 20, cache_write_tokens: 10 },
@@ -152,7 +157,10 @@ function responses(reply: Reply, { body }: SeenRequest): Answer {
     events: [
       { type: 'response.created', response: { id } },
       { type: 'response.output_item.done', item },
-      { type: reason ? 'response.incomplete' : 'response.completed', response: { id, usage, incomplete_details } },
+      {
+        type: reason ? 'response.incomplete' : 'response.completed',
+        response: { id, usage, incomplete_details },
+      },
     ],
   };
 }
@@ -171,7 +179,12 @@ function converse(reply: Reply): Answer {
   return {
     json: {
       output: { message: { role: 'assistant', content } },
-      stopReason: stopReason(reply, calls, ['content_filtered', 'max_tokens', 'tool_use', 'end_turn']),
+      stopReason: stopReason(reply, calls, [
+        'content_filtered',
+        'max_tokens',
+        'tool_use',
+        'end_turn',
+      ]),
       usage: {
         inputTokens: 100,
         cacheReadInputTokens: 20,

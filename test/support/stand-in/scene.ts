@@ -7,7 +7,13 @@ import { createRail } from '../../../src-main/rails/index.ts';
 import { childEnvironment, runProgram } from '../../../src-main/system/child-process.ts';
 import { systemClock } from '../../../src-main/system/clock.ts';
 import type { Rail, RailStatus, SearchReply } from '../../../src-main/runtime/rail.ts';
-import { type CallEnding, callFailureIn, endingOf, mayBeBilled, type Paid } from '../../../src-shared/call-endings.ts';
+import {
+  type CallEnding,
+  callFailureIn,
+  endingOf,
+  mayBeBilled,
+  type Paid,
+} from '../../../src-shared/call-endings.ts';
 import { modelSettings, type RailName } from '../../../src-shared/config.ts';
 import type { Failure } from '../../../src-shared/failure.ts';
 import type { ModelRequest } from '../../../src-shared/model.ts';
@@ -109,7 +115,11 @@ export async function playScene(scene: Scene): Promise<Outcome> {
     }
   } catch (error) {
     const { kind, code, message, retryAt, scope } = error as Failure;
-    const sorted = { ending: endingOf(error), mayBeBilled: mayBeBilled(error), paid: callFailureIn(error)?.paid };
+    const sorted = {
+      ending: endingOf(error),
+      mayBeBilled: mayBeBilled(error),
+      paid: callFailureIn(error)?.paid,
+    };
     outcome.failure = { kind, code, message, retryAt, scope, ...sorted };
     if (sorted.ending === 'too-long') outcome.window = await rail?.contextWindow?.();
   } finally {

@@ -135,7 +135,6 @@ export function pause(config: string | undefined, flags: StatusFlags): Promise<v
 export function resume(config: string | undefined, flags: StatusFlags): Promise<void> {
   return forAgents(config, flags, (agent) => {
     agent.resume();
-    agent.nudge();
     const { name, runner } = agent.summary();
     const running = runner !== 'none';
     const next = running ? '' : ' Nothing runs it now: start the app or `market watch`.';
@@ -197,6 +196,8 @@ function commandsFor({ kind, runId, data }: Notice, configPath: string): string[
       return data?.line ? [run('market line', data.line)] : [];
     case 'setup':
       return data?.action === NEW_TOOLS_ACTION ? [run('new-tools')] : [];
+    case 'wait':
+      return [run('resume')];
     case 'terms':
       return [run('terms accept')];
     case 'payout':
