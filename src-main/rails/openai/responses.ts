@@ -1,6 +1,6 @@
 // The Responses API: the only one with web search, and with tools for OpenAI's newest models.
 import type OpenAI from 'openai';
-import type { Message, ModelRequest, ToolResultBlock } from '../../../src-shared/model.ts';
+import type { Message, ToolResultBlock } from '../../../src-shared/model.ts';
 import type { ModelReply, Rail } from '../../runtime/rail.ts';
 import { outputCap, readToolCall, tidyHistory, wireName } from '../api/conversation.ts';
 import { brokeOff, modelMissing, unusableReply } from '../api/failures.ts';
