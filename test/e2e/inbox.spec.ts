@@ -6,6 +6,10 @@ const LINK = 'http://127.0.0.1:1/elsewhere';
 
 /** Each notice, the button that it offers, and the tab that the button opens. */
 const NOTICES: [Partial<NewNotice>, button: string, tab?: string][] = [
+  [
+    { kind: 'wait', title: 'Work waits for the model', needsOwner: false, data: { until: 9e12 } },
+    'Try again now',
+  ],
   [{ kind: 'sign-in', title: 'The model needs you to sign in' }, 'Model settings', 'Settings'],
   [{ kind: 'token', title: 'The bench refused the token' }, 'Replace the token', 'Settings'],
   [{ kind: 'terms', title: 'The bench has new terms' }, 'Read the terms'],
