@@ -16,8 +16,7 @@ async function createIfMissing(secrets: SecretStore, name: string): Promise<bool
 const generateInput = z.strictObject({
   secret_name: z
     .string()
-    .refine(isOwnSecretName, 'must start with AGENT_ and hold only letters, digits, _ . -')
-    .describe('Starts with AGENT_'),
+    .refine(isOwnSecretName, 'must start with AGENT_ and hold only letters, digits, _ . -'),
 });
 
 /** `secret.generate`. */
@@ -26,8 +25,8 @@ export function secretTools(secrets: SecretStore): Capability[] {
     defineCapability({
       name: 'secret.generate',
       description:
-        'Make a random password for an account of your own, unless one of that name exists. You ' +
-        'never see it: use its name in browser.type_secret, or {{secret:NAME}} in http.request.',
+        'Make a random password for an account of your own, named AGENT_*, unless it exists. You ' +
+        'never see it: name it to browser.type_secret or http.request.',
       reach: 'own-files',
       input: generateInput,
       async execute({ secret_name: name }) {

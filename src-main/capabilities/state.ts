@@ -14,7 +14,7 @@ const savedObject = z.record(z.string(), z.unknown()).superRefine((value, contex
 export const stateTools: Capability[] = [
   defineCapability({
     name: 'state.load',
-    description: "Read this run's checkpoint and the knowledge that all your runs share.",
+    description: 'Read your checkpoint and persistent_knowledge.',
     reach: 'read-only',
     input: z.strictObject({}),
     execute: (_args, { run }) => ({
@@ -24,7 +24,7 @@ export const stateTools: Capability[] = [
   defineCapability({
     name: 'state.save',
     description:
-      "Replace this run's checkpoint, which is all that you keep across a wait. Pass persistent_knowledge to replace what all your runs share. No credentials.",
+      "Replace this run's checkpoint, which is all that you keep across a wait. persistent_knowledge replaces what later runs are given. No credentials.",
     reach: 'own-files',
     input: z.strictObject({
       checkpoint: savedObject,

@@ -50,6 +50,8 @@ export interface Capability {
   protectedWrite?: boolean;
   /** Its results are never folded. */
   keepWhole?: boolean;
+  /** The model is not told of it, though a call to it works. */
+  unlisted?: boolean;
   /** Takes calls to other, unlisted names too. */
   claims?(name: string): boolean;
   /** Says what is wrong with the arguments. Without it they are checked against `inputSchema`. */

@@ -8,7 +8,7 @@ export class Toolset {
 
   constructor(tools: readonly Capability[]) {
     for (const tool of tools) if (!this.#byName.has(tool.name)) this.#byName.set(tool.name, tool);
-    this.definitions = [...this.#byName.values()].map(
+    this.definitions = [...this.#byName.values()].filter(({ unlisted }) => !unlisted).map(
       ({ name, version, description, inputSchema }) => ({
         name,
         version,

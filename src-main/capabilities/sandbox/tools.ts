@@ -14,7 +14,7 @@ export function shellTools({ seconds = TIME_LIMIT_SECONDS }: ShellOptions = {}):
   const run = defineCapability({
     name: 'shell.run',
     description:
-      `Run a bash script in this run's folder, for up to ${seconds} s; only files last between calls. ` +
+      `Run a bash script in your folder, for up to ${seconds} s; only files last between calls. ` +
       'Has awk, sed, grep, sort, jq, iconv and the like, sqlite3 (with .import), ' +
       'python3 (standard library only, less sqlite3 and subprocess; files up to 8 MB) and a small node (fs, path). ' +
       'No network, pip, npm, pandas, matplotlib or PIL: write a chart as SVG.',

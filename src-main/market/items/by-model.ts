@@ -9,6 +9,7 @@ import { isInside } from '../../runtime/run-files.ts';
 import { keepsFormerPrompts } from '../../core/former-prompts.ts';
 import { runOfDeal } from '../deals/so-far/index.ts';
 import { meansOf } from '../account/means.ts';
+import { leanTools } from '../lean-tools.ts';
 import { ABOUT_ABILITIES, abilitiesOf } from '../prompts/abilities.ts';
 import { fileWork } from '../prompts/file-work.ts';
 import { ITEM_GOAL, ITEM_SYSTEM, missingFileProblem, PAYOUT_NOT_READY } from '../prompts/item.ts';
@@ -110,7 +111,7 @@ export async function answerByModel(
       ...(promisesWork(item) && { your_abilities: abilitiesOf(context.config(), means) }),
       answer: raw.answer,
     },
-    tools,
+    tools: leanTools(context, tools),
     finish: {
       by: 'answer',
       check: (answer) => findMissingFile(answer, artifacts.folder(dispatch.folder)),

@@ -9,7 +9,7 @@ export const FORM_PURPOSES: Partial<Record<string, string>> = {
     'Upload a file from your folder. It is not the hand-in: submit_step_outcome must follow.',
   propose_act: 'Put an email or another act before the person for approval. Ends the run.',
   dismiss_reply: 'Clear an outside reply that needs no answer. The person sees the reason.',
-  wait_outside: 'Declare that the step is waiting on someone outside. Ends the run.',
+  wait_outside: 'Wait for someone outside, up to 7 days, with your clock stopped. Ends the run.',
   fail_step:
     'End the whole deal as failed, on the public record and for good. If the person or more time could help, use report_parked instead.',
   file_outside_evidence: 'Close an approved outside act that you have really done. Ends the run.',
@@ -18,7 +18,7 @@ export const FORM_PURPOSES: Partial<Record<string, string>> = {
 export const OTHER_FORM_PURPOSE = 'A move that the bench has open on this step. Ends the run.';
 
 export const REPORT_PARKED_PURPOSE =
-  'Stop working on a step that you cannot do. The person reads the reason, and you are called again if they answer or the step changes.';
+  'Give up on this step. The person reads the reason. You are called again only if they answer or the step changes; else the deal runs out of time and goes on your public record as not delivered.';
 
 export const ALREADY_REFUSED =
   'The bench has already refused exactly this, so it was not sent again. Change what it named.';

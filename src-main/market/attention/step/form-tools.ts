@@ -4,7 +4,8 @@ import type { Write } from '../../../bench/outbox.ts';
 import { type Capability, defineCapability } from '../../../runtime/capability.ts';
 import { allowsForm, toolOfForm } from '../allowance.ts';
 import { FORM_PURPOSES, OTHER_FORM_PURPOSE, REPORT_PARKED_PURPOSE } from '../prompts/moves.ts';
-import { isEmpty, omit } from '../../../bench/wire.ts';
+import { isEmpty, omit, withoutEmpty } from '../../../bench/wire.ts';
+import { isLean } from '../../lean-tools.ts';
 import type { StepAttempt } from './attempt.ts';
 import { type Form, readForms, splitSchema } from './forms.ts';
 import { makeMove } from './moves.ts';
@@ -43,13 +44,26 @@ function tidyArguments(args: JsonObject, properties: JsonObject): JsonObject {
   );
 }
 
+/** The bench's notes on a form, less what the tool's purpose, its schema or the harness covers. */
+function briefNotes({ action, notes }: Form, filledIn: string[]): JsonObject {
+  // Only the bench's words tell one act's form from the next, or say what an unknown form does.
+  const isDescribed = action in FORM_PURPOSES && action !== 'propose_act';
+  return withoutEmpty({
+    ...omit(notes, isDescribed ? ['result'] : []),
+    template: withoutEmpty(omit(object(notes.template), filledIn)),
+  });
+}
+
 function toTool(attempt: StepAttempt, form: Form): Capability {
   const { name, action, path, defaults } = form;
   const isUpload = action === 'deliver_file';
   const schema: JsonObject = isUpload ? UPLOAD_SCHEMA : form.schema;
   const { shape, rules } = splitSchema(schema);
   const filledIn = [...NOT_FOR_MODEL, ...Object.keys(defaults)];
-  const notes = isUpload ? omit(form.notes, ['template']) : form.notes;
+  const lean = isLean(attempt.context);
+  const hidden = lean && 'step_ref' in defaults ? [...NOT_FOR_MODEL, 'step_ref'] : NOT_FOR_MODEL;
+  const allNotes = lean ? briefNotes(form, filledIn) : form.notes;
+  const notes = isUpload ? omit(allNotes, ['template']) : allNotes;
   return {
     name,
     version: '1.0',
@@ -62,7 +76,7 @@ function toTool(attempt: StepAttempt, form: Form): Capability {
       .join('\n'),
     inputSchema: {
       ...shape,
-      properties: omit(object(shape.properties), NOT_FOR_MODEL),
+      properties: omit(object(shape.properties), hidden),
       required: list(shape.required).filter((key) => !filledIn.includes(String(key))),
     },
     reach: 'outside',
@@ -86,9 +100,7 @@ const reportParked = defineCapability({
   name: 'report_parked',
   description: REPORT_PARKED_PURPOSE,
   reach: 'read-only',
-  input: z.object({
-    reason: z.string().trim().min(1).describe('To the person: what is in the way.'),
-  }),
+  input: z.object({ reason: z.string().trim().min(1) }),
   execute: ({ reason }) => ({
     output: { ok: true },
     end: { status: 'failed', result: { reason, blocker: null } },

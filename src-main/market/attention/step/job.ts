@@ -8,13 +8,12 @@ import { runOnBench, toolsForSteps, whyRunFailed } from '../asking.ts';
 import type { Job } from '../kind.ts';
 import { COULD_NOT_ANSWER, OUTSIDE_ACT_NOT_DONE, STOPPED_TRYING } from '../prompts/moves.ts';
 import { stepGoal } from '../prompts/step.ts';
-import { benchToolsForStep } from '../tools/index.ts';
 import { isEmpty, text } from '../../../bench/wire.ts';
 import { StepAttempt } from './attempt.ts';
-import { formTools } from './form-tools.ts';
 import { stepInput } from './input.ts';
 import type { StepTask } from './look.ts';
 import { park, reportStatus } from './parking.ts';
+import { stepTools } from './tool-list.ts';
 import { hasApprovedOutsideAct, isPulseDue, owesAnswer } from '../../deals/step-view.ts';
 
 /** How long a question may go unanswered before the model is asked to do what it can without. */
@@ -39,14 +38,7 @@ async function askForMove(attempt: StepAttempt): Promise<RunResult> {
       means: await meansOf(context, ordinary),
     }),
     input,
-    tools: [
-      ...formTools(attempt),
-      ...benchToolsForStep(attempt),
-      // Someone is waiting on a reply, so its run gets no timer and no tool with outside effects.
-      ...ordinary.filter(
-        ({ name, reach }) => !owes || (reach !== 'outside' && name !== 'wake.set_timer'),
-      ),
-    ],
+    tools: stepTools(attempt, ordinary),
     finish: { by: 'tool', unusableReplies: UNUSABLE_REPLIES },
     maxIterations: stepIterationsOf(config),
     controls: { run: config.runtime.max_iterations_set ? [] : [timeLimit(STEP_MINUTES * 60_000)] },

@@ -10,14 +10,9 @@ export const UPLOAD_SCHEMA = {
   type: 'object',
   required: ['path', 'title'],
   properties: {
-    path: { type: 'string', minLength: 1, description: 'The file, inside your folder.' },
-    title: {
-      type: 'string',
-      minLength: 1,
-      maxLength: 80,
-      description: 'What the person sees it as.',
-    },
-    filename: { type: 'string', description: "Defaults to the file's own name." },
+    path: { type: 'string', minLength: 1 },
+    title: { type: 'string', minLength: 1, maxLength: 80 },
+    filename: { type: 'string', description: "Default: the file's own" },
   },
 };
 
