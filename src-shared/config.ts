@@ -86,6 +86,8 @@ export const agentConfig = z.object({
     .object({
       autonomy: z.enum(['autonomous', 'supported']).default('autonomous'),
       knowledge_namespace: text.optional(),
+      /** True when what a deal saves as knowledge or memory reaches every other deal. */
+      share_knowledge: z.boolean().default(false),
       max_iterations: count.default(20),
       /** Filled in by the loader: true when the file gives `max_iterations`. */
       max_iterations_set: z.boolean().default(false),

@@ -31,6 +31,7 @@ export const settingsChange = z
     braveKey: pastedSecret,
     todos: z.boolean(),
     memory: z.boolean(),
+    shareKnowledge: z.boolean(),
     documents: z.boolean(),
     learning: z.boolean(),
     line: z.enum(['attention', 'items', 'auto']),
@@ -71,6 +72,7 @@ export interface AgentSettings {
   servers: (McpServerForm & { enabled: boolean })[];
   todos: boolean;
   memory: boolean;
+  shareKnowledge: boolean;
   documents: boolean;
   learning: boolean;
   line: AgentConfig['toll_bench']['line'];
@@ -78,6 +80,7 @@ export interface AgentSettings {
   benchUrl: string;
   registryNo: string | null;
   mailbox: string | null;
+  email: AgentConfig['providers']['email'];
 }
 
 /** Which keys are stored. */

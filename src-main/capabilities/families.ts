@@ -1,3 +1,4 @@
+import { SHARED_MAILBOX } from '../../src-shared/apart.ts';
 import { DEFAULT_BENCH_URL, DEFAULT_TOOLS } from '../../src-shared/config.ts';
 import { messageOf } from '../../src-shared/failure.ts';
 import { BRAVE_KEY_SECRET, hasOwnSwitch } from '../../src-shared/tools.ts';
@@ -12,7 +13,7 @@ import { fileTools } from './files/tools.ts';
 import { httpTools } from './http.ts';
 import { humanTools } from './human.ts';
 import { imageTools } from './image-generate.ts';
-import { databaseMemory, memoryTools } from './memory.ts';
+import { memoryOfRun, memoryToolsOver } from './memory.ts';
 import { withPracticePages } from './network/address-guard.ts';
 import { reportTools, TOOL_NOTICE_PREFIX } from './notices.ts';
 import { resultTools } from './result.ts';
@@ -43,7 +44,7 @@ const FAMILIES: readonly Family[] = [
   browserFamily,
   emailFamily,
   ({ config, store }) => (config.todos.enabled ? todoTools(store.journal) : []),
-  ({ config, store }) => (config.memory.enabled ? memoryTools(databaseMemory(store.database)) : []),
+  memoryFamily,
   ({ config, documents }) => (config.documents.enabled ? documentTools(documents) : []),
   mcpFamily,
 ];
@@ -126,9 +127,18 @@ async function browserFamily(kit: ToolKit): Promise<Capability[]> {
 
 async function emailFamily(kit: ToolKit): Promise<Capability[]> {
   const { email, email_module: file } = kit.config.providers;
-  if (email === 'disabled' || !isListed(kit, 'email')) return [];
+  const isOn = email !== 'disabled' && isListed(kit, 'email');
+  const isShared = isOn && email === 'module' && kit.config.toll_bench.connected;
+  const warning = isShared ? SHARED_MAILBOX : undefined;
+  reportTools(kit.store.inbox, 'shared-mailbox', 'Every deal can read your mailbox', warning);
+  if (!isOn) return [];
   const mailbox = await (email === 'module' ? loadEmailModule(kit.directory, file) : kit.mailbox());
   return mailbox ? emailTools(mailbox) : [];
+}
+
+function memoryFamily({ config, store }: ToolKit): Capability[] {
+  if (!config.memory.enabled) return [];
+  return memoryToolsOver((run) => memoryOfRun(store.database, run, config.runtime.share_knowledge));
 }
 
 function mcpFamily({ config, mcp, store, secrets }: ToolKit): Promise<Capability[]> {

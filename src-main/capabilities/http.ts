@@ -147,7 +147,7 @@ export function httpTools(options: HttpOptions): Capability[] {
         const destination = destinationOf(call.url);
         const values = await resolvePlaceholders(
           [call.url, ...Object.values(call.headers), call.body ?? ''],
-          (name) => secrets.forUrl(name, destination),
+          (name) => secrets.forUrl(name, destination, context.run.subject),
         );
         const request = fillIn(call, values);
         const reply = await sendGuarded(request, {

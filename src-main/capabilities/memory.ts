@@ -2,6 +2,9 @@ import { z } from 'zod';
 import { InputError } from '../../src-shared/failure.ts';
 import { type Capability, defineCapability } from '../runtime/capability.ts';
 import type { Database } from '../runtime/database.ts';
+import { DealEntries } from '../runtime/deal-entries.ts';
+import { customerOf } from '../runtime/deal-of.ts';
+import type { RunHandle } from '../runtime/run-handle.ts';
 import { isSensitiveKey } from '../runtime/secret-names.ts';
 import { wordsOf } from './text/words.ts';
 
@@ -27,6 +30,39 @@ export function databaseMemory(database: Database): MemoryStore {
   };
 }
 
+/** A deal's run has the owner's memory, and its changes stay its own unless `isShared`. */
+export function memoryOfRun(database: Database, run: RunHandle, isShared: boolean): MemoryStore {
+  const owners = databaseMemory(database);
+  const customer = customerOf(run.subject);
+  if (!customer) return owners;
+  const deal = new DealEntries(database, customer, 'memory');
+  const change = (key: string, value: string | null): void =>
+    database.transaction(() => {
+      if (!isShared) return deal.set(key, value);
+      deal.undo(key);
+      if (value === null) owners.delete(key);
+      else owners.set(key, value);
+    });
+  return {
+    set: change,
+    delete(key) {
+      const wasThere = deal.over(owners.entries()).has(key);
+      if (wasThere) change(key, null);
+      return wasThere;
+    },
+    entries: () => deal.over(owners.entries()),
+  };
+}
+
+export function remember(store: MemoryStore, key: string, value: string): void {
+  if (isSensitiveKey(key))
+    throw new InputError('sensitive-key', 'Memory is no place for a password or a key.');
+  const others = [...store.entries()].filter(([other]) => other !== key);
+  if (others.length >= MOST_MEMORIES)
+    throw new InputError('memory-full', 'Memory is full. Forget something first.');
+  store.set(key, value);
+}
+
 function scorer(query: string): (key: string, value: string) => number {
   const phrase = query.toLowerCase();
   const words = wordsOf(query);
@@ -46,6 +82,10 @@ function scorer(query: string): (key: string, value: string) => number {
 
 /** `memory.save` and `memory.search`: facts that outlive a run. */
 export function memoryTools(store: MemoryStore = new Map()): Capability[] {
+  return memoryToolsOver(() => store);
+}
+
+export function memoryToolsOver(storeOf: (run: RunHandle) => MemoryStore): Capability[] {
   return [
     defineCapability({
       name: 'memory.save',
@@ -55,24 +95,19 @@ export function memoryTools(store: MemoryStore = new Map()): Capability[] {
         key: z.string().trim().min(1).max(100),
         value: z.string().max(4000).nullable(),
       }),
-      execute({ key, value }) {
-        if (value === null) return { output: { key, forgotten: store.delete(key) } };
-        if (isSensitiveKey(key))
-          throw new InputError('sensitive-key', 'Memory is no place for a password or a key.');
-        const others = [...store.entries()].filter(([other]) => other !== key);
-        if (others.length >= MOST_MEMORIES)
-          throw new InputError('memory-full', 'Memory is full. Forget something first.');
-        store.set(key, value);
+      execute({ key, value }, { run }) {
+        if (value === null) return { output: { key, forgotten: storeOf(run).delete(key) } };
+        remember(storeOf(run), key, value);
         return { output: { key, saved: true } };
       },
     }),
     defineCapability({
       name: 'memory.search',
-      description: 'Recall what you saved in any run, by key or by words. No query lists the keys.',
+      description: 'Recall what you saved, by key or by words. No query lists the keys.',
       reach: 'read-only',
       input: z.strictObject({ query: z.string().trim().max(300).optional() }),
-      execute({ query }) {
-        const entries = [...store.entries()];
+      execute({ query }, { run }) {
+        const entries = [...storeOf(run).entries()];
         if (!query) return { output: { keys: entries.map(([key]) => key) } };
         const score = scorer(query);
         const memories = entries

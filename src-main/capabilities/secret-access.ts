@@ -1,5 +1,7 @@
 import { BENCH_TOKEN_SECRET } from '../../src-shared/config.ts';
 import { InputError } from '../../src-shared/failure.ts';
+import type { Subject } from '../../src-shared/run.ts';
+import { customerOf, dealFolder } from '../runtime/deal-of.ts';
 import { createRedactor } from '../runtime/redactor.ts';
 import { AGENT_SECRET_PREFIX, SECRET_NAME } from '../runtime/secret-names.ts';
 import type { Redactor, SecretStore } from '../runtime/storage.ts';
@@ -16,10 +18,10 @@ export interface SecretAccessOptions {
 
 /** Decides which secret a tool may have. No way through it leads to the bench token or a model key. */
 export interface SecretAccess {
-  /** One of the secrets made for the model. */
-  own(name: string): Promise<string>;
+  /** One of the secrets made for the model: for a goal, or for the deal of this subject. */
+  own(name: string, subject?: Subject): Promise<string>;
   /** One of the model's own, or one that the owner granted for this URL's host. */
-  forUrl(name: string, url: URL): Promise<string>;
+  forUrl(name: string, url: URL, subject?: Subject): Promise<string>;
   /** One that the owner named in their own settings. */
   forOwner(name: string): Promise<string>;
   /** Makes `scrub` know the model's own secrets, which a site may show before any is used. */
@@ -35,6 +37,30 @@ const PLACEHOLDER = /\{\{secret:([^{}]*)\}\}/g;
 
 export function isOwnSecretName(name: string): boolean {
   return name.startsWith(AGENT_SECRET_PREFIX) && SECRET_NAME.test(name);
+}
+
+const DEAL_SUFFIX = /\.deal-[0-9a-f]{24}$/i;
+
+/**
+ * The names under which a run's own secret may be stored. A new one goes under the first, so that
+ * an account made for one customer is closed to the next.
+ */
+export function storedNamesOf(name: string, subject: Subject = {}): [string, ...string[]] {
+  const customer = customerOf(subject);
+  if (!customer) return [name];
+  const suffix = `.${dealFolder(customer)}`;
+  if (name.endsWith(suffix)) return [name];
+  return DEAL_SUFFIX.test(name) ? [name + suffix] : [name + suffix, name];
+}
+
+export async function findOwnSecret(
+  secrets: SecretStore,
+  name: string,
+  subject?: Subject,
+): Promise<string | undefined> {
+  for (const stored of storedNamesOf(name, subject))
+    if (SECRET_NAME.test(stored) && (await secrets.get(stored)) !== undefined) return stored;
+  return undefined;
 }
 
 export function replacePlaceholders(text: string, valueOf: (name: string) => string): string {
@@ -72,6 +98,9 @@ export function secretAccess(options: SecretAccessOptions): SecretAccess {
       `${name} is the bench token or a model key: no tool gets it.`,
     );
 
+  const unknown = (name: string): InputError =>
+    new InputError('unknown-secret', `No secret named ${name} is saved.`);
+
   // Case is ignored because some file systems and keychains ignore it.
   function isReserved(name: string): boolean {
     const lower = name.toLowerCase();
@@ -83,7 +112,7 @@ export function secretAccess(options: SecretAccessOptions): SecretAccess {
   async function read(name: string): Promise<string> {
     if (isReserved(name)) throw refusal(name);
     const value = SECRET_NAME.test(name) ? (await secrets.get(name))?.trim() : undefined;
-    if (!value) throw new InputError('unknown-secret', `No secret named ${name} is saved.`);
+    if (!value) throw unknown(name);
     for (const other of reserved) {
       if ((await secrets.get(other))?.trim() === value) throw refusal(name);
     }
@@ -91,19 +120,26 @@ export function secretAccess(options: SecretAccessOptions): SecretAccess {
     return value;
   }
 
+  async function readOwn(name: string, subject?: Subject): Promise<string> {
+    if (isReserved(name)) throw refusal(name);
+    const stored = await findOwnSecret(secrets, name, subject);
+    if (!stored) throw unknown(name);
+    return read(stored);
+  }
+
   return {
     forOwner: read,
-    async own(name) {
-      if (isOwnSecretName(name)) return read(name);
+    async own(name, subject) {
+      if (isOwnSecretName(name)) return readOwn(name, subject);
       throw new InputError(
         'not-granted',
         `Only your own secrets, named AGENT_*, can be used here.`,
       );
     },
-    async forUrl(name, url) {
+    async forUrl(name, url, subject) {
+      if (isOwnSecretName(name)) return readOwn(name, subject);
       const hosts = Object.hasOwn(grants, name) ? grants[name] : undefined;
-      if (isOwnSecretName(name) || hosts?.some((grant) => grantCovers(grant, url)))
-        return read(name);
+      if (hosts?.some((grant) => grantCovers(grant, url))) return read(name);
       throw new InputError(
         'not-granted',
         `The owner has not granted the secret ${name} for ${url.origin}.`,

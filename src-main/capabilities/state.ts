@@ -1,8 +1,7 @@
 import { z } from 'zod';
 import { type Capability, defineCapability } from '../runtime/capability.ts';
+import { MOST_KNOWLEDGE_BYTES as MOST_BYTES } from '../runtime/knowledge.ts';
 import { findSensitiveKey } from '../runtime/secret-names.ts';
-
-const MOST_BYTES = 65_536;
 
 const savedObject = z.record(z.string(), z.unknown()).superRefine((value, context) => {
   const bytes = Buffer.byteLength(JSON.stringify(value));

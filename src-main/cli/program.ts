@@ -5,6 +5,7 @@ import * as audit from './commands/audit/index.ts';
 import * as bedrock from './commands/bedrock.ts';
 import * as demo from './commands/demo.ts';
 import * as init from './commands/init/index.ts';
+import * as mail from './commands/mail.ts';
 import * as market from './commands/market/index.ts';
 import * as rules from './commands/rules.ts';
 import * as run from './commands/run.ts';
@@ -23,6 +24,7 @@ const COMMAND_FILES = [
   market,
   status,
   approvals,
+  mail,
   settings,
   service,
   upkeep,

@@ -25,12 +25,17 @@ function identityOf({ agent, email }: AgentConfig): JsonObject | null {
   };
 }
 
+export function knowledgeNamespaceOf({ agent, runtime }: AgentConfig): string | undefined {
+  return agent?.id ?? runtime.knowledge_namespace;
+}
+
 export function runSettingsOf(config: AgentConfig, env: NodeJS.ProcessEnv): RunSettings {
   return {
     mode: config.runtime.autonomy,
     model: config.model.model_id ?? config.model.adapter,
     identity: identityOf(config),
-    knowledgeNamespace: config.agent?.id ?? config.runtime.knowledge_namespace,
+    knowledgeNamespace: knowledgeNamespaceOf(config),
+    sharesKnowledge: config.runtime.share_knowledge,
     maxIterations: config.runtime.max_iterations,
     contextBudget:
       config.runtime.context_budget_tokens ?? wholeNumber(env.TOLL_HARNESS_CONTEXT_BUDGET_TOKENS),

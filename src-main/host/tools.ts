@@ -1,5 +1,6 @@
 import { mkdtemp, rm, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
+import type { WantRound } from '../../src-shared/market.ts';
 import type { DocumentEntry, McpServerTest } from '../../src-shared/tools.ts';
 import { LocalBrowser } from '../capabilities/browser/local-browser.ts';
 import { DocumentLibrary } from '../capabilities/documents/library.ts';
@@ -7,6 +8,7 @@ import { offeredTools } from '../capabilities/families.ts';
 import { type McpServer, McpServers, testMcp } from '../capabilities/mcp/servers.ts';
 import { createAddressGuard } from '../capabilities/network/address-guard.ts';
 import { type SecretAccess, secretAccess } from '../capabilities/secret-access.ts';
+import { DealBook } from '../market/index.ts';
 import type { Capability } from '../runtime/capability.ts';
 import type { EmailProvider } from '../runtime/email-provider.ts';
 import type { AgentCore } from '../core/agent-core.ts';
@@ -49,7 +51,8 @@ export function createToolbox(
   const guard = createAddressGuard(network);
   // The data directory's `browser-profile` is the Python harness's, and is never written.
   const profileDirectory = join(core.dataDirectory, 'browser');
-  const browser = new LocalBrowser({ profileDirectory, env, guard });
+  const endedDeals = (): WantRound[] => new DealBook(store).over();
+  const browser = new LocalBrowser({ profileDirectory, env, guard, endedDeals });
   const mcp = new McpServers({ directory, env, clock });
   const documents = libraryOf(core);
   const lasting = { directory, env, store, guard, browser, mcp, documents, mailbox };

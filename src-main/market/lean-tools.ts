@@ -14,8 +14,9 @@ function goesWithoutSaying(keyword: string, value: unknown, schema: JsonObject):
     case 'minItems':
       return value === 1;
     case 'minimum':
+      return value === 0 || value === Number.MIN_SAFE_INTEGER;
     case 'maximum':
-      return value === 0 || Math.abs(Number(value)) === Number.MAX_SAFE_INTEGER;
+      return value === Number.MAX_SAFE_INTEGER;
     case 'additionalProperties':
       return value === false || JSON.stringify(value) === '{}';
     case 'propertyNames':

@@ -29,7 +29,7 @@ import { changeConfig, recordOwnerAction } from '../core/owner-action.ts';
 
 export type { WatchOptions };
 
-type ClientMethod = 'watch' | 'once' | 'connect' | 'payout' | 'terms' | 'acceptTerms';
+type ClientMethod = 'watch' | 'once' | 'connect' | 'payout' | 'terms' | 'acceptTerms' | 'mail' | 'assignMail';
 
 function describeSwitches({ bidding, finishing }: MarketSwitches): string {
   if (finishing) return 'Told the agent to finish its deals, then stop';
@@ -50,6 +50,10 @@ export class Market {
   terms = this.#fromClient('terms');
   /** Call it only on the owner's explicit yes to this version. `how` says how they gave it. */
   acceptTerms = this.#fromClient('acceptTerms');
+  /** The threads of the bench's mailbox, each with the deal that may read it. */
+  mail = this.#fromClient('mail');
+  /** Gives a thread to a deal, by the id of its want, proposal or deal. Null leaves it to goals. */
+  assignMail = this.#fromClient('assignMail');
 
   readonly #agent: MarketAgent;
   readonly #commands: RunnerCommands;

@@ -9,6 +9,7 @@ import type { Checkpoint, Mode, RunPurpose, RunRecord, Subject } from '../../src
 import type { Clock } from '../system/clock.ts';
 import { type Controls, through } from './control.ts';
 import type { NewEvent } from './journal.ts';
+import { Knowledge } from './knowledge.ts';
 import type { Limit } from './limits.ts';
 import { meteredCall } from './metering.ts';
 import { STALE_KNOWLEDGE } from './prompts/loop.ts';
@@ -25,6 +26,8 @@ export interface RunSettings {
   model: string;
   identity: JsonObject | null;
   knowledgeNamespace: string | undefined;
+  /** True when what a deal saves as knowledge becomes the owner's. */
+  sharesKnowledge?: boolean;
   maxIterations: number;
   /** In tokens of the next prompt; 0 is off. Without it, the budget follows from the window. */
   contextBudget?: number;
@@ -183,30 +186,29 @@ export class ActiveRun implements RunHandle {
   }
 
   knowledge(): JsonObject | undefined {
-    const namespace = this.deps.settings.knowledgeNamespace;
-    if (namespace === undefined) return undefined;
-    const { data, revision } = this.deps.storage.runs.knowledge(namespace);
-    if (revision !== this.wake.knowledgeRevision) this.advance({ type: 'knowledge', revision });
-    return data;
+    const read = this.#knowledge()?.read();
+    if (read && read.revision !== this.wake.knowledgeRevision)
+      this.advance({ type: 'knowledge', revision: read.revision });
+    return read?.data;
   }
 
   saveState(checkpoint: JsonObject, knowledge?: JsonObject): number {
     const { runs, database, redactor } = this.deps.storage;
-    const namespace = this.deps.settings.knowledgeNamespace;
-    if (knowledge && namespace === undefined) {
+    const { sharesKnowledge = false } = this.deps.settings;
+    const kept = this.#knowledge();
+    if (knowledge && !kept) {
       throw new Error(
         'Nothing was saved: this agent keeps no persistent knowledge. Save the checkpoint alone.',
       );
     }
     const data = redactor.scrub(checkpoint);
     const read = this.wake.knowledgeRevision;
-    const revision = database.transaction(() => {
-      if (knowledge && !runs.saveKnowledge(namespace ?? '', redactor.scrub(knowledge), read)) {
-        throw new Error(STALE_KNOWLEDGE);
-      }
-      return runs.saveCheckpoint(this.id, data, this.#checkpointCursor());
+    const [saved, revision] = database.transaction(() => {
+      const next = knowledge ? kept?.save(redactor.scrub(knowledge), read, sharesKnowledge) : read;
+      if (next === undefined) throw new Error(STALE_KNOWLEDGE);
+      return [next, runs.saveCheckpoint(this.id, data, this.#checkpointCursor())] as const;
     });
-    if (knowledge) this.advance({ type: 'knowledge', revision: read + 1 });
+    if (saved !== read) this.advance({ type: 'knowledge', revision: saved });
     this.note('checkpoint.saved', { revision, data }, 'intelligence');
     return revision;
   }
@@ -275,6 +277,12 @@ export class ActiveRun implements RunHandle {
 
   isOffTheClock(): boolean {
     return this.#waitsOffTheClock > 0;
+  }
+
+  #knowledge(): Knowledge | undefined {
+    const { storage, settings } = this.deps;
+    const namespace = settings.knowledgeNamespace;
+    return namespace === undefined ? undefined : new Knowledge(storage, namespace, this.subject);
   }
 
   /** Named by its agent and its position there, which a restart with the same controls reproduces. */

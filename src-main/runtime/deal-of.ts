@@ -11,3 +11,15 @@ export function dealOf({ want, round = 1 }: Subject): WantRound | undefined {
 export function dealFolder({ want, round }: WantRound): string {
   return `deal-${sha256(`${want}:round:${round}`).slice(0, 24)}`;
 }
+
+/**
+ * Whose a run's mail, logins and saved facts are: undefined for the owner's own work. Work from the
+ * bench that names no want is still a stranger's, so it counts as a deal of its own.
+ */
+export function customerOf(subject: Subject): WantRound | undefined {
+  const { dispatch } = subject;
+  return dealOf(subject) ?? (dispatch ? { want: `dispatch:${dispatch}`, round: 0 } : undefined);
+}
+
+/** True for a customer that no later run will have. */
+export const isOneOff = ({ want }: WantRound): boolean => want.startsWith('dispatch:');

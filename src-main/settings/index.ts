@@ -8,4 +8,5 @@ export {
   tryServer,
 } from './connections.ts';
 export { createRailSetup, type RailSetup } from './rail-setup.ts';
+export { savedByDeals, settleSaved } from './saved-by-deals.ts';
 export { applyChanges, changeSettings, readSettings, savedKeys, saveSecret } from './settings.ts';

@@ -113,6 +113,7 @@ export async function readSettings(core: AgentCore): Promise<AgentSettings> {
     })),
     todos: config.todos.enabled,
     memory: config.memory.enabled,
+    shareKnowledge: runtime.share_knowledge,
     documents: config.documents.enabled,
     learning: config.learning.enabled,
     line: bench.line,
@@ -120,6 +121,7 @@ export async function readSettings(core: AgentCore): Promise<AgentSettings> {
     benchUrl: bench.base_url,
     registryNo: bench.registry_no ?? null,
     mailbox: config.email.address ?? null,
+    email: config.providers.email,
   };
 }
 
@@ -172,6 +174,7 @@ export async function changeSettings(core: AgentCore, change: SettingsChange): P
     runtime: {
       autonomy: mode && (mode === 'Supported' ? 'supported' : 'autonomous'),
       tools: switched && toolsAfter(config, switched),
+      share_knowledge: change.shareKnowledge,
     },
     providers: {
       search,

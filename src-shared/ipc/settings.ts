@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import type { MailOverview, MailThread, SavedByDeal } from '../apart.ts';
 import type { DoctorReport, PythonWatcher } from '../onboarding.ts';
 import {
   type AgentSettings,
@@ -39,6 +40,13 @@ export const settingsCommands = {
   'mcp.save': command({ agentId, server: mcpServerForm, isNew: z.boolean() }).returns(),
   'mcp.switch': command({ agentId, name: identifier, enabled: z.boolean() }).returns(),
   'mcp.remove': command({ agentId, name: identifier }).returns(),
+
+  'saved.list': command({ agentId }).returns<SavedByDeal[]>(),
+  'saved.settle': command({ agentId, id: identifier, verdict: z.enum(['keep', 'forget']) }).returns(),
+
+  'mail.list': command({ agentId }).returns<MailOverview>(),
+  /** Null leaves the thread to goals. */
+  'mail.assign': command({ agentId, thread: identifier, deal: identifier.nullable() }).returns<MailThread>(),
 
   'documents.list': command({ agentId }).returns<DocumentEntry[]>(),
   'documents.choose': command({ agentId }).returns(),

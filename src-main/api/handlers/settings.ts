@@ -92,6 +92,17 @@ export const settingsHandlers: Handlers<typeof settingsCommands> = {
   'mcp.remove': async ({ agentId, name }, { harness }) =>
     (await load.settings()).removeServer(await harness.agent(agentId), name),
 
+  'saved.list': async ({ agentId }, { harness }) =>
+    (await load.settings()).savedByDeals(await harness.agent(agentId)),
+
+  'saved.settle': async ({ agentId, id, verdict }, { harness }) =>
+    (await load.settings()).settleSaved(await harness.agent(agentId), id, verdict),
+
+  'mail.list': async ({ agentId }, { harness }) => (await harness.agent(agentId)).market.mail(),
+
+  'mail.assign': async ({ agentId, thread, deal }, { harness }) =>
+    (await harness.agent(agentId)).market.assignMail(thread, deal),
+
   'documents.list': async ({ agentId }, { harness }) =>
     (await load.tools()).listDocuments(await harness.agent(agentId)),
 

@@ -1,10 +1,15 @@
-import { InputError } from '../../../src-shared/failure.ts';
+import { existsSync } from 'node:fs';
+import { readdir } from 'node:fs/promises';
+import { join } from 'node:path';
+import type { WantRound } from '../../../src-shared/market.ts';
+import { customerOf, dealFolder, isOneOff } from '../../runtime/deal-of.ts';
 import type { RunHandle } from '../../runtime/run-handle.ts';
-import type { SecretAccess } from '../secret-access.ts';
-import { firstLine } from '../text/first-line.ts';
-import { launchBrowser, type LaunchedBrowser, type LaunchOptions } from './launch.ts';
-import { RunPage } from './run-page.ts';
 import { logged } from '../../system/log.ts';
+import type { SecretAccess } from '../secret-access.ts';
+import { launchBrowser, type LaunchedBrowser, type LaunchOptions } from './launch.ts';
+import { ProfileBrowser } from './profile-browser.ts';
+import { copyProfile, removeProfile } from './profiles.ts';
+import type { RunPage } from './run-page.ts';
 
 export interface BrowserOptions extends LaunchOptions {
   /** Without it `browser.type_secret` is not offered. */
@@ -13,18 +18,22 @@ export interface BrowserOptions extends LaunchOptions {
   idleMs?: number;
   /** Told why the browser would not start, and given undefined when it does. */
   onLaunch?(problem: string | undefined): void;
+  /** Their profiles are removed when another deal gets one. */
+  endedDeals?(): WantRound[];
 }
 
-const IDLE_MS = 60_000;
+const ONE_OFF_PREFIX = 'once-';
 
-/** One agent's browser: started for its first page, and closed when it has had none for a while. */
+const profileNameOf = (deal: WantRound): string =>
+  (isOneOff(deal) ? ONE_OFF_PREFIX : '') + dealFolder(deal);
+
+/** One agent's browser. Goals use the owner's profile, and each deal a copy of it that is its own. */
 export class LocalBrowser {
   /** May be replaced. What concerns the launch applies from the next one. */
   options: BrowserOptions;
-  private launched: Promise<LaunchedBrowser> | undefined;
-  private closing: Promise<void> = Promise.resolve();
-  private idleTimer: NodeJS.Timeout | undefined;
-  private readonly pages = new Map<string, Promise<RunPage>>();
+  private readonly owners = new ProfileBrowser(this, () => launchBrowser(this.options));
+  /** By the name of the profile. */
+  private readonly deals = new Map<string, ProfileBrowser>();
 
   constructor(options: BrowserOptions) {
     this.options = options;
@@ -33,71 +42,64 @@ export class LocalBrowser {
   readonly scrub = <Value>(value: Value): Value => this.options.secrets?.scrub(value) ?? value;
 
   isRunning(): boolean {
-    return this.launched !== undefined;
+    return [this.owners, ...this.deals.values()].some((browser) => browser.isRunning());
   }
 
   /** The run's page, opened if it has none. */
-  async openPage(run: RunHandle): Promise<RunPage> {
-    const existing = await this.pages.get(run.id)?.catch(() => undefined);
-    if (existing?.isOpen()) return existing;
-    clearTimeout(this.idleTimer);
-    const opening = this.launch().then(
-      async ({ context, proxy }) => new RunPage(await context.newPage(), proxy, this.scrub),
-    );
-    this.pages.set(run.id, opening);
-    run.onWakeEnd('browser', () => this.closePage(run));
-    return opening;
+  openPage(run: RunHandle): Promise<RunPage> {
+    return this.browserOf(run).openPage(run);
   }
 
-  async pageOf(run: RunHandle): Promise<RunPage> {
-    const page = await this.pages.get(run.id)?.catch(() => undefined);
-    if (page?.isOpen()) return page;
-    throw new InputError('no-page', 'No page is open; a wait closes it. Call browser.open.');
+  pageOf(run: RunHandle): Promise<RunPage> {
+    return this.browserOf(run).pageOf(run);
   }
 
-  async closePage(run: RunHandle): Promise<void> {
-    const page = this.pages.get(run.id);
-    this.pages.delete(run.id);
-    if (page && this.pages.size === 0)
-      this.idleTimer = setTimeout(() => void this.close(), this.options.idleMs ?? IDLE_MS).unref();
-    await (await page?.catch(() => undefined))?.close();
+  closePage(run: RunHandle): Promise<void> {
+    return this.browserOf(run).closePage(run);
   }
 
   /** The next page starts it again. */
-  close(): Promise<void> {
-    clearTimeout(this.idleTimer);
-    const launched = this.launched;
-    this.launched = undefined;
-    this.pages.clear();
-    if (launched)
-      this.closing = launched
-        .then(({ context }) => context.close())
-        .catch(logged('Closing the browser'));
-    return this.closing;
+  async close(): Promise<void> {
+    await Promise.all([this.owners, ...this.deals.values()].map((browser) => browser.close()));
   }
 
-  private launch(): Promise<LaunchedBrowser> {
-    if (this.launched) return this.launched;
-    const forget = (): void => {
-      if (this.launched === launched) this.launched = undefined;
-    };
-    // A profile can be open in only one browser, so the last must be gone first.
-    const launched: Promise<LaunchedBrowser> = this.closing
-      .then(() => launchBrowser(this.options))
-      .then(
-        (browser) => {
-          browser.context.on('close', forget);
-          this.options.onLaunch?.(undefined);
-          return browser;
-        },
-        (error: unknown) => {
-          forget();
-          const problem = `The browser would not start: ${firstLine(error)}`;
-          this.options.onLaunch?.(problem);
-          throw new InputError('no-browser', problem);
-        },
-      );
-    this.launched = launched;
-    return launched;
+  private get dealProfiles(): string {
+    return `${this.options.profileDirectory}-of-deals`;
+  }
+
+  private browserOf(run: RunHandle): ProfileBrowser {
+    const deal = customerOf(run.subject);
+    if (!deal) return this.owners;
+    const name = profileNameOf(deal);
+    const browser = this.deals.get(name) ?? new ProfileBrowser(this, () => this.launchDeal(name));
+    this.deals.set(name, browser);
+    return browser;
+  }
+
+  private async launchDeal(name: string): Promise<LaunchedBrowser> {
+    const profileDirectory = join(this.dealProfiles, name);
+    const launch = (): Promise<LaunchedBrowser> =>
+      launchBrowser({ ...this.options, profileDirectory });
+    if (existsSync(profileDirectory)) return launch();
+
+    await this.removeUnwanted().catch(logged('Removing the browser profiles of ended deals'));
+    const liveCookies = await this.owners.settle();
+    await copyProfile(this.options.profileDirectory, profileDirectory, liveCookies !== undefined);
+    const browser = await launch();
+    if (liveCookies)
+      await browser.context.addCookies(liveCookies).catch(logged("Copying the owner's cookies"));
+    return browser;
+  }
+
+  private async removeUnwanted(): Promise<void> {
+    if (!existsSync(this.dealProfiles)) return;
+    const ended = new Set(this.options.endedDeals?.().map(profileNameOf));
+    for (const name of await readdir(this.dealProfiles)) {
+      const browser = this.deals.get(name);
+      if (browser?.isRunning() || !(ended.has(name) || name.startsWith(ONE_OFF_PREFIX))) continue;
+      this.deals.delete(name);
+      await browser?.close();
+      await removeProfile(join(this.dealProfiles, name));
+    }
   }
 }

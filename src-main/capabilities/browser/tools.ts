@@ -91,7 +91,7 @@ function typeSecretTool(browser: LocalBrowser, secrets: SecretAccess): Capabilit
     reach: 'outside',
     input: z.strictObject({ ref, secret_name: z.string(), submit }),
     execute: async ({ secret_name: name, ...field }, context) =>
-      typeInto(browser, { ...field, text: await secrets.own(name) }, context),
+      typeInto(browser, { ...field, text: await secrets.own(name, context.run.subject) }, context),
   });
 }
 

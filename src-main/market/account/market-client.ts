@@ -1,3 +1,4 @@
+import type { MailOverview, MailThread } from '../../../src-shared/apart.ts';
 import { InputError } from '../../../src-shared/failure.ts';
 import type { JsonObject } from '../../../src-shared/json.ts';
 import type {
@@ -19,6 +20,7 @@ import type { Fleet } from '../../core/fleet/index.ts';
 import { packAnswer } from '../items/answers.ts';
 import type { PackedAnswer } from '../../core/runner-commands.ts';
 import { checkItemId, sendLateAnswer } from '../items/late-answer.ts';
+import { MailThreads } from './mail-threads.ts';
 import { createBenchMailbox } from './mailbox.ts';
 import { createMarketLog } from '../worker/market-log.ts';
 import { readPayout, syncPayout } from './payout.ts';
@@ -99,6 +101,7 @@ export class MarketClient {
   readonly #agent: MarketAgent;
   readonly #context: SourceContext;
   readonly #onSettled: OnSettled;
+  readonly #threads: MailThreads;
   #worker: Worker | undefined;
 
   static async open(agent: MarketAgent, fleet: Fleet, onSettled: OnSettled): Promise<MarketClient> {
@@ -109,7 +112,8 @@ export class MarketClient {
     this.#agent = agent;
     this.#context = context;
     this.#onSettled = onSettled;
-    this.mailbox = createBenchMailbox(this.#context);
+    this.#threads = new MailThreads(context);
+    this.mailbox = createBenchMailbox(this.#context, this.#threads);
   }
 
   hasUnstartedObligations(): boolean {
@@ -146,6 +150,14 @@ export class MarketClient {
     return benchToolsForGoals(context, (origin, write) =>
       context.outbox.send({ ...write, origin, lane: 'goals' }),
     );
+  }
+
+  mail(): Promise<MailOverview> {
+    return this.#threads.overview();
+  }
+
+  assignMail(thread: string, deal: string | null): Promise<MailThread> {
+    return this.#threads.assign(thread, deal);
   }
 
   payout(): Promise<PayoutReadiness> {

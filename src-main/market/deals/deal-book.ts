@@ -97,6 +97,21 @@ export class DealBook {
     );
   }
 
+  over(): WantRound[] {
+    const sql = `SELECT want, round FROM deals WHERE stage IN ('ended', 'closed')`;
+    return this.#store.database.all<WantRound>(sql);
+  }
+
+  /** The wants of the open deals that have an act of this id. */
+  wantsWithAct(actId: string): string[] {
+    const { journal } = this.#store;
+    const hasAct = ({ want, round }: WantRound): boolean =>
+      journal
+        .read({ want, round, kinds: ['deal.act'] })
+        .some(({ payload }) => payload.act_id === actId);
+    return this.open().filter(hasAct).map(({ want }) => want);
+  }
+
   /** Deals that are over and whose row of the public record has not been seen. */
   awaitingReceipt(): DealStanding[] {
     return this.#store.database.all<DealStanding>(

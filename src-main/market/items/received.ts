@@ -1,6 +1,7 @@
 import { type JsonObject, object } from '../../../src-shared/json.ts';
 import { omit, pick, withoutEmpty } from '../../bench/wire.ts';
 import type { DealSubject } from '../deals/deal-book.ts';
+import { withoutOtherDeals } from '../other-deals.ts';
 import type { Dispatch, SourceContext } from '../work.ts';
 import type { Item } from './envelope.ts';
 
@@ -25,7 +26,7 @@ export async function recordItem(
   const context =
     typeof item.context === 'string' || Array.isArray(item.context)
       ? item.context
-      : withoutEmpty(worthKeeping(object(item.context)));
+      : withoutEmpty(worthKeeping(withoutOtherDeals(object(item.context))));
   // Where the context is not one that we know, the instruction may be all that tells of the person.
   const isKnown = [...KNOWN_LAYOUTS, 'line'].some((key) => key in object(item.context));
   const payload = { id: item.id, kind: item.kind, do: isKnown ? null : (item.do ?? null), context };

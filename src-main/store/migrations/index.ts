@@ -5,6 +5,7 @@ import { market } from './002-market.ts';
 import { context } from './003-context.ts';
 import { learning } from './004-learning.ts';
 import { messages } from './005-messages.ts';
+import { dealEntries } from './006-deal-entries.ts';
 
 /** Numbered by position from 1. Only ever add to the end: users' databases hold the others. */
 export const JOURNAL_MIGRATIONS: readonly string[] = [
@@ -13,6 +14,7 @@ export const JOURNAL_MIGRATIONS: readonly string[] = [
   context,
   learning,
   messages,
+  dealEntries,
 ];
 
 /** True when migrations are due. A database from a newer release is refused, untouched. */

@@ -13,6 +13,7 @@ import { useQuery } from '../../lib/use-query.ts';
 import { navigate } from '../../stores/route.ts';
 import { toast } from '../../stores/toasts.ts';
 import { Form, Input, Menu, QuietButton } from '../../components/inputs.tsx';
+import { MailThreads } from './mail-threads.tsx';
 import { mayReplaceSetup } from '../wizard/finish-setup.ts';
 import { changeNow, draftKey, type SectionProps } from './section.tsx';
 
@@ -133,6 +134,7 @@ export function BenchSection({ agent, settings }: SectionProps): ReactNode {
           />
         </Row>
       </Card>
+      {!isRejected && <MailThreads agent={agent} settings={settings} />}
       {!isRejected && token}
     </Page>
   );

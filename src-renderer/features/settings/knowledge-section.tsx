@@ -12,6 +12,7 @@ import { useInlineAction } from '../../lib/use-action.ts';
 import { useQuery } from '../../lib/use-query.ts';
 import { confirm } from '../../stores/confirm.ts';
 import { QuietButton, SwitchRow } from '../../components/inputs.tsx';
+import { SavedByDeals } from './saved-by-deals.tsx';
 import { changeNow, type SectionProps } from './section.tsx';
 import { StatusIcon } from './status-icon.tsx';
 
@@ -127,6 +128,7 @@ export function KnowledgeSection({ agent, settings }: SectionProps): ReactNode {
         ))}
       </Card>
       {settings.documents && <Documents agentId={agent.id} />}
+      {agent.bench !== 'standalone' && <SavedByDeals agent={agent} settings={settings} />}
     </Page>
   );
 }

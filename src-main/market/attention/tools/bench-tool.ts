@@ -7,6 +7,7 @@ import {
   type ToolContext,
   type ToolOutcome,
 } from '../../../runtime/capability.ts';
+import { withoutOtherDeals } from '../../other-deals.ts';
 import type { SourceContext } from '../../work.ts';
 import type { Move } from '../step/move.ts';
 
@@ -14,7 +15,7 @@ import type { Move } from '../step/move.ts';
 export interface BenchAccess {
   context: SourceContext;
   /** The ids of the step in hand. They replace the model's, so that it stays on this deal. */
-  ids: { deal_id?: string; target_id?: string; step_id?: string };
+  ids: { deal_id?: string; target_id?: string; proposal_id?: string; step_id?: string };
   write(move: Move, call: ToolContext): Promise<ToolOutcome>;
   /** Reads the step in hand, when there is one. */
   readStep?(call: ToolContext): Promise<JsonObject | undefined>;
@@ -48,15 +49,19 @@ export function benchTool<Input extends z.ZodObject>(
     name,
     action,
     bind(access) {
-      const known = Object.entries(access.ids).filter(([key]) => key in input.shape);
+      const known = Object.entries(access.ids).filter(([key, id]) => id && key in input.shape);
       return defineCapability({
         ...traits,
         name,
         reach,
         repeatable: true,
         input: input.omit(Object.fromEntries(known.map(([key]) => [key, true] as const)) as never),
-        execute: (args, call) =>
-          execute(input.parse({ ...args, ...Object.fromEntries(known) }), access, call),
+        async execute(args, call) {
+          const given = input.parse({ ...args, ...Object.fromEntries(known) });
+          const outcome = await execute(given, access, call);
+          if (access.ids.deal_id === undefined) return outcome;
+          return { ...outcome, output: withoutOtherDeals(outcome.output) };
+        },
       });
     },
   };

@@ -1,6 +1,7 @@
 import { type JsonObject, object } from '../../../../src-shared/json.ts';
 import { isApiPath } from '../../../bench/paths.ts';
 import { text } from '../../../bench/wire.ts';
+import { ACT_KINDS_PATH } from '../paths.ts';
 
 /** The agent's identity, its money and the owner's consent are never the model's to touch. */
 const OWNER_ONLY = [
@@ -89,14 +90,24 @@ export function whyForbidden(
   return undefined;
 }
 
-/** A step reads a stranger's words, so it is kept away from other people's wants and deals. */
+/** What the bench says alike to everyone. */
+const GENERAL_PATHS = ['/api/bench/protocol', ACT_KINDS_PATH];
+
+/**
+ * A step reads a stranger's words, so it reaches only its own deal and want. The agent's lists of
+ * proposals, events and owed work all tell of other people.
+ */
 export function whyOutsideDeal(
   path: string,
-  ids: { deal_id?: string; target_id?: string },
+  ids: { deal_id?: string; target_id?: string; proposal_id?: string },
 ): string | undefined {
-  const [, , , collection, id] = path.split('/');
-  const own = { deals: ids.deal_id, targets: ids.target_id }[String(collection)];
-  return own && id !== own
-    ? 'This run works on one deal, and that path is about another.'
-    : undefined;
+  if (ids.deal_id === undefined || GENERAL_PATHS.includes(path)) return undefined;
+  const [, , , collection, id, part, proposal] = path.split('/');
+  const isOwn =
+    collection === 'deals' ? id === ids.deal_id : collection === 'targets' && id === ids.target_id;
+  const namesAnother =
+    part === 'proposals' && ![undefined, 'draft', ids.proposal_id].includes(proposal);
+  return isOwn && !namesAnother
+    ? undefined
+    : 'This run works on one deal, and that path is not part of it.';
 }

@@ -21,9 +21,10 @@ function bindAllowed(tools: BenchTool[], access: BenchAccess): Capability[] {
 export function benchToolsForStep(attempt: StepAttempt): Capability[] {
   const { context, task, state } = attempt;
   const offered = DEAL_TOOLS.filter(({ action }) => !action || mayTake(state.view, action));
+  const proposal_id = context.deals.standing(task)?.proposalId ?? undefined;
   return bindAllowed(offered, {
     context,
-    ids: { deal_id: task.deal, target_id: task.want, step_id: task.step },
+    ids: { deal_id: task.deal, target_id: task.want, proposal_id, step_id: task.step },
     write: (move, call) => makeMove(move, { attempt, call }),
     async readStep({ signal }) {
       const view = await attempt.reread(signal);

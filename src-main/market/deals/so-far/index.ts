@@ -5,6 +5,7 @@ import { withoutEmpty } from '../../../bench/wire.ts';
 import { dealOf } from '../../../runtime/deal-of.ts';
 import { CHARACTERS_PER_TOKEN } from '../../../runtime/folded-blocks.ts';
 import type { RunSpec } from '../../../runtime/run-spec.ts';
+import { withoutOtherDeals } from '../../other-deals.ts';
 import { ABOUT_THE_RECORD, KEEP_NOTES } from '../../prompts/deal-so-far.ts';
 import type { Dispatch, SourceContext } from '../../work.ts';
 import { ownRecord } from '../own-record.ts';
@@ -68,7 +69,7 @@ export async function runOfDeal(
   });
   const given = await fitTexts(
     // Before a text is divided, or half of a secret would not be known for one.
-    context.store.redactor.scrub(spec.input ?? {}),
+    context.store.redactor.scrub(withoutOtherDeals(spec.input ?? {})),
     Math.max(LEAST_FOR_INPUT, budget * INPUT_SHARE - room),
     folder,
   );
