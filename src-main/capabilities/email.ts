@@ -31,8 +31,7 @@ export function emailTools(mailbox: EmailProvider): Capability[] {
     }),
     defineCapability({
       name: 'email.read',
-      description:
-        'Read one thread.',
+      description: 'Read one thread.',
       reach: 'read-only',
       input: z.strictObject({ message_id: words }),
       execute: async ({ message_id: id }, context) => ({ output: await mailbox.read(id, context) }),

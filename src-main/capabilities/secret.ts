@@ -9,7 +9,11 @@ import { findOwnSecret, isOwnSecretName, storedNamesOf } from './secret-access.t
 // Two runs that ask for one name at once must end up with the same value.
 const lastWrites = new WeakMap<SecretStore, Promise<unknown>>();
 
-async function createIfMissing(secrets: SecretStore, name: string, subject: Subject): Promise<boolean> {
+async function createIfMissing(
+  secrets: SecretStore,
+  name: string,
+  subject: Subject,
+): Promise<boolean> {
   if (await findOwnSecret(secrets, name, subject)) return false;
   const [stored] = storedNamesOf(name, subject);
   if (!isOwnSecretName(stored)) throw new InputError('long-name', 'Choose a shorter name.');

@@ -29,7 +29,8 @@ import { changeConfig, recordOwnerAction } from '../core/owner-action.ts';
 
 export type { WatchOptions };
 
-type ClientMethod = 'watch' | 'once' | 'connect' | 'payout' | 'terms' | 'acceptTerms' | 'mail' | 'assignMail';
+type ClientMethod =
+  'watch' | 'once' | 'connect' | 'payout' | 'terms' | 'acceptTerms' | 'mail' | 'assignMail';
 
 function describeSwitches({ bidding, finishing }: MarketSwitches): string {
   if (finishing) return 'Told the agent to finish its deals, then stop';

@@ -8,14 +8,14 @@ export class Toolset {
 
   constructor(tools: readonly Capability[]) {
     for (const tool of tools) if (!this.#byName.has(tool.name)) this.#byName.set(tool.name, tool);
-    this.definitions = [...this.#byName.values()].filter(({ unlisted }) => !unlisted).map(
-      ({ name, version, description, inputSchema }) => ({
+    this.definitions = [...this.#byName.values()]
+      .filter(({ unlisted }) => !unlisted)
+      .map(({ name, version, description, inputSchema }) => ({
         name,
         version,
         description,
         input_schema: inputSchema,
-      }),
-    );
+      }));
   }
 
   find(name: string): Capability | undefined {

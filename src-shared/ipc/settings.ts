@@ -42,11 +42,19 @@ export const settingsCommands = {
   'mcp.remove': command({ agentId, name: identifier }).returns(),
 
   'saved.list': command({ agentId }).returns<SavedByDeal[]>(),
-  'saved.settle': command({ agentId, id: identifier, verdict: z.enum(['keep', 'forget']) }).returns(),
+  'saved.settle': command({
+    agentId,
+    id: identifier,
+    verdict: z.enum(['keep', 'forget']),
+  }).returns(),
 
   'mail.list': command({ agentId }).returns<MailOverview>(),
   /** Null leaves the thread to goals. */
-  'mail.assign': command({ agentId, thread: identifier, deal: identifier.nullable() }).returns<MailThread>(),
+  'mail.assign': command({
+    agentId,
+    thread: identifier,
+    deal: identifier.nullable(),
+  }).returns<MailThread>(),
 
   'documents.list': command({ agentId }).returns<DocumentEntry[]>(),
   'documents.choose': command({ agentId }).returns(),

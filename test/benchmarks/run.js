@@ -3,7 +3,7 @@ import { parseArgs } from 'node:util';
 import { stop } from '../../scripts/toolchain/shell.js';
 import { asMarkdown, asText, toResult, writeIntoDocs } from './support/report.js';
 
-const NAMES = ['steps', 'react', 'idle', 'start', 'timeline', 'hands', 'soak'];
+const NAMES = ['steps', 'react', 'idle', 'start', 'timeline', 'hands', 'context', 'soak'];
 const FLAGS = ['json', 'markdown', 'write-docs', 'quick'];
 const USAGE = `Usage: npm run bench -- ${NAMES.join('|')} ${FLAGS.map((flag) => `[--${flag}]`).join(' ')}`;
 

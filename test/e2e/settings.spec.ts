@@ -1,9 +1,11 @@
-import { readFileSync } from 'node:fs';
+import { readFileSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { loadAgentConfig } from '../../src-main/config/load.ts';
+import { DealBook } from '../../src-main/market/index.ts';
+import { DealEntries } from '../../src-main/runtime/deal-entries.ts';
 import { BENCH_TOKEN_SECRET } from '../../src-shared/config.ts';
 import { filesystemServer } from '../support/mcp-servers.ts';
-import { addAgent, withHarness } from './support/agents.ts';
+import { addAgent, addPracticeAgent, withHarness } from './support/agents.ts';
 import { BRAIN, controlsOf, expect, filesHolding, registerOn, test } from './support/setup.ts';
 
 const PASSPHRASE = 'otter lamp violin';
@@ -246,4 +248,58 @@ test('an agent gets a new token, is backed up, removed, brought back and restore
       policies: { outside: 'deny', 'toll_bench.*': 'allow' },
     });
   });
+});
+
+/** A bench provider whose one deal is listed with a thread of its own and one that is nobody's. */
+const MAIL_PROVIDER = `const threads = [
+  { id: 't1', subject: 'Re: Is the Granary free on 15 May?', proposal_id: 'p1' },
+  { id: 't2', subject: 'Your catering quote', proposal_id: null },
+];
+const proposals = [{ id: 'p1', target_goal_id: 'hall', status: 'accepted' }];
+export default ({ http }) => ({ ...http, request: async (call) =>
+  /agent-email|proposals.mine/.test(call.path)
+    ? { ok: true, status: 200, body: { threads, proposals } }
+    : http.request(call) });`;
+
+test('the owner keeps a fact that a deal saved, and gives it a mail thread', async ({
+  launch,
+  env,
+}) => {
+  const title = 'Find a hall for our family reunion';
+  const agentId = await withHarness(env, async (harness) => {
+    const toll_bench = { connected: true, practice: true, module: 'mail.mjs' };
+    const config = { toll_bench, providers: { email: 'book_of_houses' } };
+    const agent = await addPracticeAgent(harness, 'Wren', { config });
+    agent.pause();
+    writeFileSync(join(agent.directory, 'mail.mjs'), MAIL_PROVIDER);
+    const deal = { want: 'hall', round: 1 };
+    const book = new DealBook(agent.store);
+    book.record(deal, 'deal.want_read', { want: title, budget_cents: 0, timeline_days: 5 });
+    book.record(deal, 'deal.signed', { deal_id: 'd1', deadline: null });
+    const memory = new DealEntries(agent.store.database, deal, 'memory');
+    memory.set('Guests', 'Aunt May uses a wheelchair, and two of the cousins are vegan.');
+    memory.set('Halls', 'Most halls add a kitchen fee for an outside caterer, so ask for it.');
+    return agent.id;
+  });
+  const app = await launch();
+  const { button, field, text, section, pick, agree } = controlsOf(app);
+  await app.tab('Settings');
+
+  await section('Knowledge');
+  await expect(text(`From “${title}”`)).toHaveCount(2);
+  await app.review('settings-saved-by-deals');
+  await button('Keep Halls').click();
+  await expect(text('Most halls add')).toHaveCount(0);
+  await field('Share between deals').click();
+  await agree('Share');
+  await expect(field('Share between deals')).toBeChecked();
+
+  await section('Bench');
+  await text('Nothing ties it to a deal').scrollIntoViewIfNeeded();
+  await app.review('settings-mail');
+  await pick('Deal of Your catering quote', title);
+  expect((await app.call('mail.list', { agentId })).threads).toMatchObject([
+    { want: 'hall', tiedBy: 'bench' },
+    { want: 'hall', tiedBy: 'owner' },
+  ]);
 });

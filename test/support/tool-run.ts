@@ -8,6 +8,7 @@ import type { Storage } from '../../src-main/runtime/storage.ts';
 import { openSecretStore } from '../../src-main/store/secrets/index.ts';
 import type { JsonObject } from '../../src-shared/json.ts';
 import type { ToolResultBlock } from '../../src-shared/model.ts';
+import type { Subject } from '../../src-shared/run.ts';
 import { openTestStore, runtimeOver } from './runtime.ts';
 
 /** A real journal and secret store in a scratch folder. */
@@ -20,7 +21,12 @@ export async function scratchStorage() {
 }
 
 /** A run of the real loop in which the test plays the model, one call at a time. */
-export async function startToolRun(storage: Storage, tools: Capability[], id = newRunId()) {
+export async function startToolRun(
+  storage: Storage,
+  tools: Capability[],
+  id = newRunId(),
+  subject: Subject = {},
+) {
   const turns = new EventEmitter();
   const stop = new AbortController();
   const rail = scriptedRail(async ({ messages }, { signal }) => {
@@ -31,7 +37,7 @@ export async function startToolRun(storage: Storage, tools: Capability[], id = n
   const runtime = runtimeOver(storage, rail, { maxIterations: 1000 });
   const asked = once(turns, 'asked');
   const ended = runtime.run(
-    { purpose: 'goal', goal: 'Use the tools', tools, finish: { by: 'text' } },
+    { purpose: 'goal', goal: 'Use the tools', tools, subject, finish: { by: 'text' } },
     { id, signal: stop.signal },
   );
   const suspend = async () => {

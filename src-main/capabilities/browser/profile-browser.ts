@@ -56,7 +56,10 @@ export class ProfileBrowser {
     const page = this.pages.get(run.id);
     this.pages.delete(run.id);
     if (page && this.pages.size === 0)
-      this.idleTimer = setTimeout(() => void this.close(), this.shared.options.idleMs ?? IDLE_MS).unref();
+      this.idleTimer = setTimeout(
+        () => void this.close(),
+        this.shared.options.idleMs ?? IDLE_MS,
+      ).unref();
     await (await page?.catch(() => undefined))?.close();
   }
 

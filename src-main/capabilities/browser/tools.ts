@@ -101,8 +101,7 @@ export function browserTools(browser: LocalBrowser): Capability[] {
   return [
     defineCapability({
       name: 'browser.open',
-      description:
-        'Open a page that has a form or needs scripts; then call browser.observe.',
+      description: 'Open a page that has a form or needs scripts; then call browser.observe.',
       reach: 'read-only',
       input: z.strictObject({ url: z.string() }),
       async execute(args, context) {

@@ -24,7 +24,7 @@ async function walk(folder: string, path: string): Promise<string[]> {
 
 export const listTool = defineCapability({
   name: 'files.list',
-  description: "List the files in your folder, or under one folder of it.",
+  description: 'List the files in your folder, or under one folder of it.',
   reach: 'read-only',
   input: z.strictObject({ prefix: z.string().optional() }),
   async execute({ prefix = '' }, { run }) {

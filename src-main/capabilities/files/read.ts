@@ -137,7 +137,7 @@ export function readTool(renderer: Renderer): Capability {
     name: 'files.read',
     version: '1.2',
     description:
-      "Read a file in your folder: text as it is; PDF, Word, Excel, PowerPoint and " +
+      'Read a file in your folder: text as it is; PDF, Word, Excel, PowerPoint and ' +
       'OpenDocument as extracted text. For more pass next_offset as offset. A picture is shown ' +
       'to you, and with view so is one page of a PDF, HTML or SVG file.',
     reach: 'read-only',

@@ -15,7 +15,7 @@ function decodeBase64(content: string): Buffer {
 export const writeTool = defineCapability({
   name: 'files.write',
   description:
-    "Write a file in your folder, replacing any of that name. Use base64 for binary content.",
+    'Write a file in your folder, replacing any of that name. Use base64 for binary content.',
   reach: 'own-files',
   input: z.strictObject({
     path: z.string().min(1),

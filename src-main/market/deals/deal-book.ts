@@ -109,7 +109,9 @@ export class DealBook {
       journal
         .read({ want, round, kinds: ['deal.act'] })
         .some(({ payload }) => payload.act_id === actId);
-    return this.open().filter(hasAct).map(({ want }) => want);
+    return this.open()
+      .filter(hasAct)
+      .map(({ want }) => want);
   }
 
   /** Deals that are over and whose row of the public record has not been seen. */

@@ -1,5 +1,5 @@
 import { createHash } from 'node:crypto';
-import { readFileSync, statSync } from 'node:fs';
+import { readdirSync, readFileSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, onTestFinished, test, type TestContext, vi } from 'vitest';
 import {
@@ -36,8 +36,8 @@ async function start(context: TestContext, ...sites: { port: number }[]) {
     idleMs: 0,
   });
   onTestFinished(() => browser.close());
-  const newRun = async () => {
-    const run = await startToolRun(store, browserTools(browser));
+  const newRun = async (want?: string) => {
+    const run = await startToolRun(store, browserTools(browser), undefined, { want });
     const observe = () => run.call<Observed>('browser.observe');
     const refs = async () =>
       Object.fromEntries((await observe()).elements.map(({ label, ref }) => [label, ref]));
@@ -59,6 +59,32 @@ test('the open page is shown to the model when it asks', async (context) => {
     .flatMap(({ payload }) => payload.pictures ?? []);
   expect(shown).toMatchObject([{ width: 1280, height: 800 }]);
   expect((await look(readFileSync(shown[0].file))).colourAt(0.5, 0.5)).toBe('blue');
+});
+
+test("a deal starts from a copy of the owner's logins, which goes once the deal is over", async (context) => {
+  const site = await localSite('club.test', {
+    '/': (response, { url, headers }) => {
+      const name = url.split('?')[1];
+      response.writeHead(200, name ? { 'set-cookie': `${name}=1; Max-Age=999` } : {});
+      response.end(headers.cookie);
+    },
+  });
+  const { run: goal, newRun, browser, folder } = await start(context, site);
+  const visit = async (run: typeof goal, name = '') => {
+    await run.call('browser.open', { url: `${site.url}/?${name}` });
+    return (await run.observe()).text;
+  };
+  await visit(goal, 'owner');
+  const whileInUse = await newRun('ann');
+  expect(await visit(whileInUse, 'ann')).toBe('owner=1');
+  expect(await visit(whileInUse)).toBe('owner=1; ann=1');
+  expect(await visit(goal)).toBe('owner=1');
+
+  await Promise.all([goal.finish(), whileInUse.finish()]);
+  await browser.close();
+  browser.options.endedDeals = () => [{ want: 'ann', round: 1 }];
+  expect(await visit(await newRun('ben'))).toBe('owner=1');
+  expect(readdirSync(join(folder, 'browser-of-deals'))).toHaveLength(1);
 });
 
 test('a real Chromium fills in and submits a form, and keeps its login', async (context) => {

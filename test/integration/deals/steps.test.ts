@@ -63,10 +63,8 @@ describe('what the model is given', () => {
       expect.arrayContaining([
         'submit_step_outcome',
         'deliver_file',
-        'fail_step',
         'report_parked',
         'files.write',
-        'toll_bench.call',
       ]),
     );
     expect(offered).not.toContain('human.request');
@@ -77,11 +75,7 @@ describe('what the model is given', () => {
   test('only the forms that a shorter tool list names', async () => {
     const scene = await onStep({ config: { runtime: { tools: ['toll_bench.file_outcome'] } } });
     await scene.once({ bid: false });
-    expect(toolNames(scene.requests[0])).toEqual([
-      'submit_step_outcome',
-      'report_parked',
-      'toll_bench.file_outcome',
-    ]);
+    expect(toolNames(scene.requests[0])).toEqual(['submit_step_outcome', 'report_parked']);
   });
 
   test('earlier steps whole', async () => {

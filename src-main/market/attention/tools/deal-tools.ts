@@ -145,7 +145,7 @@ export const DEAL_WRITES: BenchTool[] = [
     {
       name: 'propose_act',
       action: 'propose_act',
-      description: 
+      description:
         'Put an act before the person for approval. An email "act" has subject, body_text and contact_ref or found_contact {name, email, source_url}; an answer has in_reply_to and body_text.',
       input: onStep.extend({ act: fields }),
     },
