@@ -9,6 +9,7 @@ import * as mail from './commands/mail.ts';
 import * as market from './commands/market/index.ts';
 import * as rules from './commands/rules.ts';
 import * as run from './commands/run.ts';
+import * as saved from './commands/saved.ts';
 import * as service from './commands/service/index.ts';
 import * as settings from './commands/settings.ts';
 import * as status from './commands/status/index.ts';
@@ -25,6 +26,7 @@ const COMMAND_FILES = [
   status,
   approvals,
   mail,
+  saved,
   settings,
   service,
   upkeep,

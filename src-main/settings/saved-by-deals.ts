@@ -19,7 +19,7 @@ interface Row extends WantRound {
 }
 
 const idOf = ({ want, round, kind, key, value }: Row): string =>
-  sha256(JSON.stringify([want, round, kind, key, value]));
+  sha256(JSON.stringify([want, round, kind, key, value])).slice(0, 20);
 
 function newestRows({ store }: AgentCore): Row[] {
   return store.database.all<Row>(
@@ -71,7 +71,10 @@ export function settleSaved(core: AgentCore, id: string, verdict: 'keep' | 'forg
   database.transaction(() => {
     const row = newestRows(core).find((each) => idOf(each) === id);
     if (!row)
-      throw new InputError('changed', 'The deal has changed that since. Read the list again.');
+      throw new InputError(
+        'changed',
+        'No fact has that id: its deal may have changed it. Read the list again.',
+      );
     const { want, round, kind, key, value } = row;
     if (verdict === 'keep' && kind === 'memory') remember(databaseMemory(database), key, value);
     if (verdict === 'keep' && kind === 'knowledge') addToKnowledge(core, row);

@@ -82,7 +82,11 @@ export class MailThreads {
   }
 
   read(id: string, signal?: AbortSignal): Promise<JsonObject> {
-    return readBench(this.#context.bench, { path: threadPath(id), mayBeMissing: true, signal }, anyObject);
+    return readBench(
+      this.#context.bench,
+      { path: threadPath(id), mayBeMissing: true, signal },
+      anyObject,
+    );
   }
 
   async overview(): Promise<MailOverview> {
@@ -134,7 +138,12 @@ export class MailThreads {
 
   async #threadsOf(proposal_id: string, signal?: AbortSignal): Promise<JsonObject[]> {
     const query = { proposal_id, limit: MOST_THREADS };
-    const reply = await this.#context.bench.request({ path: THREADS_PATH, query, mayBeMissing: true, signal });
+    const reply = await this.#context.bench.request({
+      path: THREADS_PATH,
+      query,
+      mayBeMissing: true,
+      signal,
+    });
     if (reply.ok) return parseReply(threadList, reply.body, THREADS_PATH).threads;
     if (!FINAL_REFUSALS.has(reply.code)) throw new BenchRefusal(THREADS_PATH, reply);
     this.#closed.add(proposal_id);

@@ -4,6 +4,7 @@ import type { Subject } from '../../../src-shared/run.ts';
 import { testAgent } from '../../support/agent.ts';
 import { callTool, say, scriptedRail, together } from '../../../src-main/rails/scripted.ts';
 import { resultsIn } from '../../support/deal-scene.ts';
+import { testTerminal } from '../../support/terminal.ts';
 
 const [ANN, BEN, GOAL] = [{ want: 'ann', round: 1 }, { want: 'ben', round: 1 }, {}];
 
@@ -12,7 +13,7 @@ async function start() {
   let calls = say('');
   const rail = scriptedRail(({ messages }) => (messages.length === 1 ? calls : say('Done.')));
   const config = { runtime: { knowledge_namespace: 'wren' }, memory: { enabled: true } };
-  const { agent } = await testAgent({ config, rail });
+  const { agent, configPath } = await testAgent({ config, rail });
   async function run(subject: Subject, ...wanted: (typeof calls)[]) {
     calls = together(...wanted);
     const spec = { goal: 'Work.', tools: [], agentTools: true, finish: { by: 'text' as const } };
@@ -30,7 +31,7 @@ async function start() {
     return [state.persistent_knowledge, memory.keys];
   }
   await save(GOAL, { tone: 'plain' }, { seat: 'By the window' });
-  return { agent, save, known };
+  return { agent, configPath, save, known };
 }
 
 const OWNERS = [{ tone: 'plain' }, ['seat']];
@@ -61,6 +62,15 @@ test('the owner keeps one fact for all work and forgets another', async () => {
   settleSaved(agent, seat!.id, 'forget');
   expect(savedByDeals(agent)).toEqual([]);
   expect(await known(BEN)).toEqual([{ tone: 'plain', hall: 'Granary' }, ['code', 'seat']]);
+});
+
+test('the owner reads a fact and keeps it with the command', async () => {
+  const { configPath, save, known } = await start();
+  await save(ANN, { hall: 'Granary' }, {});
+  const { stdout } = await testTerminal().run(['saved', 'list', configPath]);
+  const id = /^(\w+) +hall: Granary$/m.exec(stdout)![1]!;
+  expect(await testTerminal().run(['saved', 'keep', configPath, id])).toMatchObject({ code: 0 });
+  expect(await known(BEN)).toEqual([{ tone: 'plain', hall: 'Granary' }, ['seat']]);
 });
 
 test('a fact that changed after the owner read it is not kept', async () => {
