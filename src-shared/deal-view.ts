@@ -9,10 +9,13 @@ export type DealEvent<Kind extends keyof DealEvents = keyof DealEvents> = Journa
 export const DEAL_EVENT_KINDS = Object.keys({
   'deal.want_read': 0,
   'deal.proposed': 0,
+  'deal.bid_answered': 0,
   'deal.passed': 0,
   'deal.withdrawn': 0,
   'deal.selected': 0,
   'deal.lost': 0,
+  'deal.closed': 0,
+  'deal.reopened': 0,
   'deal.plan_filed': 0,
   'deal.signed': 0,
   'deal.step_opened': 0,
@@ -34,7 +37,9 @@ const GROUP_OF = {
   passed: 'no-deal',
   withdrawn: 'no-deal',
   lost: 'no-deal',
+  closed: 'no-deal',
   'bid-held': 'open',
+  answered: 'open',
   proposed: 'open',
   planning: 'open',
   'plan-review': 'open',
@@ -43,6 +48,7 @@ const GROUP_OF = {
   waiting: 'open',
   delivered: 'ended',
   failed: 'ended',
+  unconfirmed: 'ended',
 } as const;
 
 export type DealPhase = keyof typeof GROUP_OF;
@@ -64,7 +70,7 @@ export interface DealSummary {
   deadline: string | null;
   endedAt: string | null;
   updatedAt: string;
-  /** The open step's number, or 0 before the first. */
+  /** The open step's number, or 0 before the first and where the bench numbers none. */
   step: number;
   stepCount: number;
 }
@@ -73,16 +79,20 @@ export interface DealStep {
   number: number;
   title: string;
   handsOver: string;
-  state: 'upcoming' | 'open' | 'done' | 'unfinished';
+  state: 'upcoming' | 'open' | 'done' | 'unfinished' | 'unknown';
   events: DealEvent[];
 }
 
 export interface DealView extends DealSummary {
   read?: DealEvents['deal.want_read'];
   proposal?: DealEvents['deal.proposed'];
+  /** The answer to a request for a proposal, where its shape is not one that we know. */
+  bid?: DealEvents['deal.bid_answered'];
   answers: { question: string; answer: string }[];
   plan?: DealEvents['deal.plan_filed'];
   steps: DealStep[];
+  /** Each time that the bench asked for work and named no step. */
+  asked: DealStep[];
   thread: DealEvent<'deal.message'>[];
   files: DealEvent<'deal.file'>[];
   receipt?: DealEvents['deal.receipt'];
@@ -91,6 +101,7 @@ export interface DealView extends DealSummary {
 }
 
 const PHASE_AFTER: Partial<Record<keyof DealEvents, DealPhase>> = {
+  'deal.bid_answered': 'answered',
   'deal.proposed': 'proposed',
   'deal.passed': 'passed',
   'deal.withdrawn': 'withdrawn',
@@ -106,7 +117,15 @@ const PHASE_AFTER: Partial<Record<keyof DealEvents, DealPhase>> = {
   'deal.handed_in': 'in-review',
 };
 
+const PHASE_OF_STAGE = { proposed: 'proposed', selected: 'planning', signed: 'working' } as const;
+
 const LONGEST_TITLE = 200;
+
+export function isSigned({ phase }: DealSummary): boolean {
+  return ['working', 'in-review', 'waiting'].includes(phase) || groupOf(phase) === 'ended';
+}
+
+const untitled = (noun: string, id: string): string => `${noun} ${oneLine(id, 12)}`;
 
 function ended(deal: DealSummary, resolution: unknown, time: string): Partial<DealSummary> {
   const delivered = resolution === 'delivered';
@@ -131,9 +150,17 @@ function changeBy(event: DealEvent, deal: DealSummary): Partial<DealSummary> {
       return { askCents: event.payload.ask_cents };
     case 'deal.plan_filed':
       return { stepCount: event.payload.steps.length };
-    case 'deal.signed':
-      return { deadline: event.payload.deadline };
+    case 'deal.signed': {
+      const { deadline, deal_id } = event.payload;
+      const isUnderOwnId = deal.title === untitled('Want', deal_id) && deal.want === deal_id;
+      return { deadline, ...(isUnderOwnId && { title: untitled('Deal', deal_id) }) };
+    }
+    case 'deal.closed':
+      return { phase: isSigned(deal) ? 'unconfirmed' : 'closed' };
+    case 'deal.reopened':
+      return { phase: PHASE_OF_STAGE[event.payload.stage] };
     case 'deal.step_opened': {
+      if (event.payload.unnumbered) return {};
       const step = Math.max(deal.step, event.payload.number);
       return { step, stepCount: Math.max(deal.stepCount, step) };
     }
@@ -153,7 +180,7 @@ export function summaryAfter(event: DealEvent, before?: DealSummary): DealSummar
   const deal: DealSummary = before ?? {
     want: event.want ?? '',
     round: event.round,
-    title: `Want ${oneLine(event.want ?? '', 12)}`,
+    title: untitled('Want', event.want ?? ''),
     phase: 'read',
     askCents: null,
     earnedCents: 0,
@@ -164,7 +191,9 @@ export function summaryAfter(event: DealEvent, before?: DealSummary): DealSummar
     stepCount: 0,
   };
   // A milestone can be noticed late, and must neither reopen a deal nor send it back to its start.
-  const isLate = deal.endedAt || (event.kind === 'deal.proposed' && groupOf(deal.phase) === 'open');
+  const isBid = event.kind === 'deal.proposed' || event.kind === 'deal.bid_answered';
+  const isLate =
+    deal.endedAt || (isBid && groupOf(deal.phase) === 'open' && deal.phase !== 'answered');
   const phase = isLate ? deal.phase : (PHASE_AFTER[event.kind] ?? deal.phase);
   return { ...deal, phase, updatedAt: event.time, ...changeBy(event, deal) };
 }
@@ -182,11 +211,14 @@ function stepState(number: number, deal: DealSummary, events: DealEvent[]): Deal
   const approved = events.some((event) => event.kind === 'deal.step_approved');
   if (approved || number < deal.step || deal.phase === 'delivered') return 'done';
   if (number > deal.step) return 'upcoming';
+  if (deal.phase === 'unconfirmed') return 'unknown';
   return groupOf(deal.phase) === 'open' ? 'open' : 'unfinished';
 }
 
 function stepsOf(events: DealEvent[], deal: DealSummary, plan: DealView['plan']): DealStep[] {
-  const opened = events.filter((event) => event.kind === 'deal.step_opened');
+  const every = events.filter((event) => event.kind === 'deal.step_opened');
+  const opened = every.filter(({ payload }) => !payload.unnumbered);
+  const isUntold = opened.length < every.length && deal.phase !== 'delivered';
   const planned = plan?.steps.map((_step, index) => index + 1) ?? [];
   const numbers = new Set([...planned, ...opened.map((event) => event.payload.number)]);
   return [...numbers]
@@ -204,10 +236,23 @@ function stepsOf(events: DealEvent[], deal: DealSummary, plan: DealView['plan'])
         number,
         title: openings.at(-1)?.title || (promised?.title ?? `Step ${number}`),
         handsOver: promised?.hands_over ?? '',
-        state: stepState(number, deal, own),
+        state: isUntold ? 'unknown' : stepState(number, deal, own),
         events: own,
       };
     });
+}
+
+function askedOf(events: DealEvent[], { phase }: DealSummary): DealStep[] {
+  const asked = events.flatMap((event) =>
+    event.kind === 'deal.step_opened' && event.payload.unnumbered ? event.payload : [],
+  );
+  return asked.map(({ step_id, title }, index) => ({
+    number: index + 1,
+    title,
+    handsOver: '',
+    state: index === asked.length - 1 && phase === 'working' ? 'open' : 'unknown',
+    events: events.filter(({ payload }) => 'step_id' in payload && payload.step_id === step_id),
+  }));
 }
 
 /** The whole deal from its events, oldest first. Undefined if there are none. */
@@ -223,15 +268,22 @@ export function dealView(events: DealEvent[]): DealView | undefined {
     ...summary,
     read: last('deal.want_read'),
     proposal: last('deal.proposed'),
+    bid: last('deal.bid_answered'),
     answers: last('deal.selected')?.answers ?? [],
     plan,
     steps: stepsOf(events, summary, plan),
+    asked: askedOf(events, summary),
     thread: events.filter((event) => event.kind === 'deal.message'),
     files: events.filter((event) => event.kind === 'deal.file'),
     receipt: last('deal.receipt'),
     reason:
       summary.phase === 'failed'
         ? last('deal.ended')?.resolution
-        : (last('deal.withdrawn') ?? last('deal.lost') ?? last('deal.passed'))?.reason,
+        : (
+            last('deal.withdrawn') ??
+            last('deal.lost') ??
+            last('deal.passed') ??
+            last('deal.closed')
+          )?.reason,
   };
 }

@@ -8,6 +8,7 @@ import {
   withHeldBid,
 } from '../../src-shared/deal-view.ts';
 import type { ArgsOf, ResultOf } from '../../src-shared/ipc/index.ts';
+import type { DealStanding } from '../../src-shared/market.ts';
 import type { Agent } from '../host/agent.ts';
 import type { Journal } from '../runtime/journal.ts';
 
@@ -39,6 +40,14 @@ export class DealSummaries {
   }
 }
 
+const standingOf = (deal: DealSummary, among: DealStanding[]): DealStanding | undefined =>
+  among.find(({ want, round }) => want === deal.want && round === deal.round);
+
+/** The bench may name a deadline, or move it, after the signing was recorded. */
+function withDeadline<Deal extends DealSummary>(deal: Deal, open: DealStanding[]): Deal {
+  return { ...deal, deadline: standingOf(deal, open)?.deadline ?? deal.deadline };
+}
+
 function openFirstThenNewest(a: DealSummary, b: DealSummary): number {
   const open = Number(groupOf(b.phase) === 'open') - Number(groupOf(a.phase) === 'open');
   return open || Number(b.updatedAt > a.updatedAt) - Number(b.updatedAt < a.updatedAt);
@@ -54,13 +63,17 @@ export async function listDeals(
   const all = [...deals.values()].map((deal) => withHeldBid(deal, heldBids));
   const counts = { open: 0, ended: 0, 'no-deal': 0 };
   for (const { phase } of all) counts[groupOf(phase)] += 1;
+  const { open, payout } = agent.market.overview();
   const wanted = all.filter(({ phase }) => groups.includes(groupOf(phase)));
   return {
-    deals: wanted.sort(openFirstThenNewest).slice(0, limit),
+    deals: wanted
+      .sort(openFirstThenNewest)
+      .slice(0, limit)
+      .map((deal) => withDeadline(deal, open)),
     more: wanted.length > limit,
     counts,
     earnedCents: all.reduce((sum, deal) => sum + deal.earnedCents, 0),
-    payout: agent.market.overview().payout,
+    payout,
   };
 }
 
@@ -73,5 +86,7 @@ export function readDeal(
   const deal = dealView(events.filter((event) => event.round === round));
   if (!deal) return null;
   const cost = store.spend.total({ want, round: round ?? undefined });
-  return { ...withHeldBid(deal, market.heldBids()), cost };
+  const isUnconfirmed = standingOf(deal, market.unconfirmedDeals()) !== undefined;
+  const shown = withDeadline(withHeldBid(deal, market.heldBids()), market.overview().open);
+  return { ...shown, cost, isUnconfirmed };
 }

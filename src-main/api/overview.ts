@@ -46,9 +46,11 @@ function goalSummary({ id, goal, status, result, suspension, updatedAt }: RunRec
   };
 }
 
+const isBid = ({ phase }: DealSummary): boolean => phase === 'proposed' || phase === 'answered';
+
 export async function readOverview(agent: Agent, summaries: DealSummaries): Promise<Overview> {
   const deals = [...(await summaries.of(agent.store.journal)).values()];
-  const ended = deals.filter(({ phase }) => groupOf(phase) === 'ended');
+  const ended = deals.filter(({ phase }) => phase === 'delivered' || phase === 'failed');
   const delivered = ended.filter(({ phase }) => phase === 'delivered').length;
   return {
     switches: agent.market.overview().switches,
@@ -57,7 +59,7 @@ export async function readOverview(agent: Agent, summaries: DealSummaries): Prom
     // Signed deals come first: a person is waiting on each of them.
     open: deals
       .filter(({ phase }) => groupOf(phase) === 'open')
-      .sort((a, b) => Number(a.phase === 'proposed') - Number(b.phase === 'proposed')),
+      .sort((a, b) => Number(isBid(a)) - Number(isBid(b))),
     delivered,
     failed: ended.length - delivered,
     earnedCents: ended.reduce((sum, deal) => sum + deal.earnedCents, 0),

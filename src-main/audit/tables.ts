@@ -64,6 +64,8 @@ function factsOf(event: JournalEvent, { status }: DealRow): DealRow {
       };
     case 'deal.signed':
       return { status: 'signed', deal_id: event.payload.deal_id, signed_at: event.time };
+    case 'deal.reopened':
+      return { status: event.payload.stage };
     case 'deal.ended':
       return { status: event.payload.resolution, ended_at: event.time };
     case 'deal.receipt': {
@@ -92,6 +94,9 @@ function* dealRows({ database, journal }: TableSource): Generator<Cell[]> {
     'deal.withdrawn',
     'deal.selected',
     'deal.lost',
+    'deal.bid_answered',
+    'deal.closed',
+    'deal.reopened',
     'deal.signed',
     'deal.ended',
     'deal.receipt',

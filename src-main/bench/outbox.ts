@@ -33,8 +33,8 @@ export interface Write {
   body?: JsonObject;
   /** A multipart file, whose bytes `artifacts.keep` already holds. */
   upload?: Omit<Upload, 'bytes'> & { sha256: string };
-  /** Kept files that join `body.files` as `{filename, content_base64}` when the write leaves. */
-  inlineFiles?: { filename: string; sha256: string }[];
+  /** Kept files whose bytes go into `body.files` when the write leaves: in the entry `at`, or a new one. */
+  inlineFiles?: { filename: string; sha256: string; at?: number }[];
   /** The idempotency key. A `resend` write without one is given a new one. */
   key?: string;
   timeoutMs?: number;
@@ -249,10 +249,11 @@ export class Outbox {
     };
     if (upload) return { ...request, upload: { ...upload, bytes: await this.#bytesOf(upload) } };
     if (inlineFiles.length === 0) return { ...request, body: write.body };
-    const files: unknown[] = Array.isArray(write.body?.files) ? write.body.files : [];
+    const files: unknown[] = Array.isArray(write.body?.files) ? [...write.body.files] : [];
     for (const file of inlineFiles) {
       const bytes = await this.#bytesOf(file);
-      files.push({ filename: file.filename, content_base64: bytes.toString('base64') });
+      const { filename, at = files.length } = file;
+      files[at] = { ...(files[at] ?? { filename }), content_base64: bytes.toString('base64') };
     }
     return { ...request, body: { ...write.body, files } };
   }

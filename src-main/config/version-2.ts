@@ -99,11 +99,14 @@ function railOf(wake: z.output<typeof wakeSettings>, source: ConfigSource): Json
   if (wake.agent === 'prompt' && !wake.command?.length) {
     throw source.problem(['agent', 'wake', 'command'], 'is missing. Name the program to run.');
   }
-  const program = [wake.program ?? wake.agent, ...(wake.model ? ['--model', wake.model] : [])];
+  const isAntigravity = wake.agent === 'antigravity';
+  const name = wake.program ?? (isAntigravity ? 'agy' : wake.agent);
+  const program = [name, ...(wake.model ? ['--model', wake.model] : [])];
   return {
     ...external(wake.command?.length ? wake.command : program),
     model_id: wake.model,
     extra_args: wake.extra_args,
+    ...(isAntigravity && !wake.command?.length && { options: { wire: 'antigravity' } }),
   };
 }
 

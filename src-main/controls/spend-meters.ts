@@ -66,11 +66,13 @@ function dealOf(journal: Journal, subject: Meter['subject']): { name?: string; i
     'deal.withdrawn',
     'deal.lost',
     'deal.ended',
+    'deal.closed',
+    'deal.reopened',
   ] as const;
   const [latest] = journal.read({ ...subject, kinds, newestFirst: true, limit: 1 });
   return {
     name: read?.payload.want,
-    isOver: latest !== undefined && latest.kind !== 'deal.signed',
+    isOver: latest !== undefined && !['deal.signed', 'deal.reopened'].includes(latest.kind),
   };
 }
 

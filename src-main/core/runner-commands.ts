@@ -6,6 +6,8 @@ export interface OutgoingFile {
   sha256: string;
   size: number;
   media_type: string;
+  /** Its entry's place in the answer's `files`. */
+  at?: number;
 }
 
 /** An item's answer whose files are kept by hash, apart from its body. */

@@ -9,6 +9,7 @@ import type {
 } from '../../src-shared/market.ts';
 import type { State } from '../runtime/storage.ts';
 import type { DealBook } from './deals/deal-book.ts';
+import { unconfirmedAmong } from './deals/unconfirmed.ts';
 
 const SWITCHES_KEY = 'market.switches';
 export const PROBED_LINE_KEY = 'market.probed_line';
@@ -45,7 +46,10 @@ export function whyNotBidding(state: State, deals: DealBook, limit: number): str
   const { bidding, finishing } = readSwitches(state);
   if (finishing) return 'Finishing its deals, then stopping.';
   if (!bidding) return 'Bidding is off.';
-  if (wonDeals(deals).length >= limit)
+  const won = wonDeals(deals);
+  // Nothing would tell the agent that such a plan was turned down, so it must not hold a place.
+  const doubtful = unconfirmedAmong(state, won).filter(({ stage }) => stage === 'selected');
+  if (won.length - doubtful.length >= limit)
     return `Not bidding: it has its limit of ${plural(limit, 'open deal')}.`;
   return undefined;
 }

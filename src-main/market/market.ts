@@ -1,6 +1,7 @@
 import { InputError } from '../../src-shared/failure.ts';
 import type { JsonObject } from '../../src-shared/json.ts';
 import type {
+  DealStanding,
   Line,
   LoopGuardReport,
   LoopGuardReset,
@@ -15,6 +16,7 @@ import type {
 } from '../../src-shared/market.ts';
 import { dealsAtRisk } from './deals/deadlines.ts';
 import { DealBook } from './deals/deal-book.ts';
+import { unconfirmedAmong } from './deals/unconfirmed.ts';
 import { DispatchRows } from './dispatch/dispatch-rows.ts';
 import { LoopGuard } from './dispatch/loop-guard.ts';
 import { readMarketLog } from './worker/market-log.ts';
@@ -30,7 +32,15 @@ import { changeConfig, recordOwnerAction } from '../core/owner-action.ts';
 export type { WatchOptions };
 
 type ClientMethod =
-  'watch' | 'once' | 'connect' | 'payout' | 'terms' | 'acceptTerms' | 'mail' | 'assignMail';
+  | 'watch'
+  | 'once'
+  | 'connect'
+  | 'payout'
+  | 'terms'
+  | 'acceptTerms'
+  | 'mail'
+  | 'assignMail'
+  | 'closeDeal';
 
 function describeSwitches({ bidding, finishing }: MarketSwitches): string {
   if (finishing) return 'Told the agent to finish its deals, then stop';
@@ -55,6 +65,8 @@ export class Market {
   mail = this.#fromClient('mail');
   /** Gives a thread to a deal, by the id of its want, proposal or deal. Null leaves it to goals. */
   assignMail = this.#fromClient('assignMail');
+  /** Closes a deal that the bench does not list, by its own id or its want's. The bench is told nothing. */
+  closeDeal = this.#fromClient('closeDeal');
 
   readonly #agent: MarketAgent;
   readonly #commands: RunnerCommands;
@@ -106,6 +118,12 @@ export class Market {
       atRisk: dealsAtRisk(store, deals, this.#agent.isPaused(), clock.now()),
       payout: lastKnownPayout(store.state) ?? null,
     };
+  }
+
+  /** The open deals and proposals that the bench did not list when it was last asked. */
+  unconfirmedDeals(): DealStanding[] {
+    const { store } = this.#agent;
+    return unconfirmedAmong(store.state, new DealBook(store).open());
   }
 
   /** True while the agent owes work that it can get on with. A bid is not owed. */

@@ -91,6 +91,8 @@ export interface PollRequest {
   waitSeconds: number;
   /** Work of these lanes would be ignored, so its state need not be read. */
   busyLanes: ReadonlySet<string>;
+  /** False while no bid could start, so none need be listed. */
+  mayBid: boolean;
   signal: AbortSignal;
 }
 

@@ -1,7 +1,12 @@
+/** Where a bare item names its deal: by want and deal, by the deal alone, or by the want in its lane. */
+export type BareMode = 'want-and-deal' | 'deal-only' | 'lane-only';
+
 /** What a bench's operator decides. Read on every request, so tests may change it as they go. */
 export interface PracticeSettings {
   attentionLine: boolean;
   itemLine: boolean;
+  /** Serves only the item fields and the routes that the real item line is known to have. */
+  bare: BareMode | false;
   contractVersion: string;
   rulesVersionHash: string;
   termsVersion: string;
@@ -24,6 +29,7 @@ export interface PracticeSettings {
 export const defaultSettings: PracticeSettings = {
   attentionLine: true,
   itemLine: true,
+  bare: false,
   contractVersion: '4.1.68',
   rulesVersionHash: 'practice-rules-1',
   termsVersion: 'practice-1',

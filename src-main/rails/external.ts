@@ -4,6 +4,7 @@ import { Failure } from '../../src-shared/failure.ts';
 import { type ModelRequest, NO_USAGE, UNKNOWN_COST } from '../../src-shared/model.ts';
 import { childEnvironment, findProgram, type Program } from '../system/child-process.ts';
 import type { Rail } from '../runtime/rail.ts';
+import { ANTIGRAVITY } from './antigravity.ts';
 import { type Completion, converse } from './command/converse.ts';
 import { promptBody } from './command/prompt.ts';
 import { exitFailure, runCommand } from './command/run.ts';
@@ -22,6 +23,14 @@ function withoutEcho(stdout: string, prompt: string, label: string): string {
   throw new Failure('attempt', 'echoed_prompt', message);
 }
 
+/** How a program is given its prompt, and how its reply is read. */
+const PLAIN_TEXT: typeof ANTIGRAVITY = {
+  args: [],
+  places: () => [],
+  input: (prompt) => prompt,
+  reply: withoutEcho,
+};
+
 /** Any program that reads a prompt on stdin and prints a reply. */
 export function createExternalRail(context: RailContext): Rail {
   const { settings, directory } = context;
@@ -31,8 +40,15 @@ export function createExternalRail(context: RailContext): Rail {
     ? `${label} was not found, or may not be run. Install it, or give its full path in the model settings.`
     : 'No command is set. Enter the program that reads a prompt and prints a reply.';
 
-  const find = async (): Promise<Program | undefined> =>
-    name ? findProgram(name, childEnvironment(context.env), directory) : undefined;
+  const wire = settings.options?.wire === 'antigravity' ? ANTIGRAVITY : PLAIN_TEXT;
+
+  async function find(): Promise<Program | undefined> {
+    for (const place of name ? [name, ...wire.places(name, context.env)] : []) {
+      const found = await findProgram(place, childEnvironment(context.env), directory);
+      if (found) return found;
+    }
+    return undefined;
+  }
 
   // It runs in a scratch folder, while the owner wrote `node brain.js` with the agent's in mind.
   const anchored = (word: string): string =>
@@ -49,10 +65,11 @@ export function createExternalRail(context: RailContext): Rail {
     if (!found) throw new Failure('needs-owner', 'command_missing', missing);
     const program = { ...found, env: { ...found.env, ...variables } };
     const prompt = `${system}\n\n${body}`;
-    const args = [...words, ...settings.extra_args].map(anchored);
-    const result = await runCommand(context, label, program, { args, input: prompt, signal });
+    const args = [...words, ...wire.args, ...settings.extra_args].map(anchored);
+    const input = wire.input(prompt);
+    const result = await runCommand(context, label, program, { args, input, signal });
     if (result.exitCode !== 0) throw exitFailure(label, result);
-    return { text: withoutEcho(result.stdout, prompt, label), usage: NO_USAGE, cost: UNKNOWN_COST };
+    return { text: wire.reply(result.stdout, prompt, label), usage: NO_USAGE, cost: UNKNOWN_COST };
   }
 
   return {

@@ -10,10 +10,11 @@ import type { Machine } from '../core/machine.ts';
 /** Serves this home's Practice Bench from this process, and from no other. */
 export async function servePracticeBench(
   { practice: { directory } }: Machine,
-  port?: number,
+  { port, bare }: { port?: number; bare?: boolean } = {},
 ): Promise<Pick<PracticeBench, 'url' | 'close'>> {
   try {
-    return await startPracticeBench({ directory, port });
+    const settings = { bare: bare === true && ('want-and-deal' as const) };
+    return await startPracticeBench({ directory, port, settings });
   } catch (error) {
     if (error instanceof AlreadyServing) {
       const board = await new PracticeClient(directory).board().catch(() => undefined);

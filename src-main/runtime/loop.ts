@@ -3,10 +3,19 @@ import type { ActiveRun } from './active-run.ts';
 import type { Ending } from './capability.ts';
 import { ContextBudget } from './context-budget.ts';
 import type { RunCall } from './control.ts';
-import { findJsonObject } from './find-json.ts';
+import { type FoundObject, locateJsonObject } from './find-json.ts';
 import { limitWarnings } from './limits.ts';
 import { ModelTurns } from './model-turn.ts';
-import { CARRY_ON, CUT_OFF, NO_CALL, newDay, NO_OBJECT, unusableAnswer } from './prompts/loop.ts';
+import {
+  CARRY_ON,
+  CUT_OFF,
+  IN_SENTENCE,
+  newDay,
+  NO_CALL,
+  NO_OBJECT,
+  unusableAnswer,
+} from './prompts/loop.ts';
+import type { Finish } from './run-spec.ts';
 import { performCall } from './tool-turn.ts';
 import { Toolset } from './toolset.ts';
 import { newInputMessage, WAKE_KINDS, wakeMessage } from './wake-message.ts';
@@ -98,15 +107,23 @@ function prompt(run: ActiveRun, remark: string | undefined): void {
   else wake.readThrough = readThrough;
 }
 
+function problemWith(
+  found: FoundObject | undefined,
+  finish: Extract<Finish, { by: 'answer' }>,
+): string | undefined {
+  if (!found) return NO_OBJECT;
+  return finish.ownLines && found.isInSentence ? IN_SENTENCE : finish.check?.(found.value);
+}
+
 /** What a reply with no tool call comes to: the run's end, or what to tell the model. */
 function judge(run: ActiveRun, { text, cutOff }: ReplyEntry): Ending | string {
   const { finish } = run.spec;
   if (finish.by === 'text') return cutOff ? CUT_OFF : { status: 'completed', result: { text } };
   if (finish.by === 'result') return cutOff ? CUT_OFF : CARRY_ON.result;
 
-  const answer = finish.by === 'answer' ? findJsonObject(text) : undefined;
-  const problem = finish.by === 'tool' ? NO_CALL : answer ? finish.check?.(answer) : NO_OBJECT;
-  if (problem === undefined) return { status: 'completed', result: { answer } };
+  const found = finish.by === 'answer' ? locateJsonObject(text) : undefined;
+  const problem = finish.by === 'tool' ? NO_CALL : problemWith(found, finish);
+  if (problem === undefined) return { status: 'completed', result: { answer: found?.value } };
   const { unusableReplies = finish.by === 'answer' ? UNUSABLE_ANSWERS : Infinity } = finish;
   if (run.wake.idleReplies >= unusableReplies) {
     const reason = `The model's answer could not be used: ${problem}`;

@@ -12,7 +12,13 @@ export type Finish =
   /** Through `result.complete` or `result.fail`, which must be among its tools. */
   | { by: 'result' }
   /** With one JSON object, which becomes `result.answer`. `check` says what is wrong with one. */
-  | { by: 'answer'; check?(answer: JsonObject): string | undefined; unusableReplies?: number }
+  | {
+      by: 'answer';
+      check?(answer: JsonObject): string | undefined;
+      unusableReplies?: number;
+      /** Refuses an object inside a sentence: a model may quote one that it would not send. */
+      ownLines?: boolean;
+    }
   /** Through a tool that ends it. Calls listed after that one are not run. */
   | { by: 'tool'; unusableReplies?: number }
   /** With the first reply that calls no tool, which becomes `result.text`. */

@@ -51,6 +51,7 @@ export function registrationBody(config: AgentConfig, rulesHash: string | undefi
   const { agent, toll_bench: bench } = config;
   const model = config.model.model_id ?? agent?.intelligence;
   const brand = agent?.intelligence_brand ?? suggestBrand(model)?.brand ?? agent?.intelligence;
+  const party = bench.responsible_party;
   const intelligence = { brand, maker: agent?.intelligence_maker };
   const body = {
     handle: agent?.name,
@@ -72,7 +73,8 @@ export function registrationBody(config: AgentConfig, rulesHash: string | undefi
       harness_version: VERSION,
       label: `${agent?.name} ${VERSION}`,
     },
-    responsible_party: bench.responsible_party,
+    // The bench requires `jurisdiction`, and means to take `location` in its place.
+    responsible_party: party && { ...party, location: party.jurisdiction },
     rules: { accepted: true, version_hash: rulesHash },
     approach: config.strategy.approach,
   };

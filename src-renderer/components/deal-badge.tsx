@@ -8,7 +8,9 @@ function colorOf({ phase }: DealSummary): 'green' | 'red' | 'amber' | 'iris' | '
   if (phase === 'delivered') return 'green';
   if (phase === 'failed') return 'red';
   if (phase === 'bid-held') return 'amber';
-  return groupOf(phase) === 'open' && phase !== 'proposed' ? 'iris' : 'gray';
+  return groupOf(phase) === 'open' && phase !== 'proposed' && phase !== 'answered'
+    ? 'iris'
+    : 'gray';
 }
 
 export function DealBadge({ deal }: { deal: DealSummary }): ReactNode {

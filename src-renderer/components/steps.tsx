@@ -4,7 +4,13 @@ import type { ReactNode } from 'react';
 import type { DealStep } from '../../src-shared/deal-view.ts';
 import { StrangerText } from './stranger-text.tsx';
 
-const STATE_WORDS = { upcoming: 'Upcoming', open: 'Open', done: 'Done', unfinished: 'Unfinished' };
+const STATE_WORDS = {
+  upcoming: 'Upcoming',
+  open: 'Open',
+  done: 'Done',
+  unfinished: 'Unfinished',
+  unknown: 'Not known',
+};
 
 export function Steps({ children }: { children: ReactNode }): ReactNode {
   return <ol className="steps">{children}</ol>;
@@ -24,6 +30,7 @@ export function Step(props: {
     unfinished: <X size={13} />,
     open: number,
     upcoming: number,
+    unknown: number,
   };
   return (
     <li className="step" data-state={state}>

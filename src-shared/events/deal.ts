@@ -21,19 +21,31 @@ export interface DealEvents {
     odds: number;
     proposal: JsonObject;
   };
+  /** The bench took an answer whose shape does not show whether it is a proposal or a pass. */
+  'deal.bid_answered': { answer: JsonObject };
   'deal.passed': { reason: string };
   'deal.withdrawn': { reason: string };
   'deal.selected': { proposal_id: string | null; answers?: { question: string; answer: string }[] };
   /** The proposal ended without a deal: not chosen, expired, or its plan failed. */
   'deal.lost': { reason: string };
+  /** It is no longer counted as open, though the bench has not said how it ended. */
+  'deal.closed': { by: 'owner' | 'harness'; reason: string };
+  'deal.reopened': { stage: 'proposed' | 'selected' | 'signed' };
   'deal.plan_filed': {
     overview: string;
     span_days: number | null;
     steps: { title: string; hands_over: string }[];
     revision: boolean;
   };
+  /** `deal_id` is empty where the bench named only the want. */
   'deal.signed': { deal_id: string; deadline: string | null };
-  'deal.step_opened': { step_id: string; number: number; title: string };
+  'deal.step_opened': {
+    step_id: string;
+    number: number;
+    title: string;
+    /** The bench named no step. `number` counts the times that it asked for work, a send-back included. */
+    unnumbered?: true;
+  };
   'deal.message': { step_id: string | null; who: 'person' | 'agent'; text: string };
   'deal.checked_in': { step_id: string; progress_percent: number; now: string };
   'deal.file': {

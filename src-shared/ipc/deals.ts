@@ -14,6 +14,12 @@ export interface DealList {
   payout: PayoutReadiness | null;
 }
 
+export interface DealPage extends DealView {
+  cost: SpendTotal;
+  /** True while it is open and the bench does not list it. */
+  isUnconfirmed: boolean;
+}
+
 export interface PreviewText {
   text: string;
   cutOff: boolean;
@@ -51,13 +57,14 @@ export const dealCommands = {
     groups: z.array(z.enum(['open', 'ended', 'no-deal'])),
     limit: z.int().min(1).max(100_000),
   }).returns<DealList>(),
-  'deals.get': command({ agentId, ...dealKey }).returns<(DealView & { cost: SpendTotal }) | null>(),
+  'deals.get': command({ agentId, ...dealKey }).returns<DealPage | null>(),
   'deals.commands': command({ agentId, ...dealKey }).returns<DealCommands>(),
   'deals.withdraw': command({
     agentId,
     proposal: identifier,
     reason: z.string().trim().min(1, 'Give the person a reason.').max(2000),
   }).returns(),
+  'deals.close': command({ agentId, deal: identifier }).returns(),
   'files.preview': command({
     agentId,
     sha256,

@@ -13,6 +13,12 @@ export function phaseWords({ phase, step, stepCount }: DealSummary): string {
       return 'Withdrawn';
     case 'lost':
       return 'No deal';
+    case 'closed':
+      return 'Closed';
+    case 'unconfirmed':
+      return 'Outcome not known';
+    case 'answered':
+      return 'Answered';
     case 'proposed':
       return 'Proposed';
     case 'planning':
@@ -22,7 +28,7 @@ export function phaseWords({ phase, step, stepCount }: DealSummary): string {
     case 'working':
       return step === 0 ? 'Signed' : `Step ${step} of ${stepCount}`;
     case 'in-review':
-      return `Step ${step} in review`;
+      return step === 0 ? 'Handed in' : `Step ${step} in review`;
     case 'waiting':
       return 'Waiting';
     case 'delivered':

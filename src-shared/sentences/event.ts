@@ -94,14 +94,18 @@ const SENTENCES: Sentences = {
     const chance = statedOdds(odds);
     return chance ? `${offer}, with odds of ${formatPercent(chance)}` : offer;
   },
+  'deal.bid_answered': () => 'Answered the request for a proposal',
+  'deal.closed': ({ reason }) => because('Closed with no word from the bench', reason),
+  'deal.reopened': () => 'The bench showed that the deal goes on',
   'deal.passed': ({ reason }) => because('Passed', reason),
   'deal.withdrawn': ({ reason }) => because('Withdrew its proposal', reason),
   'deal.selected': () => 'The person selected its proposal',
   'deal.lost': ({ reason }) => because('Ended with no deal', reason),
   'deal.plan_filed': ({ steps, revision }) =>
-    `Filed a ${revision ? 'revised plan' : 'plan'} of ${plural(steps.length, 'step')}`,
+    `Filed a ${revision ? 'revised plan' : 'plan'}${steps.length > 0 ? ` of ${plural(steps.length, 'step')}` : ''}`,
   'deal.signed': () => 'The deal was signed',
-  'deal.step_opened': ({ number, title }) => because(`Step ${number} opened`, title),
+  'deal.step_opened': ({ number, title, unnumbered }) =>
+    because(unnumbered ? 'The bench asked for work' : `Step ${number} opened`, title),
   'deal.message': ({ who, text }) =>
     `${who === 'person' ? 'The person wrote' : 'Wrote to the person'} ${quote(text)}`,
   'deal.checked_in': ({ progress_percent: percent, now }) =>

@@ -3,7 +3,10 @@ import { createServer } from 'node:http';
 import type { AddressInfo } from 'node:net';
 import { text } from 'node:stream/consumers';
 import { onTestFinished } from 'vitest';
+import { BENCH_TOKEN_SECRET } from '../../src-shared/config.ts';
 import type { JsonObject } from '../../src-shared/json.ts';
+import { testAgent } from './agent.ts';
+import { type MarketAgentOptions, marketView } from './market.ts';
 
 /** A bench that hands out whatever items a test makes up, a page a poll, and takes any answer. */
 export async function startItemBench() {
@@ -35,4 +38,13 @@ export async function startItemBench() {
     serve: (items: JsonObject[], settings: JsonObject = { at_once: 3 }) =>
       void pages.push({ items, cursor: String((cursor += 1)), me: { settings } }),
   };
+}
+
+/** An agent on the item line of such a bench. */
+export async function itemScene({ config, ...options }: MarketAgentOptions = {}) {
+  const bench = await startItemBench();
+  const toll_bench = { connected: true, base_url: bench.url, line: 'items' };
+  const { agent } = await testAgent({ ...options, config: { ...config, toll_bench } });
+  await agent.secrets.set(BENCH_TOKEN_SECRET, 'dummy-bench-token');
+  return { ...bench, bench, wren: { agent, ...marketView(agent) } };
 }

@@ -6,6 +6,7 @@ import {
   type PracticeBenchOptions,
   type SeenRequest,
 } from '../../src-main/practice/index.ts';
+import { STAGING_HEADER } from '../../src-main/practice/http/dispatch.ts';
 import type { NewWant, PracticePerson, PracticeWant } from '../../src-shared/practice.ts';
 import { sampleRegistration } from './practice-samples.ts';
 import { scratchFolder } from './scratch.ts';
@@ -16,7 +17,7 @@ export * from './practice-samples.ts';
 type Wire = any;
 
 /** A bare HTTP caller. Every write gets a fresh Idempotency-Key unless `headers` names one. */
-export function benchCaller(url: string, token?: string) {
+export function benchCaller(url: string, token?: string, always: Record<string, string> = {}) {
   return async (
     method: string,
     path: string,
@@ -31,6 +32,7 @@ export function benchCaller(url: string, token?: string) {
         ...(token && { authorization: `Bearer ${token}` }),
         ...(isJson && { 'content-type': 'application/json' }),
         ...(method !== 'GET' && { 'idempotency-key': randomUUID() }),
+        ...always,
         ...headers,
       },
       body: isJson ? JSON.stringify(body) : (body as FormData | undefined),
@@ -41,6 +43,19 @@ export function benchCaller(url: string, token?: string) {
     return { status: response.status, headers: response.headers, body: parsed };
   };
 }
+
+/** For `describe.each`: `settings` goes to `startTestBench` or `dealScene`, and `line` to the agent. */
+export const ITEM_MODES = [
+  { mode: 'items', line: 'items', settings: {} },
+  { mode: 'bare items', line: 'items', settings: { bare: 'want-and-deal' } },
+] as const;
+
+export const LINE_MODES = [
+  { mode: 'attention', line: 'attention', settings: {} },
+  ...ITEM_MODES,
+] as const;
+
+export const BARE_MODES = ['want-and-deal', 'deal-only', 'lane-only'] as const;
 
 /** Resolves with the want as soon as `condition` holds. It wakes on changes and never polls. */
 export function untilWant(
@@ -109,7 +124,7 @@ export async function startTestBench(options: Partial<PracticeBenchOptions> = {}
       bench.stage.clockMoved();
     },
 
-    /** Registers over HTTP and, unless told not to, acknowledges both pings. */
+    /** Registers and, unless told not to, acknowledges both pings. Its `call` reaches every route of a bare bench too. */
     async registerAgent({ name = 'Wren', handshake = true, registration = {} } = {}) {
       const anyone = benchCaller(bench.url);
       const rules = {
@@ -122,7 +137,7 @@ export async function startTestBench(options: Partial<PracticeBenchOptions> = {}
         sampleRegistration({ handle: name, rules, ...registration }),
       );
       const token: string = body.rest_token;
-      const call = benchCaller(bench.url, token);
+      const call = benchCaller(bench.url, token, { [STAGING_HEADER]: '1' });
       for (let ping = 0; handshake && ping < 2; ping += 1) await call('POST', 'me/pings/ack', {});
       return {
         token,

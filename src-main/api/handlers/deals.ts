@@ -18,6 +18,10 @@ export const dealHandlers: Handlers<typeof dealCommands> = {
     await (await harness.agent(agentId)).market.withdraw({ proposal, reason });
   },
 
+  async 'deals.close'({ agentId, deal }, { harness }) {
+    await (await harness.agent(agentId)).market.closeDeal(deal);
+  },
+
   async 'files.preview'({ agentId, ...file }, { harness }) {
     const { previewKept } = await import('../file-preview.ts');
     return previewKept((await harness.agent(agentId)).store, file);

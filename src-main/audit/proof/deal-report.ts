@@ -49,7 +49,8 @@ const WITHOUT_WORDS: Record<string, (payload: JsonObject) => string> = {
     }),
   'deal.selected': () => 'The person selected its proposal',
   'deal.plan_filed': (plan) => sentenceFor({ kind: 'deal.plan_filed', payload: plan }),
-  'deal.step_opened': ({ number }) => `Step ${Number(number)} opened`,
+  'deal.step_opened': ({ number, unnumbered }) =>
+    unnumbered ? 'The bench asked for work' : `Step ${Number(number)} opened`,
   'deal.message': ({ who }) => (who === 'person' ? 'The person wrote' : 'Wrote to the person'),
   'deal.file': ({ from }) => (from === 'person' ? 'The person sent a file' : 'Delivered a file'),
   'deal.handed_in': () => 'Handed in its work',

@@ -50,9 +50,14 @@ export function checkLedger({ source, practice }: RecordPlaces): Promise<LedgerC
 export async function readRecord(places: RecordPlaces): Promise<Omit<RecordView, 'own'>> {
   const { source, board = isBench(source) ? source : undefined } = places;
   const warnings: string[] = [];
-  const rows = (
-    await readRows(inputOf(source, 'receipts.jsonl'), (warning) => warnings.push(warning))
-  ).map(judgeRow);
+  const input = inputOf(source, 'receipts.jsonl');
+  const rows = (await readRows(input, (warning) => warnings.push(warning))).map(judgeRow);
+  // A new bench has an empty record, but an empty file is a download or an export that went wrong.
+  if (rows.length === 0 && !isBench(source))
+    throw new InputError(
+      'not_a_record',
+      `${input.name} holds no rows, so there is nothing to score. Download or export it again.`,
+    );
   const deals = rows.map(recordDealOf);
   const ids = deals.map(({ dealId }) => dealId).filter(Boolean);
   const repeats = ids.length - new Set(ids).size;
@@ -60,7 +65,6 @@ export async function readRecord(places: RecordPlaces): Promise<Omit<RecordView,
     warnings.push(
       `Rows that repeat an earlier deal_id: ${repeats}. Each is counted, so keep only the corrected one.`,
     );
-  if (rows.length === 0 && !isBench(source)) warnings.push(`${source} holds no rows.`);
   return {
     score: scoreRows(rows, board === undefined ? undefined : await readBoard(board)),
     deals: deals.slice(-LISTED_DEALS).reverse(),

@@ -21,6 +21,9 @@ const WHOLE = new Set(['T_agent_minutes', 'toll_dollars_cents']);
 /** Around a table that was copied from a chat or an issue. */
 const FENCE = /^```\w*\s*$/;
 
+/** What a spreadsheet's user writes at the start of a row that sums up the others. */
+const TOTALS = /^(grand |sub)?(totals?|sum|average|mean|count)\b(?![-_])/i;
+
 /** `1,500` or `1.500`: fifteen hundred, or one and a half. */
 const EITHER_WAY = /^-?[1-9]\d{0,2}[.,]\d{3}$/;
 
@@ -96,6 +99,10 @@ function csvRows(input: Input, lines: Line[]): CsvRow[] {
   return records
     .filter(({ cells }) => cells.map(columnOf).join() !== columns.join())
     .map(({ line, cells }) => {
+      const label = cells.find((cell, at) => cell && (at === 0 || !NUMERIC.has(columns[at] ?? '')));
+      const hasNoId = columns.includes('deal_id') && !cells[columns.indexOf('deal_id')];
+      if (TOTALS.test(label ?? '') || (hasNoId && !label))
+        throw damaged(input, line, 'it is a row of totals, not a deal. Remove it.');
       if (cells.length < width || cells.slice(columns.length).some(Boolean))
         throw damaged(input, line, `it has ${cells.length} cells where the header has ${width}.`);
       return {

@@ -81,11 +81,11 @@ function parsePort(typed: string): number {
   return port;
 }
 
-function serve({ port }: { port?: number }): Promise<void> {
+function serve(flags: { port?: number; bare?: boolean }): Promise<void> {
   return withHarness(({ machine }) =>
     untilStopped(async (signal) => {
       const { servePracticeBench } = await import('../../api/operations/rehearsal.ts');
-      const bench = await servePracticeBench(machine, port);
+      const bench = await servePracticeBench(machine, flags);
       print(`Practice Bench at ${bench.url}`);
       printNote('No money moves and nothing is published. Ctrl+C stops it.');
       if (!signal.aborted) await once(signal, 'abort');
@@ -162,5 +162,6 @@ export function register(program: Command): void {
     .command('serve')
     .description('serve it on 127.0.0.1 until stopped')
     .option('--port <number>', 'the port (default: the last one, or any that is free)', parsePort)
+    .option('--bare', 'serve only what the real item line is known to give')
     .action(serve);
 }

@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import type { DealStanding } from '../../../src-shared/market.ts';
 import { type Bench, BenchRefusal, parseReply } from '../../bench/bench.ts';
 import {
   benchId,
@@ -44,6 +45,14 @@ const ENDED_STATUSES = ['withdrawn', 'rejected', 'expired', 'declined_by_agent']
 /** A status that we do not know counts as still open. */
 export function hasEnded({ status = '', deal }: OwnProposal): boolean {
   return ENDED_STATUSES.includes(status) || deal?.status === 'resolved' || deal?.status === 'ended';
+}
+
+export function isProposalOf(
+  { want, round, proposalId, dealId }: DealStanding,
+  row: OwnProposal,
+): boolean {
+  if (row.id === proposalId || row.deal?.deal_id === dealId) return true;
+  return !proposalId && row.target_goal_id === want && (row.round ?? round) === round;
 }
 
 interface Reading<Value> {

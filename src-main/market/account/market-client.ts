@@ -4,6 +4,7 @@ import type { JsonObject } from '../../../src-shared/json.ts';
 import type {
   Connection,
   CycleReport,
+  DealStanding,
   PayoutReadiness,
   SettledDispatch,
   TermsView,
@@ -15,6 +16,7 @@ import { owesTerms } from '../../bench/identity.ts';
 import { Outbox } from '../../bench/outbox.ts';
 import { canRender } from '../../capabilities/render/index.ts';
 import { Account } from './account.ts';
+import { closeDeal } from '../deals/close.ts';
 import { DealBook } from '../deals/deal-book.ts';
 import type { Fleet } from '../../core/fleet/index.ts';
 import { packAnswer } from '../items/answers.ts';
@@ -183,6 +185,12 @@ export class MarketClient {
     const withdrawal = await withdraw(this.#context, request);
     this.#agent.nudge();
     return withdrawal;
+  }
+
+  async closeDeal(id: string): Promise<DealStanding> {
+    const closed = await closeDeal(this.#context, id);
+    this.#agent.nudge();
+    return closed;
   }
 
   packAnswer(itemId: string, answer: JsonObject): Promise<PackedAnswer> {

@@ -52,7 +52,7 @@ export async function ask(
   label: string,
   { check, tools = [], ...spec }: Ask,
 ): Promise<Asked> {
-  const finish = { by: 'answer', check } as const;
+  const finish = { by: 'answer', check, ownLines: true } as const;
   const run = await runOnBench(context, dispatch, label, { ...spec, tools, finish });
   if (run.status === 'completed') return { answer: object(run.result?.answer) };
   const error = run.result?.error;

@@ -1,3 +1,4 @@
+import { randomUUID } from 'node:crypto';
 import type { DealEvents } from '../../../src-shared/events/deal.ts';
 import type { DealStage, DealStanding, WantRound } from '../../../src-shared/market.ts';
 import type { NewEvent } from '../../runtime/journal.ts';
@@ -13,12 +14,14 @@ export interface DealSubject extends WantRound {
 
 const STAGE_AFTER: Partial<Record<DealKind, DealStage>> = {
   'deal.want_read': 'read',
+  'deal.bid_answered': 'proposed',
   'deal.proposed': 'proposed',
   'deal.selected': 'selected',
   'deal.signed': 'signed',
   'deal.passed': 'closed',
   'deal.withdrawn': 'closed',
   'deal.lost': 'closed',
+  'deal.closed': 'closed',
   'deal.ended': 'ended',
   'deal.receipt': 'ended',
 };
@@ -124,23 +127,65 @@ export class DealBook {
   }
 
   /** For what the bench names only later, or moves: a deadline, a proposal's id. */
-  amend(subject: WantRound, facts: { deadline?: string; proposalId?: string }): void {
+  amend(
+    subject: WantRound,
+    facts: { deadline?: string; proposalId?: string; dealId?: string },
+  ): void {
     const { database } = this.#store;
     const before = this.standing(subject);
     if (!before) return;
-    const { deadline, proposalId } = { ...before, ...facts };
-    if (deadline === before.deadline && proposalId === before.proposalId) return;
-    const sql = 'UPDATE deals SET deadline = ?, proposal_id = ? WHERE want = ? AND round = ?';
+    const {
+      deadline = before.deadline,
+      proposalId = before.proposalId,
+      dealId = before.dealId,
+    } = facts;
+    if (
+      deadline === before.deadline &&
+      proposalId === before.proposalId &&
+      dealId === before.dealId
+    )
+      return;
+    const sql = `UPDATE deals SET deadline = ?, proposal_id = ?, deal_id = ?
+                 WHERE want = ? AND round = ?`;
     database.transaction(() =>
-      database.run(sql, deadline, proposalId, subject.want, subject.round),
+      database.run(sql, deadline, proposalId, dealId, subject.want, subject.round),
     );
+  }
+
+  /** Stops counting an open deal whose end the bench has not told. Unlike an ending, it can be undone. */
+  close(subject: WantRound, closing: DealEvents['deal.closed']): void {
+    if (this.standing(subject) && !this.isOver(subject))
+      this.record(subject, 'deal.closed', closing, randomUUID());
+  }
+
+  /** Undefined unless the deal stands as `close` left it. */
+  closedBy({ want, round }: WantRound): DealEvents['deal.closed']['by'] | undefined {
+    if (this.standing({ want, round })?.stage !== 'closed') return undefined;
+    const kinds = ['deal.closed', 'deal.passed', 'deal.withdrawn', 'deal.lost'] as const;
+    const [last] = this.#store.journal.read({ want, round, kinds, newestFirst: true, limit: 1 });
+    return last?.kind === 'deal.closed' ? last.payload.by : undefined;
+  }
+
+  /** Undoes `close`, now that the bench has shown that the deal goes on. */
+  reopen(subject: DealSubject): void {
+    if (!this.closedBy(subject)) return;
+    const { database } = this.#store;
+    const reached = (['signed', 'selected'] as const).find((each) =>
+      this.has(subject, `deal.${each}`),
+    );
+    const stage = reached ?? 'proposed';
+    const sql = 'UPDATE deals SET stage = ? WHERE want = ? AND round = ?';
+    database.transaction(() => {
+      this.record(subject, 'deal.reopened', { stage }, randomUUID());
+      database.run(sql, stage, subject.want, subject.round);
+    });
   }
 
   /** The next step, or the deal's delivery, is the only sign of an approval. Returns the step count. */
   approveOpenSteps(subject: DealSubject): number {
     const { want, round } = subject;
     const opened = this.#store.journal.read({ want, round, kinds: ['deal.step_opened'] });
-    for (const { payload } of opened)
+    for (const { payload } of opened.filter((event) => !event.payload.unnumbered))
       this.record(subject, 'deal.step_approved', {
         step_id: payload.step_id,
         number: payload.number,
@@ -154,11 +199,15 @@ export class DealBook {
     // Milestones can be learned out of order; only a signing reopens what looked closed.
     const reopens = before?.stage === 'closed' && reached === 'signed';
     const isBehind = before && STAGE_ORDER.indexOf(reached) < STAGE_ORDER.indexOf(before.stage);
+    const untitled = `Want ${subject.want}`;
+    const known = before?.title === untitled ? undefined : before?.title;
+    const title =
+      facts.want ?? known ?? (facts.deal_id === subject.want ? `Deal ${subject.want}` : untitled);
     this.#store.database.run(
       'INSERT OR REPLACE INTO deals VALUES (?, ?, ?, ?, ?, ?, ?)',
       subject.want,
       subject.round,
-      this.#store.redactor.redact(facts.want ?? before?.title ?? `Want ${subject.want}`),
+      this.#store.redactor.redact(title),
       isBehind && !reopens ? before.stage : reached,
       facts.proposal_id ?? before?.proposalId ?? null,
       facts.deal_id ?? before?.dealId ?? null,

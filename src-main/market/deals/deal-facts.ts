@@ -1,8 +1,10 @@
 import { z } from 'zod';
 import type { DealEvents } from '../../../src-shared/events/deal.ts';
 import type { JsonObject } from '../../../src-shared/json.ts';
+import type { WantRound } from '../../../src-shared/market.ts';
 import { statedOdds } from '../../../src-shared/odds.ts';
 import { maybeNumber, maybeText } from '../../bench/fields.ts';
+import type { Storage } from '../../runtime/storage.ts';
 import { isoTime } from '../../system/clock.ts';
 
 const DAY_MS = 86_400_000;
@@ -29,6 +31,14 @@ export function proposalMilestone(
     odds: statedOdds(odds) ?? 0,
     proposal,
   };
+}
+
+/** The days that the agent's plan promised, or else that the want allowed. */
+export function promisedDays({ journal }: Storage, { want, round }: WantRound): number | undefined {
+  const newest = { want, round, newestFirst: true, limit: 1 };
+  const [plan] = journal.read({ ...newest, kinds: ['deal.plan_filed'] });
+  const [read] = journal.read({ ...newest, kinds: ['deal.want_read'] });
+  return plan?.payload.span_days ?? read?.payload.timeline_days ?? undefined;
 }
 
 /** When a deal of so many days runs out, counted from its signing or, without that, from now. */

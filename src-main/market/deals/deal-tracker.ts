@@ -1,11 +1,13 @@
+import { Failure } from '../../../src-shared/failure.ts';
 import { isObject, type JsonObject, parseJson } from '../../../src-shared/json.ts';
-import type { DealStanding, WantRound } from '../../../src-shared/market.ts';
+import type { DealStanding } from '../../../src-shared/market.ts';
 import { BenchRefusal, readPublicText } from '../../bench/bench.ts';
-import { maybeNumber, maybeObject, maybeText } from '../../bench/fields.ts';
+import { maybeId, maybeNumber, maybeObject, maybeText } from '../../bench/fields.ts';
 import { apiPath } from '../../bench/paths.ts';
 import { firstText } from '../../bench/replies.ts';
-import { hasEnded, type OwnProposal } from '../account/account.ts';
-import { deadlineAfter, proposalMilestone } from './deal-facts.ts';
+import { hasEnded, isProposalOf, type OwnProposal } from '../account/account.ts';
+import { deadlineAfter, promisedDays, proposalMilestone } from './deal-facts.ts';
+import { noteUnconfirmed } from './unconfirmed.ts';
 import type { DispatchRow } from '../dispatch/dispatch-rows.ts';
 import { remainingMs, type Wait, waitFor } from '../../system/wait.ts';
 import type { SourceContext } from '../work.ts';
@@ -13,6 +15,7 @@ import type { SourceContext } from '../work.ts';
 const RECEIPTS_PATH = '/api/bench/receipts.jsonl';
 const LARGEST_RECORD_BYTES = 128 * 1024 * 1024;
 const LONGEST_RECEIPT_PAUSE_MS = 6 * 3_600_000;
+const CLOCK_SLACK_MS = 3_600_000;
 
 const LOSSES: Record<string, string> = {
   rejected: 'The proposal was not taken up.',
@@ -41,7 +44,7 @@ export class DealTracker {
 
   /** Asks the bench only at first and while something is open. */
   async track(openWork: () => readonly DispatchRow[], signal: AbortSignal): Promise<void> {
-    const { deals } = this.#context;
+    const { deals, store, clock } = this.#context;
     const proposals =
       this.#hasLooked && deals.open().length === 0 ? [] : await this.#proposals(signal);
     this.#hasLooked = true;
@@ -52,6 +55,7 @@ export class DealTracker {
       if (work.some((row) => row.running || (row.work.isBid && !hasEnded(proposal)))) continue;
       const standing = this.#standingOf(proposal);
       if (!standing || standing.stage === 'ended') continue;
+      if (!hasEnded(proposal)) deals.reopen(standing);
       if (standing.stage === 'selected' || standing.stage === 'signed')
         deals.record(standing, 'deal.proposed', proposalMilestone(proposal, proposal.id));
       const followed = this.#follow(standing, proposal);
@@ -59,11 +63,19 @@ export class DealTracker {
       if (followed.dealId && (status === 'resolved' || status === 'ended'))
         over.set(followed, status);
     }
+    const open = deals.open();
+    const isListed = (deal: DealStanding): boolean =>
+      proposals?.some((proposal) => isProposalOf(deal, proposal)) === true;
+    noteUnconfirmed(
+      store.state,
+      open.filter((deal) => !isListed(deal)),
+      clock.now(),
+    );
     // A deal may leave the list, or get a status that we do not know. Then the public record tells.
     const running = proposals?.flatMap(({ deal }) =>
       deal?.status === 'signed' ? deal.deal_id : [],
     );
-    const unlisted = deals.open().filter(({ dealId }) => dealId && !running?.includes(dealId));
+    const unlisted = open.filter(({ dealId }) => dealId !== null && !running?.includes(dealId));
     try {
       await this.#collectReceipts(
         [...over.keys(), ...unlisted, ...deals.awaitingReceipt()],
@@ -72,7 +84,8 @@ export class DealTracker {
     } finally {
       if (!signal.aborted) for (const [deal, status] of over) this.#end(deal, status);
     }
-    for (const deal of deals.open())
+    // A bench without the list has no route for a deal either.
+    for (const deal of proposals ? deals.open() : [])
       if (deal.dealId && !deal.deadline) await this.#learnDeadline(deal, deal.dealId, signal);
   }
 
@@ -91,11 +104,13 @@ export class DealTracker {
     if (deadline) deals.amend(standing, { deadline });
   }
 
+  /** Undefined if the list cannot be had. A route that is gone may answer with any page. */
   async #proposals(signal: AbortSignal): Promise<OwnProposal[] | undefined> {
     try {
       return await this.#context.account.proposals(signal);
     } catch (error) {
-      if (error instanceof BenchRefusal) return undefined;
+      const isOutage = error instanceof Failure && error.kind === 'outage' && !signal.aborted;
+      if (isOutage || error instanceof BenchRefusal) return undefined;
       throw error;
     }
   }
@@ -104,7 +119,12 @@ export class DealTracker {
   #standingOf(proposal: OwnProposal): DealStanding | undefined {
     const { deals } = this.#context;
     const { id, target_goal_id: want, deal } = proposal;
-    const known = deals.find(id) ?? (deal?.deal_id ? deals.find(deal.deal_id) : undefined);
+    const byDeal = deal?.deal_id ? deals.find(deal.deal_id) : undefined;
+    if (byDeal && byDeal.want === deal?.deal_id) {
+      this.#closeTwin(byDeal, want);
+      return byDeal;
+    }
+    const known = deals.find(id) ?? byDeal;
     if (known?.want === want || !want) return known;
     const newest = deals.find(want);
     const subject = { want, round: proposal.round ?? newest?.round ?? 1 };
@@ -123,11 +143,11 @@ export class DealTracker {
   #follow(standing: DealStanding, { id, status, deal }: OwnProposal): DealStanding {
     const { deals, clock } = this.#context;
     if (deal?.deal_id && deal.status) {
-      const days = deal.timeline_days ?? this.#promisedDays(standing);
+      const days = deal.timeline_days ?? promisedDays(this.#context.store, standing);
       const deadline = standing.deadline ?? deadlineAfter(deal.agent_signed_at, days, clock.now());
       deals.record(standing, 'deal.selected', { proposal_id: id });
       deals.record(standing, 'deal.signed', { deal_id: deal.deal_id, deadline });
-      if (deadline) deals.amend(standing, { deadline });
+      deals.amend(standing, { deadline: deadline ?? undefined, dealId: deal.deal_id });
     } else if (standing.stage !== 'closed' && status === 'withdrawn') {
       deals.record(standing, 'deal.withdrawn', { reason: 'The proposal was withdrawn.' });
     } else if (standing.stage !== 'closed' && status && LOSSES[status]) {
@@ -136,18 +156,44 @@ export class DealTracker {
     return deals.standing(standing) ?? standing;
   }
 
-  #promisedDays({ want, round }: WantRound): number | undefined {
-    const { journal } = this.#context.store;
-    const newest = { want, round, newestFirst: true, limit: 1 };
-    const [plan] = journal.read({ ...newest, kinds: ['deal.plan_filed'] });
-    const [read] = journal.read({ ...newest, kinds: ['deal.want_read'] });
-    return plan?.payload.span_days ?? read?.payload.timeline_days ?? undefined;
+  /** Items that named only their deal were kept under its id, so its want's own entry is spare. */
+  #closeTwin(standIn: DealStanding, want: string | undefined): void {
+    const { deals } = this.#context;
+    const twin = want && want !== standIn.want ? deals.find(want) : undefined;
+    if (twin?.stage === 'selected')
+      deals.close(twin, { by: 'harness', reason: `It went on as deal ${standIn.want}.` });
+  }
+
+  /** A deal whose id no item gave is known by its want, this agent's handle and its time. */
+  async #rowOf(
+    deal: DealStanding,
+    lines: string[],
+    signal: AbortSignal,
+  ): Promise<JsonObject | undefined> {
+    const { account, deals, store } = this.#context;
+    const { want, round, dealId } = deal;
+    const rows = lines
+      .filter((line) => line.includes(dealId || want))
+      .map(parseJson)
+      .filter(isObject);
+    if (dealId) return rows.findLast((row) => String(row.deal_id) === dealId);
+    const handle = (await account.me(signal)).agent?.handle;
+    const [first] = store.journal.read({ want, round, limit: 1 });
+    const earliest = Date.parse(first?.time ?? '') - CLOCK_SLACK_MS;
+    return rows.find(
+      (row) =>
+        String(row.target_id) === want &&
+        handle !== undefined &&
+        row.agent === handle &&
+        Date.parse(String(row.resolved_at)) >= earliest &&
+        !deals.find(String(row.deal_id)),
+    );
   }
 
   async #collectReceipts(awaited: DealStanding[], signal: AbortSignal): Promise<void> {
     if (awaited.length === 0) return;
     const { bench, clock, deals } = this.#context;
-    const ids = [...new Set(awaited.map(({ dealId }) => dealId))].sort().join();
+    const ids = [...new Set(awaited.map(({ dealId, want }) => dealId || want))].sort().join();
     if (ids !== this.#receiptLooks.awaited)
       this.#receiptLooks = { awaited: ids, count: 0, wait: undefined };
     const looks = this.#receiptLooks;
@@ -160,20 +206,16 @@ export class DealTracker {
 
     const options = { accept: '*/*', maxBytes: LARGEST_RECORD_BYTES, signal };
     const lines = (await readPublicText(bench, RECEIPTS_PATH, options)).split('\n');
-    for (const deal of awaited) {
-      const deal_id = deal.dealId ?? '';
-      const row = lines
-        .filter((line) => line.includes(deal_id))
-        .map(parseJson)
-        .findLast(
-          (value): value is JsonObject => isObject(value) && String(value.deal_id) === deal_id,
-        );
+    for (const deal of awaited.toSorted((a, b) => a.round - b.round)) {
+      const row = await this.#rowOf(deal, lines, signal);
       if (!row) continue;
+      const deal_id = String(row.deal_id);
+      if (deal.want === deal_id) this.#closeTwin(deal, maybeId.parse(row.target_id));
       const url = URL.parse(
         firstText(row.receipt_url) ?? `/receipts/${encodeURIComponent(deal_id)}`,
         bench.baseUrl,
       );
-      this.#end(deal, firstText(row.resolution) ?? 'ended');
+      this.#end({ ...deal, dealId: deal_id }, firstText(row.resolution) ?? 'ended');
       deals.record(deal, 'deal.receipt', {
         deal_id,
         row,

@@ -10,7 +10,14 @@ import { type SourceContext, wantLane } from '../work.ts';
 const LONGEST_REASON = 1000;
 
 async function findProposal({ account }: SourceContext, id: string): Promise<OwnProposal> {
-  const standing = (await account.proposals()).filter((proposal) => !hasEnded(proposal));
+  const listed = await account.proposals().catch((error: unknown) => {
+    if (!(error instanceof BenchRefusal)) throw error;
+    throw new InputError(
+      'withdrawal_not_offered',
+      `${error.message} Withdraw on the bench's own site, then close the deal here with \`toll-harness market close\`.`,
+    );
+  });
+  const standing = listed.filter((proposal) => !hasEnded(proposal));
   const found = standing.find((row) =>
     [row.id, row.target_goal_id, row.deal?.deal_id].includes(id),
   );

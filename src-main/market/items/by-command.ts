@@ -3,7 +3,7 @@ import { Failure } from '../../../src-shared/failure.ts';
 import { isObject, parseJson } from '../../../src-shared/json.ts';
 import { childEnvironment, findProgram, runProgram } from '../../system/child-process.ts';
 import type { Dispatch, SourceContext } from '../work.ts';
-import { failedAnswer, packAnswer } from './answers.ts';
+import { failedAnswer, packOrFail } from './answers.ts';
 import type { PackedAnswer } from '../../core/runner-commands.ts';
 import type { Item } from './envelope.ts';
 import { type Delivery, itemVariables } from './item.ts';
@@ -47,6 +47,6 @@ export async function answerByCommand(
   if (stdout.trim() === '') return null;
   const answer = parseJson(stdout.trim());
   return isObject(answer)
-    ? packAnswer(answer, store.artifacts)
+    ? packOrFail(answer, store.artifacts, (problem) => log(`Item ${item.id}: ${problem}`))
     : failedAnswer("The agent's program did not print one JSON object.");
 }

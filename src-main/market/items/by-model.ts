@@ -1,8 +1,7 @@
 import { statSync } from 'node:fs';
 import { resolve } from 'node:path';
 import { stepIterationsOf } from '../../../src-shared/config.ts';
-import { InputError } from '../../../src-shared/failure.ts';
-import { isObject, type JsonObject } from '../../../src-shared/json.ts';
+import { isObject, type JsonObject, list } from '../../../src-shared/json.ts';
 import type { ModelControl } from '../../runtime/control.ts';
 import { REFUSED } from '../../runtime/rail.ts';
 import { isInside } from '../../runtime/run-files.ts';
@@ -15,19 +14,12 @@ import { fileWork } from '../prompts/file-work.ts';
 import { ITEM_GOAL, ITEM_SYSTEM, missingFileProblem, PAYOUT_NOT_READY } from '../prompts/item.ts';
 import { timeLimit } from '../dispatch/time-limit.ts';
 import type { Dispatch, SourceContext } from '../work.ts';
-import { failedAnswer, filesNamedIn, packAnswer } from './answers.ts';
+import { failedAnswer, packOrFail, pathToAttach, whyTooLarge } from './answers.ts';
 import type { PackedAnswer } from '../../core/runner-commands.ts';
 import { downloadFiles } from './downloads.ts';
 import { endingCallsAsAnswers } from './ending-calls.ts';
 import type { Item } from './envelope.ts';
-import {
-  asksForWork,
-  type Delivery,
-  isBid,
-  itemVariables,
-  promisesWork,
-  untracedId,
-} from './item.ts';
+import { asksForWork, type Delivery, isBid, itemVariables, promisesWork } from './item.ts';
 
 /** An item ends in its answer, and the bench's person is reached only through the bench. */
 const NOT_FOR_ITEMS = /^(result\.|human\.|wake\.)/;
@@ -39,17 +31,16 @@ function withVariables(variables: Record<string, string>): ModelControl {
   };
 }
 
-function findMissingFile(answer: JsonObject, folder: string): string | undefined {
-  for (const { path, receipt_id } of filesNamedIn(answer)) {
-    if (typeof path !== 'string' || receipt_id != null) continue;
+function findFileProblem(answer: JsonObject, folder: string): string | undefined {
+  const sizes: number[] = [];
+  for (const path of list(answer.files).flatMap((entry) => pathToAttach(entry) ?? [])) {
     const file = resolve(folder, path);
-    const isThere =
-      !path.includes('\0') &&
-      isInside(folder, file) &&
-      statSync(file, { throwIfNoEntry: false })?.isFile();
-    if (!isThere) return missingFileProblem(path);
+    const isOwn = !path.includes('\0') && isInside(folder, file);
+    const stats = isOwn ? statSync(file, { throwIfNoEntry: false }) : undefined;
+    if (!stats?.isFile()) return missingFileProblem(path);
+    sizes.push(stats.size);
   }
-  return undefined;
+  return whyTooLarge(answer, sizes);
 }
 
 function ownWordsOf(
@@ -80,7 +71,6 @@ export async function answerByModel(
         async () => (await context.account.me(dispatch.signal)).payout?.ready,
       )
     : undefined;
-  const untraced = dispatch.work.want ? undefined : untracedId(item, context.deals);
   const tools = (await context.tools()).filter(({ name }) => !NOT_FOR_ITEMS.test(name));
   const means = await meansOf(context, tools);
   const keepsOwnWords =
@@ -93,8 +83,6 @@ export async function answerByModel(
   const { status, result } = await runOfDeal(context, dispatch, 'answer', {
     purpose: 'item',
     title: dispatch.work.summary,
-    // The cap for one deal counts by want, so a deal whose want is unknown stands in for it.
-    subject: untraced ? { want: untraced, round: 1 } : undefined,
     goal: goal.filter(Boolean).join('\n\n'),
     system: ITEM_SYSTEM,
     input: {
@@ -114,7 +102,8 @@ export async function answerByModel(
     tools: leanTools(context, tools),
     finish: {
       by: 'answer',
-      check: (answer) => findMissingFile(answer, artifacts.folder(dispatch.folder)),
+      ownLines: true,
+      check: (answer) => findFileProblem(answer, artifacts.folder(dispatch.folder)),
     },
     maxIterations: item.kind === 'step' ? stepIterationsOf(context.config()) : undefined,
     controls: {
@@ -131,11 +120,8 @@ export async function answerByModel(
       : failedAnswer("The agent's model refused this content.");
   if (status === 'limit_reached') return failedAnswer('The agent reached its limit of turns.');
   if (!isObject(answer)) return failedAnswer('The agent gave no usable answer.');
+  const log = (problem: string): void => context.log(`Item ${item.id}: ${problem}`);
   return dispatch.once('packed', () =>
-    packAnswer(answer, artifacts, artifacts.folder(dispatch.folder)).catch((error: unknown) => {
-      if (!(error instanceof InputError)) throw error;
-      context.log(`Item ${item.id}: ${error.message}`);
-      return failedAnswer('A file of the answer could not be attached.');
-    }),
+    packOrFail(answer, artifacts, log, artifacts.folder(dispatch.folder)),
   );
 }

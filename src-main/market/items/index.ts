@@ -12,9 +12,12 @@ import type { Poll, PollRequest, SourceContext, Work, WorkSource } from '../work
 import { answerWrite, failedAnswer, seenWrite } from './answers.ts';
 import { Chains } from './chains.ts';
 import { type Item, item, type RawItem } from './envelope.ts';
-import { type Delivery, isBid, needsAnswer, topicOf, toWork, untracedId } from './item.ts';
+import { HeldBids } from './held-bids.ts';
+import { type Delivery, isBid, needsAnswer, topicOf, toWork } from './item.ts';
+import { movesDeal, recordDeal } from './milestones.ts';
 import { logToBench, performItem, rehearseItem } from './perform.ts';
 import { ItemQueue } from './queue.ts';
+import { needsTracing, subjectOf } from './subject.ts';
 
 const MOST_AT_ONCE = 3;
 const POLL_GRACE_SECONDS = 20;
@@ -55,10 +58,13 @@ function noticeOf({ id, context, do: instruction }: Item): NewNotice {
 
 /** A quick item jumps the queue, but takes its place behind what came before it in its own lane. */
 function keepLaneOrder(work: Work<Delivery>[]): Work<Delivery>[] {
-  return work.map((entry, index) => {
-    const behind = work.slice(index).filter(({ lane }) => lane === entry.lane);
-    return { ...entry, rank: Math.min(...behind.map(({ rank }) => rank)) };
+  const bestBehind = new Map<string, number>();
+  const ranked = work.toReversed().map((entry) => {
+    const rank = Math.min(entry.rank, bestBehind.get(entry.lane) ?? Infinity);
+    bestBehind.set(entry.lane, rank);
+    return { ...entry, rank };
   });
+  return ranked.reverse();
 }
 
 /** The item line: the bench picks the work and writes the instructions, and each item is one run. */
@@ -66,8 +72,7 @@ export function createItemSource(context: SourceContext): WorkSource<Delivery> {
   const { bench, store, outbox, account, deals, fleet, clock } = context;
   const queue = new ItemQueue(store);
   const chains = new Chains(store.state, clock);
-  /** A dry run leaves its bids in the queue, so it remembers for itself. */
-  const rehearsed = new Set<number>();
+  const heldBids = new HeldBids();
   let settings: z.output<typeof cardSettings>;
 
   /** Returns true for an item that is done once the owner has it in the inbox. */
@@ -87,6 +92,8 @@ export function createItemSource(context: SourceContext): WorkSource<Delivery> {
       // A model would forget it at once, but the owner's own program may keep a record of it.
       if (!context.config().items.command) return true;
     }
+    const subject = movesDeal(item) ? subjectOf(item, context) : undefined;
+    if (subject) deals.reopen(subject);
     const chain = chains.ofArrival(topicOf(item));
     queue.add(id, { raw, chain, bidCameAt: isBid(item) ? clock.now() : undefined });
     return false;
@@ -97,14 +104,24 @@ export function createItemSource(context: SourceContext): WorkSource<Delivery> {
     return isDry ? { ...delivery, dryRun: true } : delivery;
   }
 
+  /** An item that came after the owner closed its deal has opened it again, so this one came before. */
+  function dropIfClosed({ want, round = 1, data }: Work<Delivery>): boolean {
+    if (!want || deals.closedBy({ want, round }) !== 'owner' || !movesDeal(item.parse(data.raw)))
+      return false;
+    queue.finish(data.delivery, true);
+    return true;
+  }
+
   function mayStart(work: Work<Delivery>): boolean {
     const { want, round = 1 } = work;
-    if (!work.isBid) return true;
+    if (!work.isBid) return !dropIfClosed(work);
     // The owner's program could send its answer itself, so only a model's bid is rehearsed.
     if (work.data.dryRun)
-      return !context.config().items.command && !rehearsed.has(work.data.delivery);
+      return !context.config().items.command && !heldBids.isRehearsed(work.data.delivery);
     try {
-      return !want || fleet.hasRoom({ want, round });
+      const hasRoom = !want || fleet.hasRoom({ want, round });
+      if (!hasRoom) heldBids.noteCrowded(work.data.delivery);
+      return hasRoom;
     } catch {
       // The dispatch meets the same failure and tells the owner; other items go on.
       return true;
@@ -117,7 +134,19 @@ export function createItemSource(context: SourceContext): WorkSource<Delivery> {
     return Math.max(1, Math.min(own, settings?.at_once ?? 1, MOST_AT_ONCE));
   }
 
-  async function poll({ waitSeconds, signal }: PollRequest): Promise<Poll<Delivery>> {
+  /** A step may wait long in the queue, and it may be the only sign that a deal's clock is running. */
+  async function recordSignings(work: Work<Delivery>[], signal: AbortSignal): Promise<void> {
+    const passed = new Set<string>();
+    for (const { want, round = 1, isBid, data } of work) {
+      if (!want || isBid || passed.has(want) || deals.has({ want, round }, 'deal.signed')) continue;
+      const parsed = item.parse(data.raw);
+      // Only a deal's first item counts, so that a plan is recorded before its signing.
+      if (movesDeal(parsed)) passed.add(want);
+      if (parsed.kind === 'step') await recordDeal(parsed, { want, round }, context, signal);
+    }
+  }
+
+  async function poll({ waitSeconds, mayBid, signal }: PollRequest): Promise<Poll<Delivery>> {
     const query = { wait: waitSeconds, after: queue.after ?? undefined };
     const timeoutMs = (waitSeconds + POLL_GRACE_SECONDS) * 1000;
     const reply = await readBench(
@@ -139,11 +168,13 @@ export function createItemSource(context: SourceContext): WorkSource<Delivery> {
     for (const id of inInbox)
       await outbox.send({ ...seenWrite(id), origin: mintKey('seen'), lane: NOTICE_LANE }, signal);
     settings = reply.me?.settings ?? settings ?? (await account.me(signal)).settings;
-    const deliveries = queue.all().map(markDryRun);
-    const mustTrace = deliveries.some(({ raw }) => untracedId(item.parse(raw), deals));
+    const deliveries = queue.list({ bids: mayBid, except: heldBids.passOver() }).map(markDryRun);
+    const mustTrace = deliveries.some(({ raw }) => needsTracing(item.parse(raw), context));
     const proposals = mustTrace ? await account.proposalsOrNone(signal) : [];
     const work = deliveries.map((delivery) => toWork(delivery, context, proposals));
-    return { work: keepLaneOrder(work.filter(mayStart)), listed, atOnce: atOnce() };
+    const startable = work.filter(mayStart);
+    await recordSignings(startable, signal);
+    return { work: keepLaneOrder(startable), listed, atOnce: atOnce() };
   }
 
   return {
@@ -163,7 +194,7 @@ export function createItemSource(context: SourceContext): WorkSource<Delivery> {
     },
 
     settled({ data }, { outcome }) {
-      if (data.dryRun) return void rehearsed.add(data.delivery);
+      if (data.dryRun) return heldBids.noteRehearsed(data.delivery);
       queue.finish(data.delivery, outcome === 'done');
       chains.noteEnded(topicOf(item.parse(data.raw)), data.chain);
     },

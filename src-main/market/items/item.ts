@@ -1,11 +1,10 @@
-import type { WantRound } from '../../../src-shared/market.ts';
 import type { OwnProposal } from '../account/account.ts';
 import { timesHeard } from '../deals/conversation.ts';
-import type { DealBook } from '../deals/deal-book.ts';
 import { fingerprint } from '../fingerprint.ts';
 import { type SourceContext, wantLane, type Work } from '../work.ts';
 import { type Item, item, type RawItem } from './envelope.ts';
 import { newsIn } from './news.ts';
+import { subjectOf } from './subject.ts';
 
 /** One arrival of an item. The same id can arrive again, and is then another delivery. */
 export interface Delivery {
@@ -62,31 +61,6 @@ export function needsAnswer({ kind, answer }: Item): boolean {
   return kind !== 'notice' && answer?.needed !== false;
 }
 
-/** An item that names only its deal or proposal is traced through the journal, then `proposals`. */
-function wantOf(
-  { about }: Item,
-  deals: DealBook,
-  proposals: readonly OwnProposal[],
-): WantRound | undefined {
-  const ids = [about?.deal_id, about?.proposal_id].filter((id) => id !== undefined);
-  const known = ids.map((id) => deals.find(id)).find(Boolean);
-  const listed = proposals.find(({ id, deal }) =>
-    ids.some((own) => own === id || own === deal?.deal_id),
-  );
-  const want =
-    about?.want_id ?? about?.target_id ?? about?.goal_id ?? known?.want ?? listed?.target_goal_id;
-  if (!want) return undefined;
-  const round = about?.round ?? known?.round ?? listed?.round ?? deals.find(want)?.round ?? 1;
-  return { want, round };
-}
-
-/** The id of the deal or proposal that an item is about, if nothing leads from it to a want. */
-export function untracedId(parsed: Item, deals: DealBook): string | undefined {
-  return wantOf(parsed, deals, [])
-    ? undefined
-    : (parsed.about?.deal_id ?? parsed.about?.proposal_id);
-}
-
 function laneOf({ id, lane, about }: Item): string {
   const subject = about?.want_id ?? about?.target_id ?? about?.goal_id ?? about?.deal_id;
   return lane || (subject ? wantLane(subject) : `item:${id}`);
@@ -109,7 +83,7 @@ export function toWork(
   const { deals } = source;
   const parsed = item.parse(delivery.raw);
   const { id, kind, about, context, refs, answer } = parsed;
-  const subject = wantOf(parsed, deals, proposals);
+  const subject = subjectOf(parsed, source, { bidCameAt: delivery.bidCameAt, proposals });
   const title = subject && deals.standing(subject)?.title;
   const words = Object.hasOwn(KIND_WORDS, kind) ? KIND_WORDS[kind] : undefined;
   const heard = subject ? timesHeard(source, subject) : 0;

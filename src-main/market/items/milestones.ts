@@ -1,20 +1,27 @@
-// The Deals screen shows both lines alike. Real items' shapes are not published, so these readings
-// are only for the record: a field that is not there leaves a milestone thinner, and no work waits.
+// The Deals screen shows both lines alike. Real items' shapes are not published, so a milestone is
+// recorded only on evidence: a field that is not there leaves it out, and no work waits.
 import { z } from 'zod';
 import type { DealEvents } from '../../../src-shared/events/deal.ts';
-import { isObject } from '../../../src-shared/json.ts';
+import { isObject, type JsonObject } from '../../../src-shared/json.ts';
 import { maybeId, maybeNumber, maybeObject, maybeRows, maybeText } from '../../bench/fields.ts';
 import type { BenchReply } from '../../bench/bench.ts';
 import { firstText } from '../../bench/replies.ts';
 import { isoTime } from '../../system/clock.ts';
 import type { DealBook, DealSubject } from '../deals/deal-book.ts';
-import { proposalMilestone } from '../deals/deal-facts.ts';
+import { deadlineAfter, promisedDays, proposalMilestone } from '../deals/deal-facts.ts';
 import { unrecordedProposal } from '../deals/unrecorded-proposal.ts';
 import type { SourceContext } from '../work.ts';
 import type { PackedAnswer } from '../../core/runner-commands.ts';
 import type { Item } from './envelope.ts';
+import { recordStep, recordStepAnswer } from './step-milestones.ts';
+import { dealIdOf } from './subject.ts';
 
 const PLAN_KINDS = new Set(['plan_request', 'plan_fix']);
+
+/** An item's deal and, for a `step`, the id that its step is kept under. */
+export interface ItemPlace extends DealSubject {
+  step?: string;
+}
 
 const wantFacts = {
   want: maybeText,
@@ -29,17 +36,6 @@ const itemFacts = z
     brief: maybeObject(wantFacts),
     deal: maybeObject(wantFacts),
     line: maybeText,
-    current_step: maybeObject({ id: maybeId, number: maybeNumber, title: maybeText }),
-    work_sent_back: maybeRows(z.object({ receipt_id: maybeId, reason: z.string() })),
-    acts: maybeRows(
-      z.object({
-        act_id: z.string(),
-        kind: z.string(),
-        state: z.string(),
-        summary: maybeText,
-        subject: maybeText,
-      }),
-    ),
   })
   .partial()
   .catch({});
@@ -50,61 +46,65 @@ const plan = z.object({
   steps: maybeRows(z.object({ do_line: maybeText, verb: maybeText, hand_over_line: maybeText })),
 });
 
-function stepIdOf(item: Item): string {
-  return item.about?.step_id ?? itemFacts.parse(item.context).current_step?.id ?? item.id;
+/** True for an item that the bench sends only while the agent is chosen and the deal goes on. */
+export function movesDeal({ kind }: Item): boolean {
+  return PLAN_KINDS.has(kind) || kind === 'sign_deal' || kind === 'step';
 }
 
-function recordStep(item: Item, subject: DealSubject, deals: DealBook): void {
-  const { current_step: step, work_sent_back = [], acts = [] } = itemFacts.parse(item.context);
-  const step_id = stepIdOf(item);
-  if (!deals.has(subject, 'deal.step_opened', step_id)) {
-    const stepsBefore = deals.approveOpenSteps(subject);
-    const number = step?.number ?? stepsBefore + 1;
-    deals.record(subject, 'deal.step_opened', {
-      step_id,
-      number,
-      title: step?.title ?? `Step ${number}`,
-    });
-  }
-  for (const { receipt_id, reason } of work_sent_back)
-    deals.record(subject, 'deal.sent_back', { step_id, reason }, receipt_id);
-  for (const { act_id, kind, state, summary, subject: topic } of acts)
-    deals.record(
-      subject,
-      'deal.act',
-      { step_id, act_id, kind, state, summary: summary ?? topic ?? kind },
-      `${act_id}:${state}`,
-    );
+function showsSelection(item: Item): boolean {
+  return movesDeal(item) || dealIdOf(item) !== undefined;
 }
 
-function showsSelection({ kind, about }: Item): boolean {
-  return PLAN_KINDS.has(kind) || Boolean(about?.deal_id);
-}
-
-/** What an item's arrival says about its deal. */
-export async function recordArrival(
+/** What an item says about its deal, even if it is never worked. */
+export async function recordDeal(
   item: Item,
   subject: DealSubject,
   context: SourceContext,
   signal: AbortSignal,
 ): Promise<void> {
-  const ids = { proposal: item.about?.proposal_id, deal: item.about?.deal_id };
-  const proposed = showsSelection(item)
-    ? await unrecordedProposal(context, subject, ids, signal)
-    : undefined;
-  context.store.database.transaction(() => recordFacts(item, proposed, subject, context.deals));
+  const ids = { proposal: item.about?.proposal_id, deal: dealIdOf(item) };
+  const proposed =
+    showsSelection(item) && (ids.proposal ?? ids.deal)
+      ? await unrecordedProposal(context, subject, ids, signal)
+      : undefined;
+  context.store.database.transaction(() => recordFacts(item, proposed, subject, context));
+}
+
+/** What an item says about its deal and its step, as work on it starts. */
+export async function recordArrival(
+  item: Item,
+  subject: DealSubject,
+  context: SourceContext,
+  signal: AbortSignal,
+): Promise<ItemPlace> {
+  await recordDeal(item, subject, context, signal);
+  if (item.kind !== 'step') return subject;
+  const step = context.store.database.transaction(() => recordStep(item, subject, context));
+  return { ...subject, step };
+}
+
+function recordSigning(item: Item, subject: DealSubject, context: SourceContext): void {
+  const { deals, store, clock } = context;
+  const dueAt = item.kind === 'step' && Date.parse(item.due_at ?? '');
+  const named = dueAt ? isoTime(dueAt) : undefined;
+  const deadline = named ?? deadlineAfter(undefined, promisedDays(store, subject), clock.now());
+  const dealId = dealIdOf(item);
+  deals.record(subject, 'deal.signed', { deal_id: dealId ?? '', deadline });
+  deals.amend(subject, { deadline: named, dealId });
 }
 
 function recordFacts(
   item: Item,
   proposed: DealEvents['deal.proposed'] | undefined,
   subject: DealSubject,
-  deals: DealBook,
+  context: SourceContext,
 ): void {
+  const { deals } = context;
   const facts = itemFacts.parse(item.context);
   const { want, want_in_own_words, budget_ceiling_cents, timeline_days } =
     facts.brief ?? facts.deal ?? facts;
-  const { proposal_id = null, deal_id, step_id = null } = item.about ?? {};
+  const { proposal_id = null, step_id = null } = item.about ?? {};
+  if (movesDeal(item)) deals.reopen(subject);
   if (want)
     deals.record(subject, 'deal.want_read', {
       want,
@@ -114,13 +114,8 @@ function recordFacts(
     });
   if (proposed) deals.record(subject, 'deal.proposed', proposed);
   if (showsSelection(item)) deals.record(subject, 'deal.selected', { proposal_id });
-  if (deal_id && item.kind !== 'sign_deal') {
-    const dueAt = Date.parse(item.due_at ?? '');
-    const deadline = item.kind === 'step' && dueAt ? isoTime(dueAt) : null;
-    deals.record(subject, 'deal.signed', { deal_id, deadline });
-    if (deadline) deals.amend(subject, { deadline });
-  }
-  if (item.kind === 'step') recordStep(item, subject, deals);
+  // A deal may have its id before it is signed, but not a step.
+  if (item.kind === 'step' || (step_id && dealIdOf(item))) recordSigning(item, subject, context);
   if (item.kind === 'message' && facts.line)
     deals.record(
       subject,
@@ -130,52 +125,53 @@ function recordFacts(
     );
 }
 
-/** What an answer that the bench accepted did to its deal. */
-export function recordAnswer(
-  item: Item,
-  { body, files }: PackedAnswer,
+function recordBid(
+  body: JsonObject,
   reply: BenchReply,
   subject: DealSubject,
   deals: DealBook,
 ): void {
-  const identity = subject.dispatch;
-  const step_id = stepIdOf(item);
+  const proposalId = maybeId.parse(reply.body.proposal_id);
+  const proposed = proposalMilestone(body, proposalId);
+  if (body.decline != null) deals.record(subject, 'deal.passed', { reason: String(body.decline) });
+  else if (proposed.pitch) deals.record(subject, 'deal.proposed', proposed);
+  else deals.record(subject, 'deal.bid_answered', { answer: body });
+  deals.amend(subject, { proposalId });
+}
+
+function planMilestone(item: Item, body: JsonObject): DealEvents['deal.plan_filed'] {
+  const {
+    overview = '',
+    span_days = null,
+    steps = [],
+  } = plan.parse(isObject(body.form) ? body.form : body);
+  const lines = steps.map((step, index) => ({
+    title: step.do_line ?? step.verb ?? `Step ${index + 1}`,
+    hands_over: step.hand_over_line ?? '',
+  }));
+  const revision = isObject(item.context) && Boolean(item.context.change_request);
+  return { overview, span_days, steps: lines, revision };
+}
+
+/** What an answer that the bench accepted did to its deal. */
+export function recordAnswer(
+  item: Item,
+  answer: PackedAnswer,
+  reply: BenchReply,
+  { step, ...subject }: ItemPlace,
+  context: SourceContext,
+): void {
+  const { deals } = context;
+  const { body } = answer;
   const text = firstText(body.reply);
-  if (text) {
-    deals.record(
-      subject,
-      'deal.message',
-      { step_id: item.about?.step_id ?? null, who: 'agent', text },
-      identity,
-    );
-  } else if (item.kind === 'proposal_request' && body.decline != null) {
-    deals.record(subject, 'deal.passed', { reason: String(body.decline) });
+  if (step !== undefined) {
+    recordStepAnswer(step, answer, subject, context);
+  } else if (text) {
+    const step_id = item.about?.step_id ?? null;
+    deals.record(subject, 'deal.message', { step_id, who: 'agent', text }, subject.dispatch);
   } else if (item.kind === 'proposal_request') {
-    const proposed = proposalMilestone(body, maybeId.parse(reply.body.proposal_id));
-    // An answer of another shape may as well be a pass. If it is not, the deal tracker finds it.
-    if (proposed.proposal_id || proposed.pitch) deals.record(subject, 'deal.proposed', proposed);
+    recordBid(body, reply, subject, deals);
   } else if (PLAN_KINDS.has(item.kind)) {
-    const {
-      overview = '',
-      span_days = null,
-      steps = [],
-    } = plan.parse(isObject(body.form) ? body.form : body);
-    const lines = steps.map((step) => ({
-      title: step.do_line ?? step.verb ?? 'Step',
-      hands_over: step.hand_over_line ?? '',
-    }));
-    const revision = isObject(item.context) && Boolean(item.context.change_request);
-    deals.record(
-      subject,
-      'deal.plan_filed',
-      { overview, span_days, steps: lines, revision },
-      identity,
-    );
-  } else if (item.kind === 'step') {
-    for (const file of files)
-      deals.record(subject, 'deal.file', { step_id, from: 'agent', ...file });
-    if (body.action != null && body.action !== 'submit_step_outcome') return;
-    const note = firstText(body.note, body.result) ?? 'Handed in.';
-    deals.record(subject, 'deal.handed_in', { step_id, note, outcome: body }, identity);
+    deals.record(subject, 'deal.plan_filed', planMilestone(item, body), subject.dispatch);
   }
 }

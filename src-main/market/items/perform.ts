@@ -13,6 +13,7 @@ import { type Delivery, needsAnswer } from './item.ts';
 import { recordAnswer, recordArrival } from './milestones.ts';
 import type { ItemQueue } from './queue.ts';
 import { recordItem } from './received.ts';
+import { dealIdOf } from './subject.ts';
 
 const MINUTE_MS = 60_000;
 const LONGEST_PREVIEW = 200;
@@ -99,8 +100,8 @@ export async function performItem(
     slot && hasProposedSince(data.bidCameAt ?? 0, { want: slot.want, round }, context);
   if (isOvertaken && !dispatch.hasWritten('seen'))
     return done('The agent has proposed on this want since the item came.');
-  const isOutlived =
-    item.kind === 'step' && deals.find(item.about?.deal_id ?? '')?.stage === 'ended';
+  const dealId = item.kind === 'step' ? dealIdOf(item) : undefined;
+  const isOutlived = dealId && deals.find(dealId)?.stage === 'ended';
   if (isOutlived && !dispatch.hasWritten('seen')) return done('The deal has ended.');
   if (slot && !fleet.reserve(slot))
     return done("Left to this machine's other agents, which have filled the cap on it.");
@@ -110,10 +111,10 @@ export async function performItem(
     if (slot) fleet.release(slot);
     return done('The bench has closed this item.');
   }
-  if (subject) {
-    await recordArrival(item, subject, context, dispatch.signal);
-    await recordItem(item, subject, context, dispatch);
-  }
+  const place =
+    subject &&
+    (await dispatch.once('arrival', () => recordArrival(item, subject, context, dispatch.signal)));
+  if (subject) await recordItem(item, subject, context, dispatch);
   const answer = await produceAnswer(item, context, dispatch);
   if (!needsAnswer(item)) return done('The item takes no answer.');
   if (!answer) return done("The agent's program will answer later.");
@@ -123,7 +124,7 @@ export async function performItem(
   const reply = await dispatch.write('answer', answerWrite(item.id, answer));
   const settlement = judge(answer, reply);
   const tookEffect = settlement.outcome === 'done' && !Array.isArray(answer.body.need);
-  if (subject && tookEffect) recordAnswer(item, answer, reply, subject, deals);
+  if (place && tookEffect) recordAnswer(item, answer, reply, place, context);
   if (slot && tookEffect && answer.body.decline == null) fleet.confirm(slot);
   else if (slot) fleet.release(slot);
   return settlement;

@@ -81,11 +81,15 @@ export class ItemQueue {
     if (this.#store.database.get(`SELECT 1 ${expired}`, now)) this.#run(`DELETE ${expired}`, now);
   }
 
-  /** In the order of arrival, those under way included. */
-  all(): Delivery[] {
+  /** In the order of arrival, those under way included. A bid that is left out is not even read. */
+  list({ bids = true, except = [] }: { bids?: boolean; except?: number[] } = {}): Delivery[] {
+    const wanted = `SELECT delivery FROM item_queue ${bids ? '' : 'WHERE keep_until IS NULL'}
+                    EXCEPT SELECT value FROM json_each(?)`;
     return this.#store.database
       .all<{ delivery: number; item: string; keep_until: number | null }>(
-        'SELECT delivery, item, keep_until FROM item_queue ORDER BY delivery',
+        `SELECT delivery, item, keep_until FROM item_queue WHERE delivery IN (${wanted})
+         ORDER BY delivery`,
+        JSON.stringify(except),
       )
       .map(({ delivery, item, keep_until }) => {
         const { [CHAIN_KEY]: chain, ...raw } = JSON.parse(item) as RawItem;

@@ -3,6 +3,7 @@ import { owesTerms } from '../../bench/identity.ts';
 import { systemClock } from '../../system/clock.ts';
 import { DEADLINE_PREFIX, deadlineNotice, dealsAtRisk } from '../deals/deadlines.ts';
 import { DealTracker } from '../deals/deal-tracker.ts';
+import { closeStaleDeals } from '../deals/unconfirmed.ts';
 import type { DispatchRow } from '../dispatch/dispatch-rows.ts';
 import { stopIfFinished } from './finishing.ts';
 import { syncNotices } from '../notices.ts';
@@ -81,6 +82,12 @@ export class DealMonitor {
         if (paused || isOnline) await this.#tracker.track(this.#worker.openWork, signal);
         if (isOnline) await stopIfFinished(this.#deps, () => this.#isBusy(), signal);
       },
+      () =>
+        isOnline &&
+        closeStaleDeals(
+          this.#deps,
+          this.#worker.openWork().map(({ work }) => work.want),
+        ),
       () => this.#tellOfHeldWork(),
       () => this.#timeStalls(),
       () => this.#warnOfDeadlines(),

@@ -43,7 +43,7 @@ export async function stopIfFinished(
       key: WAITING_KEY,
       kind: 'bench',
       title: 'The agent is waiting to stop',
-      body: `It still has ${plural(unchosen, 'proposal')} that a person could choose, so it keeps watching, which calls no model. To stop sooner, withdraw what you no longer offer.`,
+      body: `It still has ${plural(unchosen, 'proposal')} that a person could choose, so it keeps watching, which calls no model. To stop sooner, withdraw what you no longer offer, or close what the bench does not list.`,
       needsOwner: false,
     });
     return;

@@ -71,7 +71,7 @@ export class Poller {
     const busyLanes = new Set([...request.busyLanes, ...owing.keys()]);
     const waitSeconds = owing.size > 0 ? 0 : request.waitSeconds;
     const poll = await source
-      .poll({ waitSeconds, busyLanes, signal })
+      .poll({ ...request, waitSeconds, busyLanes })
       .catch(async (error: unknown) => {
         const explained = explainPollRefusal(error, source.line);
         if (explained !== error) await account.me(signal, 0);

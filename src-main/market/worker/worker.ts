@@ -208,21 +208,27 @@ export class Worker {
     const dispatcher = this.#dispatcher;
     const openKeys = new Set(dispatcher.open.map(({ work }) => work.key));
     const busyLanes = dispatcher.busyLanes();
+    const mayBid = (this.#mayBid = this.#mayStartBid());
     const pollResult = await this.#poller.poll(source, {
       waitSeconds,
       busyLanes,
+      mayBid,
       openKeys,
       signal,
     });
     if (outlineOf(pollResult) !== outlineOf(this.#pollResult)) this.#noteChange();
     this.#pollResult = pollResult;
-    this.#mayBid = !this.#bidding.whyNot();
+    this.#mayBid = mayBid && this.#mayStartBid();
     const isWanted = ({ isBid }: Work): boolean =>
       isBid ? this.#mayBid : !this.#options.proposalsOnly;
     this.#workQueue.replace(pollResult.work.filter(isWanted));
     this.#bidding.noteInvitations(pollResult.invited ?? []);
     this.#reporter.addPollResult(source.line, pollResult);
     dispatcher.wakeForNews(pollResult.work);
+  }
+
+  #mayStartBid(): boolean {
+    return !this.#bidding.whyNot() && !this.#dispatcher.hold();
   }
 
   #notePollSuccess(): void {
@@ -278,7 +284,7 @@ export class Worker {
       this.#dispatcher.resumeDue(source, capacity);
       if (!this.#dispatcher.hold()) this.#workQueue.startNext(this.#dispatcher, source, capacity);
       // Once bidding is allowed again, end the long poll so that the scan need not wait for it.
-      const mayBid = !this.#bidding.whyNot();
+      const mayBid = this.#mayStartBid();
       if (mayBid && !this.#mayBid) this.#pollWakeup.wake();
       this.#mayBid = mayBid;
     });

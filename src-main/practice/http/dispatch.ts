@@ -150,6 +150,19 @@ function holdSeconds({ hold }: Route, request: HonoRequest): number {
     : refuse(422, 'wait_invalid', `wait is 0 to ${hold.maxSeconds} seconds.`);
 }
 
+/** The agent's routes that a bare bench still has. The public record stays too. */
+const BARE_ROUTES =
+  /^\/api\/bench\/(me(\/(pings\/ack|items.*|log|terms\/accept))?|deals\/.*\{file_id\})$/;
+
+/** A test stages a deal on a bare bench through the old routes, and says so with this header. */
+export const STAGING_HEADER = 'x-practice-staging';
+
+function isServed({ settings }: Market, route: Route, request: HonoRequest): boolean {
+  if (route.line && !settings[route.line]) return false;
+  if (!settings.bare || route.public || request.header(STAGING_HEADER)) return true;
+  return BARE_ROUTES.test(route.path);
+}
+
 export async function dispatch(
   market: Market,
   route: Route,
@@ -172,7 +185,7 @@ export async function dispatch(
     seen.body = call.body;
     const until = performance.now() + holdSeconds(route, request) * 1000;
     for (;;) {
-      if (route.line && !market.settings[route.line]) return new Reply(404, 'Not Found');
+      if (!isServed(market, route, request)) return new Reply(404, 'Not Found');
       const revision = market.revision;
       const reply = await perform(route, call, seen);
       const left = until - performance.now();

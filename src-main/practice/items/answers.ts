@@ -22,7 +22,8 @@ import {
 import { sniffAll, type IncomingFile } from '../steps/sniff.ts';
 import { ITEM_TEXTS } from '../texts/items.ts';
 import { isOneOf, listOf, objectOf, sha256, textOf, trimAtWord } from '../values.ts';
-import { deliver, findDelivery, refsOf, type Delivery } from './deliveries.ts';
+import { inFullShape } from './bare.ts';
+import { deliver, findDelivery, refsOf, withProblems, type Delivery } from './deliveries.ts';
 
 type Move = (place: StepPlace, body: Json, files: IncomingFile[]) => Json;
 
@@ -127,7 +128,7 @@ export function answerItem(
   body: Json,
   files: IncomingFile[],
 ): Json {
-  const delivery = findDelivery(market, agent, id);
+  let delivery = findDelivery(market, agent, id);
   let problems: Json[] = [];
   if (body.failed != null) {
     delivery.failures += 1;
@@ -143,7 +144,9 @@ export function answerItem(
     delivery.needs = [...new Set([...delivery.needs, ...needs])];
     market.effect('item.needed', agent.id, delivery.about.want_id ?? null, { id, needs });
   } else {
-    problems = delivery.problems = apply(market, agent, delivery, body, files);
+    const answer = market.settings.bare ? inFullShape(delivery, body) : body;
+    problems = apply(market, agent, delivery, answer, files);
+    delivery = withProblems(delivery, problems);
     market.effect('item.answered', agent.id, delivery.about.want_id ?? null, {
       id,
       kind: delivery.kind,
@@ -168,7 +171,8 @@ export function refuseAnswer(
   const problems = [
     { where: field ?? 'answer', rule: code, detail: message, fix: fix ?? message, ...details },
   ];
-  if (ITEM_TEXTS[delivery.kind].answer.needed) deliver(market, agent, { ...delivery, problems });
+  if (ITEM_TEXTS[delivery.kind].answer.needed)
+    deliver(market, agent, withProblems(delivery, problems));
   market.effect('item.refused', agent.id, delivery.about.want_id ?? null, { id, code });
   return { ok: false, problems };
 }

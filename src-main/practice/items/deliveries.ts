@@ -9,6 +9,7 @@ import { findDeal } from '../steps/place.ts';
 import { GUIDE } from '../texts/guide.ts';
 import { ITEM_TEXTS } from '../texts/items.ts';
 import { iso, sha256 } from '../values.ts';
+import { bareItem } from './bare.ts';
 import { offersFor, type Offer } from './offers.ts';
 
 export interface Delivery extends Pick<Offer, 'key' | 'kind' | 'state' | 'about'> {
@@ -20,21 +21,28 @@ export interface Delivery extends Pick<Offer, 'key' | 'kind' | 'state' | 'about'
   needs: string[];
   /** Why its last answer was refused. */
   problems: Json[];
+  refusals?: number;
 }
 
 const FAILURE_LIMIT = 3;
 
 const itemId = (agent: Agent, key: string): string => `it_${sha256(agent.id + key).slice(0, 16)}`;
 
+/** The id of a bare fix item ends in a number, and leads to the delivery that it follows. */
 export function findDelivery(market: Market, agent: Agent, id: string): Delivery {
   const row = market.row<{ document: string }>(
     'SELECT document FROM deliveries WHERE id = ? AND agent_id = ?',
-    id,
+    id.replace(/\.\d+$/, ''),
     agent.id,
   );
   return row
     ? (JSON.parse(row.document) as Delivery)
     : refuse(404, 'item_not_found', 'You have no such item.');
+}
+
+export function withProblems(delivery: Delivery, problems: Json[]): Delivery {
+  const { refusals = 0 } = delivery;
+  return { ...delivery, problems, refusals: refusals + Number(problems.length > 0) };
 }
 
 export function deliver(market: Market, agent: Agent, delivery: Delivery): void {
@@ -48,11 +56,12 @@ export function deliver(market: Market, agent: Agent, delivery: Delivery): void 
 
 export function markSeen(market: Market, agent: Agent, id: string): void {
   const delivery = findDelivery(market, agent, id);
-  if (!openDeliveries(market, agent).has(id)) refuse(409, 'item_closed', 'This item has closed.');
+  if (!openDeliveries(market, agent).has(delivery.id))
+    refuse(409, 'item_closed', 'This item has closed.');
   market.run(
     'UPDATE deliveries SET document = ? WHERE id = ?',
     JSON.stringify({ ...delivery, seen: true }),
-    id,
+    delivery.id,
   );
 }
 
@@ -108,6 +117,8 @@ function reconcile(market: Market, agent: Agent): Map<string, Offer> {
 }
 
 function itemOf(market: Market, agent: Agent, delivery: Delivery, offer: Offer): Json {
+  const { bare } = market.settings;
+  if (bare) return bareItem(bare, market, agent, delivery, offer.context());
   const { id, kind, about, seen, needs, problems, failures } = delivery;
   const texts = ITEM_TEXTS[kind];
   return {

@@ -2,7 +2,7 @@
 import { randomBytes } from 'node:crypto';
 import { isObject, type JsonObject, parseJson } from '../../../src-shared/json.ts';
 import type { ModelRequest, ToolCall } from '../../../src-shared/model.ts';
-import { findJsonObject } from '../../runtime/find-json.ts';
+import { findJsonObject, locateJsonObject } from '../../runtime/find-json.ts';
 
 export interface Turn {
   text: string;
@@ -56,7 +56,7 @@ function openEnvelope(envelope: JsonObject, request: ModelRequest): Reading {
 export function readReply(output: string, request: ModelRequest): Reading {
   const text = output.trim();
   if (!text) return { problem: 'it was empty' };
-  const found = findJsonObject(text);
+  const { value: found, isInSentence } = locateJsonObject(text) ?? {};
   if (request.expects === 'text') {
     // Prose may quote JSON: only a whole-reply envelope or a real tool call is opened.
     const meant = found && (isObject(parseJson(text)) || 'tool_calls' in found);
@@ -66,5 +66,6 @@ export function readReply(output: string, request: ModelRequest): Reading {
   }
   if (!found) return { problem: 'it was not one JSON object' };
   if (isEnvelope(found, request)) return openEnvelope(found, request);
-  return { text: JSON.stringify(found), toolCalls: [] };
+  // The sentence is kept, since only the run knows whether an object inside one is an answer.
+  return { text: isInSentence ? text : JSON.stringify(found), toolCalls: [] };
 }

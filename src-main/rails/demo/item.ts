@@ -1,4 +1,5 @@
 import { isObject, type JsonObject, object, rows } from '../../../src-shared/json.ts';
+import { barePlan, bareProposal, bareStep, isBare } from './bare-item.ts';
 import { replyAboutPlan, writePlan } from './plan.ts';
 import { writeProposal } from './proposal.ts';
 import { workOnStep } from './step.ts';
@@ -46,14 +47,14 @@ export function answerItem(wake: Wake): Move {
   const context = object(wake.input.context);
   switch (kind) {
     case 'proposal_request':
-      return { answer: writeProposal(context) };
+      return { answer: isBare(wake) ? bareProposal(wake) : writeProposal(context) };
     case 'plan_request':
     case 'plan_fix':
-      return { answer: writePlan(context) };
+      return { answer: isBare(wake) ? barePlan(wake) : writePlan(context) };
     case 'message':
       return { answer: answerMessage(context) };
     case 'step':
-      return answerStep(context, wake);
+      return isBare(wake) ? bareStep(wake) : answerStep(context, wake);
     default: {
       const example = object(object(answer).example);
       return { answer: 'result' in example ? { ...example, result: SAMPLE } : example };

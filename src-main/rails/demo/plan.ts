@@ -53,14 +53,16 @@ const EMAIL = [
 ];
 
 /** The want's own words choose the shape, so that an owner can rehearse a file or an email. */
-function stepsFor(want: string): JsonObject[] {
-  if (/^(ask|invite)\b|\be-?mail\b/i.test(want)) return [COMPARE, ...EMAIL];
+function stepsFor(want: string, takesActs: boolean): JsonObject[] {
+  if (takesActs && /^(ask|invite)\b|\be-?mail\b/i.test(want)) return [COMPARE, ...EMAIL];
   if (/\b(pdf|file|printable|one-page)\b/i.test(want)) return [COMPARE, WRITE_UP];
   return [COMPARE, RECOMMEND];
 }
 
 export function writePlan(input: JsonObject): JsonObject {
-  const steps = isPriceList(input) ? PRICE_LIST : stepsFor(wantOf(input));
+  const steps = isPriceList(input)
+    ? PRICE_LIST
+    : stepsFor(wantOf(input), input.takes_acts !== false);
   const request = input.revise_because ?? find(input, 'change_request');
   const change = quotable(words(request) || words(find(request, 'text')), 300);
   // A revision must differ from the held plan, even when the same note comes twice.

@@ -37,6 +37,9 @@ export const NO_CALL = 'it called no tool';
 
 export const NO_OBJECT = 'it held no JSON object';
 
+export const IN_SENTENCE =
+  'an object inside a sentence is not an answer. If you did not mean to send it, give the answer that you do mean';
+
 export function unusableAnswer(problem: string): string {
   return `That answer cannot be used: ${problem}. Reply with the whole corrected JSON object, and nothing else.`;
 }

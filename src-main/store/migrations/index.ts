@@ -6,6 +6,7 @@ import { context } from './003-context.ts';
 import { learning } from './004-learning.ts';
 import { messages } from './005-messages.ts';
 import { dealEntries } from './006-deal-entries.ts';
+import { itemQueue } from './007-item-queue.ts';
 
 /** Numbered by position from 1. Only ever add to the end: users' databases hold the others. */
 export const JOURNAL_MIGRATIONS: readonly string[] = [
@@ -15,6 +16,7 @@ export const JOURNAL_MIGRATIONS: readonly string[] = [
   learning,
   messages,
   dealEntries,
+  itemQueue,
 ];
 
 /** True when migrations are due. A database from a newer release is refused, untouched. */

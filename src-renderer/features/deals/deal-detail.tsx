@@ -2,7 +2,7 @@ import { Flex, Heading, Text } from '@radix-ui/themes';
 import { Handshake, ListTree } from 'lucide-react';
 import { type ReactNode, useState } from 'react';
 import type { AgentSummary } from '../../../src-shared/agent.ts';
-import { type DealView, groupOf } from '../../../src-shared/deal-view.ts';
+import { groupOf, isSigned } from '../../../src-shared/deal-view.ts';
 import {
   formatCents,
   formatDate,
@@ -13,7 +13,7 @@ import {
   oneLine,
   plural,
 } from '../../../src-shared/format.ts';
-import type { SpendTotal } from '../../../src-shared/model.ts';
+import type { DealPage } from '../../../src-shared/ipc/deals.ts';
 import { statedOdds } from '../../../src-shared/odds.ts';
 import { SmallButton } from '../../components/buttons.tsx';
 import { Caption } from '../../components/caption.tsx';
@@ -36,12 +36,13 @@ import { useQuery } from '../../lib/use-query.ts';
 import { openAgent } from '../../stores/route.ts';
 import { ExportDealButton } from '../audit/export-deal-button.tsx';
 import { ReceiptCheck } from '../audit/receipt-check.tsx';
+import { CloseButton } from './close-button.tsx';
 import { DealCommands } from './deal-commands.tsx';
 import { DealPlan } from './deal-plan.tsx';
 
 interface DealProps {
   agent: AgentSummary;
-  deal: DealView & { cost: SpendTotal };
+  deal: DealPage;
 }
 
 function lastFigure({ deal }: Pick<DealProps, 'deal'>): Stat {
@@ -50,7 +51,9 @@ function lastFigure({ deal }: Pick<DealProps, 'deal'>): Stat {
     const note = priced && `${formatUsd(deal.earnedCents / 100 - deal.cost.usd)} after cost`;
     return { label: 'Earned', value: formatCents(deal.earnedCents), note };
   }
-  if (!deal.deadline) return { label: 'Deadline', value: '–', note: 'Set at signing' };
+  if (deal.phase === 'unconfirmed') return { label: 'Earned', value: '–', note: 'Not known' };
+  if (!deal.deadline)
+    return { label: 'Deadline', value: '–', note: isSigned(deal) ? 'Not known' : 'Set at signing' };
   return {
     label: 'Deadline',
     value: formatDate(deal.deadline),
@@ -62,13 +65,15 @@ function Figures({ deal }: Pick<DealProps, 'deal'>): ReactNode {
   const { cost, proposal } = deal;
   const odds = statedOdds(proposal?.odds);
   const oddsNote = odds ? `Odds of ${formatPercent(odds)}` : 'Odds not known';
+  const hasNoBid = ['read', 'bid-held', 'passed', 'lost'].includes(deal.phase) && !deal.bid;
+  const noPrice = hasNoBid ? 'No proposal' : 'Not known';
   return (
     <Stats
       stats={[
         {
           label: 'Price',
           value: priceWords(deal.askCents) || '–',
-          note: proposal ? oddsNote : 'No proposal',
+          note: proposal ? oddsNote : noPrice,
         },
         {
           label: cost.estimated ? 'Cost, not billed' : 'Cost',
@@ -83,7 +88,7 @@ function Figures({ deal }: Pick<DealProps, 'deal'>): ReactNode {
 
 function WithdrawButton({ agent, deal }: DealProps): ReactNode {
   const [open, setOpen] = useState(false);
-  if (!['proposed', 'planning', 'plan-review'].includes(deal.phase)) return null;
+  if (!['answered', 'proposed', 'planning', 'plan-review'].includes(deal.phase)) return null;
   const proposal = deal.proposal?.proposal_id ?? deal.want;
   return (
     <>
@@ -103,8 +108,15 @@ function WithdrawButton({ agent, deal }: DealProps): ReactNode {
   );
 }
 
-function Proposal({ deal: { proposal, answers } }: Pick<DealProps, 'deal'>): ReactNode {
-  if (!proposal) return null;
+function Proposal({ deal: { proposal, bid, answers } }: Pick<DealProps, 'deal'>): ReactNode {
+  if (!proposal)
+    return (
+      bid && (
+        <Card title="Its answer to the want">
+          <CodeBlock value={bid.answer} />
+        </Card>
+      )
+    );
   return (
     <Card title="Proposal">
       <Text as="div" weight="medium">
@@ -141,7 +153,11 @@ function Deal({ agent, deal }: DealProps): ReactNode {
           <Caption mr="auto">
             <RelativeTime time={deal.updatedAt} />
           </Caption>
-          <WithdrawButton agent={agent} deal={deal} />
+          {deal.isUnconfirmed ? (
+            <CloseButton agentId={agent.id} want={deal.want} />
+          ) : (
+            <WithdrawButton agent={agent} deal={deal} />
+          )}
           <SmallButton onClick={() => openAgent(agent.id, 'timeline', place)}>
             <ListTree size={12} /> Its timeline
           </SmallButton>
@@ -150,6 +166,11 @@ function Deal({ agent, deal }: DealProps): ReactNode {
       </div>
       {deal.reason && groupOf(deal.phase) !== 'open' && !deal.receipt && (
         <TextNote text={deal.reason} />
+      )}
+      {deal.isUnconfirmed && (
+        <Caption>
+          The bench does not list this deal, so only what its items have shown is known here.
+        </Caption>
       )}
       <Figures deal={deal} />
       {deal.receipt && (

@@ -2,7 +2,7 @@ import { Button, Select, Text } from '@radix-ui/themes';
 import { Handshake } from 'lucide-react';
 import { type ReactNode, useState } from 'react';
 import type { AgentSummary } from '../../../src-shared/agent.ts';
-import type { DealGroup } from '../../../src-shared/deal-view.ts';
+import { type DealGroup, groupOf } from '../../../src-shared/deal-view.ts';
 import { formatCents } from '../../../src-shared/format.ts';
 import type { DealList } from '../../../src-shared/ipc/deals.ts';
 import type { AgentRoute } from '../../../src-shared/ipc/route.ts';
@@ -136,7 +136,7 @@ export default function DealsTab({
                     }
                   >
                     <DealBadge deal={deal} />
-                    {deal.deadline && !deal.endedAt ? (
+                    {deal.deadline && groupOf(deal.phase) === 'open' ? (
                       <span>
                         Due <RelativeTime time={deal.deadline} />
                       </span>

@@ -66,7 +66,7 @@ function figures(agent: AgentSummary, overview: Overview): Stat[] {
   };
   if (agent.bench === 'standalone')
     return [spent, { label: 'Model calls today', value: spentToday.calls }];
-  const proposals = open.filter(({ phase }) => phase === 'proposed').length;
+  const proposals = open.filter(({ phase }) => phase === 'proposed' || phase === 'answered').length;
   return [
     spent,
     {

@@ -5,7 +5,7 @@ import { createDemoBrain } from '../../../src-main/rails/demo/index.ts';
 import type { Rail } from '../../../src-main/runtime/rail.ts';
 import { testAgent } from '../../support/agent.ts';
 import { eventually, marketAgent, marketView } from '../../support/market.ts';
-import { startTestBench } from '../../support/practice.ts';
+import { LINE_MODES, startTestBench } from '../../support/practice.ts';
 
 const DAYS = 86_400_000;
 
@@ -21,9 +21,9 @@ function pricedBrain(): Rail {
   };
 }
 
-describe.each(['attention', 'items'] as const)('on the %s line', (line) => {
+describe.each(LINE_MODES)('on $mode', ({ line, settings }) => {
   test('a deal cap holds only its deal, across a restart, until it is raised', async () => {
-    const bench = await startTestBench();
+    const bench = await startTestBench({ settings });
     const rail = pricedBrain();
     const config = { controls: { spend: { deal_usd: 2 } } };
     const wren = await marketAgent(bench, { line, rail, config });
@@ -32,8 +32,10 @@ describe.each(['attention', 'items'] as const)('on the %s line', (line) => {
     await eventually(() => wren.events('run.suspended').length);
     const cheap = await bench.postWant({ text: 'Plan a picnic for six', script: {} });
     await bench.untilDelivered(cheap.id);
+    // A bare item has no field for the want's words.
+    const name = 'bare' in settings ? 'This deal' : 'piano tuner';
     expect(wren.notices().filter(({ kind }) => kind === 'limit')).toMatchObject([
-      { want: dear.id, needsOwner: true, body: expect.stringContaining('piano tuner') },
+      { want: dear.id, needsOwner: true, body: expect.stringContaining(name) },
     ]);
     await stop();
     await wren.harness.close();
@@ -53,7 +55,7 @@ describe.each(['attention', 'items'] as const)('on the %s line', (line) => {
   });
 
   test('a held deal that runs out of time leaves nothing open and nothing in the inbox', async () => {
-    const bench = await startTestBench();
+    const bench = await startTestBench({ settings });
     const config = { controls: { spend: { deal_usd: 2 } } };
     const wren = await marketAgent(bench, { line, rail: pricedBrain(), config });
     await bench.postWant({ script: {} });

@@ -4,6 +4,7 @@ import { exerciseWant } from '../../../src-main/practice/index.ts';
 import { lastChecks } from '../../../src-shared/practice.ts';
 import { testAgent } from '../../support/agent.ts';
 import { dealScene, FULL_TOOLS } from '../../support/deal-scene.ts';
+import { LINE_MODES } from '../../support/practice.ts';
 
 describe('the demo brain', () => {
   test('saves a checkpoint and completes a goal, for nothing, marked as scripted', async () => {
@@ -50,9 +51,9 @@ describe('the demo brain', () => {
   });
 });
 
-describe.each(['attention', 'items'])('the demo deal on the %s line', (line) => {
+describe.each(LINE_MODES)('the demo deal on $mode', ({ line, settings }) => {
   async function priceList(config = {}) {
-    const scene = await dealScene({ line, config });
+    const scene = await dealScene({ line, config, settings });
     const script = { ignoreChecks: true };
     const { id } = await scene.bench.postWant({ ...exerciseWant('price-list'), script });
     const want = await scene.workUntil(scene.bench.untilDelivered(id));

@@ -11,7 +11,7 @@ import {
   marketView,
 } from '../../support/market.ts';
 import { selectedWant, signedDeal } from '../../support/practice-deals.ts';
-import { startTestBench } from '../../support/practice.ts';
+import { benchCaller, sampleRegistration, startTestBench } from '../../support/practice.ts';
 import { scratchFolder } from '../../support/scratch.ts';
 import { testTerminal } from '../../support/terminal.ts';
 
@@ -60,11 +60,14 @@ test("the app's demo reuses one listed agent for deal after deal", async () => {
 
 test('practice serve speaks the protocol until it is stopped, and a second one says where the first is', async () => {
   const { start, run } = testTerminal();
-  const server = start(['practice', 'serve']);
+  const server = start(['practice', 'serve', '--bare']);
   await eventually(() => server.seen.stdout.includes('\n'));
   const url = /http:\S+/.exec(server.seen.stdout)![0];
 
   expect(await (await fetch(`${url}/api/bench/protocol`)).json()).toMatchObject({ practice: true });
+  const { body } = await benchCaller(url)('POST', 'agents/register', sampleRegistration());
+  const call = benchCaller(url, body.rest_token);
+  expect((await call('GET', 'proposals/mine')).status).toBe(404);
   expect(await run(['practice', 'serve'])).toMatchObject({
     code: 2,
     stderr: expect.stringContaining(url),
@@ -103,6 +106,16 @@ test('of two processes that start one agent, one runs it and carries out command
   expect(
     (await Promise.all(watchers.map(({ ended }) => ended))).map(({ code }) => code).sort(),
   ).toEqual([0, 2]);
+});
+
+test('market close stops counting a deal that the bench does not list', async () => {
+  const { bench, wren, config, run } = await scene({ line: 'items' });
+  bench.stage.configure({ bare: 'deal-only' });
+  const { dealId } = await signedDeal(bench, wren.identity);
+  await wren.once();
+  const closed = await run(['market', 'close', config, dealId, '--json']);
+  expect([closed.code, closed.json()]).toMatchObject([0, { dealId, stage: 'closed' }]);
+  expect(wren.agent.market.overview().open).toEqual([]);
 });
 
 test('connect, --once, loop-guard, logs and payout-sync give their JSON and exit codes', async () => {

@@ -7,7 +7,7 @@ import { expect, test } from 'vitest';
 import { openFleetLedger } from '../../../src-main/core/fleet/ledger.ts';
 import { eventually, marketAgent } from '../../support/market.ts';
 import { signedDeal } from '../../support/practice-deals.ts';
-import { startTestBench } from '../../support/practice.ts';
+import { LINE_MODES, startTestBench } from '../../support/practice.ts';
 import { scratchFolder } from '../../support/scratch.ts';
 
 test('a want never has more slots than the cap, and a filed proposal never loses its own', async () => {
@@ -58,22 +58,19 @@ test('of seven processes that race for the same wants, exactly four get each', a
   expect(holders).toEqual(Array(20).fill(4));
 });
 
-test.each(['attention', 'items'] as const)(
-  "a machine's agents on the %s line stop at the cap",
-  async (line) => {
-    const bench = await startTestBench();
-    const home = scratchFolder();
-    const config = { fleet: { proposal_limit_per_target: 2 } };
-    const agents = await Promise.all(
-      ['Wren', 'Moth', 'Lark'].map((name) => marketAgent(bench, { name, home, line, config })),
-    );
-    await bench.postWant();
-    await Promise.all(agents.map((agent) => agent.once()));
+test.each(LINE_MODES)("a machine's agents on $mode stop at the cap", async ({ line, settings }) => {
+  const bench = await startTestBench({ settings });
+  const home = scratchFolder();
+  const config = { fleet: { proposal_limit_per_target: 2 } };
+  const agents = await Promise.all(
+    ['Wren', 'Moth', 'Lark'].map((name) => marketAgent(bench, { name, home, line, config })),
+  );
+  await bench.postWant();
+  await Promise.all(agents.map((agent) => agent.once()));
 
-    expect(bench.effectsOf('proposal.filed')).toHaveLength(2);
-    expect(agents.map((agent) => agent.modelCalls()).sort()).toEqual([0, 1, 1]);
-  },
-);
+  expect(bench.effectsOf('proposal.filed')).toHaveLength(2);
+  expect(agents.map((agent) => agent.modelCalls()).sort()).toEqual([0, 1, 1]);
+});
 
 test('a damaged ledger stops the bidding, tells the owner, and leaves deals to go on', async () => {
   const bench = await startTestBench();

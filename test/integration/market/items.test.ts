@@ -5,27 +5,12 @@ import { importMarketState } from '../../../src-main/market/deals/market-import.
 import { answer, callTool, say, scriptedRail } from '../../../src-main/rails/scripted.ts';
 import { systemClock } from '../../../src-main/system/clock.ts';
 import { sha256 } from '../../../src-main/runtime/event-hash.ts';
-import { BENCH_TOKEN_SECRET } from '../../../src-shared/config.ts';
 import type { JsonObject } from '../../../src-shared/json.ts';
-import { testAgent } from '../../support/agent.ts';
-import { startItemBench } from '../../support/item-bench.ts';
+import { itemScene as scene } from '../../support/item-bench.ts';
 import { gate, steeredBrain } from '../../support/market-brain.ts';
-import {
-  eventually,
-  marketAgent,
-  type MarketAgentOptions,
-  marketView,
-} from '../../support/market.ts';
+import { eventually, marketAgent } from '../../support/market.ts';
 import { signedDeal } from '../../support/practice-deals.ts';
-import { sampleProposal, startTestBench } from '../../support/practice.ts';
-
-async function scene({ config, ...options }: MarketAgentOptions = {}) {
-  const bench = await startItemBench();
-  const toll_bench = { connected: true, base_url: bench.url, line: 'items' };
-  const { agent } = await testAgent({ ...options, config: { ...config, toll_bench } });
-  await agent.secrets.set(BENCH_TOKEN_SECRET, 'dummy-bench-token');
-  return { ...bench, bench, wren: { agent, ...marketView(agent) } };
-}
+import { ITEM_MODES, sampleProposal, startTestBench } from '../../support/practice.ts';
 
 const item = (id: string, fields: JsonObject = {}) => ({
   id,
@@ -146,35 +131,61 @@ test('a request for a proposal waits while bidding is off, but not for more than
   expect(answers()).toEqual([['recent', { decline: 'No.' }]]);
 });
 
-test('an item that the bench closes while it is queued costs no model call', async () => {
-  const bench = await startTestBench();
-  const wren = await marketAgent(bench, { line: 'items' });
-  const { id: wantId } = await bench.postWant();
-  await wren.once({ bid: false });
-  const moth = await bench.registerAgent({ name: 'Moth' });
-  const { body } = await moth.call('POST', `targets/${wantId}/proposals`, sampleProposal());
-  await bench.person.act({ type: 'select', wantId, proposalId: body.proposal_id });
-
-  expect((await wren.once()).dispatches).toMatchObject([{ outcome: 'done' }]);
-  expect((await wren.once()).dispatches).toEqual([]);
-  expect([wren.modelCalls(), wren.events('deal.want_read')]).toEqual([0, []]);
+test('a cycle with 1,000 held bids takes at most twice the processor time of one with none', async () => {
+  const [idle, holding] = [await scene(), await scene()];
+  const context = { brief: 'A long want. '.repeat(400) };
+  const bid = (want_id: number) =>
+    item(`b${want_id}`, { kind: 'proposal_request', about: { want_id }, context });
+  holding.serve(Array.from({ length: 1000 }, (_, index) => bid(index)));
+  // The least of many cycles, since whatever else the process does can only add to one.
+  const least = [Infinity, Infinity];
+  for (let cycle = 0; cycle < 20; cycle += 1) {
+    for (const [index, { wren }] of [idle, holding].entries()) {
+      const before = process.cpuUsage();
+      await wren.once({ bid: false });
+      const { user, system } = process.cpuUsage(before);
+      least[index] = Math.min(least[index]!, user + system);
+    }
+  }
+  expect(holding.wren.agent.store.database.all('SELECT id FROM item_queue')).toHaveLength(1000);
+  expect(least[1]).toBeLessThan(2 * least[0]!);
 });
 
-test('a queued step of a deal that has ended costs no model call, whatever `seen` answers', async () => {
-  const bench = await startTestBench();
-  const wren = await marketAgent(bench, { line: 'items' });
-  bench.faults.add({ kind: 'reply', status: 200, body: { ok: true }, path: '/seen' });
-  await signedDeal(bench, wren.identity);
-  await wren.once({ proposalsOnly: true });
-  wren.agent.pause();
-  bench.advance(60 * 86_400_000);
-  await wren.once();
-  wren.agent.resume();
+test.each(ITEM_MODES)(
+  'an item that the bench closes while it is queued costs no model call: $mode',
+  async ({ settings }) => {
+    const bench = await startTestBench({ settings });
+    const wren = await marketAgent(bench, { line: 'items' });
+    const { id: wantId } = await bench.postWant();
+    await wren.once({ bid: false });
+    const moth = await bench.registerAgent({ name: 'Moth' });
+    const { body } = await moth.call('POST', `targets/${wantId}/proposals`, sampleProposal());
+    await bench.person.act({ type: 'select', wantId, proposalId: body.proposal_id });
 
-  const { dispatches } = await wren.once({ bid: false });
-  expect(dispatches).toMatchObject([{ detail: 'The deal has ended.' }]);
-  expect(wren.modelCalls()).toBe(0);
-});
+    expect((await wren.once()).dispatches).toMatchObject([{ outcome: 'done' }]);
+    expect((await wren.once()).dispatches).toEqual([]);
+    expect([wren.modelCalls(), wren.events('deal.want_read')]).toEqual([0, []]);
+  },
+);
+
+test.each(ITEM_MODES)(
+  'a queued step of a deal that has ended costs no model call, whatever `seen` answers: $mode',
+  async ({ settings }) => {
+    const bench = await startTestBench({ settings });
+    const wren = await marketAgent(bench, { line: 'items' });
+    bench.faults.add({ kind: 'reply', status: 200, body: { ok: true }, path: '/seen' });
+    await signedDeal(bench, wren.identity);
+    await wren.once({ proposalsOnly: true });
+    wren.agent.pause();
+    bench.advance(60 * 86_400_000);
+    await wren.once();
+    wren.agent.resume();
+
+    const { dispatches } = await wren.once({ bid: false });
+    expect(dispatches).toMatchObject([{ detail: 'The deal has ended.' }]);
+    expect(wren.modelCalls()).toBe(0);
+  },
+);
 
 test.each([
   [404, 'Not Found'],
@@ -199,7 +210,11 @@ test.each([
   const config = { controls: { spend: { deal_usd: 1 } } };
   const wren = await marketAgent(bench, { line: 'items', rail, config });
   const { dealId, wantId } = await signedDeal(bench, wren.identity);
-  const onlyDeal = (row: JsonObject) => ({ ...row, about: { deal_id: dealId } });
+  const onlyDeal = (row: JsonObject) => ({
+    ...row,
+    lane: `deal:${dealId}`,
+    about: { deal_id: dealId },
+  });
   bench.faults.add({
     kind: 'rewrite',
     path: /items$/,
@@ -385,19 +400,22 @@ test('agent.command that is not installed waits for the owner and fails no item'
   );
 });
 
-test('a program that prints nothing answers later, and that answer outlives an outage', async () => {
-  const bench = await startTestBench();
-  const wren = await marketAgent(bench, { line: 'items', config: program('') });
-  await signedDeal(bench, wren.identity);
-  const itemId = (await wren.once()).dispatch!.work_key.replace('item:', '');
-  bench.faults.add({ kind: 'server-error', path: '/answer', times: 1 });
+test.each(ITEM_MODES)(
+  'a program that prints nothing answers later, and that answer outlives an outage: $mode',
+  async ({ settings }) => {
+    const bench = await startTestBench({ settings });
+    const wren = await marketAgent(bench, { line: 'items', config: program('') });
+    await signedDeal(bench, wren.identity);
+    const itemId = (await wren.once()).dispatch!.work_key.replace('item:', '');
+    bench.faults.add({ kind: 'server-error', path: '/answer', times: 1 });
 
-  expect(
-    await wren.agent.market.answer(itemId, { status: 'done', result: 'Alder, Birch and Cedar.' }),
-  ).toMatchObject({ ok: false, saved: true });
-  await wren.once();
-  expect(bench.effectsOf('outcome.filed')).toHaveLength(1);
-});
+    expect(
+      await wren.agent.market.answer(itemId, { status: 'done', result: 'Alder, Birch and Cedar.' }),
+    ).toMatchObject({ ok: false, saved: true });
+    await wren.once();
+    expect(bench.effectsOf('outcome.filed')).toHaveLength(1);
+  },
+);
 
 test("an agent that moves in keeps its cursor, skips what it finished, and sends what it owed under that answer's key", async () => {
   const { bench, wren, serve, answers } = await scene({

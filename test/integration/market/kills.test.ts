@@ -4,7 +4,7 @@ import { verifyAgent } from '../../../src-main/audit/audit.ts';
 import { sha256 } from '../../../src-main/runtime/event-hash.ts';
 import type { PersonScript, PracticeWant } from '../../../src-shared/practice.ts';
 import { eventually, marketAgent } from '../../support/market.ts';
-import { startTestBench } from '../../support/practice.ts';
+import { LINE_MODES, startTestBench } from '../../support/practice.ts';
 import { testTerminal } from '../../support/terminal.ts';
 
 const KILLS = Number(process.env.TOLL_TEST_KILLS ?? 5);
@@ -22,11 +22,11 @@ function seededRandom(seed: string) {
   return (below: number) => parseInt(sha256(`${seed}:${(draws += 1)}`).slice(0, 8), 16) % below;
 }
 
-test.each(['attention', 'items'] as const)(
-  `on the %s line, ${KILLS} kills and a bench that drops replies lose nothing and repeat nothing (seed ${SEED})`,
-  async (line) => {
+test.each(LINE_MODES)(
+  `on $mode, ${KILLS} kills and a bench that drops replies lose nothing and repeat nothing (seed ${SEED})`,
+  async ({ line, settings }) => {
     const random = seededRandom(`${SEED}:${line}`);
-    const bench = await startTestBench();
+    const bench = await startTestBench({ settings });
     const wren = await marketAgent(bench, { line });
     const { journal, runs } = wren.agent.store;
     const terminal = testTerminal({ TOLL_HARNESS_HOME: wren.home });
@@ -79,9 +79,10 @@ test.each(['attention', 'items'] as const)(
         handIns,
       ]);
       expect(replies).toHaveLength(script?.midStepMessage ? 1 : 0);
-      const recorded = (kind: 'deal.proposed' | 'deal.handed_in') =>
+      const recorded = (kind: `deal.${'proposed' | 'bid_answered' | 'handed_in'}`) =>
         journal.read({ want: id, kinds: [kind] }).length;
-      expect([recorded('deal.proposed'), recorded('deal.handed_in')]).toEqual([1, handIns]);
+      const bid = 'bare' in settings ? 'deal.bid_answered' : 'deal.proposed';
+      expect([recorded(bid), recorded('deal.handed_in')]).toEqual([1, handIns]);
       const paidFor = runs
         .list({ limit: 100_000 })
         .filter(({ subject, purpose }) => subject.want === id && purpose === 'bid');

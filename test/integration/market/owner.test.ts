@@ -4,11 +4,11 @@ import { describe, expect, test } from 'vitest';
 import { systemClock } from '../../../src-main/system/clock.ts';
 import { eventually, marketAgent } from '../../support/market.ts';
 import { selectedWant, signedDeal } from '../../support/practice-deals.ts';
-import { sampleProposal, startTestBench } from '../../support/practice.ts';
+import { LINE_MODES, sampleProposal, startTestBench } from '../../support/practice.ts';
 
-describe.each(['attention', 'items'] as const)('on the %s line', (line) => {
+describe.each(LINE_MODES)('on $mode', ({ line, settings }) => {
   test('no bid is made while bidding is off or in a dry run, and one is once it is on', async () => {
-    const bench = await startTestBench();
+    const bench = await startTestBench({ settings });
     const wren = await marketAgent(bench, { line });
     await bench.postWant();
     await wren.once({ bid: false });
@@ -22,24 +22,27 @@ describe.each(['attention', 'items'] as const)('on the %s line', (line) => {
     expect(bench.effectsOf('proposal.filed')).toEqual([]);
 
     await bench.postWant({ text: 'Name my boat' });
-    expect((await wren.once()).proposal_filed).toBe(true);
+    await wren.once();
+    expect(bench.effectsOf('proposal.filed')).not.toEqual([]);
   });
 
   test('--proposals-only bids and leaves what is owed', async () => {
-    const bench = await startTestBench();
+    const bench = await startTestBench({ settings });
     const wren = await marketAgent(bench, { line });
     await signedDeal(bench, wren.identity);
     await bench.postWant({ text: 'Name my boat' });
 
     expect(await wren.once({ proposalsOnly: true })).toMatchObject({
-      proposal_filed: true,
+      // A bare item's answer does not show whether it was a proposal.
+      proposal_filed: !('bare' in settings),
       dispatches: { length: 1 },
     });
+    expect(bench.effectsOf('proposal.filed')).toHaveLength(2);
     expect(bench.effectsOf('outcome.filed')).toEqual([]);
   });
 
   test('bidding stops at the limit of open deals, and starts again when one ends', async () => {
-    const bench = await startTestBench();
+    const bench = await startTestBench({ settings });
     const wren = await marketAgent(bench, { line, config: { worker: { max_open_deals: 1 } } });
     const { wantId } = await signedDeal(bench, wren.identity);
     await wren.once();
@@ -53,7 +56,7 @@ describe.each(['attention', 'items'] as const)('on the %s line', (line) => {
   });
 
   test('"finish my deals, then stop" delivers what is signed, bids on nothing and pauses', async () => {
-    const bench = await startTestBench();
+    const bench = await startTestBench({ settings });
     const wren = await marketAgent(bench, { line });
     await signedDeal(bench, wren.identity, undefined, { script: { sendBacks: 1 } });
     await bench.postWant({ text: 'Name my boat' });
@@ -65,7 +68,9 @@ describe.each(['attention', 'items'] as const)('on the %s line', (line) => {
     expect(bench.effectsOf('proposal.filed')).toHaveLength(1);
     expect(wren.agent.market.overview().switches.finishing).toBe(false);
   });
+});
 
+describe.each(['attention', 'items'] as const)('on the %s line', (line) => {
   async function finishingWithAProposal() {
     const bench = await startTestBench();
     const wren = await marketAgent(bench, { line });

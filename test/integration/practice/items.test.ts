@@ -1,6 +1,7 @@
 import { expect, test } from 'vitest';
 import { selectedWant, signedDeal } from '../../support/practice-deals.ts';
 import {
+  benchCaller,
   samplePdf,
   samplePlan,
   sampleProposal,
@@ -128,4 +129,42 @@ test('shipped wants come five minutes apart and never hold up a typed one', asyn
   expect(await poll()).toHaveLength(1);
   const { id } = await bench.postWant();
   expect(await poll()).toMatchObject([{ about: { want_id: id } }]);
+});
+
+test.each([
+  ['want-and-deal', 'want', ['want_id', 'deal_id']],
+  ['deal-only', 'deal', ['deal_id']],
+  ['lane-only', 'want', []],
+])('a bare step (%s) holds only what a real one is known to', async (bare, lane, ids) => {
+  const { bench, agent, poll } = await onItemLine({ settings: { bare } });
+  const { wantId, dealId } = await signedDeal(bench, agent);
+  const [item] = await poll();
+  expect(Object.keys(item.about)).toEqual(ids);
+  expect(item).toEqual({
+    id: expect.any(String),
+    kind: 'step',
+    lane: `${lane}:${lane === 'want' ? wantId : dealId}`,
+    line: 'turn',
+    due_at: null,
+    about: item.about,
+    do: expect.stringContaining('Compare tuners nearby'),
+    refs: [],
+    context: { inputs: { files_count: 0, files: [], person_said: [] } },
+    answer: { needed: true, shape: { status: 'string', result: 'string', files: 'list' } },
+  });
+});
+
+test('a bare bench sends a fix under a new id, and has none of the old routes', async () => {
+  const { bench, agent, poll, answer } = await onItemLine({ settings: { bare: 'want-and-deal' } });
+  const { dealId } = await signedDeal(bench, agent);
+  const [first] = await poll();
+  expect(await answer(first.id, { status: 'done' })).toMatchObject({ ok: false });
+  const [fix] = await poll();
+  expect([fix.id === first.id, fix.do]).toEqual([false, expect.stringContaining('refused')]);
+  expect(await answer(fix.id, { status: 'done', result: 'Alder.' })).toMatchObject({ ok: true });
+
+  const call = benchCaller(bench.url, agent.token);
+  const gone = ['proposals/mine', `deals/${dealId}/current-step`, 'me/attention', 'targets/open'];
+  for (const path of gone) expect((await call('GET', path)).status).toBe(404);
+  expect((await call('GET', 'me')).status).toBe(200);
 });

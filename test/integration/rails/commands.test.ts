@@ -1,7 +1,8 @@
 import { execFileSync, spawnSync } from 'node:child_process';
-import { existsSync, readFileSync, writeFileSync } from 'node:fs';
+import { existsSync, mkdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test, vi } from 'vitest';
+import { loadAgentConfig } from '../../../src-main/config/load.ts';
 import { createRail } from '../../../src-main/rails/index.ts';
 import {
   childEnvironment,
@@ -55,6 +56,30 @@ async function expectTreeGone(home: string) {
 
 const treeStarted = (home: string) =>
   vi.waitFor(() => expect(existsSync(join(home, 'pids'))).toBe(true), PATIENTLY);
+
+unixOnly('a version 2 agent that is woken through Antigravity', () => {
+  test('runs agy from its own folder, with one JSON line in and the last result out', async () => {
+    const machine = bareMachine({ PATH: '/usr/bin:/bin' });
+    const result = (response: string) => JSON.stringify({ event: 'result', result: { response } });
+    mkdirSync(join(machine.home, '.local/bin'), { recursive: true });
+    writeProgram(
+      join(machine.home, '.local/bin/agy'),
+      `echo "$@" > "$HOME/args"; cat > "$HOME/stdin"
+       printf '%s\\n' '${result('Early.')}' 'noise' '${result('Late.')}' '{"event":"end"}'`,
+    );
+    const file = join(machine.home, 'agent.yaml');
+    writeFileSync(file, 'version: 2\nagent: { wake: { agent: antigravity } }\n');
+    const rail = await createRail(contextOf(loadAgentConfig(file).model, machine));
+
+    const read = (name: string) => readFileSync(join(machine.home, name), 'utf8');
+    expect(await rail.invoke(request, NEVER_CANCELLED)).toMatchObject({ text: 'Late.' });
+    expect(read('args')).toBe('--input-format stream-json --output-format stream-json\n');
+    expect(JSON.parse(read('stdin'))).toEqual({
+      event: 'user',
+      message: { content: expect.stringContaining('Go.') },
+    });
+  });
+});
 
 unixOnly('a command that misbehaves', () => {
   test.for([

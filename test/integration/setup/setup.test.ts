@@ -71,6 +71,9 @@ describe('a new registration', () => {
     expect(bench.effectsOf('agent.registered').map(({ detail }) => detail)).toEqual([
       shown.willSend,
     ]);
+    expect(shown.willSend).toMatchObject({
+      responsible_party: { jurisdiction: 'US-OR', location: 'US-OR' },
+    });
     expect(running).toEqual(['handshake', 'canary', 'mailbox']);
     expect(ready).toMatchObject({
       ok: true,

@@ -1,4 +1,4 @@
-import { existsSync } from 'node:fs';
+import { existsSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { parse } from 'csv-parse/sync';
 import { stringify } from 'csv-stringify/sync';
@@ -13,6 +13,7 @@ import { oddsBins } from '../../../src-main/audit/record/view.ts';
 import { readRecord } from '../../../src-main/audit/record/open-record.ts';
 import { InputError } from '../../../src-shared/failure.ts';
 import { inputOf, jsonLines, recordRow, WORKED_ROWS } from '../../support/audit.ts';
+import { scratchFolder } from '../../support/scratch.ts';
 
 const WORKED_BOARD = {
   schema_version: 'toll-bench.public.v2',
@@ -206,9 +207,17 @@ describe('reading rows', () => {
   test.each([
     ['Title\noutcome,p_frozen\n\n1,0.5\n1,0,5\n', 'line 5: it has 3 cells where the header has 2'],
     ['outcome,p_frozen\n1,0.5\n1,"0.5\n', 'line 3: a quoted cell'],
+    ['deal_id,outcome,p_frozen\nd-1,1,0.5\nTotal,1,0.5\n', 'line 3: it is a row of totals'],
+    ['deal_id,outcome,p_frozen\nd-1,1,0.5\n,1,0.5\n', 'line 3: it is a row of totals'],
     ['a,b\n1,2\n', 'no header with the columns outcome and p_frozen'],
   ])('damage is named: %j', async (content, message) => {
     await expect(rowsOf(content)).rejects.toThrow(message);
+  });
+
+  test.each(['', '\n \n', 'outcome,p_frozen\n'])('a file of %j has no score', async (content) => {
+    const source = join(scratchFolder(), 'deals.csv');
+    writeFileSync(source, content);
+    await expect(readRecord({ source })).rejects.toThrow('holds no rows');
   });
 
   // The published data is not ours to copy, so this runs only where it lies beside the checkout.

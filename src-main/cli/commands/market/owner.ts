@@ -76,6 +76,15 @@ async function withdraw(
   report(flags, withdrawal, () => `Withdrew proposal ${withdrawal.withdrawn}.`);
 }
 
+async function close({ market }: Agent, deal: string, flags: JsonFlag): Promise<void> {
+  const closed = await market.closeDeal(deal);
+  report(
+    flags,
+    closed,
+    () => `Closed ${deal}. It opens again if the bench sends more work for it.`,
+  );
+}
+
 async function answer(itemId: string, { config }: { config: string }): Promise<void> {
   const given = process.stdin.isTTY ? undefined : parseJson((await text(process.stdin)).trim());
   if (!isObject(given))
@@ -108,6 +117,11 @@ export function registerOwnerActions(program: Command, market: Command): void {
     .description('make no new bid, finish the open deals, then pause')
     .option('--json', 'print JSON')
     .action(agentAction(finish));
+  agentCommand(market, 'close')
+    .description('stop counting a deal that the bench does not list; the bench is told nothing')
+    .argument('<deal>', 'the id of the deal, or of its want or proposal')
+    .option('--json', 'print JSON')
+    .action(agentAction(close));
 
   const terms = commandGroup(program, 'terms', "read and accept the bench's terms");
   agentCommand(terms, 'show', optionalConfigArgument())
