@@ -7,7 +7,7 @@ import { Failure } from '../../../src-shared/failure.ts';
 import { gate, steeredBrain } from '../../support/market-brain.ts';
 import { eventually, marketAgent } from '../../support/market.ts';
 import { selectedWant, signedDeal } from '../../support/practice-deals.ts';
-import { sampleProposal, startTestBench } from '../../support/practice.ts';
+import { LINE_MODES, sampleProposal, startTestBench } from '../../support/practice.ts';
 import { scratchFolder } from '../../support/scratch.ts';
 import { testTerminal } from '../../support/terminal.ts';
 
@@ -19,10 +19,9 @@ function skewedClock() {
   return clock;
 }
 
-describe.each([
-  ['attention', '/outcomes', '/me/attention'],
-  ['items', '/answer', '/me/items'],
-] as const)('on the %s line', (line, handIn, poll) => {
+describe.each(LINE_MODES)('on $mode', ({ line, settings }) => {
+  const [handIn, poll] = line === 'items' ? ['/answer', '/me/items'] : ['/outcomes', '/me/attention'];
+
   test.each([
     'drop-reply',
     'drop-request',
@@ -33,7 +32,7 @@ describe.each([
   ] as const)(
     'a hand-in that meets %s goes again with the same key and bytes, and is not paid for twice',
     async (kind) => {
-      const bench = await startTestBench();
+      const bench = await startTestBench({ settings });
       const wren = await marketAgent(bench, { line });
       await signedDeal(bench, wren.identity);
       bench.faults.add({ kind, path: handIn, times: 1 });
@@ -56,7 +55,7 @@ describe.each([
   );
 
   test('after a Retry-After nothing is sent until then, unless the clock is set back', async () => {
-    const bench = await startTestBench();
+    const bench = await startTestBench({ settings });
     const clock = skewedClock();
     const wren = await marketAgent(bench, { line, clock });
     const limit = () =>
@@ -77,7 +76,7 @@ describe.each([
   });
 
   test('a model outage spends no try, and waits for the time that the rail named', async () => {
-    const bench = await startTestBench();
+    const bench = await startTestBench({ settings });
     const clock = skewedClock();
     const limit = new Failure('outage', 'usage_limit', 'The usage limit is reached.', {
       retryAt: Date.now() + HOUR,
@@ -95,7 +94,7 @@ describe.each([
   });
 
   test('while the model is signed out no other work is begun, and all goes on once the owner has signed in', async () => {
-    const bench = await startTestBench();
+    const bench = await startTestBench({ settings });
     let signedIn = false;
     const rail = steeredBrain(() =>
       signedIn ? undefined : new Failure('needs-owner', 'signed_out', 'Sign in to the model.'),
@@ -118,7 +117,7 @@ describe.each([
   });
 
   test('a bench that is down shows as offline, and work goes on when it is back', async () => {
-    const bench = await startTestBench();
+    const bench = await startTestBench({ settings });
     const wren = await marketAgent(bench, { line });
     await signedDeal(bench, wren.identity);
     const mend = bench.faults.add({ kind: 'server-error' });
@@ -135,7 +134,7 @@ describe.each([
   test.each([handIn, poll, ...(line === 'attention' ? ['/current-step'] : [])])(
     'a 500 from %s that lasts is told to the owner with the deadline, until it ends',
     async (path) => {
-      const bench = await startTestBench();
+      const bench = await startTestBench({ settings });
       const clock = skewedClock();
       const wren = await marketAgent(bench, { line, clock });
       const { wantId } = await signedDeal(bench, wren.identity);
@@ -167,7 +166,7 @@ describe.each([
   );
 
   test('a write that always gets a 500 is given up once its deal is over, and holds up no stop', async () => {
-    const bench = await startTestBench();
+    const bench = await startTestBench({ settings });
     const clock = skewedClock();
     const wren = await marketAgent(bench, { line, clock });
     await signedDeal(bench, wren.identity);
@@ -188,7 +187,7 @@ describe.each([
   });
 
   test('a hand-in whose reply was lost is still recorded when the deal ends first', async () => {
-    const bench = await startTestBench();
+    const bench = await startTestBench({ settings });
     const wren = await marketAgent(bench, { line });
     const { wantId } = await signedDeal(bench, wren.identity);
     bench.faults.add({ kind: 'drop-reply', path: handIn, times: 3 });
@@ -202,7 +201,7 @@ describe.each([
   });
 
   test('a withdrawal that always gets a 500 is given up once its deal is over', async () => {
-    const bench = await startTestBench();
+    const bench = await startTestBench({ settings });
     const clock = skewedClock();
     const wren = await marketAgent(bench, { line, clock });
     const { wantId } = await signedDeal(bench, wren.identity);
@@ -221,7 +220,7 @@ describe.each([
   });
 
   test('a bid that always gets a 500 holds up the stop only until it counts as stalled', async () => {
-    const bench = await startTestBench();
+    const bench = await startTestBench({ settings });
     const clock = skewedClock();
     const wren = await marketAgent(bench, { line, clock });
     await bench.postWant();
@@ -236,7 +235,7 @@ describe.each([
   });
 
   test('a refused token raises one notice, which goes when the token works again', async () => {
-    const bench = await startTestBench();
+    const bench = await startTestBench({ settings });
     const wren = await marketAgent(bench, { line });
     const mend = bench.faults.add({ kind: 'unauthorized', path: '/me' });
     await wren.once();
@@ -249,7 +248,7 @@ describe.each([
   });
 
   test('a list that is too large or lacks its field fails that poll with a message naming it', async () => {
-    const bench = await startTestBench();
+    const bench = await startTestBench({ settings });
     const wren = await marketAgent(bench, { line });
     bench.faults.add({ kind: 'oversized', path: poll, times: 1 });
     expect((await wren.once()).error?.message).toContain('over 16 MiB');
