@@ -39,7 +39,7 @@ test('a setup can be stopped, left and finished, and typed words are kept', asyn
     await button('Check with the bench').click();
     await app.page.getByRole('checkbox').check();
     const mend = bench.faults.add({ kind: 'server-error', path: /register$/ });
-    await button('Register').click();
+    await app.page.locator('form').getByRole('button', { name: 'Register' }).click();
     await heading('The setup was interrupted').waitFor();
     await app.review('wizard-interrupted');
     await app.go('New agent');
