@@ -38,6 +38,7 @@ export interface AgentSummary {
   /** Open notices that need the owner, and all open notices. */
   needsOwner: number;
   notices: number;
+  stuckDeals: number;
   spentToday: SpendTotal;
   secretsIn: 'keychain' | 'owner-only-file';
 }

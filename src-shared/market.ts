@@ -1,5 +1,6 @@
 import type { Problem } from './failure.ts';
 import type { JsonObject } from './json.ts';
+import type { NewNotice } from './notice.ts';
 import type { RunResult } from './run.ts';
 
 /** The two ways in which the bench hands out work. */
@@ -20,6 +21,8 @@ export interface LoopGuardState {
   attempts: number;
   last_attempt_at: string;
   parked: boolean;
+  /** True when its last try succeeded. */
+  done: boolean;
   summary: string;
   /** Why the last try failed. */
   reason: string | null;
@@ -35,6 +38,8 @@ export interface LoopGuardReport {
 export interface LoopGuardReset {
   reset: string;
   states_removed: number;
+  /** Present when the work will not be tried again, and says why. */
+  note?: string;
 }
 
 export interface PayoutReadiness {
@@ -69,6 +74,15 @@ export interface DealAtRisk extends DealStanding {
   heldBy: string | null;
 }
 
+/** A deal that the agent has won and cannot move. */
+export interface StuckDeal extends DealStanding {
+  /** A code, such as `parked`, `paused`, `outage` or `token_rejected`. */
+  cause: string;
+  reason: string;
+  /** What the inbox holds for it, until the owner dismisses that. */
+  notice: NewNotice;
+}
+
 export interface MarketSwitches {
   bidding: boolean;
   /** "Finish my deals, then stop": no new bids, and a pause once nothing is open. */
@@ -84,6 +98,7 @@ export interface MarketOverview {
   open: DealStanding[];
   maxOpenDeals: number;
   atRisk: DealAtRisk[];
+  stuck: StuckDeal[];
   /** As last read; null before the first reading. */
   payout: PayoutReadiness | null;
 }

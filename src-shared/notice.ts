@@ -53,6 +53,14 @@ export function mustBeAnswered({ kind }: NewNotice): boolean {
   return kind === 'question' || kind === 'approval';
 }
 
+/** The way to settle a notice: the actions of a kind, or resuming the agent. */
+export type Remedy = NoticeKind | 'resume';
+
+/** A stuck deal's notice offers the actions of its cause. */
+export function remedyOf({ kind, data }: NewNotice): Remedy {
+  return kind === 'deadline' && data?.remedy ? (data.remedy as Remedy) : kind;
+}
+
 export interface Notice extends NewNotice {
   raisedAt: string;
 }

@@ -52,8 +52,10 @@ export async function readOverview(agent: Agent, summaries: DealSummaries): Prom
   const deals = [...(await summaries.of(agent.store.journal)).values()];
   const ended = deals.filter(({ phase }) => phase === 'delivered' || phase === 'failed');
   const delivered = ended.filter(({ phase }) => phase === 'delivered').length;
+  const { switches, stuck } = agent.market.overview();
   return {
-    switches: agent.market.overview().switches,
+    switches,
+    stuck,
     dayCapUsd: agent.config().controls.spend.day_usd ?? null,
     days: recentDays(agent, ended),
     // Signed deals come first: a person is waiting on each of them.

@@ -1,6 +1,6 @@
 import { Menu, type MenuItemConstructorOptions, Tray } from 'electron';
 import { ACTIVITIES, type Activity, type AgentEntry } from '../../src-shared/agent.ts';
-import { oneLine } from '../../src-shared/format.ts';
+import { oneLine, plural } from '../../src-shared/format.ts';
 import { ACTIVITY_WORDS } from '../../src-shared/sentences/activity.ts';
 import type { Desktop } from './desktop.ts';
 import { askToQuit, pauseAll, resumeAll } from './leaving.ts';
@@ -18,13 +18,18 @@ function iconFor(activity: Activity): string {
   return assetFile(`tray/${activity}${process.platform === 'darwin' ? 'Template' : ''}.png`);
 }
 
+function wordsFor(entry: AgentEntry): string {
+  if (!entry.ok) return 'Cannot be opened';
+  const words = ACTIVITY_WORDS[entry.activity];
+  return entry.stuckDeals > 0 ? `${words}, ${plural(entry.stuckDeals, 'deal')} held up` : words;
+}
+
 function agentItem(entry: AgentEntry, desktop: Desktop): MenuItemConstructorOptions {
-  const activity = activityOf(entry);
-  const tab = activity === 'needs-you' ? 'inbox' : 'overview';
+  const tab = !entry.ok || entry.needsOwner > 0 ? 'inbox' : 'overview';
   // A single ampersand would mark a menu's access key.
   const name = oneLine(entry.name, 32).replaceAll('&', '&&');
   return {
-    label: `${name}: ${entry.ok ? ACTIVITY_WORDS[activity] : 'Cannot be opened'}`,
+    label: `${name}: ${wordsFor(entry)}`,
     click: () => desktop.window.open({ screen: 'agent', agentId: entry.id, tab }),
   };
 }

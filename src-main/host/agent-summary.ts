@@ -5,6 +5,8 @@ import {
   type WorkerStatus,
 } from '../../src-shared/agent.ts';
 import { benchKindOf } from '../../src-shared/config.ts';
+import { plural } from '../../src-shared/format.ts';
+import type { StuckDeal } from '../../src-shared/market.ts';
 import { localDay } from '../system/clock.ts';
 import type { AgentCore } from '../core/agent-core.ts';
 import { nameOf } from '../core/name.ts';
@@ -51,7 +53,19 @@ function doing(core: AgentCore, runner: AgentSummary['runner']): Doing {
   return resting('idle', core.config().toll_bench.connected ? 'Starting up.' : 'Ready for a goal.');
 }
 
-export function summarise(core: AgentCore, runner: AgentSummary['runner']): AgentSummary {
+/** A stuck deal outweighs whatever else the agent does, even once its notice is dismissed. */
+function aboutStuck(stuck: StuckDeal[]): Partial<Doing> {
+  const [first] = stuck;
+  if (!first || first.cause === 'paused') return {};
+  const sentence = `${plural(stuck.length, 'deal is', 'deals are')} held up. ${first.reason}`;
+  return { activity: 'needs-you', sentence };
+}
+
+export function summarise(
+  core: AgentCore,
+  runner: AgentSummary['runner'],
+  stuck: StuckDeal[],
+): AgentSummary {
   const { agent, model, runtime } = core.config();
   const notices = core.store.inbox.list();
   const needsOwner = notices.filter((notice) => notice.needsOwner).length;
@@ -67,6 +81,7 @@ export function summarise(core: AgentCore, runner: AgentSummary['runner']): Agen
     mode: runtime.autonomy,
     bench: benchKindOf(core.config()),
     ...doing(core, runner),
+    ...aboutStuck(stuck),
     ...(needsOwner > 0 && { activity: 'needs-you' }),
     runner,
     paused: core.isPaused(),
@@ -75,6 +90,7 @@ export function summarise(core: AgentCore, runner: AgentSummary['runner']): Agen
       core.store.runs.list({ statuses: ['running'] }).some(({ suspension }) => !suspension),
     needsOwner,
     notices: notices.length,
+    stuckDeals: stuck.length,
     spentToday: core.store.spend.total({ since: today.start, until: today.end }),
     secretsIn: core.secrets.location,
   };

@@ -180,8 +180,8 @@ export class Agent implements AgentCore {
   }
 
   summary(): AgentSummary {
-    const summary = summarise(this, this.#lease.holder());
-    const { fault } = this.#supervisor;
+    const summary = summarise(this, this.#lease.holder(), this.market.stuckDeals());
+    const fault = this.#supervisor.fault();
     return fault ? { ...summary, activity: 'needs-you', sentence: fault.message } : summary;
   }
 
@@ -318,6 +318,7 @@ export class Agent implements AgentCore {
       state.set(PAUSED_KEY, paused);
       if (paused) recordOwnerAction(this, 'pause', 'Paused the agent');
       else recordOwnerAction(this, 'resume', 'Resumed the agent');
+      this.market.tellOfStuckDeals();
       this.nudge();
     });
   }

@@ -23,8 +23,7 @@ export function whileOn(isOn: () => boolean, duty: Duty): Duty {
 
 /** Runs an agent's duties under its lease, in the foreground, or in the background with restarts. */
 export class Supervisor {
-  /** Why the background run last stopped, until it runs again. */
-  fault: Problem | undefined;
+  #fault: Problem | undefined;
   readonly #lease: RunnerLease;
   readonly #inbox: Inbox;
   #started: { stop: AbortController; stopped: Promise<void> } | undefined;
@@ -34,10 +33,16 @@ export class Supervisor {
     this.#inbox = inbox;
   }
 
+  /** Why the background run last stopped, until this process or another runs the agent again. */
+  fault(): Problem | undefined {
+    if (this.#fault && this.#lease.holder() === 'elsewhere') this.#fault = undefined;
+    return this.#fault;
+  }
+
   /** A duty that throws stops the others, and its error is thrown once they have ended. */
   run(duties: () => Promise<Duty[]>, signal: AbortSignal): Promise<void> {
     return this.#lease.hold(async () => {
-      this.fault = undefined;
+      this.#fault = undefined;
       this.#inbox.clear(FAULT_NOTICE);
       const failed = new AbortController();
       const together = AbortSignal.any([signal, failed.signal]);
@@ -82,9 +87,9 @@ export class Supervisor {
 
   #report(error: unknown): void {
     logFault('Running an agent', error);
-    this.fault = toProblem(error);
+    this.#fault = toProblem(error);
     // This fault already has a notice, which says how to fix it.
-    if (this.fault.code === 'python_watcher') return;
+    if (this.#fault.code === 'python_watcher') return;
     try {
       const body = `${messageOf(error)} It tries again by itself.`;
       this.#inbox.raise({

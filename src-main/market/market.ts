@@ -9,12 +9,12 @@ import type {
   MarketSwitches,
   PayoutReadiness,
   SettledDispatch,
+  StuckDeal,
   WantRound,
   WatchOptions,
   Withdrawal,
   WithdrawRequest,
 } from '../../src-shared/market.ts';
-import { dealsAtRisk } from './deals/deadlines.ts';
 import { DealBook } from './deals/deal-book.ts';
 import { unconfirmedAmong } from './deals/unconfirmed.ts';
 import { DispatchRows } from './dispatch/dispatch-rows.ts';
@@ -22,6 +22,8 @@ import { LoopGuard } from './dispatch/loop-guard.ts';
 import { readMarketLog } from './worker/market-log.ts';
 import { changeSwitches, knownLine, lastKnownPayout, readSwitches } from './market-state.ts';
 import { parkedNoticeKeys } from './dispatch/parking.ts';
+import { ItemQueue } from './items/queue.ts';
+import { StuckDeals } from './stuck/stuck-deals.ts';
 import type { Capability } from '../runtime/capability.ts';
 import type { EmailProvider } from '../runtime/email-provider.ts';
 import type { MarketAgent, MarketClient } from './account/market-client.ts';
@@ -41,6 +43,9 @@ type ClientMethod =
   | 'mail'
   | 'assignMail'
   | 'closeDeal';
+
+const ONLY_THE_BENCH =
+  "The tries are cleared, but the agent no longer has this item. Only the bench can send it again: if it is still owed, see the agent's card there.";
 
 function describeSwitches({ bidding, finishing }: MarketSwitches): string {
   if (finishing) return 'Told the agent to finish its deals, then stop';
@@ -72,6 +77,7 @@ export class Market {
   readonly #commands: RunnerCommands;
   readonly #fleet: Fleet;
   readonly #guard: LoopGuard;
+  readonly #stuck: StuckDeals;
   readonly #listeners = new Set<(dispatch: SettledDispatch) => void>();
   #loading: Promise<MarketClient> | undefined;
   #loaded: MarketClient | undefined;
@@ -81,6 +87,7 @@ export class Market {
     this.#commands = commands;
     this.#fleet = fleet;
     this.#guard = new LoopGuard(agent.store.database, agent.clock);
+    this.#stuck = new StuckDeals(agent);
     commands.handle('market.sync-payout', async () => (await this.#client()).syncPayout());
     commands.handle('market.withdraw', async ({ request }) =>
       (await this.#client()).withdraw(request),
@@ -107,7 +114,7 @@ export class Market {
   }
 
   overview(): MarketOverview {
-    const { store, clock } = this.#agent;
+    const { store } = this.#agent;
     const config = this.#agent.config();
     const deals = new DealBook(store);
     return {
@@ -115,7 +122,8 @@ export class Market {
       switches: readSwitches(store.state),
       open: deals.open(),
       maxOpenDeals: config.worker.max_open_deals,
-      atRisk: dealsAtRisk(store, deals, this.#agent.isPaused(), clock.now()),
+      atRisk: this.#stuck.atRisk(),
+      stuck: this.stuckDeals(),
       payout: lastKnownPayout(store.state) ?? null,
     };
   }
@@ -124,6 +132,16 @@ export class Market {
   unconfirmedDeals(): DealStanding[] {
     const { store } = this.#agent;
     return unconfirmedAmong(store.state, new DealBook(store).open());
+  }
+
+  /** The deals that the agent has won and cannot move, nearest deadline first. */
+  stuckDeals(): StuckDeal[] {
+    return this.#agent.config().toll_bench.connected ? this.#stuck.list() : [];
+  }
+
+  /** Brings the inbox in line with `stuckDeals`, for a change that no runner may be there to see. */
+  tellOfStuckDeals(): void {
+    if (this.#agent.config().toll_bench.connected) this.#stuck.tellOwner();
   }
 
   /** True while the agent owes work that it can get on with. A bid is not owed. */
@@ -165,16 +183,20 @@ export class Market {
   }
 
   loopGuard(): LoopGuardReport {
-    const { runs } = this.#agent.store;
-    return this.#guard.report((dispatch) =>
-      runs
-        .list({ dispatch })
-        .map(({ id }) => id)
-        .reverse(),
-    );
+    const { runs, journal } = this.#agent.store;
+    const settled = journal.read({ kinds: ['dispatch.settled'] });
+    const outcomes = new Map(settled.map(({ dispatch, payload }) => [dispatch, payload.outcome]));
+    return this.#guard.report({
+      outcomeOf: (dispatch) => outcomes.get(dispatch),
+      runsOf: (dispatch) =>
+        runs
+          .list({ dispatch })
+          .map(({ id }) => id)
+          .reverse(),
+    });
   }
 
-  /** Gives one piece of work its tries back. It starts nothing. */
+  /** Gives one piece of work its tries back. A running agent then takes it up. */
   resetLoopGuard(workKey: string): LoopGuardReset {
     const { database, inbox } = this.#agent.store;
     return database.transaction(() => {
@@ -184,7 +206,11 @@ export class Market {
           work_key: workKey,
         });
       for (const key of parkedNoticeKeys(workKey)) inbox.clear(key);
-      return { reset: workKey, states_removed: removed };
+      this.#stuck.update((_deal, cause) => (cause?.data?.workKey === workKey ? undefined : cause));
+      this.#agent.nudge();
+      const itemId = /^item:(.+)/.exec(workKey)?.[1];
+      const isGone = removed > 0 && itemId && !new ItemQueue(this.#agent.store).has(itemId);
+      return { reset: workKey, states_removed: removed, ...(isGone && { note: ONLY_THE_BENCH }) };
     });
   }
 

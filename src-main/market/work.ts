@@ -15,11 +15,14 @@ import type { DealBook } from './deals/deal-book.ts';
 import type { FleetLedger } from '../core/fleet/ledger.ts';
 import type { ReviewedWants } from './deals/reviewed-wants.ts';
 
-/** Fingerprints of a step's input from others. A change in one resets a count of the loop guard. */
-export interface StepNews {
-  /** Everything that seems to have come from someone other than the agent. */
+/** Where the loop guard counts work across its states. A changed fingerprint starts a count anew. */
+export interface StepCounts {
+  id: string;
+  /** Changes with progress on the step. */
   outsideInput: string;
-  /** Only what cannot be the bench's response to the agent's own move. Absent: no ceiling. */
+  /** What shares the limit on moves. Absent: the step alone. */
+  deal?: string;
+  /** Changes only with what cannot be an echo of the agent's own move. Absent: no such limit. */
   certainInput?: string;
 }
 
@@ -42,7 +45,7 @@ export interface Work<Data = unknown> {
   want?: string;
   round?: number;
   /** The agent's own writes can change `state`, so its moves on one step are counted too. */
-  step?: { id: string } & StepNews;
+  step?: StepCounts;
   /** What `perform` needs. */
   data: Data;
 }
@@ -52,6 +55,8 @@ export interface Settlement {
   outcome: 'done' | 'failed' | 'parked';
   /** One sentence. That of the last failure is the reason given when the work is parked. */
   summary: string;
+  /** It went well, but the bench has to send the work again. That is no progress. */
+  unfinished?: true;
 }
 
 export const done = (summary: string): Settlement => ({ outcome: 'done', summary });
@@ -75,6 +80,9 @@ export interface Dispatch<Data = unknown> {
   rememberRefusal(refusal: JsonObject): void;
   /** Runs `produce` the first time and keeps its JSON value; a replay gets that value. */
   once<Value>(label: string, produce: () => Value | Promise<Value>): Promise<Value>;
+  /** A JSON value that may change, kept until the dispatch is settled. */
+  keep(label: string, value: unknown): void;
+  kept<Value>(label: string): Value | undefined;
   /**
    * A run under a stable id, with this work's subject and folder. It returns only when the run is
    * over; one that is suspended, or that chose to wait, throws and leaves the dispatch open.
@@ -147,6 +155,8 @@ export interface WorkSource<Data = unknown> {
   settled?(work: Work<Data>, settlement: Settlement): void;
   /** Called when work is parked, to tell the bench and the person. It is replayed like `perform`. */
   parked?(work: Work<Data>, reason: string, write: Dispatch['write']): Promise<void>;
+  /** Drops parked work whose deal is over. Only for a line that keeps a queue. */
+  letGo?(work: Work<Data>): void;
 }
 
 /** What the rail and this machine add to the tools. */

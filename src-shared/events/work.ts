@@ -3,7 +3,15 @@ import type { JsonObject } from '../json.ts';
 /** The worker's own record: dispatches, the loop guard and writes to the bench. */
 export interface WorkEvents {
   'dispatch.started': { work_key: string; state: string; attempt: number; summary: string };
-  'dispatch.settled': { work_key: string; outcome: string; summary: string };
+  'dispatch.settled': {
+    work_key: string;
+    outcome: string;
+    summary: string;
+    /** The work was a reply to a person. */
+    reply?: true;
+    /** It went well, but the bench has to send the work again. */
+    unfinished?: true;
+  };
   'work.parked': { work_key: string; summary: string; reason: string };
   /** What an item of a deal said, without its forms and its list of files. */
   'item.received': { id: string; kind: string; do: unknown; context: unknown };

@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import type { DealGroup, DealSummary, DealView } from '../deal-view.ts';
-import type { LoopGuardReport, PayoutReadiness } from '../market.ts';
+import type { LoopGuardReport, LoopGuardReset, PayoutReadiness } from '../market.ts';
 import type { SpendTotal } from '../model.ts';
 import type { DealCommands } from '../timeline.ts';
 import { agentId, command, dealKey, identifier } from './command.ts';
@@ -76,5 +76,5 @@ export const dealCommands = {
   /** False if the owner cancels. */
   'files.save': command({ agentId, sha256, filename: z.string() }).returns<boolean>(),
   'loopGuard.report': command({ agentId }).returns<LoopGuardReport>(),
-  'loopGuard.reset': command({ agentId, workKey: z.string().min(1) }).returns(),
+  'loopGuard.reset': command({ agentId, workKey: z.string().min(1) }).returns<LoopGuardReset>(),
 };

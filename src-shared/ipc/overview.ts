@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import type { DealSummary } from '../deal-view.ts';
-import type { MarketSwitches } from '../market.ts';
+import type { MarketSwitches, StuckDeal } from '../market.ts';
 import type { SpendTotal } from '../model.ts';
 import type { RunStatus } from '../run.ts';
 import { agentId, command, identifier } from './command.ts';
@@ -29,6 +29,7 @@ export interface Overview {
   /** Oldest first, ending today. */
   days: DayFigures[];
   open: DealSummary[];
+  stuck: StuckDeal[];
   delivered: number;
   failed: number;
   earnedCents: number;

@@ -1,5 +1,6 @@
 import { createDemoBrain } from '../../src-main/rails/demo/index.ts';
 import { scriptedRail } from '../../src-main/rails/scripted.ts';
+import { Failure } from '../../src-shared/failure.ts';
 import { addPracticeAgent, withHarness } from './support/agents.ts';
 import { expect, test } from './support/app.ts';
 
@@ -91,46 +92,65 @@ test('the owner plays the person, is told what leaving risks, and the deal goes 
   });
 });
 
-test('parked work shows its tries, and goes on once it is reset', async ({ launch, env }) => {
+test('a signed deal that is parked on the item line shows everywhere, and goes on once it is reset', async ({
+  launch,
+  env,
+}) => {
   const brain = createDemoBrain();
-  let selected = false;
-  const cannotPlan = scriptedRail((request, { signal }) =>
-    selected ? { text: 'I would rather not.' } : brain.invoke(request, signal),
+  let signed = false;
+  const cannotWork = scriptedRail((request, { signal }) =>
+    signed
+      ? new Failure('attempt', 'bad_request', 'The vendor knows no model of that name.')
+      : brain.invoke(request, signal),
   );
   await withHarness(
     env,
     async (harness) => {
-      const agent = await addPracticeAgent(harness, 'Moth');
+      const toll_bench = { connected: true, practice: true, line: 'items' };
+      const agent = await addPracticeAgent(harness, 'Moth', { config: { toll_bench } });
       const { person } = await harness.machine.practice.bench();
       const { id: wantId } = await person.act({ type: 'post-want', want: { text: WANT } });
       agent.start({ intervalSeconds: 0.02 });
       const proposal = async () => (await person.want(wantId)).proposals[0];
       await expect.poll(proposal).toBeDefined();
-      selected = true;
       await person.act({ type: 'select', wantId, proposalId: (await proposal()).id });
+      await expect
+        .poll(() => agent.store.journal.read({ kinds: ['deal.plan_filed'] }))
+        .toHaveLength(1);
+      signed = true;
+      await person.act({ type: 'accept-plan', wantId });
       await expect.poll(() => agent.store.inbox.list().map(({ kind }) => kind)).toContain('parked');
     },
-    { railFor: () => cannotPlan },
+    { railFor: () => cannotWork },
   );
 
   const app = await launch();
   const { page } = app;
+  const heldUp = page.getByRole('region', { name: 'Held up' });
+  await expect(heldUp).toContainText(/Due.*no model of that name/);
+  await expect(heldUp.getByRole('button', { name: 'Reset' })).toBeVisible();
+  await app.review('overview-held-up');
+
   await app.tab('Inbox');
+  const notice = page.getByRole('article', { name: `Work on "${WANT}" is held up` });
+  await expect(notice).toContainText(/Due.*no model of that name/);
   await app.review('inbox');
-  await page.getByRole('button', { name: 'See why' }).click();
+  await notice.getByRole('button', { name: 'See why' }).click();
   await expect(page.getByRole('img', { name: '3 of 3 tries used' })).toBeVisible();
   await app.review('loop-guard');
 
   await page.getByRole('button', { name: 'Run 1', exact: true }).click();
-  await expect(page.getByRole('option', { name: /I would rather not/ }).first()).toBeVisible();
+  await expect(page.getByRole('option', { name: /no model of that name/ }).first()).toBeVisible();
 
   await app.tab('Loop guard');
   await page.getByRole('button', { name: 'Reset' }).click();
   await page.getByRole('alertdialog').getByRole('button', { name: 'Reset' }).click();
   await expect(page.getByRole('heading', { name: 'Nothing is stuck' })).toBeVisible();
+  await app.tab('Overview');
+  await expect(page.getByRole('region', { name: 'In flight' })).toContainText('Step 1 in review');
+  await expect(heldUp).toBeHidden();
 
   await app.tab('Deals');
-  await expect(page.getByRole('region', { name: 'Deals' })).toContainText('Plan in review');
   await page.getByRole('button', { name: 'Withdraw' }).click();
   await page.getByLabel('Reason').fill('We cannot take this on.');
   await page.getByRole('dialog').getByRole('button', { name: 'Withdraw' }).click();

@@ -38,7 +38,6 @@ export const dealHandlers: Handlers<typeof dealCommands> = {
   'loopGuard.report': async ({ agentId }, { harness }) =>
     (await harness.agent(agentId)).market.loopGuard(),
 
-  async 'loopGuard.reset'({ agentId, workKey }, { harness }) {
-    (await harness.agent(agentId)).market.resetLoopGuard(workKey);
-  },
+  'loopGuard.reset': async ({ agentId, workKey }, { harness }) =>
+    (await harness.agent(agentId)).market.resetLoopGuard(workKey),
 };

@@ -1,6 +1,6 @@
 // What nearly every command needs. It loads at start-up, so it imports nothing heavier than the host.
 import { codeOf, InputError } from '../../../src-shared/failure.ts';
-import type { DealStanding } from '../../../src-shared/market.ts';
+import type { DealStanding, StuckDeal } from '../../../src-shared/market.ts';
 import { mustBeAnswered, type Notice } from '../../../src-shared/notice.ts';
 import type { Agent } from '../../host/agent.ts';
 import { Harness } from '../../host/harness.ts';
@@ -33,6 +33,10 @@ export function dismissNotice(agent: Agent, key: string): boolean {
 export function dealsInFlight(agent: Agent): DealStanding[] {
   const open = agent.config().toll_bench.connected ? agent.market.overview().open : [];
   return open.filter(({ stage }) => stage === 'selected' || stage === 'signed');
+}
+
+export function stuckDeals(agent: Agent): StuckDeal[] {
+  return agent.market.stuckDeals();
 }
 
 /** Damage deep in a file does not stop it from opening, so all of it is read. */

@@ -7,6 +7,7 @@ import type { RunSpec } from '../../runtime/run-spec.ts';
 import { type Means, meansOf } from '../account/means.ts';
 import { keepsFormerPrompts } from '../../core/former-prompts.ts';
 import { runOfDeal } from '../deals/so-far/index.ts';
+import { whyRunFailed } from '../dispatch/why-run-failed.ts';
 import type { Dispatch, SourceContext } from '../work.ts';
 import { ACT_KINDS_PATH } from './paths.ts';
 import { benchSystem } from './prompts/system.ts';
@@ -27,13 +28,6 @@ export async function runOnBench(
     ? { ...spec.input, time_now: isoTime(context.clock.now()) }
     : spec.input;
   return runOfDeal(context, dispatch, label, { ...spec, input, system: benchSystem(guide.text) });
-}
-
-export function whyRunFailed({ result }: RunResult): string {
-  const { reason, error } = result ?? {};
-  // `error` is a rail's sentence, or else a code that adds nothing to the reason.
-  const detail = /\s/.test(text(error) ?? '') ? `: ${text(error)}` : '';
-  return `${text(reason) ?? 'The run ended without a result'}${detail}`;
 }
 
 export interface Ask extends Pick<RunSpec, 'purpose' | 'title' | 'goal' | 'input'> {

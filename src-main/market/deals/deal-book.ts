@@ -4,6 +4,7 @@ import type { DealStage, DealStanding, WantRound } from '../../../src-shared/mar
 import type { NewEvent } from '../../runtime/journal.ts';
 import { sha256 } from '../../runtime/event-hash.ts';
 import type { Storage } from '../../runtime/storage.ts';
+import { tellOfFailure } from './failure-notice.ts';
 
 export type DealKind = keyof DealEvents;
 
@@ -31,7 +32,9 @@ const STAGE_ORDER: DealStage[] = ['read', 'proposed', 'selected', 'signed', 'clo
 const COLUMNS = 'want, round, title, stage, proposal_id AS proposalId, deal_id AS dealId, deadline';
 
 /** The fields of any milestone that the standing is made from. */
-type Facts = Partial<Record<'want' | 'proposal_id' | 'deal_id' | 'deadline' | 'step_id', string>>;
+type Facts = Partial<
+  Record<'want' | 'proposal_id' | 'deal_id' | 'deadline' | 'step_id' | 'resolution', string>
+>;
 
 function defaultIdentity(kind: DealKind, payload: Facts): string {
   if (kind in STAGE_AFTER) return '';
@@ -66,6 +69,8 @@ export class DealBook {
       if (database.run(sql, want, round, kind, identity) === 0) return false;
       journal.append({ want, round, dispatch, run, kind, payload } as NewEvent);
       this.#advance(subject, STAGE_AFTER[kind], payload as Facts);
+      const ended = kind === 'deal.ended' && this.standing(subject);
+      if (ended) tellOfFailure(this.#store, ended, (payload as Facts).resolution ?? 'ended');
       return true;
     });
   }

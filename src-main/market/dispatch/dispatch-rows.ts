@@ -103,7 +103,7 @@ export class DispatchRows {
   }
 
   /** Keyed writes that it still owes stay in the outbox, and are sent without it. */
-  close(row: DispatchRow, { outcome, summary }: Settlement): void {
+  close(row: DispatchRow, { outcome, summary, unfinished }: Settlement): void {
     const { database, journal, redactor } = this.#store;
     database.transaction(() => {
       if (outcome === 'failed') this.#guard.noteFailure(row.work, redactor.redact(summary));
@@ -114,7 +114,13 @@ export class DispatchRows {
         `DELETE FROM outbox WHERE dispatch = ? AND (reply IS NOT NULL OR recovery != 'resend')`,
         row.id,
       );
-      const payload = { work_key: row.work.key, outcome, summary };
+      const payload = {
+        work_key: row.work.key,
+        outcome,
+        summary,
+        ...(row.work.isReply && { reply: true as const }),
+        ...(unfinished && { unfinished }),
+      };
       journal.append({ ...subjectOf(row), kind: 'dispatch.settled', payload });
     });
   }

@@ -73,12 +73,17 @@ export class Dispatcher {
     return new Set(holding.map(({ work }) => work.lane));
   }
 
-  /** Why the whole agent is held up, if it is. That lasts until a retry gets an answer. */
+  /** The dispatches that wait for the owner. Each is listed until a retry gets an answer. */
+  held(): DispatchRow[] {
+    return this.#rows.filter(
+      ({ id, stop }) => stop?.kind === 'needs-owner' && !this.#isAnsweredAgain(id),
+    );
+  }
+
+  /** Why the whole agent is held up, if it is. */
   hold(): string | undefined {
-    for (const { id, stop } of this.#rows) {
-      if (stop?.kind !== 'needs-owner' || stop.scope !== 'agent') continue;
-      if (!this.#isAnsweredAgain(id)) return stop.message;
-    }
+    for (const { stop } of this.held())
+      if (stop?.kind === 'needs-owner' && stop.scope === 'agent') return stop.message;
     return undefined;
   }
 

@@ -9,10 +9,12 @@ import type { Database } from '../../runtime/database.ts';
 import { fingerprint } from '../fingerprint.ts';
 import type { Work } from '../work.ts';
 
-/** The agent's own writes can change a state, so one step has a limit across its states too. */
+/** The agent's own writes can change a state, so the tries on a step without progress have a limit. */
 export const STEP_DISPATCH_LIMIT = 12;
-/** Outside input may only echo the agent, so this limit is reset by `certainInput` alone. */
-export const STEP_CEILING = 60;
+/** A bench and a model can make progress for ever, so only news from someone else resets this. */
+export const DEAL_MOVE_LIMIT = 60;
+/** How long a question may go unanswered before the model is asked to do what it can without. */
+export const QUESTION_REST_MS = 6 * 3_600_000;
 
 const LONGEST_REASON = 2000;
 
@@ -35,7 +37,17 @@ export interface ImportedTries {
   reason?: string;
 }
 
-type ReportRow = Omit<LoopGuardState, 'parked' | 'runs'> & { parked: number; dispatches: string };
+type ReportRow = Omit<LoopGuardState, 'parked' | 'done' | 'runs'> & {
+  parkedAt: string | null;
+  dispatches: string;
+};
+
+/** What the rest of the record knows of a dispatch. */
+export interface DispatchFacts {
+  runsOf(dispatch: string): string[];
+  /** Undefined while it is open. */
+  outcomeOf(dispatch: string): string | undefined;
+}
 
 /** One count of the moves on a step, which starts afresh when `input` changes. */
 interface Tally {
@@ -46,7 +58,8 @@ interface Tally {
 
 function ceilingOf({ step }: Guarded): Tally[] {
   if (step?.certainInput === undefined) return [];
-  return [{ step: step.id, input: `certain:${step.certainInput}`, limit: STEP_CEILING }];
+  const input = `certain:${step.certainInput}`;
+  return [{ step: step.deal ?? step.id, input, limit: DEAL_MOVE_LIMIT }];
 }
 
 function talliesOf(work: Guarded): Tally[] {
@@ -56,7 +69,9 @@ function talliesOf(work: Guarded): Tally[] {
 }
 
 const tooManyMoves = ({ limit }: Tally): string =>
-  `The agent made ${limit} moves on this step with nothing new from anyone else.`;
+  limit === DEAL_MOVE_LIMIT
+    ? `The agent made ${limit} moves on this deal with nothing new from anyone else.`
+    : `The agent tried this step ${limit} times without progress.`;
 
 const OF_STATE = 'work_key = ? AND fingerprint = ?';
 
@@ -83,7 +98,7 @@ export class LoopGuard {
     if (tries && tries.attempts >= ATTEMPT_LIMIT)
       return tries.reason || `It was tried ${ATTEMPT_LIMIT} times and nothing changed.`;
     const full = this.#firstFull(talliesOf(work));
-    return full && tooManyMoves(full);
+    return full && [tooManyMoves(full), this.#lastFailure(work)].filter(Boolean).join(' ');
   }
 
   /**
@@ -144,18 +159,20 @@ export class LoopGuard {
     this.#update(work, 'told = ?', 1);
   }
 
-  report(runsOf: (dispatch: string) => string[]): LoopGuardReport {
+  report({ runsOf, outcomeOf }: DispatchFacts): LoopGuardReport {
     const rows = this.#database.all<ReportRow>(
-      `SELECT work_key, fingerprint, attempts, last_attempt_at,
-         attempts >= ? OR parked_at IS NOT NULL AS parked, summary, reason, dispatches
+      `SELECT work_key, fingerprint, attempts, last_attempt_at, summary, reason,
+         parked_at AS parkedAt, dispatches
        FROM loop_guard ORDER BY last_attempt_at DESC, work_key`,
-      ATTEMPT_LIMIT,
     );
-    const states = rows.map(({ dispatches, ...row }) => ({
-      ...row,
-      parked: row.parked === 1,
-      runs: (JSON.parse(dispatches) as string[]).flatMap(runsOf),
-    }));
+    const states = rows.map(({ dispatches, parkedAt, ...row }) => {
+      const ids = JSON.parse(dispatches) as string[];
+      // Tries that were imported have no dispatch.
+      const outcome = ids.length > 0 ? outcomeOf(ids.at(-1) ?? '') : 'failed';
+      const hasFailed = outcome !== undefined && outcome !== 'done';
+      const parked = parkedAt !== null || (hasFailed && row.attempts >= ATTEMPT_LIMIT);
+      return { ...row, parked, done: outcome === 'done' && !parked, runs: ids.flatMap(runsOf) };
+    });
     return { attempt_limit: ATTEMPT_LIMIT, states };
   }
 
@@ -198,6 +215,14 @@ export class LoopGuard {
       );
       database.run('UPDATE loop_guard SET imported = 0 WHERE work_key = ?', key);
     });
+  }
+
+  /** Why the newest try on the work's step failed, under whatever key and state. */
+  #lastFailure({ step }: Guarded): string | null | undefined {
+    const sql = `SELECT reason FROM loop_guard WHERE attempts > 0 AND work_key IN
+                   (SELECT work_key FROM step_dispatches WHERE step = ?)
+                 ORDER BY last_attempt_at DESC`;
+    return this.#database.get<Pick<Tries, 'reason'>>(sql, step?.id ?? '')?.reason;
   }
 
   #firstFull(tallies: Tally[]): Tally | undefined {

@@ -66,17 +66,23 @@ export class OpenDispatch implements Dispatch {
   }
 
   async once<Value>(label: string, produce: () => Value | Promise<Value>): Promise<Value> {
-    const { database } = this.#deps.store;
-    const sql = 'SELECT value FROM dispatch_memos WHERE dispatch = ? AND label = ?';
-    let json = database.get<{ value: string }>(sql, this.id, label)?.value;
-    if (json === undefined) {
+    if (this.#memo(label) === undefined) {
       this.signal.throwIfAborted();
-      const produced = (json = JSON.stringify({ value: await produce() }));
-      const insert = 'INSERT INTO dispatch_memos VALUES (?, ?, ?)';
-      database.transaction(() => database.run(insert, this.id, label, produced));
+      this.keep(label, await produce());
     }
     // The first pass gets the stored form too, so that a replay cannot differ from it.
-    return (JSON.parse(json) as { value: Value }).value;
+    return this.kept(label) as Value;
+  }
+
+  keep(label: string, value: unknown): void {
+    const { database } = this.#deps.store;
+    const sql = 'REPLACE INTO dispatch_memos VALUES (?, ?, ?)';
+    database.transaction(() => database.run(sql, this.id, label, JSON.stringify({ value })));
+  }
+
+  kept<Value>(label: string): Value | undefined {
+    const json = this.#memo(label);
+    return json === undefined ? undefined : (JSON.parse(json) as { value: Value }).value;
   }
 
   async run(label: string, spec: RunSpec): Promise<RunResult> {
@@ -105,6 +111,11 @@ export class OpenDispatch implements Dispatch {
 
   hasWritten(label: string): boolean {
     return this.#deps.outbox.has(this.#origin(label));
+  }
+
+  #memo(label: string): string | undefined {
+    const sql = 'SELECT value FROM dispatch_memos WHERE dispatch = ? AND label = ?';
+    return this.#deps.store.database.get<{ value: string }>(sql, this.id, label)?.value;
   }
 
   #origin(label: string): string {

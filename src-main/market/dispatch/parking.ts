@@ -1,5 +1,8 @@
 import { suspends } from '../../../src-shared/failure.ts';
+import { asSentence } from '../../../src-shared/format.ts';
 import type { Write, WriteReply } from '../../bench/outbox.ts';
+import { DealBook } from '../deals/deal-book.ts';
+import { wonDeals } from '../market-state.ts';
 import type { DispatchDeps } from './open-dispatch.ts';
 import type { Work, WorkSource } from '../work.ts';
 
@@ -27,16 +30,21 @@ export async function park(
       const payload = { work_key: key, summary, reason };
       store.journal.append({ want, round, kind: 'work.parked', payload });
     });
-  store.inbox.raise({
-    key: parkedNoticeKeys(key)[isBid ? 1 : 0],
-    kind: 'parked',
-    title: `Parked: ${summary}`,
-    body: `${/[.!?…]$/.test(reason) ? reason : `${reason}.`} No model is called for it until something changes or you reset it.`,
-    needsOwner: !isBid,
-    want,
-    round,
-    data: { workKey: key },
-  });
+  const noticeKey = parkedNoticeKeys(key)[isBid ? 1 : 0];
+  // A deal that is won gets its notice from the rule for stuck deals.
+  if (wonDeals(new DealBook(store)).some((deal) => deal.want === want))
+    store.inbox.clear(noticeKey);
+  else
+    store.inbox.raise({
+      key: noticeKey,
+      kind: 'parked',
+      title: `Parked: ${summary}`,
+      body: `${asSentence(reason)} No model is called for it until something changes or you reset it.`,
+      needsOwner: !isBid,
+      want,
+      round,
+      data: { workKey: key },
+    });
 
   const tries = guard.tries(work);
   if (!tries || tries.told) return;

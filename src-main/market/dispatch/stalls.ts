@@ -6,7 +6,7 @@ import type { State } from '../../runtime/storage.ts';
 import type { SourceContext, Stall } from '../work.ts';
 
 const STALLS_KEY = 'market.stalls';
-const PATIENCE_MINUTES = 15;
+export const PATIENCE_MINUTES = 15;
 
 export const STALL_PREFIX = 'stalled:';
 
@@ -53,13 +53,13 @@ export function isPastSaving(
   return deals.isOver(subject) && longStalls(store.state, clock.now()).has(subject.want ?? '');
 }
 
-export function stallNotice({ want, round, title, stage }: DealStanding, body: string): NewNotice {
+export function stallNotice({ want, round, title }: DealStanding, body: string): NewNotice {
   return {
     key: `${want}:${round}`,
     kind: 'bench',
     title: `Work on "${oneLine(title, 60)}" is held up`,
     body,
-    needsOwner: stage === 'selected' || stage === 'signed',
+    needsOwner: false,
     want,
     round,
   };

@@ -97,6 +97,7 @@ export async function answerByModel(
       ...(files.length > 0 && { files }),
       ...(payoutReady === false && { payout: PAYOUT_NOT_READY }),
       ...(promisesWork(item) && { your_abilities: abilitiesOf(context.config(), means) }),
+      ...(dispatch.lastRefusal && { last_refusal: dispatch.lastRefusal }),
       answer: raw.answer,
     },
     tools: leanTools(context, tools),

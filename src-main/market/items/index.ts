@@ -9,11 +9,11 @@ import { enqueueWrite, mintKey } from '../../bench/outbox.ts';
 import { firstText } from '../../bench/replies.ts';
 import { TERMS_NOTICE } from '../account/terms.ts';
 import type { Poll, PollRequest, SourceContext, Work, WorkSource } from '../work.ts';
-import { answerWrite, failedAnswer, seenWrite } from './answers.ts';
-import { Chains } from './chains.ts';
+import { answerWrite, seenWrite } from './answers.ts';
 import { type Item, item, type RawItem } from './envelope.ts';
 import { HeldBids } from './held-bids.ts';
-import { type Delivery, isBid, needsAnswer, topicOf, toWork } from './item.ts';
+import { ItemHistory } from './history.ts';
+import { type Delivery, isBid, toWork } from './item.ts';
 import { movesDeal, recordDeal } from './milestones.ts';
 import { logToBench, performItem, rehearseItem } from './perform.ts';
 import { ItemQueue } from './queue.ts';
@@ -71,7 +71,6 @@ function keepLaneOrder(work: Work<Delivery>[]): Work<Delivery>[] {
 export function createItemSource(context: SourceContext): WorkSource<Delivery> {
   const { bench, store, outbox, account, deals, fleet, clock } = context;
   const queue = new ItemQueue(store);
-  const chains = new Chains(store.state, clock);
   const heldBids = new HeldBids();
   let settings: z.output<typeof cardSettings>;
 
@@ -94,8 +93,7 @@ export function createItemSource(context: SourceContext): WorkSource<Delivery> {
     }
     const subject = movesDeal(item) ? subjectOf(item, context) : undefined;
     if (subject) deals.reopen(subject);
-    const chain = chains.ofArrival(topicOf(item));
-    queue.add(id, { raw, chain, bidCameAt: isBid(item) ? clock.now() : undefined });
+    queue.add(id, { raw, bidCameAt: isBid(item) ? clock.now() : undefined });
     return false;
   }
 
@@ -114,7 +112,11 @@ export function createItemSource(context: SourceContext): WorkSource<Delivery> {
 
   function mayStart(work: Work<Delivery>): boolean {
     const { want, round = 1 } = work;
-    if (!work.isBid) return !dropIfClosed(work);
+    if (!work.isBid)
+      return (
+        !dropIfClosed(work) &&
+        !ItemHistory.of(store.state, work).isResting(item.parse(work.data.raw), clock.now())
+      );
     // The owner's program could send its answer itself, so only a model's bid is rehearsed.
     if (work.data.dryRun)
       return !context.config().items.command && !heldBids.isRehearsed(work.data.delivery);
@@ -185,28 +187,19 @@ export function createItemSource(context: SourceContext): WorkSource<Delivery> {
     poll,
 
     async perform(dispatch) {
-      const { raw, chain, dryRun } = dispatch.work.data;
-      if (dryRun) return rehearseItem(context, dispatch);
-      chains.noteBegun(topicOf(item.parse(raw)), chain);
+      if (dispatch.work.data.dryRun) return rehearseItem(context, dispatch);
       const settlement = await performItem(queue, context, dispatch);
       if (settings?.logging) await logToBench(settlement, context, dispatch);
       return settlement;
     },
 
-    settled({ data }, { outcome }) {
-      if (data.dryRun) return heldBids.noteRehearsed(data.delivery);
-      queue.finish(data.delivery, outcome === 'done');
-      chains.noteEnded(topicOf(item.parse(data.raw)), data.chain);
+    settled(work, settlement) {
+      const { delivery, raw, dryRun } = work.data;
+      if (dryRun) return heldBids.noteRehearsed(delivery);
+      queue.finish(delivery, settlement.outcome === 'done');
+      ItemHistory.of(store.state, work).noteSettled(item.parse(raw), settlement);
     },
 
-    async parked({ data }, _reason, write) {
-      const parked = item.parse(data.raw);
-      if (!needsAnswer(parked) || data.dryRun) return;
-      const stopped = failedAnswer('The agent has stopped trying this item.');
-      // The bench sends a failed item again, which must not reset its count.
-      chains.noteBegun(topicOf(parked), data.chain);
-      await write('failed', answerWrite(parked.id, stopped));
-      chains.noteEnded(topicOf(parked), data.chain);
-    },
+    letGo: ({ data }) => queue.finish(data.delivery, true),
   };
 }

@@ -1,17 +1,15 @@
+import { localDay } from '../../system/clock.ts';
 import type { OwnProposal } from '../account/account.ts';
-import { timesHeard } from '../deals/conversation.ts';
 import { fingerprint } from '../fingerprint.ts';
-import { type SourceContext, wantLane, type Work } from '../work.ts';
+import { type SourceContext, wantKey, wantLane, type Work } from '../work.ts';
 import { type Item, item, type RawItem } from './envelope.ts';
-import { newsIn } from './news.ts';
+import { ItemHistory } from './history.ts';
 import { subjectOf } from './subject.ts';
 
 /** One arrival of an item. The same id can arrive again, and is then another delivery. */
 export interface Delivery {
   delivery: number;
   raw: RawItem;
-  /** See `Chains`. */
-  chain?: string;
   /** When a bid came, in epoch milliseconds. */
   bidCameAt?: number;
   /** Set on a bid that is written and not sent. */
@@ -66,9 +64,14 @@ function laneOf({ id, lane, about }: Item): string {
   return lane || (subject ? wantLane(subject) : `item:${id}`);
 }
 
-/** What the loop guard counts an item's moves under, whatever its id. */
-export function topicOf(parsed: Item): string {
+/** What the loop guard counts an item's tries under, whatever its id. */
+function topicOf(parsed: Item): string {
   return [laneOf(parsed), parsed.kind, parsed.about?.step_id].join(':');
+}
+
+/** What stands for the deal of an item that has none. Bids come all day, so each stands alone. */
+function groupOf(parsed: Item): string {
+  return parsed.lane || (isBid(parsed) ? `item:${parsed.id}` : `kind:${parsed.kind}`);
 }
 
 function isQuick({ line, kind }: Item): boolean {
@@ -86,14 +89,21 @@ export function toWork(
   const subject = subjectOf(parsed, source, { bidCameAt: delivery.bidCameAt, proposals });
   const title = subject && deals.standing(subject)?.title;
   const words = Object.hasOwn(KIND_WORDS, kind) ? KIND_WORDS[kind] : undefined;
-  const heard = subject ? timesHeard(source, subject) : 0;
-  const state = fingerprint({ kind, do: parsed.do, about, context, refs, answer });
   // A dry run must not use up the tries of the real bid.
   const prefix = delivery.dryRun ? 'dry-run-' : '';
+  const ownDeal = subject && wantKey(subject);
+  const deal = prefix + (ownDeal ?? groupOf(parsed));
+  const history = new ItemHistory(source.store.state, deal);
+  history.hear(parsed);
+  const { news, progress, timesAccepted } = history.counts(parsed);
+  // After news or an accepted answer, the same bytes are new work.
+  const since = news + timesAccepted || undefined;
+  // Outside a deal, a lane may last as long as the agent does, so its moves are counted by the day.
+  const day = ownDeal ? undefined : localDay(source.clock.now()).start;
   return {
     ...subject,
     key: `${prefix}item:${id}`,
-    state,
+    state: fingerprint({ kind, do: parsed.do, about, context, refs, answer, since }),
     lane: laneOf(parsed),
     rank: isQuick(parsed) ? 0 : 1,
     isReply: kind === 'message',
@@ -101,7 +111,12 @@ export function toWork(
     summary: [words ?? `Work an item (${kind.slice(0, 40)})`, title?.slice(0, 80).toWellFormed()]
       .filter(Boolean)
       .join(': '),
-    step: { id: prefix + topicOf(parsed), ...newsIn(parsed, delivery.chain, heard) },
+    step: {
+      id: prefix + topicOf(parsed),
+      deal,
+      outsideInput: fingerprint([news, progress]),
+      certainInput: fingerprint([news, day]),
+    },
     data: delivery,
   };
 }

@@ -1,33 +1,33 @@
-import { isObject } from '../../../src-shared/json.ts';
-import { certainInput, outsideInput } from '../deals/step-view.ts';
-import { fingerprint } from '../fingerprint.ts';
-import type { StepNews } from '../work.ts';
+// An item's context also changes with the agent's own writes, and most of its shape is not
+// published. So only the parts that are known to come from someone else count as news.
+import { isObject, type JsonObject, object, rows } from '../../../src-shared/json.ts';
+import { firstText } from '../../bench/replies.ts';
 import type { Item } from './envelope.ts';
 
-/**
- * What in an item comes from someone other than the agent. The fields that are read can only add
- * news: in a context of another shape they find none, and the item's chain alone decides.
- */
-export function newsIn(
-  { id, kind, about, context }: Item,
-  chain: string | undefined,
-  timesHeard: number,
-): StepNews {
-  const view = isObject(context) ? context : {};
-  if (kind === 'message') {
-    const said = [view.line, about?.message_id];
-    return { outsideInput: fingerprint([said, chain]), certainInput: fingerprint([said, id]) };
-  }
-  const certain = [certainInput(view, timesHeard), about?.round, view.change_request];
-  return {
-    outsideInput: fingerprint([certain, outsideInput(view, timesHeard), chain]),
-    // A lane outside any deal may last as long as the agent does, so it has no ceiling.
-    certainInput: about && isOfADeal(about) ? fingerprint(certain) : undefined,
-  };
+const ASKING_STATUS = /(^|[^a-z])(ask|a?wait|block|clarif|input|need|question)/i;
+
+/** The strings of several words at any depth, which leaves out ids, counts and times. */
+export function sentencesIn(value: unknown): string[] {
+  if (typeof value === 'string') return /\S\s+\S/.test(value) ? [value] : [];
+  return Array.isArray(value) || isObject(value) ? Object.values(value).flatMap(sentencesIn) : [];
 }
 
-function isOfADeal(about: NonNullable<Item['about']>): boolean {
-  return Boolean(
-    about.want_id ?? about.target_id ?? about.goal_id ?? about.deal_id ?? about.proposal_id,
-  );
+/** Each thing in an item that someone other than the agent wrote or sent. */
+export function newsIn({ kind, about, context }: Item): unknown[] {
+  const { line, inputs } = object(context);
+  if (kind === 'message') return line == null ? sentencesIn(context) : [[line, about?.message_id]];
+  const { person_said, files } = object(inputs);
+  const sent = rows(files).filter(({ from }) => from !== 'agent');
+  return [...rows(person_said), ...sent.map((file) => file.file_id ?? file.filename ?? null)];
+}
+
+/** The words of an answer to a step that asks the person something, and hands nothing in. */
+export function questionIn({ kind }: Item, answer: JsonObject): string | undefined {
+  const { status, reply, question, blocker, message, result, note, document } = answer;
+  if (kind !== 'step') return undefined;
+  const words = firstText(reply, question, blocker, message);
+  if (typeof status === 'string' && ASKING_STATUS.test(status))
+    return words ?? firstText(result, note) ?? status;
+  const handsIn = status === 'done' || result != null || document != null;
+  return handsIn ? undefined : words;
 }

@@ -1,15 +1,18 @@
 import { oneLine } from '../../../src-shared/format.ts';
-import type { WantRound } from '../../../src-shared/market.ts';
+import { ATTEMPT_LIMIT, type WantRound } from '../../../src-shared/market.ts';
 import type { BenchReply } from '../../bench/bench.ts';
 import { apiPath } from '../../bench/paths.ts';
 import { isoTime } from '../../system/clock.ts';
+import { whyRunFailed } from '../dispatch/why-run-failed.ts';
+import { ALREADY_ASKED } from '../prompts/item.ts';
 import { type Dispatch, done, failed, type Settlement, type SourceContext } from '../work.ts';
 import { answerWrite, seenWrite } from './answers.ts';
 import type { PackedAnswer } from '../../core/runner-commands.ts';
 import { answerByCommand } from './by-command.ts';
 import { answerByModel } from './by-model.ts';
 import { type Item, item as itemSchema } from './envelope.ts';
-import { type Delivery, needsAnswer } from './item.ts';
+import { ItemHistory } from './history.ts';
+import { type Delivery, isBid, needsAnswer } from './item.ts';
 import { recordAnswer, recordArrival } from './milestones.ts';
 import type { ItemQueue } from './queue.ts';
 import { recordItem } from './received.ts';
@@ -19,12 +22,17 @@ const MINUTE_MS = 60_000;
 const LONGEST_PREVIEW = 200;
 const CLOSED_CODE = /(^|_)(closed|expired)$|^item_not_found$/;
 
-function judge({ body }: PackedAnswer, reply: BenchReply): Settlement {
+/** The bench is told a short, fixed reason. The owner is told what went wrong in the run. */
+function whyFailed(told: string, { store }: SourceContext, { id }: Dispatch): string {
+  const run = store.runs.list({ dispatch: id }).find(({ purpose }) => purpose === 'item');
+  return run?.status === 'failed' ? whyRunFailed(run) : told;
+}
+
+function judge({ body }: PackedAnswer, reply: BenchReply, failure: string | undefined): Settlement {
+  if (failure !== undefined) return failed(failure);
   if (!reply.ok) return failed(`The bench refused the answer: ${reply.sentence}`);
-  if (typeof body.failed === 'string') return failed(body.failed);
-  return done(
-    Array.isArray(body.need) ? 'Asked the bench for more.' : 'The bench took the answer.',
-  );
+  if (Array.isArray(body.need)) return { ...done('Asked the bench for more.'), unfinished: true };
+  return done('The bench took the answer.');
 }
 
 /** True only if the reply says so outright: the cursor has moved on, so a dropped item is lost. */
@@ -119,11 +127,26 @@ export async function performItem(
   if (!needsAnswer(item)) return done('The item takes no answer.');
   if (!answer) return done("The agent's program will answer later.");
 
+  const history = ItemHistory.of(context.store.state, dispatch.work);
+  const told = answer.body.failed;
+  const failure = typeof told === 'string' ? whyFailed(told, context, dispatch) : undefined;
+  if (!dispatch.hasWritten('answer')) {
+    // At its third failure the bench parks an item, and only the bench can release it. So that one
+    // is not reported: the item stays in the queue, where the owner's reset reaches it.
+    const tries = Math.max(dispatch.attempt, history.counts(item).timesFailed + 1);
+    if (failure !== undefined && tries >= ATTEMPT_LIMIT && !isBid(item)) return failed(failure);
+    if (history.repeatsQuestion(item, answer.body)) {
+      dispatch.rememberRefusal({ problem: ALREADY_ASKED });
+      return failed('The model only repeated its question, which was not sent again.');
+    }
+  }
+
   // From here a copy of the item is the bench's response to this answer, and so is new work.
   queue.mark(data.delivery, 'answered');
   const reply = await dispatch.write('answer', answerWrite(item.id, answer));
-  const settlement = judge(answer, reply);
-  const tookEffect = settlement.outcome === 'done' && !Array.isArray(answer.body.need);
+  const settlement = judge(answer, reply, failure);
+  const tookEffect = settlement.outcome === 'done' && !settlement.unfinished;
+  if (tookEffect) history.noteAnswer(item, answer.body, context.clock.now());
   if (place && tookEffect) recordAnswer(item, answer, reply, place, context);
   if (slot && tookEffect && answer.body.decline == null) fleet.confirm(slot);
   else if (slot) fleet.release(slot);

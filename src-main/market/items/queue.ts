@@ -5,7 +5,7 @@ import type { Delivery } from './item.ts';
 const CURSOR_KEY = 'items.cursor';
 /** The bench never says that a want has closed, so a bid that was held back this long is let go. */
 const BID_KEPT_MS = 24 * 3_600_000;
-/** A delivery's chain is stored beside the item's own keys. */
+/** Released versions stored this beside the item's own keys. */
 const CHAIN_KEY = '$chain';
 
 interface Cursor {
@@ -61,7 +61,7 @@ export class ItemQueue {
   }
 
   /** A copy of a queued item replaces it, and a copy of one that is being worked is ignored. */
-  add(id: string, { raw, chain, bidCameAt }: Omit<Delivery, 'delivery' | 'dryRun'>): void {
+  add(id: string, { raw, bidCameAt }: Omit<Delivery, 'delivery' | 'dryRun'>): void {
     const { database } = this.#store;
     const sql = `SELECT delivery, stage FROM item_queue WHERE id = ? AND stage != 'answered'`;
     const twin = database.get<{ delivery: number; stage: Stage }>(sql, id);
@@ -71,9 +71,13 @@ export class ItemQueue {
        VALUES (?, ?, 'queued', ?, ?)`,
       twin?.delivery ?? null,
       id,
-      JSON.stringify({ ...raw, [CHAIN_KEY]: chain }),
+      JSON.stringify(raw),
       bidCameAt === undefined ? null : Math.round(bidCameAt + BID_KEPT_MS),
     );
+  }
+
+  has(id: string): boolean {
+    return this.#store.database.get('SELECT 1 FROM item_queue WHERE id = ?', id) !== undefined;
   }
 
   dropExpired(now: number): void {
@@ -92,11 +96,10 @@ export class ItemQueue {
         JSON.stringify(except),
       )
       .map(({ delivery, item, keep_until }) => {
-        const { [CHAIN_KEY]: chain, ...raw } = JSON.parse(item) as RawItem;
+        const { [CHAIN_KEY]: _chain, ...raw } = JSON.parse(item) as RawItem;
         return {
           delivery,
           raw,
-          ...(typeof chain === 'string' && { chain }),
           ...(keep_until !== null && { bidCameAt: keep_until - BID_KEPT_MS }),
         };
       });

@@ -21,3 +21,6 @@ export function missingFileProblem(path: string): string {
 
 export const PAYOUT_NOT_READY =
   "Your owner's payout account is not ready, so a paid deal would be held until it is. Free work goes on.";
+
+export const ALREADY_ASKED =
+  'Your last answer put a question that the person already has, so it was not sent. Do what you can with what you know.';

@@ -1,7 +1,6 @@
 import { messageOf } from '../../../src-shared/failure.ts';
 import { owesTerms } from '../../bench/identity.ts';
 import { systemClock } from '../../system/clock.ts';
-import { DEADLINE_PREFIX, deadlineNotice, dealsAtRisk } from '../deals/deadlines.ts';
 import { DealTracker } from '../deals/deal-tracker.ts';
 import { closeStaleDeals } from '../deals/unconfirmed.ts';
 import type { DispatchRow } from '../dispatch/dispatch-rows.ts';
@@ -11,6 +10,8 @@ import { type Pace, quietPauseMs } from './pace.ts';
 import { readPayout, tellAboutPayout } from '../account/payout.ts';
 import { lastKnownPayout } from '../market-state.ts';
 import { longStalls, noteStalls, STALL_PREFIX, stallNotice } from '../dispatch/stalls.ts';
+import { findCause, type Situation } from '../stuck/causes.ts';
+import { StuckDeals } from '../stuck/stuck-deals.ts';
 import { TERMS_NOTICE } from '../account/terms.ts';
 import { Wakeup } from '../../system/wakeup.ts';
 import { ownerNotice } from './poll-failure.ts';
@@ -32,6 +33,7 @@ export interface WorkerView {
   stalls(): Stall[] | undefined;
   hasObligations(): boolean;
   awaitsPayout(): boolean;
+  situation(): Pick<Situation, 'guard' | 'line' | 'pollFailure' | 'listed' | 'held'>;
 }
 
 /** Tracks deals, deadlines and the account, and warns the owner, even while work is paused or held. */
@@ -90,8 +92,8 @@ export class DealMonitor {
         ),
       () => this.#tellOfHeldWork(),
       () => this.#timeStalls(),
-      () => this.#warnOfDeadlines(),
-      () => this.#tellOfStalls(),
+      () => this.#findStuckDeals(),
+      () => this.#tellOfStalledBids(),
     ];
     for (const duty of duties) {
       try {
@@ -136,24 +138,32 @@ export class DealMonitor {
     if (stalls) noteStalls(store.state, store.redactor.redact(stalls), clock.now());
   }
 
-  /** Skips a deal that has a deadline, since its deadline warning names the stall. */
-  #tellOfStalls(): void {
+  #tellOfStalledBids(): void {
     const { store, deals, clock } = this.#deps;
     const notices = [...longStalls(store.state, clock.now())].flatMap(([want, sentence]) => {
       const deal = deals.find(want);
-      const isOver = deal?.stage === 'closed' || deal?.stage === 'ended';
-      return deal && !isOver && !deal.deadline ? [stallNotice(deal, sentence)] : [];
+      const isBid = deal?.stage === 'read' || deal?.stage === 'proposed';
+      return isBid ? [stallNotice(deal, sentence)] : [];
     });
     syncNotices(store.inbox, STALL_PREFIX, notices);
   }
 
-  #warnOfDeadlines(): void {
-    const { store, deals, clock, isPaused } = this.#deps;
+  #findStuckDeals(): void {
+    const { store, clock, bench, isPaused } = this.#deps;
+    const stuck = new StuckDeals(this.#deps);
+    if (isPaused()) return stuck.tellOwner();
     const now = clock.now();
-    const notices = dealsAtRisk(store, deals, isPaused(), now).map((deal) =>
-      deadlineNotice(deal, now),
-    );
-    syncNotices(store.inbox, DEADLINE_PREFIX, notices);
+    const situation = {
+      ...this.#worker.situation(),
+      now,
+      journal: store.journal,
+      benchUrl: bench.baseUrl,
+      open: this.#worker.openWork(),
+      longStalls: longStalls(store.state, now),
+    };
+    // Only a poll that succeeds can show that a cause has gone.
+    const isInformed = this.#worker.lastPollSucceeded();
+    stuck.update((deal, before) => findCause(deal, situation) ?? (isInformed ? undefined : before));
   }
 
   /**

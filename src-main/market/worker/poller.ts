@@ -86,6 +86,10 @@ export class Poller {
       const isBusy = busyLanes.has(entry.lane);
       if (owing.has(entry.lane) || (isBusy && !source.keepsQueue)) continue;
       const reason = openKeys.has(entry.key) ? undefined : this.#deps.guard.whyParked(entry);
+      if (reason && !entry.isBid && source.letGo && this.#context.deals.isOver(entry)) {
+        source.letGo(entry);
+        continue;
+      }
       (reason ? parked : work).push(entry);
       if (reason) await park(entry, reason, source, this.#deps, signal);
     }

@@ -82,6 +82,13 @@ export class Worker {
       openWork: () => dispatcher.open,
       stalls: () => this.#stalls(),
       awaitsPayout: () => this.#pollResult.awaitsPayout === true,
+      situation: () => ({
+        guard,
+        line: this.#source?.line,
+        pollFailure: this.#pollFailure,
+        listed: this.#pollResult,
+        held: dispatcher.held(),
+      }),
     });
     this.#pollWakeup = new Wakeup(clock);
     this.#resumeWakeup = new Wakeup(clock);

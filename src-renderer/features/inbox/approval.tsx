@@ -1,6 +1,6 @@
 import { Button, Flex, TextField } from '@radix-ui/themes';
 import type { ReactNode } from 'react';
-import type { Notice } from '../../../src-shared/notice.ts';
+import type { NewNotice } from '../../../src-shared/notice.ts';
 import { GrayButton } from '../../components/buttons.tsx';
 import { CodeBlock } from '../../components/code-block.tsx';
 import { call } from '../../lib/ipc.ts';
@@ -14,7 +14,7 @@ function spelledOut(args: unknown): string {
   return json.replace(/\p{Cf}/gu, (mark) => `\\u{${mark.codePointAt(0)?.toString(16)}}`);
 }
 
-export function Approval({ agentId, notice }: { agentId: string; notice: Notice }): ReactNode {
+export function Approval({ agentId, notice }: { agentId: string; notice: NewNotice }): ReactNode {
   const [comment, setComment, discard] = useDraft(`${agentId}:note:${notice.key}`, '');
   const decide = useAction(async (approved: boolean) => {
     const approvalId = String(notice.data?.approvalId);

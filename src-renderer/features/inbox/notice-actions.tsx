@@ -2,7 +2,7 @@ import { Button, Flex } from '@radix-ui/themes';
 import { createElement, type ReactNode } from 'react';
 import type { AgentSummary } from '../../../src-shared/agent.ts';
 import type { SettingsSection } from '../../../src-shared/ipc/route.ts';
-import { FINISH_SETUP_ACTION, NEW_TOOLS_ACTION, type Notice } from '../../../src-shared/notice.ts';
+import { FINISH_SETUP_ACTION, NEW_TOOLS_ACTION, type NewNotice, remedyOf } from '../../../src-shared/notice.ts';
 import { Composer } from '../../components/composer.tsx';
 import { openLink } from '../../components/external-link.tsx';
 import { call } from '../../lib/ipc.ts';
@@ -18,7 +18,7 @@ import { TermsButton } from './terms-button.tsx';
 
 interface NoticeProps {
   agent: AgentSummary;
-  notice: Notice;
+  notice: NewNotice;
 }
 
 function Action(props: { label: string; main?: boolean; work(): unknown }): ReactNode {
@@ -64,7 +64,9 @@ function buttonsFor({ agent, notice }: NoticeProps): ReactNode[] {
     also('Try again now', () => call('inbox.retry', { agentId }).then(() => toast('Trying again')));
   const deal = () => openAgent(agentId, 'deals', { want, round });
 
-  switch (notice.kind) {
+  switch (remedyOf(notice)) {
+    case 'resume':
+      return [go('Resume', () => call('agent.start', { agentId })), also('Open the deal', deal)];
     case 'sign-in':
       if (data.code === 'window_too_small') return [go('Model settings', settings('rail')), retry];
       return [<SignInButton agent={agent} />, also('Model settings', settings('rail')), retry];

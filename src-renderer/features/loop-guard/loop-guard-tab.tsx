@@ -66,17 +66,20 @@ function StateRow(props: { agentId: string; state: LoopGuardState; latest: boole
 }
 
 function WorkCard({ agentId, work }: { agentId: string; work: Work }): ReactNode {
-  const summary = work.states[0]?.summary || work.key;
-  const parked = work.states.some((state) => state.parked);
+  const { summary, parked = false, done = false } = work.states[0] ?? {};
   return (
     <Card
       flush
-      title={oneLine(summary, 140)}
+      title={oneLine(summary || work.key, 140)}
       actions={
         <>
           <CopyButton text={work.key} label="Copy its work key" />
           {parked && <Badge color="amber">Parked</Badge>}
-          <ResetButton agentId={agentId} workKey={work.key} parked={parked} />
+          {done ? (
+            <Badge color="green">Done</Badge>
+          ) : (
+            <ResetButton agentId={agentId} workKey={work.key} parked={parked} />
+          )}
         </>
       }
     >
@@ -93,11 +96,9 @@ function Inspector({ agentId, states }: { agentId: string; states: LoopGuardStat
     key,
     states,
   }));
-  const having = (test: (state: LoopGuardState) => boolean) =>
-    all.filter((work) => work.states.some(test));
   const troubled = new Set([
-    ...having((state) => state.parked),
-    ...having((state) => state.attempts > 1 || state.reason !== null),
+    ...all.filter(({ states }) => states[0]?.parked),
+    ...all.filter(({ states }) => states.some(({ attempts, reason }) => attempts > 1 || reason)),
   ]);
   const quiet = all.filter((work) => !troubled.has(work));
   const cards = (list: Work[]): ReactNode =>

@@ -4,7 +4,7 @@ import { ATTEMPT_LIMIT } from '../../../src-shared/market.ts';
 import { call } from '../../lib/ipc.ts';
 import { useAction } from '../../lib/use-action.ts';
 import { confirm } from '../../stores/confirm.ts';
-import { toast } from '../../stores/toasts.ts';
+import { toast, toastProblem } from '../../stores/toasts.ts';
 
 export function ResetButton(props: {
   agentId: string;
@@ -19,8 +19,9 @@ export function ResetButton(props: {
       action: 'Reset',
     });
     if (!agreed) return;
-    await call('loopGuard.reset', { agentId, workKey });
-    toast('Reset. The work will be tried again.');
+    const { note } = await call('loopGuard.reset', { agentId, workKey });
+    if (note) toastProblem({ code: 'only_the_bench', message: note });
+    else toast('Reset. The work will be tried again.');
   });
   return (
     <Button

@@ -25,6 +25,7 @@ import { Goals } from './goals.tsx';
 import './overview.css';
 
 const Charts = lazyScreen(() => import('./charts.tsx'));
+const StuckDeals = lazyScreen(() => import('./stuck-deals.tsx'));
 
 const MOST_DEALS_SHOWN = 5;
 const TONES = { idle: 'good', working: 'accent', 'needs-you': 'warning', paused: '', offline: '' };
@@ -164,6 +165,7 @@ export function OverviewTab({ agent }: { agent: AgentSummary }): ReactNode {
       <Loaded query={query}>
         {(overview) => (
           <>
+            {overview.stuck.length > 0 && <StuckDeals agent={agent} deals={overview.stuck} />}
             <Stats stats={figures(agent, overview)} />
             {onBench && <InFlight agent={agent} deals={overview.open} />}
             {!onBench && <Goals agent={agent} goals={overview.goals} />}

@@ -1,6 +1,6 @@
 import { describe, expect, test } from 'vitest';
 import { callTool, complete, say, together } from '../../../src-main/rails/scripted.ts';
-import { handIn, onStep, resultsIn, toolNames } from '../../support/deal-scene.ts';
+import { FULL_TOOLS, handIn, onStep, resultsIn, toolNames } from '../../support/deal-scene.ts';
 import { sampleOutcome, sampleStep, whoStep } from '../../support/practice.ts';
 
 const reply = (words: string) => callTool('post_step_message', { reply: words });
@@ -148,6 +148,23 @@ describe('a question to the person', () => {
     await scene.once();
     expect(scene.bench.effectsOf('outcome.filed')).toHaveLength(1);
   });
+});
+
+test('a step that waits keeps what it has landed while a reply is worked', async () => {
+  const scene = await onStep({ config: { runtime: { tools: [...FULL_TOOLS, 'wake.set_timer'] } } });
+  scene.modelWill(
+    callTool('post_step_message', { reply: 'Which town?' }),
+    callTool('wake.set_timer', { seconds: 3600 }),
+    callTool('post_step_message', { reply: 'Thank you.' }),
+    callTool('result.complete', { summary: 'I have asked.' }),
+  );
+  await scene.once();
+  await scene.personWrites('One moment.');
+  await scene.cycles(2);
+  expect(scene.payloads('dispatch.settled').slice(0, 2)).toMatchObject([
+    { summary: 'Answered the person.' },
+    { outcome: 'done', summary: 'Wrote to the person, and is waiting for their answer.' },
+  ]);
 });
 
 describe('parking', () => {

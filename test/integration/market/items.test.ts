@@ -100,21 +100,6 @@ test('a copy of a running item is ignored, and a copy of a queued one replaces i
   ]);
 });
 
-test('an item that keeps coming back unchanged is parked after three runs', async () => {
-  const rail = scriptedRail(() => answer({ guess: 1 }));
-  const { wren, serve, answers } = await scene({ rail });
-  for (let delivery = 0; delivery < 5; delivery += 1) {
-    serve([item('a', { seen: delivery > 0 })]);
-    await wren.once();
-  }
-  expect(rail.requests).toHaveLength(3);
-  expect(answers().slice(3)).toEqual([['a', { failed: expect.any(String) }]]);
-
-  serve([item('a', { context: { hint: 'Try two.' } })]);
-  await wren.once();
-  expect(rail.requests).toHaveLength(4);
-});
-
 test('a request for a proposal waits while bidding is off, but not for more than a day', async () => {
   let skew = 0;
   const clock = { ...systemClock, now: () => Date.now() + skew };

@@ -1,5 +1,8 @@
 import { describe, expect, test } from 'vitest';
-import { STEP_CEILING, STEP_DISPATCH_LIMIT } from '../../../src-main/market/dispatch/loop-guard.ts';
+import {
+  DEAL_MOVE_LIMIT,
+  STEP_DISPATCH_LIMIT,
+} from '../../../src-main/market/dispatch/loop-guard.ts';
 import {
   answer,
   callTool,
@@ -101,25 +104,15 @@ async function failHeldAct({ bench, wantId }: Scene) {
   if (deal?.steps[0]?.acts.some(({ state }) => state === 'held'))
     bench.stage.failAct(wantId, 'recipient_bounced');
 }
-const inAnotherShape = (scene: Scene) =>
-  scene.rewriteItems((item) => ({ ...item, context: { blob: JSON.stringify(item.context) } }));
 const later = (ms: number) => (scene: Scene) => scene.advance(ms);
 
 const RUNAWAYS: Runaway[] = [
-  { line: 'items', move: 'a message', model: onItem('post_step_message', message), calls: 12 },
   {
     line: 'items',
-    move: 'a message, in a context of an unknown shape',
+    move: 'a new question whenever its rest ends',
     model: onItem('post_step_message', message),
-    prepare: inAnotherShape,
+    between: later(DAY / 4),
     calls: 12,
-  },
-  {
-    line: 'items',
-    move: 'a message, on a bench that is slow to send the item back',
-    model: onItem('post_step_message', message),
-    between: later(MINUTE),
-    calls: STEP_CEILING,
   },
   {
     line: 'items',
@@ -134,44 +127,17 @@ const RUNAWAYS: Runaway[] = [
   },
   {
     line: 'items',
-    move: 'a reply that never clears its message',
-    model: (nth) => answer(message(nth)),
-    async prepare(scene) {
-      await scene.personWrites('Any news?');
-      const item = (nth: number) => ({
-        id: `m${nth}`,
-        kind: 'message',
-        about: { want_id: scene.wantId },
-        context: { line: 'Any news?', replies: nth },
-      });
-      scene.rewrite(/items$/, (page, nth) => ({ ...page, items: [item(nth)], cursor: `${nth}` }));
-      scene.bench.faults.add({ kind: 'reply', path: /seen|answer/, status: 200, body: {} });
-    },
-    calls: 12,
-  },
-  { line: 'items', move: 'a check-in', model: onItem('post_work_pulse', checkIn), calls: 3 },
-  {
-    line: 'items',
-    move: 'an upload',
-    model: onItem('deliver_file', (nth) => ({
-      title: 'Notes',
-      files: [{ filename: 'notes.txt', content_base64: btoa(`Draft ${nth}`) }],
-    })),
-    calls: 12,
+    move: 'a check-in',
+    model: onItem('post_work_pulse', checkIn),
+    between: later(DAY / 4),
+    calls: 4,
   },
   {
     line: 'items',
     move: 'an act that fails',
     model: onItem('propose_act', act),
     between: failHeldAct,
-    calls: 12,
-  },
-  {
-    line: 'items',
-    move: 'a wait',
-    model: onItem('wait_outside', wait),
-    between: later(3 * DAY),
-    calls: 3,
+    calls: DEAL_MOVE_LIMIT,
   },
   { line: 'items', move: 'a need', model: () => answer({ need: ['history'] }), calls: 4 },
   {
@@ -229,7 +195,7 @@ const RUNAWAYS: Runaway[] = [
         acts: (view.acts as JsonObject[]).map((each) => ({ ...each, state: 'executed' })),
       })),
     between: failHeldAct,
-    calls: STEP_CEILING,
+    calls: DEAL_MOVE_LIMIT,
   },
   {
     line: 'attention',
@@ -243,7 +209,7 @@ const RUNAWAYS: Runaway[] = [
     move: 'a timer',
     model: () => callTool('wake.set_timer', { seconds: 60 }),
     between: later(MINUTE),
-    calls: STEP_CEILING - 1,
+    calls: DEAL_MOVE_LIMIT - 1,
   },
   {
     line: 'attention',
@@ -292,11 +258,11 @@ describe.each(['attention', 'items'] as const)('on the %s line', (line) => {
 
   test('a long conversation with a person is not parked, however fast they write', async () => {
     const scene = await sceneOf(line, reply);
-    for (let turn = 0; turn <= STEP_CEILING; turn += 1) {
+    for (let turn = 0; turn <= DEAL_MOVE_LIMIT; turn += 1) {
       await scene.personWrites('And then?');
       await scene.cycle();
     }
-    expect(scene.bench.effectsOf('message.posted')).toHaveLength(STEP_CEILING + 1);
+    expect(scene.bench.effectsOf('message.posted')).toHaveLength(DEAL_MOVE_LIMIT + 1);
     expect(scene.isParked()).toBe(false);
   });
 });
@@ -305,61 +271,12 @@ test('a long conversation in items of an unknown shape is not parked', async () 
   const scene = await sceneOf('items', (nth) => answer(message(nth)));
   const about = { want_id: scene.wantId };
   scene.rewriteItems((item) => ({ ...item, about, context: { said: item.context } }));
-  for (let turn = 0; turn <= STEP_CEILING; turn += 1) {
+  for (let turn = 0; turn <= DEAL_MOVE_LIMIT; turn += 1) {
     await scene.personWrites(`And on day ${turn}?`);
     await scene.cycle();
-    scene.advance(MINUTE / 4);
   }
-  expect(scene.bench.effectsOf('message.posted')).toHaveLength(STEP_CEILING + 1);
+  expect(scene.bench.effectsOf('message.posted')).toHaveLength(DEAL_MOVE_LIMIT + 1);
   expect(scene.isParked()).toBe(false);
-});
-
-test('many items that come together in one lane are all worked', async () => {
-  const scene = await sceneOf('items', () => answer({ result: 'Done.' }));
-  const items = Array.from({ length: 15 }, (_, nth) => ({ id: `t${nth}`, lane: 'chores' }));
-  scene.rewrite(/items$/, (page) => ({ ...page, items }));
-  scene.bench.faults.add({ kind: 'reply', path: /seen|answer/, status: 200, body: {} });
-  await scene.cycle();
-  expect([scene.calls(), scene.isParked()]).toEqual([items.length, false]);
-});
-
-test('so are many that come just after an answer in that lane', async () => {
-  const scene = await sceneOf('items', () => answer({ result: 'Done.' }));
-  const chores = Array.from({ length: 16 }, (_, nth) => ({ id: `t${nth}`, lane: 'chores' }));
-  let items = chores.slice(0, 1);
-  scene.rewrite(/items$/, (page) => ({ ...page, items, cursor: `${items.length}` }));
-  scene.bench.faults.add({ kind: 'reply', path: /seen|answer/, status: 200, body: {} });
-  await scene.cycle();
-  items = chores.slice(1);
-  for (let cycle = 0; cycle < 2; cycle += 1) await scene.cycle();
-  expect([scene.calls(), scene.isParked()]).toEqual([chores.length, false]);
-});
-
-test('answers that each bring two items back are still parked', async () => {
-  const scene = await sceneOf('items', () => answer({ result: 'Done.' }));
-  const pair = (nth: number) => ['a', 'b'].map((id) => ({ id: id + nth, lane: 'x' }));
-  scene.rewrite(/items$/, (page, nth) => ({ ...page, items: pair(nth), cursor: `${nth}` }));
-  scene.bench.faults.add({ kind: 'reply', path: /seen|answer/, status: 200, body: {} });
-  for (let cycle = 0; cycle < STEP_DISPATCH_LIMIT + 6; cycle += 1) await scene.cycle();
-  expect(scene.isParked()).toBe(true);
-  expect(scene.calls()).toBeLessThanOrEqual(2 * STEP_DISPATCH_LIMIT + 1);
-});
-
-test.each([
-  ["the person's message", (scene: Scene) => scene.personWrites('Please go on.')],
-  [
-    "the owner's reset",
-    ({ wren }: Scene) =>
-      wren.agent.market.resetLoopGuard(wren.events('work.parked')[0]!.payload.work_key),
-  ],
-])('%s starts a parked item again', async (_what, release) => {
-  const scene = await sceneOf('items', onItem('post_step_message', message));
-  for (let cycle = 0; cycle < STEP_DISPATCH_LIMIT + 2; cycle += 1) await scene.cycle();
-  expect(scene.isParked()).toBe(true);
-
-  await release(scene);
-  for (let cycle = 0; cycle < 4; cycle += 1) await scene.cycle();
-  expect(scene.calls()).toBeGreaterThanOrEqual(STEP_DISPATCH_LIMIT + 4);
 });
 
 test('an act that the bench keeps asking to have corrected is parked', async () => {

@@ -2,7 +2,7 @@ import { existsSync } from 'node:fs';
 import type { AgentEntry } from '../../../../src-shared/agent.ts';
 import { InputError } from '../../../../src-shared/failure.ts';
 import { plural } from '../../../../src-shared/format.ts';
-import { NEW_TOOLS_ACTION, type Notice } from '../../../../src-shared/notice.ts';
+import { NEW_TOOLS_ACTION, type NewNotice, remedyOf } from '../../../../src-shared/notice.ts';
 import {
   type Agent,
   dealsInFlight,
@@ -10,6 +10,7 @@ import {
   listNotices,
   resolveConfigPath,
   reviewNewToolsOffer,
+  stuckDeals,
 } from '../../../api/operations/agents.ts';
 import { defaultConfig } from '../../options.ts';
 import { EXIT, oneLine, printableJson, printNote, report } from '../../output.ts';
@@ -36,8 +37,15 @@ export function status(config: string | undefined, flags: StatusFlags): Promise<
     // The summary calls a stopped agent paused too, but `resume` lifts only a pause.
     const activity =
       summary.activity === 'paused' && !summary.paused ? 'stopped' : summary.activity;
-    const needed = listNotices(agent).filter((notice) => notice.needsOwner);
-    const needsOwner = needed.length > 0 || activity === 'needs-you';
+    const stuck = stuckDeals(agent);
+    const needed = listNotices(agent).filter(
+      ({ needsOwner, key }) => needsOwner && !stuck.some(({ notice }) => notice.key === key),
+    );
+    const needsOwner = activity === 'needs-you';
+    const heldUp = stuck.map(({ want, round, title, deadline, cause, reason, notice }) => {
+      const commands = commandsFor(notice, agent.configPath);
+      return { want, round, title, deadline, cause, reason, link: notice.link ?? null, commands };
+    });
     if (needsOwner) process.exitCode = EXIT.failedCheck;
     const unpriced =
       spent.unpricedCalls > 0 ? `, ${spent.unpricedCalls} of them with no known price` : '';
@@ -56,6 +64,7 @@ export function status(config: string | undefined, flags: StatusFlags): Promise<
         paused: summary.paused,
         needs_owner: needsOwner,
         notices: summary.notices,
+        stuck_deals: heldUp,
         spent_today: {
           usd: spent.usd,
           calls: spent.calls,
@@ -66,6 +75,11 @@ export function status(config: string | undefined, flags: StatusFlags): Promise<
       lines: [
         oneLine(`${name} (${summary.bench}, ${activity}): ${sentence}`),
         `  Today: $${spent.usd.toFixed(2)}${spent.estimated ? ' (estimated)' : ''} on ${plural(spent.calls, 'model call')}${unpriced}.`,
+        ...heldUp.flatMap(({ title, deadline, reason, link, commands }) => [
+          `  Held up: ${oneLine(title)}${deadline ? `, due ${oneLine(deadline)}` : ''}`,
+          ...[reason, ...(link ? [link] : [])].map((line) => `    ${oneLine(line)}`),
+          ...commands.map((command) => `  $ ${oneLine(command)}`),
+        ]),
         ...needed.map(({ title }) => `  Needs you: ${oneLine(title)}`),
       ],
     };
@@ -180,12 +194,18 @@ function brokenView({ id, name, configPath, problem }: Broken): View {
 }
 
 /** What the app's inbox offers as buttons. The bench writes some of these words, so all are quoted. */
-function commandsFor({ kind, runId, data }: Notice, configPath: string): string[] {
+function commandsFor(notice: NewNotice, configPath: string): string[] {
+  const { kind, runId, data } = notice;
   const quote = (word: unknown): string =>
     /^[\w./:-]+$/.test(String(word)) ? String(word) : `'${String(word).replaceAll("'", `'\\''`)}'`;
   const run = (command: string, ...rest: unknown[]): string =>
     ['toll-harness', command, ...[configPath, ...rest].map(quote)].join(' ');
-  switch (kind) {
+  switch (remedyOf(notice)) {
+    case 'resume':
+    case 'wait':
+      return [run('resume')];
+    case 'bench':
+      return kind === 'deadline' && !notice.link ? [run('doctor'), run('resume')] : [];
     case 'question':
       return [run('human message', runId, 'YOUR ANSWER'), run('run', '--resume', runId)];
     case 'approval':
@@ -195,9 +215,8 @@ function commandsFor({ kind, runId, data }: Notice, configPath: string): string[
     case 'line':
       return data?.line ? [run('market line', data.line)] : [];
     case 'setup':
-      return data?.action === NEW_TOOLS_ACTION ? [run('new-tools')] : [];
-    case 'wait':
-      return [run('resume')];
+      if (data?.action === NEW_TOOLS_ACTION) return [run('new-tools')];
+      return kind === 'deadline' ? [run('doctor'), run('resume')] : [];
     case 'terms':
       return [run('terms accept')];
     case 'payout':

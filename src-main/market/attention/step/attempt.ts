@@ -23,7 +23,6 @@ import {
 
 /** What one dispatch has read and sent. It is stored, so that a resumed run finds it as it was. */
 interface StepAttemptState {
-  dispatch: string;
   view: StepView;
   files: JsonObject[];
   /** The unanswered messages that the model has been shown. A reply names no others. */
@@ -36,8 +35,16 @@ interface StepAttemptState {
   benchSaid?: string;
 }
 
-// The key is that of released versions, whose open dispatches must still resume.
-const keyOf = (deal: string): string => `attention.desk:${deal}`;
+const STATE_LABEL = 'step';
+
+/** Released versions kept one state a deal, and their open dispatches must still resume. */
+function adoptOlderState({ store }: SourceContext, dispatch: Dispatch<StepTask>): void {
+  const key = `attention.desk:${dispatch.work.data.deal}`;
+  const older = store.state.get<{ dispatch: string }>(key);
+  if (older?.dispatch !== dispatch.id) return;
+  dispatch.keep(STATE_LABEL, older);
+  store.state.set(key, undefined);
+}
 
 /** One dispatch's work on a step: what it has read, what it has sent and where it sends. */
 export class StepAttempt {
@@ -62,8 +69,8 @@ export class StepAttempt {
   ): Promise<StepAttempt | undefined> {
     const { signal, work } = dispatch;
     const { store } = context;
-    const stored = store.state.get<StepAttemptState>(keyOf(work.data.deal));
-    const kept = stored?.dispatch === dispatch.id ? stored : undefined;
+    adoptOlderState(context, dispatch);
+    const kept = dispatch.kept<StepAttemptState>(STATE_LABEL);
     // A run that chose to wait starts a new wake, which must see the step as it is by then.
     const wakes = store.runs.list({ dispatch: dispatch.id, statuses: ['waiting'] }).length > 0;
     if (kept && !wakes) return new StepAttempt(context, dispatch, kept);
@@ -75,18 +82,13 @@ export class StepAttempt {
     recordMilestones(context, work.data, work.data, view);
     const files = await downloadFiles(context, dispatch, view);
     const state = {
-      dispatch: dispatch.id,
       view,
       files,
       shown: owedMessages(view),
       landed: kept?.landed ?? [],
     };
-    store.state.set(keyOf(work.data.deal), state);
+    dispatch.keep(STATE_LABEL, state);
     return new StepAttempt(context, dispatch, state);
-  }
-
-  static clear({ store }: SourceContext, deal: string): void {
-    store.state.set(keyOf(deal), undefined);
   }
 
   get task(): StepTask {
@@ -108,7 +110,7 @@ export class StepAttempt {
 
   note(change: Partial<StepAttemptState>): void {
     this.#state = { ...this.#state, ...change };
-    this.context.store.state.set(keyOf(this.task.deal), this.#state);
+    this.dispatch.keep(STATE_LABEL, this.#state);
   }
 
   noteLanded(action: string): void {

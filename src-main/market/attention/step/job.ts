@@ -2,9 +2,11 @@ import { STEP_MINUTES, stepIterationsOf } from '../../../../src-shared/config.ts
 import type { RunResult } from '../../../../src-shared/run.ts';
 import { waitFor } from '../../../system/wait.ts';
 import { meansOf } from '../../account/means.ts';
+import { QUESTION_REST_MS } from '../../dispatch/loop-guard.ts';
 import { timeLimit } from '../../dispatch/time-limit.ts';
+import { whyRunFailed } from '../../dispatch/why-run-failed.ts';
 import { type Dispatch, done, failed, type Settlement, type SourceContext } from '../../work.ts';
-import { runOnBench, toolsForSteps, whyRunFailed } from '../asking.ts';
+import { runOnBench, toolsForSteps } from '../asking.ts';
 import type { Job } from '../kind.ts';
 import { COULD_NOT_ANSWER, OUTSIDE_ACT_NOT_DONE, STOPPED_TRYING } from '../prompts/moves.ts';
 import { stepGoal } from '../prompts/step.ts';
@@ -16,8 +18,6 @@ import { park, reportStatus } from './parking.ts';
 import { stepTools } from './tool-list.ts';
 import { hasApprovedOutsideAct, isPulseDue, owesAnswer } from '../../deals/step-view.ts';
 
-/** How long a question may go unanswered before the model is asked to do what it can without. */
-const REST_MS = 6 * 3_600_000;
 const UNUSABLE_REPLIES = 2;
 
 async function askForMove(attempt: StepAttempt): Promise<RunResult> {
@@ -62,7 +62,7 @@ async function settle(attempt: StepAttempt, run: RunResult): Promise<Settlement>
   const onlyAsked = run.status === 'completed' && !result.moved && landed.includes('question');
   if (landed.includes('blocker') || onlyAsked)
     attempt.remember({
-      resting: { since: attempt.outsideInput, ...waitFor(REST_MS, context.clock.now()) },
+      resting: { since: attempt.outsideInput, ...waitFor(QUESTION_REST_MS, context.clock.now()) },
     });
   if (onlyAsked) return done('Wrote to the person, and is waiting for their answer.');
   const moved = text(result.moved) ?? (landed.includes('call') ? text(result.summary) : undefined);
@@ -90,7 +90,6 @@ async function perform(context: SourceContext, dispatch: Dispatch<StepTask>): Pr
 export const stepJob: Job<StepTask> = {
   name: 'step',
   perform,
-  settled: (context, { data }) => StepAttempt.clear(context, data.deal),
   parked: (context, { data, isReply }, reason, write) =>
     park(context, write, data, {
       reason,
