@@ -1,5 +1,6 @@
 import type { JsonObject } from '../../../src-shared/json.ts';
 import type { State } from '../../runtime/storage.ts';
+import { remainingMs, type Wait, waitFor } from '../../system/wait.ts';
 import { QUESTION_REST_MS } from '../dispatch/loop-guard.ts';
 import { fingerprint } from '../fingerprint.ts';
 import type { Settlement, Work } from '../work.ts';
@@ -15,8 +16,8 @@ interface Kept {
   failed: string[];
   /** Prints of the questions put to the person since a step last got another kind of answer. */
   asked: string[];
-  /** The step that waits for the person's answer. It may come back under another id. */
-  resting?: { id: string; instruction: string; until: number };
+  /** The steps that wait for the person's answer. Each may come back under another id. */
+  resting: ({ id: string; instruction: string } & Wait)[];
 }
 
 const printOf = (value: unknown): string => fingerprint(value).slice(0, 16);
@@ -45,7 +46,7 @@ export class ItemHistory {
       .filter((print) => !said.includes(print));
     if (fresh.length === 0) return;
     // A message is answered first, so that the step's run finds it in the conversation.
-    const stillResting = item.kind === 'message' ? resting : undefined;
+    const stillResting = item.kind === 'message' ? resting : [];
     this.#change({ said: [...said, ...fresh], news: news + 1, resting: stillResting });
   }
 
@@ -60,12 +61,11 @@ export class ItemHistory {
   }
 
   isResting(item: Item, now: number): boolean {
-    const { resting } = this.#read();
-    if (!resting || item.kind !== 'step') return false;
-    const leftMs = resting.until - now;
-    const isSameStep = item.id === resting.id || printOf(item.do) === resting.instruction;
-    // More time left than a whole rest means that the clock was set back.
-    return isSameStep && leftMs > 0 && leftMs <= QUESTION_REST_MS;
+    if (item.kind !== 'step') return false;
+    return this.#read().resting.some(
+      ({ id, instruction, ...wait }) =>
+        (item.id === id || printOf(item.do) === instruction) && remainingMs(wait, now) > 0,
+    );
   }
 
   repeatsQuestion(item: Item, answer: JsonObject): boolean {
@@ -75,12 +75,15 @@ export class ItemHistory {
 
   /** For an answer that the bench accepted. Noting it again changes nothing that is counted. */
   noteAnswer(item: Item, answer: JsonObject, now: number): void {
-    const { said, asked } = this.#read();
+    const { said, asked, resting } = this.#read();
     const question = questionIn(item, answer);
     if (question !== undefined)
       this.#change({
         asked: [...new Set([...asked, wordsPrint(question)])],
-        resting: { id: item.id, instruction: printOf(item.do), until: now + QUESTION_REST_MS },
+        resting: [
+          ...resting.filter((wait) => remainingMs(wait, now) > 0),
+          { id: item.id, instruction: printOf(item.do), ...waitFor(QUESTION_REST_MS, now) },
+        ],
       });
     else if (item.kind === 'step') this.#change({ asked: [] });
     // A later message may quote the agent, which is no news.
@@ -92,11 +95,11 @@ export class ItemHistory {
     const { accepted, failed } = this.#read();
     if (outcome !== 'done') this.#change({ failed: [...failed, id] });
     else if (!unfinished) this.#change({ accepted: [...accepted, id] });
-    if (kind === 'message') this.#change({ resting: undefined });
+    if (kind === 'message') this.#change({ resting: [] });
   }
 
   #read(): Kept {
-    const empty = { said: [], news: 0, accepted: [], failed: [], asked: [] };
+    const empty = { said: [], news: 0, accepted: [], failed: [], asked: [], resting: [] };
     return this.#state.get<Kept>(this.#key) ?? empty;
   }
 

@@ -55,7 +55,9 @@ function causeOfStop(stop: Problem & { run?: string }): Cause {
   // The approval has a notice of its own, which is the only place to answer it.
   if (code === 'approval_pending') return { code, reason, remedy: 'deadline' };
   const cause = causeOf(code, ownerNotice(stop));
-  return stop.run && cause.remedy === 'setup' ? { ...cause, remedy: 'sign-in' } : cause;
+  return stop.run && cause.remedy === 'setup'
+    ? { ...cause, remedy: 'sign-in', data: { code } }
+    : cause;
 }
 
 /** A refused token or a line that is gone hides whose move it is, so it counts for every deal. */

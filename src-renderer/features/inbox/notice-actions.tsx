@@ -2,7 +2,12 @@ import { Button, Flex } from '@radix-ui/themes';
 import { createElement, type ReactNode } from 'react';
 import type { AgentSummary } from '../../../src-shared/agent.ts';
 import type { SettingsSection } from '../../../src-shared/ipc/route.ts';
-import { FINISH_SETUP_ACTION, NEW_TOOLS_ACTION, type NewNotice, remedyOf } from '../../../src-shared/notice.ts';
+import {
+  FINISH_SETUP_ACTION,
+  NEW_TOOLS_ACTION,
+  type NewNotice,
+  remedyOf,
+} from '../../../src-shared/notice.ts';
 import { Composer } from '../../components/composer.tsx';
 import { openLink } from '../../components/external-link.tsx';
 import { call } from '../../lib/ipc.ts';

@@ -79,6 +79,15 @@ test.each([
   while (items.length > 0) await scene.send(...items.splice(0, 31));
   await scene.send();
   expect(scene.answers()).toEqual(Array(DEAL_MOVE_LIMIT).fill(HAND_IN));
+  console.log(
+    'DBG',
+    JSON.stringify([
+      scene.events('work.parked'),
+      scene.agent.market.overview(),
+      scene.agent.store.database.all('select id,stage from item_queue'),
+      scene.events('dispatch.settled').length,
+    ]),
+  );
   expect(scene.notices()).toContainEqual(
     expect.objectContaining({ kind: 'parked', body: expect.stringContaining('60 moves') }),
   );
@@ -155,9 +164,11 @@ test('a question rests no other step, and after six hours is not sent again in t
   await scene.send(step('s'));
   scene.reply = answer({ reply: 'Which colour?' });
   await scene.send(step('other', { do: 'Pick a paint.' }));
+  await scene.send(step('s'));
+  expect(scene.requests).toHaveLength(2);
   scene.skew = 6.1 * HOUR;
   scene.reply = question('which  town?');
-  await scene.send(step('s'));
+  await scene.send();
   expect(scene.answers()).toHaveLength(2);
 
   scene.reply = answer(HAND_IN);

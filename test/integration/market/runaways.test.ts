@@ -40,6 +40,7 @@ async function sceneOf(line: Line, model: Model, stage: 'step' | 'plan' = 'step'
     isParked: () => wren.events('work.parked').length > 0,
     cycle: () => wren.once({ bid: false }),
     personWrites: (text: string) => bench.person.act({ type: 'message', wantId, text }),
+    advanceOwnClock: (ms: number) => void (skew += ms),
     advance(ms: number) {
       skew += ms;
       bench.advance(ms);
@@ -111,7 +112,7 @@ const RUNAWAYS: Runaway[] = [
     line: 'items',
     move: 'a new question whenever its rest ends',
     model: onItem('post_step_message', message),
-    between: later(DAY / 4),
+    between: (scene) => scene.advanceOwnClock(DAY / 4),
     calls: 12,
   },
   {

@@ -9,9 +9,14 @@ import type { PracticeSettings } from '../../../src-main/practice/settings.ts';
 import { steeredBrain } from '../../support/market-brain.ts';
 import { marketAgent } from '../../support/market.ts';
 import { selectedWant, signedDeal } from '../../support/practice-deals.ts';
-import { LINE_MODES, startTestBench } from '../../support/practice.ts';
+import { startTestBench } from '../../support/practice.ts';
 import { testTerminal } from '../../support/terminal.ts';
 
+const LINE_MODES = (['attention', 'items'] as const).map((line) => ({
+  mode: line,
+  line,
+  settings: {},
+}));
 const MINUTE = 60_000;
 const DAY = 24 * 60 * MINUTE;
 const REFUSED = new Failure('attempt', 'bad_request', 'The vendor knows no such model.');
