@@ -70,7 +70,7 @@ function talliesOf(work: Guarded): Tally[] {
 
 const tooManyMoves = ({ limit }: Tally): string =>
   limit === DEAL_MOVE_LIMIT
-    ? `The agent made ${limit} moves on this deal with nothing new from anyone else.`
+    ? `The agent made ${limit} moves here with nothing new from anyone else.`
     : `The agent tried this step ${limit} times without progress.`;
 
 const OF_STATE = 'work_key = ? AND fingerprint = ?';

@@ -77,17 +77,8 @@ test.each([
   const scene = await sceneOf();
   const items = Array.from({ length: DEAL_MOVE_LIMIT + 2 }, (_, nth) => itemAt(nth));
   while (items.length > 0) await scene.send(...items.splice(0, 31));
-  await scene.send();
+  for (let more = 0; more < 2; more += 1) await scene.send();
   expect(scene.answers()).toEqual(Array(DEAL_MOVE_LIMIT).fill(HAND_IN));
-  console.log(
-    'DBG',
-    JSON.stringify([
-      scene.events('work.parked'),
-      scene.agent.market.overview(),
-      scene.agent.store.database.all('select id,stage from item_queue'),
-      scene.events('dispatch.settled').length,
-    ]),
-  );
   expect(scene.notices()).toContainEqual(
     expect.objectContaining({ kind: 'parked', body: expect.stringContaining('60 moves') }),
   );

@@ -92,11 +92,13 @@ const TROUBLES: Trouble[] = [
     what: 'a cap',
     reason: /cap/,
     remedy: 'limit',
-    begin({ agent }) {
-      const setCap = (day_tokens: number) =>
-        changeConfig(agent, { controls: { spend: { day_tokens } } });
+    begin(scene) {
+      const setCap = (day_usd: number) =>
+        changeConfig(scene.agent, { controls: { spend: { day_usd } } });
       setCap(1);
-      return () => setCap(1e9);
+      return modelGives({ text: 'Let me think.', cost: { usd: 1, basis: 'metered' } }, () =>
+        setCap(100),
+      )(scene);
     },
   },
   {
