@@ -74,7 +74,14 @@ export interface DealReport {
   linesLeftOut: number;
   shown: number;
   withheld: number;
-  cost: { calls: number; unpricedCalls: number; tokens: number; usd: number; estimated: boolean };
+  cost: {
+    calls: number;
+    unpricedCalls: number;
+    tokens: number;
+    usd: number;
+    estimated: boolean;
+    guessedUsd?: number;
+  };
   files: ReportFile[];
   contacts: string[];
   receipt: { row: Record<string, unknown>; url: string | null } | null;

@@ -62,6 +62,15 @@ export const modelSettings = z.object({
   options: z.record(z.string(), z.unknown()).optional(),
 });
 
+export const MOST_FALLBACKS = 5;
+
+/** It must name its rail: with the default one, it would bill an account that the owner never listed. */
+export const fallbackSettings = modelSettings.extend({
+  adapter: z.enum([...RAIL_NAMES, 'module']),
+  /** For a model whose id does not show its brand. */
+  brand: text.max(40).optional(),
+});
+
 const mcpServer = z.object({
   command: text.optional(),
   args: words.default([]),
@@ -81,7 +90,9 @@ const switchedOff = z.object({ enabled: z.boolean().default(false) }).prefault({
 export const agentConfig = z.object({
   version: z.union([z.literal(1), z.literal(2)]),
   agent: identity.optional(),
-  model: modelSettings.prefault({}),
+  model: modelSettings
+    .extend({ fallbacks: z.array(fallbackSettings).max(MOST_FALLBACKS).optional() })
+    .prefault({}),
   runtime: z
     .object({
       autonomy: z.enum(['autonomous', 'supported']).default('autonomous'),
@@ -179,7 +190,12 @@ export const agentConfig = z.object({
   controls: z
     .object({
       spend: z
-        .object({ day_usd: amount, deal_usd: amount, day_tokens: amount })
+        .object({
+          day_usd: amount,
+          deal_usd: amount,
+          day_tokens: amount,
+          reserve_percent: amount.max(90),
+        })
         .partial()
         .default({}),
       /** By tool name, by family (`browser.*`) or by reach (`read-only`, `own-files`, `outside`). */
@@ -195,6 +211,7 @@ export const agentConfig = z.object({
 
 export type AgentConfig = z.output<typeof agentConfig>;
 export type ModelSettings = z.output<typeof modelSettings>;
+export type FallbackSettings = z.output<typeof fallbackSettings>;
 export type McpServerSettings = z.output<typeof mcpServer>;
 export type ToolPolicy = z.output<typeof toolPolicy>;
 
@@ -208,6 +225,11 @@ export const DEFAULT_TOOLS: readonly string[] = [
   'files.read',
   'files.write',
 ];
+
+/** The agent's first model, and then its fallbacks. */
+export function modelsOf({ model }: AgentConfig): ModelSettings[] {
+  return [model, ...(model.fallbacks ?? [])];
+}
 
 export function stepIterationsOf({ runtime }: AgentConfig): number {
   return runtime.max_iterations_set ? runtime.max_iterations : STEP_ITERATIONS;

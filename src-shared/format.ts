@@ -29,12 +29,22 @@ export function formatCount(count: number): string {
   return count.toLocaleString('en-US', { notation, maximumFractionDigits: 1 });
 }
 
-/** Dollars, or tokens where no call had a price. A subscription's estimate is marked with ≈. */
+function isInTokens({ calls, unpricedCalls }: SpendTotal): boolean {
+  return calls > 0 && unpricedCalls === calls;
+}
+
+/** Dollars, or tokens where no call had a price. Dollars that hold an estimate are marked with ≈. */
 export function formatSpend(spend: SpendTotal): string {
-  if (spend.calls > 0 && spend.unpricedCalls === spend.calls) {
-    return `${formatCount(spend.inputTokens + spend.outputTokens)} tokens`;
-  }
-  return `${spend.estimated ? '≈ ' : ''}${formatUsd(spend.usd)}`;
+  if (isInTokens(spend)) return `${formatCount(spend.inputTokens + spend.outputTokens)} tokens`;
+  return `${spend.estimated || spend.guessedUsd ? '≈ ' : ''}${formatUsd(spend.usd)}`;
+}
+
+/** The part of a figure that no vendor reported, in a few words. Empty when there is none. */
+export function formatGuess(spend: SpendTotal, inTokens = isInTokens(spend)): string {
+  const part = inTokens ? spend.guessedTokens : spend.guessedUsd;
+  if (part && part >= (inTokens ? spend.inputTokens + spend.outputTokens : spend.usd) - 1e-9)
+    return 'all of it estimated';
+  return part ? `${(inTokens ? formatCount : formatUsd)(part)} of it estimated` : '';
 }
 
 export function formatPercent(share: number): string {

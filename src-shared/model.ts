@@ -109,6 +109,11 @@ export interface SpendTotal {
   inputTokens: number;
   cachedInputTokens: number;
   outputTokens: number;
+  /** The part of `usd` that a subscription covers. Absent when there is none, as are the next two. */
+  subscriptionUsd?: number;
+  /** The parts that were worked out from prompts, for calls of which the vendor said nothing. */
+  guessedUsd?: number;
+  guessedTokens?: number;
 }
 
 export const NO_SPEND: SpendTotal = {
@@ -121,8 +126,21 @@ export const NO_SPEND: SpendTotal = {
   outputTokens: 0,
 };
 
-export function addSpend(a: SpendTotal, b: SpendTotal): SpendTotal {
+export function tokensOf({ inputTokens, outputTokens }: SpendTotal): number {
+  return inputTokens + outputTokens;
+}
+
+export function addUsage(a: Usage, b: Usage): Usage {
   return {
+    input_tokens: a.input_tokens + b.input_tokens,
+    cached_input_tokens: a.cached_input_tokens + b.cached_input_tokens,
+    cache_write_tokens: a.cache_write_tokens + b.cache_write_tokens,
+    output_tokens: a.output_tokens + b.output_tokens,
+  };
+}
+
+export function addSpend(a: SpendTotal, b: SpendTotal): SpendTotal {
+  const sum: SpendTotal = {
     calls: a.calls + b.calls,
     unpricedCalls: a.unpricedCalls + b.unpricedCalls,
     usd: a.usd + b.usd,
@@ -131,4 +149,9 @@ export function addSpend(a: SpendTotal, b: SpendTotal): SpendTotal {
     cachedInputTokens: a.cachedInputTokens + b.cachedInputTokens,
     outputTokens: a.outputTokens + b.outputTokens,
   };
+  for (const part of ['subscriptionUsd', 'guessedUsd', 'guessedTokens'] as const) {
+    const amount = (a[part] ?? 0) + (b[part] ?? 0);
+    if (amount > 0) sum[part] = amount;
+  }
+  return sum;
 }

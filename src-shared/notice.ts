@@ -10,6 +10,7 @@ export type NoticeKind =
   | 'deadline'
   | 'limit'
   | 'wait'
+  | 'fallback'
   | 'parked'
   | 'bench'
   | 'line'
@@ -41,6 +42,9 @@ export interface NewNotice {
 
 /** The one notice that is not stored: it shows for as long as the disk has no room. */
 export const FULL_DISK_KEY = 'disk:full';
+
+/** Open from a fallback model's first answer until the agent's first model answers again. */
+export const FALLBACK_NOTICE = 'rail:fallback';
 
 /** The `data.action` of the notice that offers an older agent the new tools. */
 export const NEW_TOOLS_ACTION = 'accept-new-tools';

@@ -12,8 +12,7 @@ export const APPROACH_WORDS = {
 } as const;
 
 export const PROPOSED_DAY_CAP_USD = 10;
-/** For the rails whose calls have no price. */
-export const PROPOSED_DAY_CAP_TOKENS = 5_000_000;
+export { PROPOSED_DAY_CAP_TOKENS } from './spend.ts';
 export const PROPOSED_DEAL_CAP_USD = 5;
 
 /** The `runtime.max_iterations` that setup once wrote into every file. */

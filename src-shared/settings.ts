@@ -14,9 +14,22 @@ export const railChoice = setupAnswers.pick({
 });
 export type RailChoice = z.output<typeof railChoice>;
 
+export interface FallbackView {
+  name: string;
+  /** Without a rail, it is a module of the owner's. */
+  choice: RailChoice;
+  /** As the owner stated it. */
+  brand?: string;
+  doesBenchWork: boolean;
+  hasSavedKey: boolean;
+}
+
 export const pastedSecret = z.string().max(16_000, 'That is too long to be a key.');
 
+const RESERVE_RANGE = 'Give a reserve from 0 to 90 percent.';
 const cap = z.number().nonnegative('A cap cannot be negative.').nullable();
+
+const reserve = z.number().min(0, RESERVE_RANGE).max(90, RESERVE_RANGE).nullable();
 
 /** What is left out stays as it is. Null takes a cap or a policy away. */
 export const settingsChange = z
@@ -26,7 +39,9 @@ export const settingsChange = z
     focus: z.string().max(4000, 'Keep the focus under 4,000 characters.'),
     tools: z.record(z.string(), z.boolean()),
     policies: z.record(z.string(), toolPolicy.nullable()),
-    spend: z.strictObject({ day_usd: cap, deal_usd: cap, day_tokens: cap }).partial(),
+    spend: z
+      .strictObject({ day_usd: cap, deal_usd: cap, day_tokens: cap, reserve_percent: reserve })
+      .partial(),
     search: z.enum(['rail', 'brave', 'disabled']),
     braveKey: pastedSecret,
     todos: z.boolean(),

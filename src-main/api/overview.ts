@@ -3,6 +3,7 @@ import { clip } from '../../src-shared/format.ts';
 import type { DayFigures, GoalSummary, Overview } from '../../src-shared/ipc/overview.ts';
 import type { RunRecord } from '../../src-shared/run.ts';
 import { localDay } from '../system/clock.ts';
+import { bindingCapOf } from '../core/spend.ts';
 import type { Agent } from '../host/agent.ts';
 import type { DealSummaries } from './deals.ts';
 
@@ -57,6 +58,7 @@ export async function readOverview(agent: Agent, summaries: DealSummaries): Prom
     switches,
     stuck,
     dayCapUsd: agent.config().controls.spend.day_usd ?? null,
+    bindingCap: bindingCapOf(agent),
     days: recentDays(agent, ended),
     // Signed deals come first: a person is waiting on each of them.
     open: deals

@@ -31,6 +31,7 @@ const DEAL_COLUMNS = [
   'cost_basis',
   'receipt_url',
   'marks',
+  'guessed_usd',
 ] as const;
 
 const SPEND_COLUMNS = [
@@ -44,6 +45,7 @@ const SPEND_COLUMNS = [
   'output_tokens',
   'cost_usd',
   'cost_basis',
+  'guessed_usd',
 ] as const;
 
 const costBasis = (usd: string, estimated: string): string =>
@@ -110,7 +112,8 @@ function* dealRows({ database, journal }: TableSource): Generator<Cell[]> {
       first_seen_at: events[0]?.time,
       marks: events[0]?.marks.join(' '),
       ...database.get<DealRow>(
-        `SELECT count(*) AS model_calls, round(sum(usd), 6) AS cost_usd, ${costBasis('sum(usd)', 'max(estimated)')}
+        `SELECT count(*) AS model_calls, round(sum(usd), 6) AS cost_usd, ${costBasis('sum(usd)', 'min(estimated)')},
+           round(sum(usd * guessed), 6) AS guessed_usd
          FROM model_calls WHERE want = ? AND round IS ?`,
         want,
         round,
@@ -126,7 +129,8 @@ function* spendRows({ database }: TableSource): Generator<Cell[]> {
   for (let last = { at: -1, seq: 0 }; ;) {
     const rows = database.all<SpendRow>(
       `SELECT *, strftime('%Y-%m-%dT%H:%M:%fZ', at / 1000.0, 'unixepoch') AS time, run AS run_id,
-         want AS want_id, round(usd, 6) AS cost_usd, ${costBasis('usd', 'estimated')}
+         want AS want_id, round(usd, 6) AS cost_usd, ${costBasis('usd', 'estimated')},
+         round(usd * guessed, 6) AS guessed_usd
        FROM model_calls WHERE (at, seq) > (?, ?) ORDER BY at, seq LIMIT ${BATCH}`,
       last.at,
       last.seq,

@@ -3,6 +3,7 @@ import { extname } from 'node:path';
 import { z } from 'zod';
 import { codeOf, InputError } from '../../src-shared/failure.ts';
 import { type Capability, defineCapability } from '../runtime/capability.ts';
+import { notOnFallback } from '../runtime/fallbacks.ts';
 import type { Rail } from '../runtime/rail.ts';
 import { resolveInside, sniff } from '../runtime/run-files.ts';
 import { saveFile } from './files/save.ts';
@@ -37,8 +38,7 @@ async function checkPath(
 
 /** `image.generate`, if the rail can make pictures. */
 export function imageTools(rail: Rail): Capability[] {
-  const generate = rail.generateImage?.bind(rail);
-  if (!generate) return [];
+  if (!rail.generateImage) return [];
   return [
     defineCapability({
       name: 'image.generate',
@@ -55,7 +55,8 @@ export function imageTools(rail: Rail): Capability[] {
         const { image, text } = await run.sideCall(
           'image.generate',
           prompt,
-          (callSignal) => generate(prompt, callSignal),
+          (callSignal, inUse = rail) =>
+            inUse.generateImage?.(prompt, callSignal) ?? notOnFallback(inUse, 'make pictures'),
           signal,
         );
         if (!image) {

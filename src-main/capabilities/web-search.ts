@@ -5,6 +5,7 @@ import { type Capability, defineCapability, type ToolContext } from '../runtime/
 import type { Rail, SearchResult } from '../runtime/rail.ts';
 import { type AddressGuard, createAddressGuard } from './network/address-guard.ts';
 import { sendGuarded } from './network/guarded-request.ts';
+import { notOnFallback } from '../runtime/fallbacks.ts';
 
 export type SearchBackend = (
   query: string,
@@ -39,13 +40,13 @@ const braveReply = z.object({
 
 /** The vendor's own search, as one metered and journaled call. Undefined if the rail has none. */
 export function railSearch(rail: Rail): SearchBackend | undefined {
-  const search = rail.search?.bind(rail);
-  if (!search) return undefined;
+  if (!rail.search) return undefined;
   return async (query, limit, { run, signal }) => {
     const reply = await run.sideCall(
       'web.search',
       query,
-      (callSignal) => search(query, limit, callSignal),
+      (callSignal, inUse = rail) =>
+        inUse.search?.(query, limit, callSignal) ?? notOnFallback(inUse, 'search the web'),
       signal,
     );
     return reply.results;

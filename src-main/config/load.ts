@@ -1,6 +1,6 @@
 import { statSync } from 'node:fs';
 import { dirname, join, resolve } from 'node:path';
-import { agentConfig, type AgentConfig } from '../../src-shared/config.ts';
+import { agentConfig, type AgentConfig, modelsOf } from '../../src-shared/config.ts';
 import { isObject, type JsonObject, object } from '../../src-shared/json.ts';
 import { HARNESS_NAME } from '../../src-shared/product.ts';
 import { expandHome } from '../system/child-process.ts';
@@ -97,7 +97,8 @@ function expandPaths(config: AgentConfig): void {
       else if (value) section[key] = value.map((path) => expandHome(path));
     }
   };
-  expand(config.model, 'binary', 'command', 'claude_config_dirs', 'module');
+  for (const model of modelsOf(config))
+    expand(model, 'binary', 'command', 'claude_config_dirs', 'module');
   expand(config.storage, 'directory');
   expand(config.secrets, 'directory');
   expand(config.providers, 'browser_path', 'email_module');

@@ -1,12 +1,12 @@
 import { BENCH_TOOLS } from '../../src-shared/bench-tools.ts';
-import { isWebAddress, type AgentConfig } from '../../src-shared/config.ts';
+import { isWebAddress, modelsOf, type AgentConfig } from '../../src-shared/config.ts';
 import { FAMILY_LABELS, TOOL_CATALOGUE, familyOf, isKnownTool } from '../../src-shared/tools.ts';
 import { SECRET_NAME } from '../runtime/secret-names.ts';
 import type { ConfigSource, KeyPath } from './source.ts';
 
 /** The rules that span several keys, which the schema cannot state. */
 export function checkRules(config: AgentConfig, source: ConfigSource): void {
-  const checks = [railFaults, addressFaults, secretFaults, toolFaults, policyFaults, moduleFaults];
+  const checks = [railFaults, benchFaults, toolFaults, policyFaults, moduleFaults];
   for (const check of checks) {
     for (const [key, sentence] of check(config)) throw source.problem(key, sentence);
   }
@@ -14,29 +14,32 @@ export function checkRules(config: AgentConfig, source: ConfigSource): void {
 
 type Faults = Generator<[key: KeyPath, sentence: string]>;
 
-function* railFaults({ model }: AgentConfig): Faults {
-  if (!model.model_id && (model.adapter === 'bedrock' || model.adapter === 'openai')) {
-    yield [['model', 'model_id'], `is missing. The ${model.adapter} rail needs a model's id.`];
-  }
-  if (model.adapter === 'external' && !model.command?.[0]) {
-    yield [['model', 'command'], 'is missing. Name the program that the external rail runs.'];
+const NOT_AN_ADDRESS = 'is not a web address. Start it with https://.';
+const NOT_A_NAME = 'must be the name of a stored secret, never the secret itself.';
+const NO_MODULE = 'is missing. Name the JavaScript file to load.';
+
+function isSecretName(name: string): boolean {
+  return SECRET_NAME.test(name) && !/^(sk-|bookofhouses_agent_).{20}/.test(name);
+}
+
+function* railFaults(config: AgentConfig): Faults {
+  for (const [place, model] of modelsOf(config).entries()) {
+    const at = place === 0 ? ['model'] : ['model', 'fallbacks', place - 1];
+    if (!model.model_id && (model.adapter === 'bedrock' || model.adapter === 'openai'))
+      yield [[...at, 'model_id'], `is missing. The ${model.adapter} rail needs a model's id.`];
+    if (model.adapter === 'external' && !model.command?.[0])
+      yield [[...at, 'command'], 'is missing. Name the program that the external rail runs.'];
+    if (model.adapter === 'module' && !model.module) yield [[...at, 'module'], NO_MODULE];
+    if (model.base_url && !isWebAddress(model.base_url))
+      yield [[...at, 'base_url'], NOT_AN_ADDRESS];
+    if (model.api_key_secret && !isSecretName(model.api_key_secret))
+      yield [[...at, 'api_key_secret'], NOT_A_NAME];
   }
 }
 
-function* addressFaults({ model, toll_bench: bench }: AgentConfig): Faults {
-  const fix = 'is not a web address. Start it with https://.';
-  if (!isWebAddress(bench.base_url)) yield [['toll_bench', 'base_url'], fix];
-  if (model.base_url && !isWebAddress(model.base_url)) yield [['model', 'base_url'], fix];
-}
-
-function* secretFaults({ model, toll_bench: bench }: AgentConfig): Faults {
-  const fix = 'must be the name of a stored secret, never the secret itself.';
-  const isName = (name: string): boolean =>
-    SECRET_NAME.test(name) && !/^(sk-|bookofhouses_agent_).{20}/.test(name);
-  if (!isName(bench.token_secret)) yield [['toll_bench', 'token_secret'], fix];
-  if (model.api_key_secret && !isName(model.api_key_secret)) {
-    yield [['model', 'api_key_secret'], fix];
-  }
+function* benchFaults({ toll_bench: bench }: AgentConfig): Faults {
+  if (!isWebAddress(bench.base_url)) yield [['toll_bench', 'base_url'], NOT_AN_ADDRESS];
+  if (!isSecretName(bench.token_secret)) yield [['toll_bench', 'token_secret'], NOT_A_NAME];
 }
 
 function* toolFaults({ runtime }: AgentConfig): Faults {
@@ -75,11 +78,9 @@ function* policyFaults({ controls, runtime }: AgentConfig): Faults {
   }
 }
 
-function* moduleFaults({ model, providers, mcp }: AgentConfig): Faults {
-  const fix = 'is missing. Name the JavaScript file to load.';
-  if (model.adapter === 'module' && !model.module) yield [['model', 'module'], fix];
+function* moduleFaults({ providers, mcp }: AgentConfig): Faults {
   if (providers.email === 'module' && !providers.email_module) {
-    yield [['providers', 'email_module'], fix];
+    yield [['providers', 'email_module'], NO_MODULE];
   }
   for (const [name, server] of Object.entries(mcp.servers)) {
     if (!server.command === !server.url) {

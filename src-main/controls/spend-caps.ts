@@ -1,7 +1,6 @@
 import { Failure } from '../../src-shared/failure.ts';
 import type { Subject } from '../../src-shared/run.ts';
 import { localDay, systemClock } from '../system/clock.ts';
-import { CHARACTERS_PER_TOKEN } from '../runtime/folded-blocks.ts';
 import type { ModelCall, ModelControl, Next } from '../runtime/control.ts';
 import type { ModelReply } from '../runtime/rail.ts';
 import type { RunHandle } from '../runtime/run-handle.ts';
@@ -9,15 +8,17 @@ import type { Storage } from '../runtime/storage.ts';
 import { recordDecision } from './decision.ts';
 import {
   capReached,
+  dailyMeters,
   isNear,
   isUsedUp,
+  lessReserve,
   type Meter,
+  reserveReached,
   ROUNDING,
   type SpendLimits,
   tellOwner,
-  tokensOf,
 } from './spend-meters.ts';
-import { addUnanswered, type CallSize, mayBeBilled, unansweredOn } from './unanswered-calls.ts';
+import { tellOfUnpricedModel } from './unpriced-model.ts';
 
 export interface PlannedCall {
   day: number;
@@ -45,7 +46,7 @@ export interface SpendCapsOptions {
 export interface CappedCall extends Omit<ModelCall, 'run'> {
   run: Pick<
     RunHandle,
-    'clock' | 'subject' | 'record' | 'offTheClock' | 'afterCommit' | 'onWakeEnd'
+    'clock' | 'subject' | 'isBid' | 'record' | 'offTheClock' | 'afterCommit' | 'onWakeEnd'
   >;
 }
 
@@ -55,10 +56,6 @@ const REPORT_GAP_MS = 100;
 const RECENT_CALLS = 8;
 const CAPS = ['day_usd', 'day_tokens', 'deal_usd', 'all_agents_day_usd'] as const;
 
-function promptTokens({ request }: CappedCall): number {
-  return JSON.stringify(request).length / CHARACTERS_PER_TOKEN;
-}
-
 /**
  * Holds a model call while a cap is used up. A call in flight counts as the largest recent one (or
  * as everything, before there is one), so parallel lanes pass a cap by no more than a lone call can.
@@ -67,7 +64,6 @@ export class SpendCaps implements ModelControl {
   readonly name = 'spend cap';
   readonly #options: SpendCapsOptions;
   readonly #inFlight = new Set<CappedCall>();
-  #recent: CallSize[] = [];
   // The caps are measured before every call, so what is done already is remembered.
   #reported = { day: 0, usd: 0, at: 0 };
   #wasPriced = false;
@@ -92,19 +88,11 @@ export class SpendCaps implements ModelControl {
     }
     try {
       const reply = await next(call);
-      this.#learnFrom(reply, call);
+      const isPriced = reply.cost.usd !== null;
+      if (!isPriced || !this.#wasPriced)
+        run.afterCommit(() => tellOfUnpricedModel(this.#options.storage, this.#options.limits()));
+      this.#wasPriced = isPriced;
       return reply;
-    } catch (error) {
-      // A vendor that times out again and again would otherwise be paid without limit.
-      if (mayBeBilled(error, call.signal)) {
-        const usd = this.#likely('usd') ?? 0;
-        const tokens = this.#likely('tokens') ?? promptTokens(call);
-        addUnanswered(this.#options.storage.state, localDay(run.clock.now()).start, {
-          usd,
-          tokens,
-        });
-      }
-      throw error;
     } finally {
       // Until its reply is committed, a call is in no total.
       run.afterCommit(release);
@@ -117,6 +105,7 @@ export class SpendCaps implements ModelControl {
     this.#silentCaps.clear();
     this.#reported.at = -Infinity;
     this.#measure(now, {});
+    tellOfUnpricedModel(this.#options.storage, this.#options.limits());
     for (const { key, want, round } of this.#options.storage.inbox.list())
       if (key.startsWith('spend:deal_usd:')) this.#measure(now, { want, round });
   }
@@ -127,26 +116,14 @@ export class SpendCaps implements ModelControl {
     const limits = this.#options.limits();
     const day = localDay(now);
     const today = storage.spend.total({ since: day.start, until: day.end });
-    const unanswered = unansweredOn(storage.state, day.start);
-    const usd = today.usd + unanswered.usd;
-    this.#report(day.start, usd, limits.all_agents_day_usd !== undefined);
-    const meters: Meter[] = [];
-    for (const cap of CAPS) {
-      const limit = limits[cap];
-      const guessed = unanswered[cap === 'day_tokens' ? 'tokens' : 'usd'] > 0;
-      const meter = { cap, estimated: today.estimated, guessed };
-      if (limit === undefined) {
-        this.#silence(cap);
-      } else if (cap === 'day_usd') meters.push({ ...meter, limit, used: usd });
-      else if (cap === 'day_tokens')
-        meters.push({ ...meter, limit, used: tokensOf(today) + unanswered.tokens });
-      else if (cap === 'all_agents_day_usd')
-        meters.push({ ...meter, limit, used: shared?.spend.spent(day.start) ?? usd });
-      else if (want !== undefined) {
-        const { usd: used, estimated } = storage.spend.total({ want, round });
-        meters.push({ cap, limit, used, estimated, subject: { want, round } });
-      }
+    this.#report(day.start, today.usd, limits.all_agents_day_usd !== undefined);
+    const meters = dailyMeters(limits, today, () => shared?.spend.spent(day.start) ?? today.usd);
+    if (limits.deal_usd !== undefined && want !== undefined) {
+      const subject = { want, round };
+      const spend = storage.spend.total(subject);
+      meters.push({ cap: 'deal_usd', limit: limits.deal_usd, used: spend.usd, spend, subject });
     }
+    for (const cap of CAPS) if (limits[cap] === undefined) this.#silence(cap);
     for (const meter of meters) {
       if (meter.subject || isNear(meter)) {
         this.#silentCaps.delete(meter.cap);
@@ -174,14 +151,21 @@ export class SpendCaps implements ModelControl {
 
   /** Throws at a cap. Returns nothing while only calls in flight stand in the way. */
   #admit(call: CappedCall): (() => void) | undefined {
-    const { clock, subject } = call.run;
+    const { clock, subject, isBid } = call.run;
     const day = localDay(clock.now());
-    const meters = this.#measure(clock.now(), subject);
-    const full = meters.find(isUsedUp);
+    const caps = this.#measure(clock.now(), subject);
+    const full = caps.find(isUsedUp);
     if (full) {
       recordDecision(call, this.name, 'block', capReached(full));
       const when = full.subject ? { scope: 'run' as const } : { retryAt: day.end };
       throw new Failure('needs-owner', `spend_cap_${full.cap}`, capReached(full), when);
+    }
+    const meters = isBid ? caps.map((meter) => lessReserve(meter, this.#options.limits())) : caps;
+    const reserved = meters.find(isUsedUp);
+    if (reserved) {
+      recordDecision(call, this.name, 'block', reserveReached(reserved));
+      const when = { scope: 'run' as const, retryAt: day.end };
+      throw new Failure('needs-owner', 'spend_reserve', reserveReached(reserved), when);
     }
     if (meters.some((meter) => meter.used + this.#claimedInFlight(meter) >= meter.limit - ROUNDING))
       return undefined;
@@ -226,32 +210,10 @@ export class SpendCaps implements ModelControl {
       : calls * (this.#likely(cap === 'day_tokens' ? 'tokens' : 'usd') ?? Infinity);
   }
 
-  #likely(measure: keyof CallSize): number | undefined {
-    if (this.#recent.length === 0) {
-      const past = this.#options.storage.spend.total();
-      if (past.calls === 0) return undefined;
-      this.#recent = [{ usd: past.usd / past.calls, tokens: tokensOf(past) / past.calls }];
-    }
-    return Math.max(...this.#recent.map((size) => size[measure]));
-  }
-
-  #learnFrom({ usage, cost }: ModelReply, call: CappedCall): void {
-    const tokens = usage.input_tokens + usage.output_tokens || promptTokens(call);
-    this.#recent = [{ usd: cost.usd ?? 0, tokens }, ...this.#recent].slice(0, RECENT_CALLS);
-    const isNothingNew = cost.usd !== null && this.#wasPriced;
-    this.#wasPriced = cost.usd !== null;
-    if (isNothingNew) return;
-    const { day_usd, deal_usd, day_tokens } = this.#options.limits();
-    const { inbox } = this.#options.storage;
-    if (cost.usd !== null || day_tokens !== undefined || (day_usd ?? deal_usd) === undefined)
-      return inbox.clear('spend:unpriced');
-    inbox.raise({
-      key: 'spend:unpriced',
-      kind: 'limit',
-      title: 'The dollar caps cannot see this model',
-      body: 'Its price is unknown, so its calls add no dollars. Set a daily token cap to limit it.',
-      needsOwner: false,
-      data: { cap: 'day_tokens' },
-    });
+  #likely(measure: 'usd' | 'tokens'): number | undefined {
+    const sizes = this.#options.storage.spend
+      .latest(RECENT_CALLS)
+      .map((call) => (measure === 'usd' ? (call.usd ?? 0) : call.inputTokens + call.outputTokens));
+    return sizes.length > 0 ? Math.max(...sizes) : undefined;
   }
 }

@@ -6,6 +6,7 @@ import type { EventMark } from '../../src-shared/events/index.ts';
 import type { JsonObject } from '../../src-shared/json.ts';
 import type { RuleToolset } from '../../src-shared/learning.ts';
 import { endLongBenchWait } from '../bench/patient-bench.ts';
+import { FALLBACK_NOTICE } from '../../src-shared/notice.ts';
 import { Approvals } from '../controls/approvals.ts';
 import type { SpendCaps } from '../controls/spend-caps.ts';
 import type { Capability } from '../runtime/capability.ts';
@@ -23,6 +24,7 @@ import { dataDirectoryOf } from '../config/load.ts';
 import { agentControls, keepControlsCurrent, spendCapsOf, tellingOwner } from './controls.ts';
 import { Goals } from './goals.ts';
 import { LiveConfig } from './live-config.ts';
+import type { FallbackModels } from '../core/fallback-models.ts';
 import type { Fleet } from '../core/fleet/index.ts';
 import { claimIdentity, identityOf } from '../core/identity.ts';
 import type { Machine } from '../core/machine.ts';
@@ -80,6 +82,7 @@ export class Agent implements AgentCore {
   readonly #retrySignal: RetrySignal;
   readonly #supervisor: Supervisor;
   #rail: { config: AgentConfig; rail: Rail } | undefined;
+  #fallbacks: { config: AgentConfig; models?: Promise<FallbackModels> } | undefined;
   #toolbox: Promise<Toolbox> | undefined;
   #rulesFrom: AgentCore = this;
   #secretsLearned = false;
@@ -129,6 +132,7 @@ export class Agent implements AgentCore {
       storage: store,
       clock: this.clock,
       rail: () => this.rail(),
+      fallbacks: () => this.#fallbackModels(),
       settings: () => runSettingsOf(this.config(), machine.env),
       controls: () => controls,
       prepare: (spec) => this.#prepare(spec),
@@ -279,6 +283,20 @@ export class Agent implements AgentCore {
       whileOn(() => this.config().learning.enabled, learn),
       async (signal) => (await import('../updates/updates.ts')).keepChecking(this, signal),
     ];
+  }
+
+  /** Undefined, and nothing loaded, for an agent that lists no fallback. */
+  async #fallbackModels(): Promise<FallbackModels | undefined> {
+    const config = this.#config.last;
+    if (this.#fallbacks?.config !== config) {
+      const open = async (): Promise<FallbackModels> => {
+        const { FallbackModels } = await import('../core/fallback-models.ts');
+        return new FallbackModels(this, config, () => this.#retrySignal.count());
+      };
+      this.#fallbacks = { config, models: config.model.fallbacks?.length ? open() : undefined };
+      if (!this.#fallbacks.models) this.store.inbox.clear(FALLBACK_NOTICE);
+    }
+    return this.#fallbacks.models;
   }
 
   #prepare(spec: RunSpec): Promise<RunSpec> {

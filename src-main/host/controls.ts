@@ -12,6 +12,7 @@ import type { RunHandle } from '../runtime/run-handle.ts';
 import type { Inbox } from '../runtime/storage.ts';
 import type { AgentCore } from '../core/agent-core.ts';
 import { reviewWindowNotice, windowNotice } from './window-notice.ts';
+import { spendLimitsOf } from '../core/spend.ts';
 
 const GLANCE_MS = 2000;
 
@@ -26,10 +27,7 @@ const RAIL_NOTICE: Heading = {
 export function spendCapsOf(core: AgentCore): SpendCaps {
   return new SpendCaps({
     storage: core.store,
-    limits: () => ({
-      ...core.config().controls.spend,
-      all_agents_day_usd: core.machine.state.get<number>(ALL_AGENTS_CAP_KEY),
-    }),
+    limits: () => spendLimitsOf(core),
     shared: { agentId: core.id, spend: core.machine.spend },
   });
 }

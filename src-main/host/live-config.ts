@@ -14,6 +14,10 @@ function onTheRecord(config: AgentConfig): Record<string, unknown> {
     mode: config.runtime.autonomy,
     instructions: config.agent?.operator_instructions ?? '',
     model: { rail: config.model.adapter, model: config.model.model_id ?? null },
+    'fallback models': (config.model.fallbacks ?? []).map(({ adapter, model_id }) => ({
+      rail: adapter,
+      model: model_id ?? null,
+    })),
     tools: config.runtime.tools ?? null,
     'tool policies': config.controls.tools,
     'spend caps': config.controls.spend,

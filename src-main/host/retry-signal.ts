@@ -11,10 +11,15 @@ export class RetrySignal {
     this.#store = store;
   }
 
+  /** How many times it has been sent. */
+  count(): number {
+    return this.#store.state.get<number>(COUNT_KEY) ?? 0;
+  }
+
   /** Reaches every process that has the agent open. */
   send(): void {
     const { database, state } = this.#store;
-    database.transaction(() => state.set(COUNT_KEY, (state.get<number>(COUNT_KEY) ?? 0) + 1));
+    database.transaction(() => state.set(COUNT_KEY, this.count() + 1));
   }
 
   /** For a change that each process sees by itself, such as a saved settings file. */

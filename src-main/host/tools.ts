@@ -9,6 +9,7 @@ import { type McpServer, McpServers, testMcp } from '../capabilities/mcp/servers
 import { createAddressGuard } from '../capabilities/network/address-guard.ts';
 import { type SecretAccess, secretAccess } from '../capabilities/secret-access.ts';
 import { DealBook } from '../market/index.ts';
+import { modelsOf } from '../../src-shared/config.ts';
 import type { Capability } from '../runtime/capability.ts';
 import type { EmailProvider } from '../runtime/email-provider.ts';
 import type { AgentCore } from '../core/agent-core.ts';
@@ -33,11 +34,15 @@ function libraryOf(core: AgentCore): DocumentLibrary {
 }
 
 function secretAccessOf(core: AgentCore): SecretAccess {
-  const { secrets, model, toll_bench: bench } = core.config();
+  const config = core.config();
+  const { secrets, toll_bench: bench } = config;
   return secretAccess({
     secrets: core.secrets,
     grants: secrets.grants,
-    reserved: [bench.token_secret, model.api_key_secret ?? []].flat(),
+    reserved: [
+      bench.token_secret,
+      ...modelsOf(config).flatMap((model) => model.api_key_secret ?? []),
+    ],
     redactor: core.store.redactor,
   });
 }

@@ -1,5 +1,4 @@
 // Wires learned rules to an agent. Nothing imports this until learning is on or the owner asks.
-import { ALL_AGENTS_CAP_KEY } from '../../src-shared/controls.ts';
 import { InputError } from '../../src-shared/failure.ts';
 import { oneLine } from '../../src-shared/format.ts';
 import {
@@ -14,7 +13,7 @@ import {
 } from '../../src-shared/learning.ts';
 import { addSpend } from '../../src-shared/model.ts';
 import { personalData } from '../controls/personal-data.ts';
-import { tokensOf } from '../controls/spend-meters.ts';
+import { dailyMetersOf } from '../core/spend.ts';
 import { timeout } from '../controls/timeout.ts';
 import { catchUp, keepLearning, recordFault, repairDue } from './learner.ts';
 import { Ledger } from './ledger.ts';
@@ -24,7 +23,6 @@ import { withToolset } from './run-tools.ts';
 import { isTask } from './signals.ts';
 import { taskToolset } from './task-tools.ts';
 import { validate, viewOf } from './trial.ts';
-import { localDay } from '../system/clock.ts';
 import type { RunSpec } from '../runtime/run-spec.ts';
 import type { AgentCore } from '../core/agent-core.ts';
 import { changeConfig } from '../core/owner-action.ts';
@@ -72,16 +70,7 @@ export function withRules(agent: AgentCore, spec: RunSpec): RunSpec {
 }
 
 function hasRoomToSpend(agent: AgentCore): boolean {
-  const { store, machine, clock } = agent;
-  const { day_usd, day_tokens } = agent.config().controls.spend;
-  const { start } = localDay(clock.now());
-  const today = store.spend.total({ since: start });
-  const fits = (used: number, cap = Infinity): boolean => used < cap * SHARE_OF_CAP;
-  return (
-    fits(today.usd, day_usd) &&
-    fits(tokensOf(today), day_tokens) &&
-    fits(machine.spend.spent(start), machine.state.get<number>(ALL_AGENTS_CAP_KEY))
-  );
+  return dailyMetersOf(agent).every(({ used, limit }) => used < limit * SHARE_OF_CAP);
 }
 
 function repairDeps(agent: LearningAgent): RepairDeps {

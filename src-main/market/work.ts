@@ -190,6 +190,8 @@ export interface SourceContext {
   equipment(): Promise<Equipment>;
   /** How many tokens a prompt may have. */
   promptBudget(): Promise<number>;
+  /** A sentence for the owner once bids have had their share of a daily cap. */
+  whyNoMoneyForBids(): string | undefined;
   /** A line for `market.log`. */
   log(message: string): void;
 }

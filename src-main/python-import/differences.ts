@@ -1,5 +1,5 @@
 import type { z } from 'zod';
-import { agentConfig, type AgentConfig } from '../../src-shared/config.ts';
+import { agentConfig, type AgentConfig, modelsOf } from '../../src-shared/config.ts';
 import { isObject } from '../../src-shared/json.ts';
 import type { Difference } from '../../src-shared/onboarding.ts';
 import { joinCommandLine } from '../config/command-line.ts';
@@ -120,16 +120,23 @@ function shapeOf(schema: z.core.$ZodType): z.core.$ZodShape | undefined {
 
 /** Everything in the settings that would run as the owner, which a stranger's folder could abuse. */
 export function programsNamedBy(config: AgentConfig): string[] {
-  const { model, items, providers, toll_bench: bench, mcp } = config;
-  const railWords = model.command ?? (model.binary ? [model.binary] : undefined);
-  const withArguments = railWords ?? (model.extra_args.length > 0 ? [model.adapter] : undefined);
+  const { items, providers, toll_bench: bench, mcp } = config;
+  const models = modelsOf(config);
   const commands = [
-    withArguments && [...withArguments, ...model.extra_args],
+    ...models.map(({ command, binary, adapter, extra_args: args }) => {
+      const words = command ?? (binary ? [binary] : args.length > 0 ? [adapter] : undefined);
+      return words && [...words, ...args];
+    }),
     items.command,
     ...Object.values(mcp.servers).map(({ command, args }) =>
       command ? [command, ...args] : undefined,
     ),
   ].map((words) => words && joinCommandLine(words));
-  const files = [model.module, providers.email_module, providers.browser_path, bench.module];
+  const files = [
+    ...models.map(({ module }) => module),
+    providers.email_module,
+    providers.browser_path,
+    bench.module,
+  ];
   return [...new Set([...commands, ...files])].filter((program) => program !== undefined);
 }

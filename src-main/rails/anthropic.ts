@@ -2,7 +2,14 @@ import Anthropic from '@anthropic-ai/sdk';
 import { CallFailure } from '../../src-shared/call-endings.ts';
 import type { Failure } from '../../src-shared/failure.ts';
 import { object } from '../../src-shared/json.ts';
-import type { Block, ModelRequest, ToolCall, ToolResultBlock } from '../../src-shared/model.ts';
+import type {
+  Block,
+  Cost,
+  ModelRequest,
+  ToolCall,
+  ToolResultBlock,
+  Usage,
+} from '../../src-shared/model.ts';
 import { RAIL_CARDS } from '../../src-shared/rails.ts';
 import type { ModelReply, Rail, SearchResult } from '../runtime/rail.ts';
 import {
@@ -161,6 +168,12 @@ export function createAnthropicRail(context: RailContext): Rail {
     return message;
   }
 
+  async function listCost(usage: Usage, answered?: string, searches?: number): Promise<Cost> {
+    const vendor = { providerId: 'anthropic' };
+    const query = { models: [answered, model], vendor, searches, now: clock.now() };
+    return { usd: await listPrice(usage, query), basis: 'metered' };
+  }
+
   async function toReply(message: Anthropic.Message, calls: ToolCall[]): Promise<ModelReply> {
     const counts: Partial<Anthropic.Usage> = message.usage ?? {};
     const usage = usageAddingCache({
@@ -169,13 +182,8 @@ export function createAnthropicRail(context: RailContext): Rail {
       cacheWrite: counts.cache_creation_input_tokens,
       output: counts.output_tokens,
     });
-    const usd = await listPrice(usage, {
-      models: [message.model, model],
-      vendor: { providerId: 'anthropic' },
-      searches: counts.server_tool_use?.web_search_requests,
-      now: clock.now(),
-    });
-    const paid = { usage, cost: { usd, basis: 'metered' } } as const;
+    const searches = counts.server_tool_use?.web_search_requests;
+    const paid = { usage, cost: await listCost(usage, message.model, searches) };
     const { stop_details: details } = message;
     const stopReason = message.stop_reason ?? 'end_turn';
     requireUsable(VENDOR, stopReason, paid, details?.explanation ?? details?.category);
@@ -190,6 +198,8 @@ export function createAnthropicRail(context: RailContext): Rail {
     name: 'anthropic',
     model,
     contextWindow: () => listedWindow(model, { providerId: 'anthropic' }),
+    maxOutputTokens: outputCap(settings.max_tokens),
+    listCost,
     async invoke(request, signal) {
       const key = thinkingKey('anthropic', model, request);
       const prompt = toPrompt(request, key, await readPictures(request));

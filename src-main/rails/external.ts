@@ -3,6 +3,7 @@ import { resolve } from 'node:path';
 import { Failure } from '../../src-shared/failure.ts';
 import { type ModelRequest, NO_USAGE, UNKNOWN_COST } from '../../src-shared/model.ts';
 import { childEnvironment, findProgram, type Program } from '../system/child-process.ts';
+import { usageOfCharacters } from '../runtime/guessed-cost.ts';
 import type { Rail } from '../runtime/rail.ts';
 import { ANTIGRAVITY } from './antigravity.ts';
 import { type Completion, converse } from './command/converse.ts';
@@ -69,7 +70,9 @@ export function createExternalRail(context: RailContext): Rail {
     const input = wire.input(prompt);
     const result = await runCommand(context, label, program, { args, input, signal });
     if (result.exitCode !== 0) throw exitFailure(label, result);
-    return { text: wire.reply(result.stdout, prompt, label), usage: NO_USAGE, cost: UNKNOWN_COST };
+    const text = wire.reply(result.stdout, prompt, label);
+    const estimatedUsage = usageOfCharacters(prompt.length, text.length);
+    return { text, usage: NO_USAGE, estimatedUsage, cost: UNKNOWN_COST };
   }
 
   return {

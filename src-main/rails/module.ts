@@ -46,9 +46,14 @@ function misfit(candidate: unknown): string | undefined {
   if (typeof candidate.invoke !== 'function') return 'the rail has no invoke() function';
   const unnamed = ['name', 'model'].find((key) => typeof candidate[key] !== 'string');
   if (unnamed) return `the rail has no "${unnamed}" text`;
-  const uncallable = ['status', 'listModels', 'search', 'generateImage', 'contextWindow'].find(
-    (key) => candidate[key] !== undefined && typeof candidate[key] !== 'function',
-  );
+  const uncallable = [
+    'status',
+    'listModels',
+    'search',
+    'generateImage',
+    'contextWindow',
+    'listCost',
+  ].find((key) => candidate[key] !== undefined && typeof candidate[key] !== 'function');
   return uncallable && `the rail's "${uncallable}" is not a function`;
 }
 
@@ -90,6 +95,8 @@ export async function loadModuleRail({ settings, directory }: RailContext): Prom
       return rail.takesPictures;
     },
     contextWindow: rail.contextWindow?.bind(rail),
+    maxOutputTokens: rail.maxOutputTokens,
+    listCost: rail.listCost?.bind(rail),
     invoke: async (request, signal) => checkedReply(await rail.invoke(request, signal), file),
     status: rail.status?.bind(rail),
     listModels: rail.listModels?.bind(rail),

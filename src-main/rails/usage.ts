@@ -1,6 +1,6 @@
-import type { Cost, Usage } from '../../src-shared/model.ts';
+import { addUsage, type Cost, type Usage } from '../../src-shared/model.ts';
 import type { ModelReply } from '../runtime/rail.ts';
-import { logFault, logged } from '../system/log.ts';
+import { logFault } from '../system/log.ts';
 
 type Count = number | null | undefined;
 
@@ -76,24 +76,25 @@ function addCosts(first: Cost, second: Cost): Cost {
 
 /**
  * Asks once more after an unusable reply, and charges the result for both calls. When the second
- * call fails, the first reply stands, because an error would leave its cost uncounted.
+ * call fails, the first reply stands and carries that failure, so that both can still be counted.
  */
 export async function askAgain(
   first: ModelReply,
   again: () => Promise<ModelReply>,
 ): Promise<ModelReply> {
-  const second = await again().catch(logged('Asking the model again'));
-  if (!second) return first;
-  const sum = (key: keyof Usage): number => first.usage[key] + second.usage[key];
+  let second: ModelReply;
+  try {
+    second = await again();
+  } catch (error) {
+    logFault('Asking the model again', error);
+    return { ...first, failedRetry: error };
+  }
+  const [before, after] = [first.estimatedUsage, second.estimatedUsage];
   return {
     ...second,
     promptTokens: second.usage.input_tokens,
-    usage: {
-      input_tokens: sum('input_tokens'),
-      cached_input_tokens: sum('cached_input_tokens'),
-      cache_write_tokens: sum('cache_write_tokens'),
-      output_tokens: sum('output_tokens'),
-    },
+    usage: addUsage(first.usage, second.usage),
+    ...(before && after && { estimatedUsage: addUsage(before, after) }),
     cost: addCosts(first.cost, second.cost),
   };
 }

@@ -3,9 +3,11 @@ import { type AgentConfig, DEFAULT_TOOLS } from '../../src-shared/config.ts';
 import { policyFor } from '../../src-shared/controls.ts';
 import { Failure, InputError } from '../../src-shared/failure.ts';
 import type { ModelRequest } from '../../src-shared/model.ts';
+import { isSpendEvent } from '../../src-shared/spend.ts';
 import { familyOf, TOOL_CATALOGUE } from '../../src-shared/tools.ts';
 import type { CappedCall } from '../controls/spend-caps.ts';
-import { CHARACTERS_PER_TOKEN } from '../runtime/folded-blocks.ts';
+import type { NewEvent } from '../runtime/journal.ts';
+import { meteredCall, type MeteredRun } from '../runtime/metering.ts';
 import type { ModelReply, Rail } from '../runtime/rail.ts';
 import type { AgentCore } from '../core/agent-core.ts';
 import { nameOf } from '../core/name.ts';
@@ -72,32 +74,15 @@ function runOfBorrowedCall({ clock }: AgentCore): CappedCall['run'] {
   };
 }
 
-function recordCost(
-  agent: AgentCore,
-  rail: Rail,
-  request: ModelRequest,
-  reply: ModelReply,
-  durationMs: number,
-): void {
-  const { usage, cost, model = rail.model } = reply;
-  const isUncounted = usage.input_tokens + usage.output_tokens === 0 && !rail.scripted;
-  const guessed = Math.ceil(JSON.stringify(request).length / CHARACTERS_PER_TOKEN);
-  agent.store.journal.append({
-    kind: 'model.side_call',
-    source: 'intelligence',
-    marks: ['practice'],
-    payload: {
-      purpose: 'rehearsal',
-      prompt: '',
-      text: '',
-      rail: rail.name,
-      model,
-      usage,
-      cost,
-      duration_ms: Math.round(durationMs),
-      estimated_usage: isUncounted ? { ...usage, input_tokens: guessed } : undefined,
+/** Enters a borrowed call's cost in the agent's journal. Its failures are the stand-in's to record. */
+function accountOf({ store }: AgentCore, rail: Rail): MeteredRun {
+  return {
+    deps: { rail, storage: store },
+    record(kind, payload, source) {
+      if (!isSpendEvent({ kind })) return;
+      store.journal.append({ kind, payload, source, marks: ['practice'] } as NewEvent);
     },
-  });
+  };
 }
 
 /**
@@ -111,6 +96,7 @@ export async function borrowRail(
   const rail = await agent.rail();
   const caps = spendCapsOf(agent);
   const run = runOfBorrowedCall(agent);
+  const account = accountOf(agent, rail);
 
   async function metered<Reply extends ModelReply>(
     request: ModelRequest,
@@ -119,9 +105,10 @@ export async function borrowRail(
   ): Promise<Reply> {
     try {
       return (await caps.wrap({ boundary: 'model', run, request, signal }, async () => {
-        const began = performance.now();
-        const reply = await invoke();
-        recordCost(agent, rail, request, reply, performance.now() - began);
+        const size = (): number => JSON.stringify(request).length;
+        const { reply, meter } = await meteredCall(account, invoke, signal, size);
+        const call = { ...meter, purpose: 'rehearsal', prompt: '', text: '' };
+        account.record('model.side_call', call, 'intelligence');
         return reply;
       })) as Reply;
     } catch (error) {
@@ -147,6 +134,8 @@ export async function borrowRail(
       return rail.takesPictures;
     },
     contextWindow: rail.contextWindow?.bind(rail),
+    maxOutputTokens: rail.maxOutputTokens,
+    listCost: rail.listCost?.bind(rail),
     invoke: (request, signal) => metered(request, signal, () => rail.invoke(request, signal)),
     search:
       search &&

@@ -122,15 +122,14 @@ async function work(
     stopListening();
   }
   signal?.throwIfAborted();
-  const spent = spend.total({ afterSeq: start });
   // The worker passes on a want for which it got no answer, and that is no choice of the model's.
-  const fault =
-    spent.calls === 0 ? events.findLast((event) => event.kind === 'model.error') : undefined;
+  const hasAnswered = events.some(({ kind }) => kind === 'model.response');
+  const fault = hasAnswered ? undefined : events.findLast((event) => event.kind === 'model.error');
   return {
     ...countsOf(events),
     outcome: fault ? 'stuck' : (outcome ?? 'stuck'),
     stopped: fault && `Its model never answered: ${fault.payload.message}`,
-    spend: spent,
+    spend: spend.total({ afterSeq: start }),
     durationMs: Math.round(performance.now() - began),
   };
 }

@@ -4,10 +4,12 @@ import type {
   EventPayloads,
   EventSource,
 } from '../../src-shared/events/index.ts';
+import { suspends } from '../../src-shared/failure.ts';
 import type { JsonObject } from '../../src-shared/json.ts';
 import type { Checkpoint, Mode, RunPurpose, RunRecord, Subject } from '../../src-shared/run.ts';
 import type { Clock } from '../system/clock.ts';
-import { type Controls, through } from './control.ts';
+import { type Controls, type ModelCall, through } from './control.ts';
+import type { Fallback, Fallbacks } from './fallbacks.ts';
 import type { NewEvent } from './journal.ts';
 import { Knowledge } from './knowledge.ts';
 import type { Limit } from './limits.ts';
@@ -39,6 +41,7 @@ export interface RunDeps {
   storage: Storage;
   clock: Clock;
   rail: Rail;
+  fallbacks?: Fallbacks;
   settings: RunSettings;
   controls: Required<Controls>;
 }
@@ -52,14 +55,19 @@ export class ActiveRun implements RunHandle {
   readonly purpose: RunPurpose;
   readonly subject: Subject;
   readonly mode: Mode;
+  readonly isBid: boolean;
   readonly parent: ActiveRun | undefined;
   readonly clock: Clock;
   readonly context: Map<string, unknown>;
   readonly spec: RunSpec;
-  readonly deps: RunDeps;
+  /** Its rail and window are those of the model in use. */
+  deps: RunDeps;
+  /** Set while the model in use is not the agent's first. */
+  fallback: Fallback | undefined;
   readonly wake = new Wake();
   /** The run sequence of the last event that this wake committed. */
   committedSeq = 0;
+  readonly #firstDeps: RunDeps;
   readonly #record: RunRecord;
   readonly #folder: string;
   readonly #marks: EventMark[];
@@ -77,13 +85,14 @@ export class ActiveRun implements RunHandle {
     this.subject = record.subject;
     this.mode = record.requestedMode;
     this.parent = spec.parent instanceof ActiveRun ? spec.parent : undefined;
+    this.isBid = spec.isBid ?? this.parent?.isBid ?? false;
     this.clock = deps.clock;
     this.context = new Map([
       ...(this.parent?.context ?? []),
       ...Object.entries(spec.context ?? {}),
     ]);
     this.spec = spec;
-    this.deps = deps;
+    this.deps = this.#firstDeps = deps;
     this.#record = record;
     // A run that an earlier release began in a step's folder goes on in its deal's.
     this.#folder = spec.folder ?? record.folder;
@@ -213,10 +222,26 @@ export class ActiveRun implements RunHandle {
     return revision;
   }
 
+  /** Moves to the model that should take the next call. True when that is another than before. */
+  async chooseModel(): Promise<boolean> {
+    const first = this.#firstDeps;
+    const fallback = await first.fallbacks?.choose(this);
+    if (fallback?.id === this.fallback?.id) return false;
+    this.fallback = fallback;
+    const settings = { ...first.settings, contextWindow: fallback?.contextWindow };
+    this.deps = fallback ? { ...first, rail: fallback.rail, settings } : first;
+    return true;
+  }
+
+  /** True when another model takes over the call that failed with this error. */
+  async fallBack(error: unknown): Promise<boolean> {
+    return suspends(error) && this.chooseModel();
+  }
+
   async sideCall<Reply extends ModelReply>(
     purpose: string,
     prompt: string,
-    invoke: (signal: AbortSignal) => Promise<Reply>,
+    invoke: (signal: AbortSignal, fallback?: Rail) => Promise<Reply>,
     signal: AbortSignal,
   ): Promise<Reply> {
     const messages = [
@@ -224,17 +249,25 @@ export class ActiveRun implements RunHandle {
     ];
     const request = { system: '', messages, tools: [], expects: 'text' as const };
     const call = { boundary: 'model' as const, run: this, request, signal };
-    const reply = await through(this.deps.controls.model, call, async (inner) => {
+    const send = (limit: AbortSignal): Promise<Reply> => invoke(limit, this.fallback?.rail);
+    const metered = async (inner: ModelCall): Promise<Reply> => {
       this.commit();
-      const { reply, meter } = await meteredCall(this, invoke, inner.signal, () => prompt.length);
+      const { reply, meter } = await meteredCall(this, send, inner.signal, () => prompt.length);
       this.record(
         'model.side_call',
         { ...meter, purpose, prompt, text: reply.text },
         'intelligence',
       );
       return reply;
-    });
-    return reply as Reply;
+    };
+    await this.chooseModel();
+    for (;;) {
+      try {
+        return (await through(this.deps.controls.model, call, metered)) as Reply;
+      } catch (error) {
+        if (!(await this.fallBack(error))) throw error;
+      }
+    }
   }
 
   tally(owner: { name: string }, add: number): number {

@@ -102,6 +102,9 @@ export class ContextBudget {
     const stated = deps.settings.contextWindow;
     if (stated && this.#taskTokens() > stated)
       throw this.#windowTooSmall(`model.context_window_tokens is ${stated}.`);
+    // Thinking goes back only to the model that wrote it.
+    if (transcript.thinkingCharacters > 0 && wake.lastReply?.fallback !== this.#run.fallback?.id)
+      await this.#fold('other-model', new Map());
     const unfit = picturesUnfitFor(deps.rail, transcript);
     if (unfit.length > 0) await this.#fold('no-pictures', onlyPictures(unfit));
     const plan = this.#plan(picturesOverLimit(deps.storage.artifacts, transcript));

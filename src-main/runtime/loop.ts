@@ -31,7 +31,9 @@ export async function workWake(run: ActiveRun, { goal, signal }: RunCall): Promi
   const maxIterations = run.spec.maxIterations ?? run.deps.settings.maxIterations;
   const left = (): number => maxIterations - wake.iterations;
   run.announceLimit(wake, { unit: 'calls', total: maxIterations, left });
-  const budget = await ContextBudget.of(run, tools, turns.fixedCharacters);
+  if (wake.entries > 0) await turns.enterInterruptedCall();
+  let budget = await ContextBudget.of(run, tools, turns.fixedCharacters);
+  let budgetedFor = run.deps.rail;
   if (wake.transcript.messages.length === 0) await openWake(run, goal, budget);
 
   for (;;) {
@@ -48,6 +50,11 @@ export async function workWake(run: ActiveRun, { goal, signal }: RunCall): Promi
       };
     }
 
+    if (run.deps.fallbacks) await run.chooseModel();
+    if (run.deps.rail !== budgetedFor) {
+      budget = await ContextBudget.of(run, tools, turns.fixedCharacters);
+      budgetedFor = run.deps.rail;
+    }
     prompt(run, verdict);
     const report = await budget.fit();
     if (report) {
@@ -58,7 +65,7 @@ export async function workWake(run: ActiveRun, { goal, signal }: RunCall): Promi
     try {
       await turns.take(signal);
     } catch (error) {
-      if (!(await budget.mend(error))) throw error;
+      if (!(await run.fallBack(error)) && !(await budget.mend(error))) throw error;
     }
   }
 }

@@ -2,7 +2,7 @@ import { isObject } from '../../src-shared/json.ts';
 import type { Message, ModelRequest, ToolCall } from '../../src-shared/model.ts';
 import type { ActiveRun } from './active-run.ts';
 import { type ModelCall, through } from './control.ts';
-import { meteredCall } from './metering.ts';
+import { enterUnanswered, meteredCall } from './metering.ts';
 import { pictureFilesOf } from './pictures.ts';
 import { systemText } from './prompts/loop.ts';
 import type { ModelReply } from './rail.ts';
@@ -16,6 +16,15 @@ const EXPECTS: Record<Finish['by'], ModelRequest['expects']> = {
   answer: 'object',
   text: 'text',
 };
+
+/** A request, and whatever shows that its call has ended. */
+const CALL_KINDS = [
+  'model.request',
+  'model.response',
+  'model.unanswered',
+  'model.error',
+  'run.suspended',
+] as const;
 
 function withoutThinking({ role, content }: Message): Message {
   return { role, content };
@@ -46,6 +55,18 @@ export class ModelTurns {
     return this.#system.length + JSON.stringify(this.#tools.definitions).length;
   }
 
+  readonly #promptCharacters = (): number =>
+    this.fixedCharacters + this.#run.wake.transcript.characters;
+
+  /** Enters the call that was in flight when the last process to work this wake died. */
+  async enterInterruptedCall(): Promise<void> {
+    const run = this.#run;
+    const query = { run: run.id, kinds: CALL_KINDS, newestFirst: true, limit: 1 };
+    const [last] = run.deps.storage.journal.read(query);
+    if (last?.kind === 'model.request')
+      await enterUnanswered(run, { promptCharacters: this.#promptCharacters, waitedMs: 0 });
+  }
+
   async take(signal: AbortSignal): Promise<void> {
     const run = this.#run;
     const request: ModelRequest = {
@@ -73,6 +94,7 @@ export class ModelTurns {
       usage,
       requestSeq: this.#requestSeq,
       thinking,
+      fallback: run.fallback?.id,
       promptTokens,
       resultsWhole: true,
     });
@@ -90,10 +112,7 @@ export class ModelTurns {
       run,
       (inner) => run.deps.rail.invoke(request, inner),
       signal,
-      () =>
-        request.system.length +
-        JSON.stringify(request.tools).length +
-        run.wake.transcript.characters,
+      this.#promptCharacters,
     );
     const reply = { ...raw, toolCalls: raw.toolCalls.map((call) => this.#withOwnId(call)) };
     const { text, toolCalls, stopReason, cutOff } = reply;

@@ -15,6 +15,10 @@ export interface ModelReply {
   thinking?: Thinking;
   /** The size of the prompt, when `usage` adds up several calls. */
   promptTokens?: number;
+  /** Worked out from the text that was sent and got, when `usage` holds no tokens. */
+  estimatedUsage?: Usage;
+  /** What a second try threw, when the rail made one and this first reply stands. */
+  failedRetry?: unknown;
 }
 
 /** Codes of an `attempt` Failure. `content` ends the run; after the others it sends less and asks again. */
@@ -67,6 +71,10 @@ export interface Rail {
   readonly takesPictures?: boolean;
   /** The most tokens that the model takes in, if that is known. */
   contextWindow?(): number | undefined | Promise<number | undefined>;
+  /** The most tokens that it lets one reply take, if it sets a limit. */
+  readonly maxOutputTokens?: number;
+  /** The list price of these tokens, for a call of which the vendor said nothing. */
+  listCost?(usage: Usage): Promise<Cost>;
   invoke(request: ModelRequest, signal: AbortSignal): Promise<ModelReply>;
   status?(signal?: AbortSignal): Promise<RailStatus>;
   listModels?(signal?: AbortSignal): Promise<string[]>;

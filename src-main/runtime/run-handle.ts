@@ -3,7 +3,7 @@ import type { JsonObject } from '../../src-shared/json.ts';
 import type { Checkpoint, Mode, RunPurpose, Subject } from '../../src-shared/run.ts';
 import type { Clock } from '../system/clock.ts';
 import type { Limit } from './limits.ts';
-import type { ModelReply } from './rail.ts';
+import type { ModelReply, Rail } from './rail.ts';
 
 export interface KeptFile {
   /** Inside the run's folder, or only a name when `inFolder` is false. */
@@ -21,6 +21,8 @@ export interface RunHandle {
   readonly purpose: RunPurpose;
   readonly subject: Subject;
   readonly mode: Mode;
+  /** True for new business, as against work that is owed or that the owner asked for. */
+  readonly isBid?: boolean;
   readonly parent: RunHandle | undefined;
   readonly clock: Clock;
   /** Values that last for this run. The model sees none of them unless a control injects it. */
@@ -39,11 +41,14 @@ export interface RunHandle {
   knowledge(): JsonObject | undefined;
   /** Returns the new revision. Refuses knowledge that another run saved since this one read it. */
   saveState(checkpoint: JsonObject, knowledge?: JsonObject): number;
-  /** A call to the rail apart from the conversation. It passes the model controls and is metered. */
+  /**
+   * A call to the rail apart from the conversation. It passes the model controls and is metered.
+   * While the run is on a fallback model, `invoke` is handed that rail to call.
+   */
   sideCall<Reply extends ModelReply>(
     purpose: string,
     prompt: string,
-    invoke: (signal: AbortSignal) => Promise<Reply>,
+    invoke: (signal: AbortSignal, fallback?: Rail) => Promise<Reply>,
     signal: AbortSignal,
   ): Promise<Reply>;
   /** Adds to a count that `owner` keeps over this run and its sub-agents, across restarts. */

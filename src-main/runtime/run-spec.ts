@@ -39,6 +39,8 @@ export interface RunSpec {
   finish: Finish;
   maxIterations?: number;
   subject?: Subject;
+  /** New business, which gets neither the reserve for deals nor a fallback model. */
+  isBid?: boolean;
   /** The name of its files folder. Defaults to the run's id. */
   folder?: string;
   /** These wrap the agent's own controls. */

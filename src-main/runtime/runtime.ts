@@ -11,6 +11,7 @@ import {
   type RunCall,
   through,
 } from './control.ts';
+import type { Fallbacks } from './fallbacks.ts';
 import { workWake } from './loop.ts';
 import { ModelFault } from './metering.ts';
 import { type Rail, REFUSED } from './rail.ts';
@@ -24,6 +25,7 @@ export interface RuntimeOptions {
   clock: Clock;
   /** These are asked at each wake, so that changed settings apply from the next one. */
   rail(): Rail | Promise<Rail>;
+  fallbacks?(): Fallbacks | undefined | Promise<Fallbacks | undefined>;
   settings(): RunSettings;
   controls?(spec: RunSpec): Controls | Promise<Controls>;
   /** Adds what every run of this agent gets. */
@@ -217,6 +219,7 @@ export class Runtime implements Runner {
       storage: options.storage,
       clock: options.clock,
       rail: await options.rail(),
+      fallbacks: await options.fallbacks?.(),
       settings: options.settings(),
       controls: joinControls(inherited, spec.controls, await options.controls?.(spec)),
     });

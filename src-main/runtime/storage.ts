@@ -63,9 +63,17 @@ export interface SpendQuery {
   afterSeq?: number;
 }
 
-/** Sums over the journal's model calls. */
+export interface PastCall extends Pick<SpendTotal, 'inputTokens' | 'outputTokens' | 'estimated'> {
+  model: string;
+  usd: number | null;
+  guessed: boolean;
+}
+
+/** The one account of spend: every attempt in the journal that may have been billed. */
 export interface Spend {
   total(query?: SpendQuery): SpendTotal;
+  /** Newest first. */
+  latest(count: number): PastCall[];
 }
 
 /** Small durable values that are not history: a cursor, a switch, a status. */

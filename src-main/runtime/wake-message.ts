@@ -21,7 +21,7 @@ function sortKeys(value: unknown): unknown {
 
 function forModel(event: JournalEvent): unknown {
   const { time, kind, run_seq, source } = event;
-  const { duration_ms, kept_whole, pictures, ...payload } = event.payload as JsonObject;
+  const { duration_ms, kept_whole, pictures, model, ...payload } = event.payload as JsonObject;
   return sortKeys({ created_at: time, kind, payload, sequence: run_seq, source });
 }
 

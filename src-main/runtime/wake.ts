@@ -13,6 +13,8 @@ export interface ReplyEntry {
   /** The run sequence of the request that this answers. */
   requestSeq: number;
   thinking?: Thinking;
+  /** The id of the fallback model that wrote it. Absent for the agent's first model. */
+  fallback?: string;
   promptTokens?: number;
   /** As `results_whole` on its request. */
   resultsWhole?: true;

@@ -29,7 +29,7 @@ export interface AgentOptions<Output = string> {
   controls?: Controls;
   /** Fills `{key}` in the instructions and the prompt from the run's context. */
   injectContext?: boolean;
-  spend?: Omit<AgentConfig['controls']['spend'], 'deal_usd'>;
+  spend?: Omit<AgentConfig['controls']['spend'], 'deal_usd' | 'reserve_percent'>;
   /** As `controls.tools` in `agent.yaml`. `ask` needs `mode: 'supported'`. */
   toolPolicies?: Readonly<Record<string, ToolPolicy>>;
   mode?: Mode;

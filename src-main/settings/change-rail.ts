@@ -7,6 +7,7 @@ import type { AgentCore } from '../core/agent-core.ts';
 import { splitCommandLine } from '../config/command-line.ts';
 import { misnamedKey, serverKeyName, serverOf, usualName } from '../config/key-name.ts';
 import { applyChanges, saveKey } from './settings.ts';
+import { checkPrice } from './unpriced-model.ts';
 
 export function commandWords(line: string): string[] {
   try {
@@ -98,4 +99,5 @@ export async function saveRail(
       api_key_secret: (hasNewKey ? keyName : draft.api_key_secret) ?? null,
     },
   });
+  await checkPrice(core, core.config().model);
 }

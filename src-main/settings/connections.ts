@@ -1,5 +1,5 @@
 // The outside services that an owner connects: MCP servers, and secrets granted by name and host.
-import { isWebAddress, type McpServerSettings } from '../../src-shared/config.ts';
+import { isWebAddress, modelsOf, type McpServerSettings } from '../../src-shared/config.ts';
 import { InputError } from '../../src-shared/failure.ts';
 import { cleanPasted } from '../../src-shared/onboarding.ts';
 import type { McpServerForm } from '../../src-shared/settings.ts';
@@ -143,8 +143,8 @@ async function forgetUnusedSecrets(core: AgentCore, server: string): Promise<voi
 }
 
 function isHarnessSecret(core: AgentCore, name: string): boolean {
-  const { model, toll_bench: bench } = core.config();
-  const own = [model.api_key_secret, bench.token_secret].map((each) => each?.toLowerCase());
+  const keys = modelsOf(core.config()).map((model) => model.api_key_secret);
+  const own = [...keys, core.config().toll_bench.token_secret].map((each) => each?.toLowerCase());
   return (
     HARNESS_SECRET.test(name) ||
     own.includes(name.toLowerCase()) ||

@@ -1,4 +1,5 @@
 export { draftOf, saveRail } from './change-rail.ts';
+export { fallbackDraft, orderFallbacks, readFallbacks, saveFallback } from './fallbacks.ts';
 export {
   removeGrant,
   removeServer,

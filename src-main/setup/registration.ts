@@ -1,5 +1,4 @@
 import { z } from 'zod';
-import { suggestBrand } from '../../src-shared/brands.ts';
 import type { AgentConfig } from '../../src-shared/config.ts';
 import { isObject, type JsonObject } from '../../src-shared/json.ts';
 import type { FieldProblem, SetupField, TokenOwner } from '../../src-shared/onboarding.ts';
@@ -10,6 +9,7 @@ import { readMe } from '../bench/identity.ts';
 import { createHttpBench } from '../bench/http-bench.ts';
 import { firstText } from '../bench/replies.ts';
 import type { Machine } from '../core/machine.ts';
+import { brandOf } from '../config/fallbacks.ts';
 
 const REGISTER = '/api/bench/agents/register';
 const DEFAULT_SKILLS = 'Research, writing and getting things done on the web.';
@@ -50,7 +50,7 @@ export async function benchAt(
 export function registrationBody(config: AgentConfig, rulesHash: string | undefined): JsonObject {
   const { agent, toll_bench: bench } = config;
   const model = config.model.model_id ?? agent?.intelligence;
-  const brand = agent?.intelligence_brand ?? suggestBrand(model)?.brand ?? agent?.intelligence;
+  const brand = brandOf(config);
   const party = bench.responsible_party;
   const intelligence = { brand, maker: agent?.intelligence_maker };
   const body = {

@@ -106,6 +106,7 @@ export function modelSection({
   const { rail, command } = answers;
   return {
     ...(basedOn?.model.adapter === rail && basedOn?.model),
+    fallbacks: undefined,
     adapter: rail,
     model_id: answers.model ?? cardOf(rail)?.defaultModel,
     command: rail === 'external' && command ? splitCommandLine(command) : undefined,

@@ -10,6 +10,7 @@ import { type Clock, isoTime } from '../system/clock.ts';
 import { CHAIN_START, hashHeader, hashPayload, sha256 } from '../runtime/event-hash.ts';
 import type { EventQuery, Journal, MessageToRun, NewEvent } from '../runtime/journal.ts';
 import type { Redactor } from '../runtime/storage.ts';
+import { isSpendEvent } from '../../src-shared/spend.ts';
 import { addModelCall } from './spend.ts';
 import { oneOf, type SqliteDatabase, whereAll } from './sqlite.ts';
 
@@ -190,8 +191,7 @@ export class SqliteJournal extends JournalReader implements Journal {
       payloadJson,
     );
     const stored = Object.assign(header, { payload, salt, hash }) as JournalEvent;
-    if (stored.kind === 'model.response' || stored.kind === 'model.side_call')
-      addModelCall(this.database, stored);
+    if (isSpendEvent(stored)) addModelCall(this.database, stored);
     return stored;
   }
 }

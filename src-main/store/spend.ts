@@ -1,38 +1,38 @@
-import type { JournalEvent } from '../../src-shared/events/index.ts';
-import type { MeteredCall } from '../../src-shared/events/run.ts';
-import { addSpend, type SpendTotal } from '../../src-shared/model.ts';
+import { addSpend, NO_SPEND, type SpendTotal } from '../../src-shared/model.ts';
+import { type SpendEvent, spendOfCall } from '../../src-shared/spend.ts';
 import type { Database } from '../runtime/database.ts';
-import type { Spend, SpendQuery } from '../runtime/storage.ts';
+import type { PastCall, Spend, SpendQuery } from '../runtime/storage.ts';
 import { type SqliteDatabase, whereAll } from './sqlite.ts';
 
-export function addModelCall(
-  database: Database,
-  event: JournalEvent<'model.response' | 'model.side_call'>,
-): void {
-  // An imported call may lack any of these.
-  const { model, cost, usage: reported, estimated_usage }: Partial<MeteredCall> = event.payload;
-  const usage = estimated_usage ?? reported;
+export function addModelCall(database: Database, event: SpendEvent): void {
+  const spend = spendOfCall(event.payload);
   database.run(
     `INSERT INTO model_calls (at, seq, run, want, round, model, input_tokens, cached_input_tokens,
-       output_tokens, usd, estimated) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)`,
+       output_tokens, usd, estimated, guessed) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)`,
     Date.parse(event.time) || 0,
     event.seq,
     event.run,
     event.want,
     event.round,
-    model ?? '',
-    Math.round(usage?.input_tokens ?? 0) || 0,
-    Math.round(usage?.cached_input_tokens ?? 0) || 0,
-    Math.round(usage?.output_tokens ?? 0) || 0,
-    cost?.usd ?? null,
-    Number(cost?.basis === 'subscription_estimate'),
+    event.payload.model ?? '',
+    spend.inputTokens,
+    spend.cachedInputTokens,
+    spend.outputTokens,
+    spend.unpricedCalls > 0 ? null : spend.usd,
+    Number(spend.estimated),
+    Number(event.payload.guessed === true),
   );
 }
 
 const TOTALS = `SELECT count(*) AS calls, count(*) - count(usd) AS unpricedCalls, total(usd) AS usd,
   total(estimated) AS estimated, total(input_tokens) AS inputTokens,
   total(cached_input_tokens) AS cachedInputTokens, total(output_tokens) AS outputTokens,
+  total(usd * estimated) AS subscriptionUsd, total(usd * guessed) AS guessedUsd,
+  total((input_tokens + output_tokens) * guessed) AS guessedTokens,
   (SELECT coalesce(max(seq), 0) FROM model_calls) AS through`;
+
+const LATEST = `SELECT model, input_tokens AS inputTokens, output_tokens AS outputTokens, usd,
+  estimated, guessed FROM model_calls ORDER BY seq DESC LIMIT ?`;
 
 const MOST_SUMS_KEPT = 64;
 
@@ -56,7 +56,7 @@ function readSum(database: Database, table: string, query: SpendQuery): Sum {
   const { through, ...row } = database.get(sql, ...where.values) as SpendTotal & {
     through: number;
   };
-  return { total: { ...row, estimated: Boolean(row.estimated) }, through };
+  return { total: addSpend(NO_SPEND, { ...row, estimated: Boolean(row.estimated) }), through };
 }
 
 function withNewCalls(database: Database, { total, through }: Sum, query: SpendQuery): Sum {
@@ -80,5 +80,13 @@ export function createSpend(database: SqliteDatabase): Spend {
       if (!database.inTransaction) sums.set(key, sum);
       return { ...sum.total };
     },
+    latest: (count) =>
+      database
+        .all<PastCall>(LATEST, count)
+        .map((row) => ({
+          ...row,
+          estimated: Boolean(row.estimated),
+          guessed: Boolean(row.guessed),
+        })),
   };
 }

@@ -2,7 +2,8 @@ import { Badge, Button, Flex, Heading, Text } from '@radix-ui/themes';
 import { Pause, Play } from 'lucide-react';
 import type { ReactNode } from 'react';
 import type { AgentSummary } from '../../src-shared/agent.ts';
-import { formatSpend, humanize, oneLine } from '../../src-shared/format.ts';
+import { formatGuess, formatSpend, humanize, oneLine } from '../../src-shared/format.ts';
+import { isUnbilled } from '../../src-shared/spend.ts';
 import { ActivityIcon, PracticeBadge } from '../components/badges.tsx';
 import { DealsAtRisk } from '../components/deals-at-risk.tsx';
 import { call } from '../lib/ipc.ts';
@@ -41,7 +42,9 @@ function RunButton({ agent }: { agent: AgentSummary }): ReactNode {
 export function AgentHeader({ agent }: { agent: AgentSummary }): ReactNode {
   const brain = agent.rail === 'demo' ? 'Scripted demo' : (agent.brand ?? agent.model);
   const facts = [brain && oneLine(brain, 40), humanize(agent.mode)].filter(Boolean);
-  const estimate = 'An estimate: a subscription is not billed by the call';
+  const estimate = isUnbilled(agent.spentToday)
+    ? 'An estimate: a subscription is not billed by the call'
+    : formatGuess(agent.spentToday);
   return (
     <header className="title-bar">
       <ActivityIcon activity={agent.activity} size={16} />
@@ -54,7 +57,7 @@ export function AgentHeader({ agent }: { agent: AgentSummary }): ReactNode {
       {agent.bench === 'practice' && <PracticeBadge />}
       {agent.bench === 'standalone' && <Badge color="gray">Standalone</Badge>}
       <Flex ml="auto" pl="3" gap="3" align="center" flexShrink="0">
-        <Text size="2" color="gray" title={agent.spentToday.estimated ? estimate : undefined}>
+        <Text size="2" color="gray" title={estimate || undefined}>
           {formatSpend(agent.spentToday)} today
         </Text>
         <RunButton agent={agent} />

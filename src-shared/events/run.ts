@@ -11,6 +11,8 @@ export interface MeteredCall {
   duration_ms: number;
   /** Worked out from characters when the rail reports no tokens, so that token caps still hold. */
   estimated_usage?: Usage;
+  /** The vendor named neither tokens nor cost, so `cost` is the price of `estimated_usage`. */
+  guessed?: true;
 }
 
 export interface FoldedBlock {
@@ -25,7 +27,7 @@ export interface FoldedBlock {
 
 /** The one way in which a conversation changes, other than by growing. */
 export interface Fold {
-  reason: 'room' | 'no-pictures' | 'refused';
+  reason: 'room' | 'no-pictures' | 'refused' | 'other-model';
   blocks: FoldedBlock[];
 }
 
@@ -77,7 +79,9 @@ export interface RunEvents {
   'model.amended': { text: string; tool_calls: ToolCall[] };
   /** A call that a tool made to the rail, apart from the conversation, such as a web search. */
   'model.side_call': MeteredCall & { purpose: string; prompt: string; text: string };
-  'model.error': { type: string; message: string; kind?: FailureKind };
+  /** An attempt that gave the run no reply, and may have been billed all the same. */
+  'model.unanswered': MeteredCall;
+  'model.error': { type: string; message: string; kind?: FailureKind; model?: string };
   'tool.called': { call_id: string; name: string; arguments: JsonObject };
   'tool.result': {
     call_id: string;

@@ -3,6 +3,7 @@ import type { DealSummary } from '../deal-view.ts';
 import type { MarketSwitches, StuckDeal } from '../market.ts';
 import type { SpendTotal } from '../model.ts';
 import type { RunStatus } from '../run.ts';
+import type { CapUse } from '../spend.ts';
 import { agentId, command, identifier } from './command.ts';
 
 export interface DayFigures {
@@ -26,6 +27,8 @@ export interface GoalSummary {
 export interface Overview {
   switches: MarketSwitches;
   dayCapUsd: number | null;
+  /** The daily cap that will stop the agent first, if any can. */
+  bindingCap: CapUse | null;
   /** Oldest first, ending today. */
   days: DayFigures[];
   open: DealSummary[];

@@ -41,6 +41,7 @@ const SENTENCES: Sentences = {
     ({
       room: 'Folded the oldest parts of the conversation to make room',
       'no-pictures': 'Left the pictures out, since this model takes none',
+      'other-model': 'Left out the thinking of the model before',
       refused: "Left out what the model's server refused",
     })[reason],
   'model.request': ({ turn }) => `Asked the model, turn ${turn}`,
@@ -51,6 +52,8 @@ const SENTENCES: Sentences = {
   },
   'model.amended': () => 'The model’s reply was adjusted before it was used',
   'model.side_call': ({ purpose }) => `Asked the model on the side, for ${action(purpose)}`,
+  'model.unanswered': ({ model }) =>
+    `Counted a call to ${model} that gave no reply and may be billed`,
   'model.error': ({ message }) => because('The model could not answer', message),
   'tool.called': (call) => toolSentence(call.name, call.arguments),
   'tool.result': ({ name, is_error: failed, output }) =>

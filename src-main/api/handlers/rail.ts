@@ -9,16 +9,25 @@ import { wizardOf } from './wizard.ts';
 const settings = () => import('../../settings/index.ts');
 
 async function railOf(
-  { agentId, choice, key }: { agentId?: string; choice: RailChoice; key?: string },
+  {
+    agentId,
+    choice,
+    key,
+    fallback,
+  }: { agentId?: string; choice: RailChoice; key?: string; fallback?: number },
   context: Context,
 ): Promise<{ setup: RailSetup; draft: RailDraft; key: string | undefined }> {
   const { harness } = context;
   const agent = agentId ? await harness.agent(agentId) : undefined;
-  const setup = (await settings()).createRailSetup(harness.machine, agent);
+  const { createRailSetup, draftOf, fallbackDraft } = await settings();
+  const draft =
+    agent && fallback !== undefined
+      ? fallbackDraft(agent, fallback, choice)
+      : draftOf(choice, agent);
   // With no agent yet, a test uses the key that the wizard would submit.
   const used =
     cleanPasted(key) ?? (agent ? undefined : await (await wizardOf(context)).keptKey(choice));
-  return { setup, draft: (await settings()).draftOf(choice, agent), key: used };
+  return { setup: createRailSetup(harness.machine, agent), draft, key: used };
 }
 
 export const railHandlers: Handlers<typeof railCommands> = {
@@ -59,4 +68,13 @@ export const railHandlers: Handlers<typeof railCommands> = {
 
   'rail.save': async ({ agentId, choice, key }, { harness }) =>
     (await settings()).saveRail(await harness.agent(agentId), choice, key),
+
+  'rail.fallbacks': async ({ agentId }, { harness }) =>
+    (await settings()).readFallbacks(await harness.agent(agentId)),
+
+  'rail.saveFallback': async ({ agentId, ...form }, { harness }) =>
+    (await settings()).saveFallback(await harness.agent(agentId), form),
+
+  'rail.orderFallbacks': async ({ agentId, places }, { harness }) =>
+    (await settings()).orderFallbacks(await harness.agent(agentId), places),
 };

@@ -2,6 +2,7 @@ import type { DealReport, Disclosure, ReportFile, ReportLine } from '../../../sr
 import { InputError } from '../../../src-shared/failure.ts';
 import { humanize } from '../../../src-shared/format.ts';
 import { isObject, type JsonObject } from '../../../src-shared/json.ts';
+import { isSpendEvent, spendOfCall } from '../../../src-shared/spend.ts';
 import { sentenceFor } from '../../../src-shared/sentences/event.ts';
 import { isHash, type Link, payloadOf, type StoredChain } from './chain.ts';
 import { contactsIn, withheldFromEvent } from './privacy.ts';
@@ -67,15 +68,14 @@ function lineOf(link: Link, payload: JsonObject, disclosure: Disclosure): Report
   return { seq, time, kind, text, marks, withheld };
 }
 
-function addCall(total: DealReport['cost'], { cost, usage, estimated_usage }: JsonObject): void {
-  const tokens = estimated_usage ?? usage;
-  const price = isObject(cost) ? cost : {};
+function addCall(total: DealReport['cost'], payload: JsonObject): void {
+  const call = spendOfCall(payload);
   total.calls++;
-  if (numberIn(price.usd) === undefined) total.unpricedCalls++;
-  total.usd += numberIn(price.usd) ?? 0;
-  total.estimated ||= price.basis === 'subscription_estimate';
-  if (isObject(tokens))
-    total.tokens += (numberIn(tokens.input_tokens) ?? 0) + (numberIn(tokens.output_tokens) ?? 0);
+  total.unpricedCalls += call.unpricedCalls;
+  total.usd += call.usd;
+  total.estimated ||= call.estimated;
+  total.tokens += call.inputTokens + call.outputTokens;
+  if (call.guessedUsd) total.guessedUsd = (total.guessedUsd ?? 0) + call.guessedUsd;
 }
 
 /** The deal as its report and the preview show it. */
@@ -108,7 +108,7 @@ export function dealReport(chain: StoredChain, request: DealRequest): DealReport
     else report.linesLeftOut++;
     report.marks = [...new Set([...report.marks, ...link.marks])];
     if (kind === 'deal.want_read' && isShown) report.title = String(payload.want);
-    if (kind === 'model.response' || kind === 'model.side_call') addCall(report.cost, payload);
+    if (isSpendEvent({ kind })) addCall(report.cost, payload);
     if (kind === 'deal.receipt' && isObject(payload.row))
       report.receipt = {
         row: payload.row,

@@ -39,7 +39,8 @@ function costOf({ cost }: DealReport): string {
   const estimate = cost.estimated ? ' (a subscription’s estimate, not billed)' : '';
   const unpriced =
     cost.unpricedCalls > 0 ? `, of which ${plural(cost.unpricedCalls, 'call')} unpriced` : '';
-  return `${formatUsd(cost.usd)}${estimate} for ${calls}${unpriced}`;
+  const guess = cost.guessedUsd ? `; ${formatUsd(cost.guessedUsd)} of it is estimated` : '';
+  return `${formatUsd(cost.usd)}${estimate} for ${calls}${unpriced}${guess}`;
 }
 
 function filesOf({ files }: DealReport): Markup {

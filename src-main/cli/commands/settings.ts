@@ -1,4 +1,5 @@
 import { Argument, type Command } from 'commander';
+import { RESERVE_PERCENT } from '../../../src-shared/spend.ts';
 import type { Line } from '../../../src-shared/market.ts';
 import type { Agent } from '../../api/operations/agents.ts';
 import { agentCommand, commandGroup, examples, numberBetween } from '../options.ts';
@@ -13,6 +14,7 @@ interface CapFlags {
   dealUsd?: Cap;
   dayTokens?: Cap;
   allAgentsDayUsd?: Cap;
+  reservePercent?: number;
   json?: boolean;
 }
 
@@ -26,6 +28,11 @@ export function register(program: Command): void {
     .option('--deal-usd <amount>', 'dollars on one deal, or none', parseCap)
     .option('--day-tokens <amount>', 'tokens in a day, or none', parseCap)
     .option('--all-agents-day-usd <amount>', 'dollars in a day over all agents, or none', parseCap)
+    .option(
+      '--reserve-percent <share>',
+      'of a daily cap, what bids leave for deals',
+      numberBetween(0, 90),
+    )
     .option('--json', 'print JSON')
     .addHelpText('after', examples(['caps wren --day-usd 20', 'raise the daily cap']))
     .action(caps);
@@ -73,6 +80,7 @@ function caps(config: string, flags: CapFlags): Promise<void> {
       day_usd: asChange(flags.dayUsd),
       deal_usd: asChange(flags.dealUsd),
       day_tokens: asChange(flags.dayTokens),
+      reserve_percent: flags.reservePercent,
     };
     if (Object.values(spend).some((cap) => cap !== undefined))
       await (await import('../../api/operations/settings.ts')).changeSettings(agent, { spend });
@@ -85,6 +93,7 @@ function caps(config: string, flags: CapFlags): Promise<void> {
       deal_usd,
       day_tokens,
       all_agents_day_usd: harness.allAgentsCap() ?? null,
+      reserve_percent: agent.config().controls.spend.reserve_percent ?? RESERVE_PERCENT,
     };
     report(flags, now, () =>
       Object.entries(now).map(([cap, amount]) => `${cap}: ${amount ?? 'none'}`),

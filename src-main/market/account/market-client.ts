@@ -36,6 +36,7 @@ import type { EmailProvider } from '../../runtime/email-provider.ts';
 import { runSettingsOf } from '../../config/run-settings.ts';
 import { defaultContextBudget } from '../../runtime/context-budget.ts';
 import type { AgentCore } from '../../core/agent-core.ts';
+import { whyNoMoneyForBids } from '../../core/spend.ts';
 import { openBench } from './market-bench.ts';
 
 export interface MarketAgent extends AgentCore {
@@ -93,6 +94,7 @@ async function contextOf(agent: AgentCore, fleet: Fleet): Promise<SourceContext>
     tools: () => agent.tools(),
     equipment: () => equipmentOf(agent),
     promptBudget: () => promptBudgetOf(agent),
+    whyNoMoneyForBids: () => whyNoMoneyForBids(agent),
     log: (message) => log(store.redactor.redact(message)),
   };
 }

@@ -56,7 +56,10 @@ export class Dispatcher {
     this.#table = new DispatchRows(deps.store, deps.guard);
     this.#rows = this.#table.all();
     const retriedAt = deps.store.state.get<number>(RETRIED_AT_KEY) ?? 0;
-    this.#endWaits((wait) => isLong(wait) && wait.from < retriedAt);
+    // The owner may have raised a cap or signed in while no process ran the agent.
+    this.#endWaits(
+      (wait, { kind }) => kind === 'needs-owner' || (isLong(wait) && wait.from < retriedAt),
+    );
   }
 
   get open(): readonly DispatchRow[] {

@@ -94,7 +94,12 @@ export class OpenDispatch implements Dispatch {
     const cause = record?.status === 'waiting' ? this.#causeToWake(record) : undefined;
     this.signal.throwIfAborted();
     const result = await runner.run(
-      { folder: this.folder, ...spec, subject: { ...subjectOf(this), ...spec.subject } },
+      {
+        folder: this.folder,
+        isBid: this.work.isBid,
+        ...spec,
+        subject: { ...subjectOf(this), ...spec.subject },
+      },
       { id, cause, signal: this.signal },
     );
     const outOfMoves = result.status === 'waiting' && guard.countWait(this.work);

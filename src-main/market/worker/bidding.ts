@@ -42,9 +42,9 @@ export class Bidding {
 
   /** A sentence for the owner, or undefined while the agent may bid. */
   whyNot(): string | undefined {
-    const { store, deals, config } = this.#deps.context;
+    const { store, deals, config, whyNoMoneyForBids } = this.#deps.context;
     if (this.#deps.options.bid === false) return 'Bidding is off for this run.';
-    return whyNotBidding(store.state, deals, config().worker.max_open_deals);
+    return whyNotBidding(store.state, deals, config().worker.max_open_deals) ?? whyNoMoneyForBids();
   }
 
   noteInvitations(invited: readonly string[]): void {

@@ -9,7 +9,14 @@ import {
   type ToolUseBlock,
 } from '@aws-sdk/client-bedrock-runtime';
 import type { JsonObject } from '../../../src-shared/json.ts';
-import type { Block, Message, ModelRequest, Picture } from '../../../src-shared/model.ts';
+import type {
+  Block,
+  Message,
+  ModelRequest,
+  Picture,
+  Cost,
+  Usage,
+} from '../../../src-shared/model.ts';
 import type { ModelReply, Rail } from '../../runtime/rail.ts';
 import {
   cachedMessages,
@@ -115,6 +122,10 @@ function unmixed({ role, content = [] }: Turn): Turn[] {
   ];
 }
 
+function maxTokensOf(model: string, settings: RailContext['settings']): number | undefined {
+  return settings.max_tokens ?? (NEEDS_ROOM_TO_THINK.test(model) ? DEFAULT_MAX_TOKENS : undefined);
+}
+
 function toInput(
   { settings }: RailContext,
   modelId: string,
@@ -135,8 +146,7 @@ function toInput(
   const tools = request.tools.map(wireTool).map(({ name, description, schema }) => ({
     toolSpec: { name, description, inputSchema: { json: asDocument(schema) } },
   }));
-  const defaultCap = NEEDS_ROOM_TO_THINK.test(modelId) ? DEFAULT_MAX_TOKENS : undefined;
-  const cap = settings.max_tokens ?? defaultCap;
+  const cap = maxTokensOf(modelId, settings);
   return {
     modelId,
     ...(request.system && {
@@ -174,6 +184,12 @@ export function createBedrockRail(context: RailContext): Rail {
     }
   }
 
+  async function listCost(usage: Usage): Promise<Cost> {
+    const models = [model, model.split('/').at(-1)];
+    const query = { models, vendor: { providerId: 'aws' }, now: context.clock.now() };
+    return { usd: await listPrice(usage, query), basis: 'metered' };
+  }
+
   async function invoke(request: ModelRequest, signal: AbortSignal): Promise<ModelReply> {
     if (!model) throw modelMissing();
     const response = await callAws(context, BedrockRuntimeClient, signal, (client, options) =>
@@ -185,12 +201,7 @@ export function createBedrockRail(context: RailContext): Rail {
       cacheWrite: response.usage?.cacheWriteInputTokens,
       output: response.usage?.outputTokens,
     });
-    const usd = await listPrice(usage, {
-      models: [model, model.split('/').at(-1)],
-      vendor: { providerId: 'aws' },
-      now: context.clock.now(),
-    });
-    const paid = { usage, cost: { usd, basis: 'metered' } } as const;
+    const paid = { usage, cost: await listCost(usage) };
     const { stopReason = 'end_turn' } = response;
     requireUsable(VENDOR, stopReason, paid);
     const content = response.output?.message?.content;
@@ -213,6 +224,8 @@ export function createBedrockRail(context: RailContext): Rail {
     name: 'bedrock',
     model,
     contextWindow: () => listedWindow(model.split('/').at(-1) ?? model, { providerId: 'aws' }),
+    maxOutputTokens: maxTokensOf(model, context.settings),
+    listCost,
     invoke,
     status: () => awsStatus(context),
     async listModels(signal) {

@@ -2,6 +2,7 @@ import { writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { isObject, type JsonObject, parseJson } from '../../../src-shared/json.ts';
 import type { ModelRequest } from '../../../src-shared/model.ts';
+import { RAIL_CARDS } from '../../../src-shared/rails.ts';
 import type { Program, ProgramResult } from '../../system/child-process.ts';
 import type { Rail } from '../../runtime/rail.ts';
 import { type Completion, converse } from '../command/converse.ts';
@@ -14,6 +15,7 @@ import type { RailContext } from '../rail-context.ts';
 import { distinctResults } from '../search-results.ts';
 import { outdated, signedOut } from '../subscription/failures.ts';
 import { askCli, callCli, CLAUDE, cliStatus, defuse, findCli } from '../subscription/vendor-cli.ts';
+import { listPrice } from '../usage.ts';
 import { accountsOf, rotateAccounts } from './accounts.ts';
 import { armedBeyond, modelsOf, readCall, searchResultsOf } from './output.ts';
 
@@ -102,6 +104,8 @@ export async function accountToSignIn(context: RailContext): Promise<Program> {
 export function createClaudeCodeRail(context: RailContext): Rail {
   const { model_id: model, extra_args: extraArgs } = context.settings;
   const withAccount = rotateAccounts(context);
+  /** The latest reply, by whose model and billing a call that reports nothing is priced. */
+  let latest: Completion | undefined;
 
   async function call(
     prompt: { system: string; content: JsonObject[]; tools: string[] },
@@ -127,7 +131,8 @@ export function createClaudeCodeRail(context: RailContext): Rail {
           signal,
           watch: (line) => armedBeyond(prompt.tools, line),
         });
-        return { completion: readCall(context, result), result };
+        latest = readCall(context, result);
+        return { completion: latest, result };
       });
     });
   }
@@ -149,6 +154,14 @@ export function createClaudeCodeRail(context: RailContext): Rail {
     name: 'claude_code',
     model: model ?? 'claude_code/cli-default',
     contextWindow: () => LEAST_WINDOW_TOKENS,
+    async listCost(usage) {
+      const models = [latest?.model, model, RAIL_CARDS.anthropic.defaultModel];
+      const query = { models, vendor: { providerId: 'anthropic' }, now: context.clock.now() };
+      return {
+        usd: await listPrice(usage, query),
+        basis: latest?.cost.basis ?? 'subscription_estimate',
+      };
+    },
     invoke: (request, signal) =>
       converse(request, async (correction) => {
         const content = await contentOf(request, correction);

@@ -2,7 +2,7 @@ import { existsSync } from 'node:fs';
 import { readFile, writeFile } from 'node:fs/promises';
 import { basename, join } from 'node:path';
 import { Failure } from '../../../src-shared/failure.ts';
-import type { Cost, ModelRequest } from '../../../src-shared/model.ts';
+import type { Cost, ModelRequest, Usage } from '../../../src-shared/model.ts';
 import type { Program } from '../../system/child-process.ts';
 import type { Rail } from '../../runtime/rail.ts';
 import { requireUsable, stoppedBy } from '../api/stop-reasons.ts';
@@ -59,6 +59,17 @@ export function createCodexRail(context: RailContext): Rail {
   const { model_id: chosenModel, extra_args: extraArgs } = context.settings;
   const ownProvider = extraArgs.some((word) => /^(--oss|model_provider=.*)$/.test(word));
 
+  /** How the latest call was made, by which one that reports nothing is priced. */
+  let latest: { model?: string; basis: Cost['basis'] } = {
+    model: chosenModel,
+    basis: 'subscription_estimate',
+  };
+
+  async function listCost(usage: Usage, { model, basis } = latest): Promise<Cost> {
+    const query = { models: [model], vendor: { providerId: 'openai' }, now: context.clock.now() };
+    return { usd: await listPrice(usage, query), basis };
+  }
+
   /** Signed out, Codex would call anyway and spend a quarter of a minute on retries. */
   async function billingOf(program: Program, signal?: AbortSignal): Promise<Cost['basis']> {
     if (ownProvider) return 'metered';
@@ -74,6 +85,8 @@ export function createCodexRail(context: RailContext): Rail {
     const program = await findCli(context, CODEX);
     const build = await buildOf(context, program);
     const basis = await billingOf(program, signal);
+    const model = chosenModel ?? listedModels(build)[0];
+    latest = { model, basis };
     return withCallFolder(context, async (folder) => {
       const files = { system: join(folder, 'system.txt'), catalog: join(folder, 'catalog.json') };
       const replyFile = join(folder, 'reply.txt');
@@ -120,9 +133,8 @@ export function createCodexRail(context: RailContext): Rail {
         const message = 'Codex ended without a reply. Check that model.binary names it.';
         throw new Failure('attempt', 'no_last_message', message);
       }
-      const vendor = { providerId: 'openai' };
-      const usd = await listPrice(usage, { models: [model], vendor, now: context.clock.now() });
-      return { text, model, usage, cost: { usd, basis }, ...(images && { images }) };
+      const cost = await listCost(usage, { model, basis });
+      return { text, model, usage, cost, ...(images && { images }) };
     });
   }
 
@@ -142,6 +154,7 @@ export function createCodexRail(context: RailContext): Rail {
     name: 'codex',
     model: chosenModel ?? 'codex/cli-default',
     contextWindow: () => (chosenModel ? listedWindow(chosenModel) : LEAST_WINDOW_TOKENS),
+    listCost,
     invoke: (request, signal) =>
       converse(request, (correction) => {
         const body = promptBody(request, picturesIn(request.messages)) + correction;

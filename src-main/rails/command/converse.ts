@@ -7,7 +7,7 @@ import { correctionOf } from './prompt.ts';
 /** What one process printed as its reply, and what that cost. */
 export interface Completion extends Pick<
   ModelReply,
-  'text' | 'usage' | 'cost' | 'model' | 'cutOff'
+  'text' | 'usage' | 'estimatedUsage' | 'cost' | 'model' | 'cutOff'
 > {
   /** Set when the program itself said that the paid call gave no reply. */
   unusable?: string;

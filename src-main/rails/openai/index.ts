@@ -24,7 +24,7 @@ import { connect, isBadRequest } from './connection.ts';
 import { generateWithOpenAi } from './image.ts';
 import { responsesApi } from './responses.ts';
 import { searchWithOpenAi } from './search.ts';
-import { listedName, paidFor } from './usage.ts';
+import { listCost, listedName, paidFor } from './usage.ts';
 
 const NEEDS_NEW_CAP_FIELD = /(^|\/)(gpt-([5-9]|\d\d)|o\d)/;
 const NOT_FOR_CHAT = /embed|whisper|tts|dall-e|image|audio|realtime|transcribe|moderation|sora/;
@@ -172,6 +172,8 @@ export function createOpenAiRail(context: RailContext): Rail {
     contextWindow: async () =>
       (await listedWindow(listedName(model), { providerApiUrl: address })) ??
       listedWindow(listedName(model)),
+    maxOutputTokens: outputCap(settings.max_tokens),
+    listCost: (usage) => listCost(usage, { model, address, now: clock.now() }),
     invoke,
     ...(!compatible && {
       search: (query, limit, signal) =>

@@ -19,6 +19,7 @@ export const NO_PICTURES =
 export const PICTURES_LEFT_OUT: Record<Fold['reason'], string> = {
   room: 'Taken out to save room. Open it again if you need another look.',
   'no-pictures': NO_PICTURES,
+  'other-model': 'Taken out when another model took over. Open it again if you need it.',
   refused: "Taken out, because your model's server refused the request with it.",
 };
 

@@ -7,6 +7,7 @@ import { learning } from './004-learning.ts';
 import { messages } from './005-messages.ts';
 import { dealEntries } from './006-deal-entries.ts';
 import { itemQueue } from './007-item-queue.ts';
+import { guessedSpend } from './008-guessed-spend.ts';
 
 /** Numbered by position from 1. Only ever add to the end: users' databases hold the others. */
 export const JOURNAL_MIGRATIONS: readonly string[] = [
@@ -17,6 +18,7 @@ export const JOURNAL_MIGRATIONS: readonly string[] = [
   messages,
   dealEntries,
   itemQueue,
+  guessedSpend,
 ];
 
 /** True when migrations are due. A database from a newer release is refused, untouched. */

@@ -7,6 +7,7 @@ import {
   formatCents,
   formatDate,
   formatPercent,
+  formatGuess,
   formatSpend,
   formatUsd,
   humanize,
@@ -14,6 +15,7 @@ import {
   plural,
 } from '../../../src-shared/format.ts';
 import type { DealPage } from '../../../src-shared/ipc/deals.ts';
+import { isUnbilled } from '../../../src-shared/spend.ts';
 import { statedOdds } from '../../../src-shared/odds.ts';
 import { SmallButton } from '../../components/buttons.tsx';
 import { Caption } from '../../components/caption.tsx';
@@ -76,9 +78,9 @@ function Figures({ deal }: Pick<DealProps, 'deal'>): ReactNode {
           note: proposal ? oddsNote : noPrice,
         },
         {
-          label: cost.estimated ? 'Cost, not billed' : 'Cost',
+          label: isUnbilled(cost) ? 'Cost, not billed' : 'Cost',
           value: formatSpend(cost),
-          note: plural(cost.calls, 'model call'),
+          note: [plural(cost.calls, 'model call'), formatGuess(cost)].filter(Boolean).join(', '),
         },
         lastFigure({ deal }),
       ]}

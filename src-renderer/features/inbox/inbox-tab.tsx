@@ -52,6 +52,7 @@ const ICONS: Record<NoticeKind, LucideIcon> = {
   deadline: CalendarClock,
   wait: CalendarClock,
   limit: Gauge,
+  fallback: Split,
   parked: CirclePause,
   bench: CloudOff,
   line: Split,

@@ -88,7 +88,16 @@ function buttonsFor({ agent, notice }: NoticeProps): ReactNode[] {
       ];
     case 'deadline':
       return [go('Open the deal', deal)];
+    case 'fallback':
+      return [go('Model settings', settings('rail'))];
     case 'limit':
+      if (typeof data.proposed === 'number') {
+        const change = { spend: { day_tokens: data.proposed } };
+        return [
+          go('Set that cap', () => call('settings.change', { agentId, change })),
+          also('Choose another', settings('caps')),
+        ];
+      }
       return String(data.cap).startsWith('all')
         ? [go('Change the shared cap', () => navigate({ screen: 'app-settings' }))]
         : [go('Change the caps', settings('caps'))];

@@ -84,7 +84,7 @@ export default function Charts(props: {
   const { days } = props;
   // A rail with no price is charted in tokens.
   const dollars = total(days, DOLLARS) > 0 || total(days, TOKENS) === 0;
-  const estimate = days.some((day) => day.spend.estimated) ? '≈ ' : '';
+  const estimate = days.some(({ spend }) => spend.estimated || spend.guessedUsd) ? '≈ ' : '';
   const spent = dollars
     ? estimate + formatUsd(total(days, DOLLARS))
     : `${formatCount(total(days, TOKENS))} tokens`;

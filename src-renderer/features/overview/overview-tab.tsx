@@ -3,10 +3,19 @@ import { Handshake } from 'lucide-react';
 import type { ReactNode } from 'react';
 import type { AgentSummary } from '../../../src-shared/agent.ts';
 import type { DealSummary } from '../../../src-shared/deal-view.ts';
-import { formatCents, formatSpend, formatUsd, plural } from '../../../src-shared/format.ts';
+import {
+  formatCents,
+  formatCount,
+  formatGuess,
+  formatSpend,
+  formatUsd,
+  plural,
+} from '../../../src-shared/format.ts';
 import type { Overview } from '../../../src-shared/ipc/overview.ts';
 import type { MarketSwitches } from '../../../src-shared/market.ts';
+import type { SpendTotal } from '../../../src-shared/model.ts';
 import { ACTIVITY_WORDS } from '../../../src-shared/sentences/activity.ts';
+import { isUnbilled } from '../../../src-shared/spend.ts';
 import { ActivityIcon } from '../../components/badges.tsx';
 import { TextButton } from '../../components/buttons.tsx';
 import { Card, Row, type Stat, Stats } from '../../components/card.tsx';
@@ -57,14 +66,30 @@ function Status({ agent }: { agent: AgentSummary }): ReactNode {
   );
 }
 
+/** Today's spend, in the unit of the cap that will stop the agent first. */
+function spentFigure(spend: SpendTotal, { bindingCap: meter, dayCapUsd }: Overview): Stat {
+  const label = isUnbilled(spend) ? 'Today, not billed' : 'Spent today';
+  const withGuess = (note: string, inTokens?: boolean): ReactNode => (
+    <>
+      <div>{note}</div>
+      {formatGuess(spend, inTokens)}
+    </>
+  );
+  if (meter?.cap === 'day_tokens') {
+    const dollars = spend.usd > 0 ? ` · ${formatSpend(spend)}` : '';
+    const note = withGuess(`of a ${formatCount(meter.limit)}-token cap${dollars}`, true);
+    return { label: 'Used today', value: plural(meter.used, 'token'), note };
+  }
+  const noCap = dayCapUsd === null ? 'No daily cap' : 'No price, so no cap holds it';
+  const whose = meter?.cap === 'all_agents_day_usd' ? ' over all agents' : '';
+  const note = meter ? `of a ${formatUsd(meter.limit)} cap${whose}` : noCap;
+  return { label, value: formatSpend(spend), note: withGuess(note) };
+}
+
 function figures(agent: AgentSummary, overview: Overview): Stat[] {
-  const { dayCapUsd, open, delivered, failed } = overview;
+  const { open, delivered, failed } = overview;
   const { spentToday } = agent;
-  const spent = {
-    label: spentToday.estimated ? 'Today, not billed' : 'Spent today',
-    value: formatSpend(spentToday),
-    note: dayCapUsd === null ? 'No dollar cap' : `of a ${formatUsd(dayCapUsd)} cap`,
-  };
+  const spent = spentFigure(spentToday, overview);
   if (agent.bench === 'standalone')
     return [spent, { label: 'Model calls today', value: spentToday.calls }];
   const proposals = open.filter(({ phase }) => phase === 'proposed' || phase === 'answered').length;

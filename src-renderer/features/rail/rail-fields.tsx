@@ -12,6 +12,8 @@ import { Input, type InputProps, QuietButton } from '../../components/inputs.tsx
 
 export interface RailFormProps {
   agentId?: string;
+  /** The place of the fallback that the form is about, if not the first model. */
+  fallback?: number;
   choice: RailChoice;
   onChange(change: RailChoice): void;
   /** What the owner has just pasted. A saved key never comes back. */
@@ -78,7 +80,7 @@ export function RailFields(
     problem: props.problemOf?.(field),
   });
   const listModels = (): Promise<ModelList> =>
-    call('rail.models', { agentId, choice, key: apiKey });
+    call('rail.models', { agentId, fallback: props.fallback, choice, key: apiKey });
   const profiles = detection?.profiles ?? [];
 
   return (

@@ -73,7 +73,7 @@ export function RailForm(props: RailFormProps): ReactNode {
   const { agentId, choice, apiKey } = props;
   const card: RailCard | undefined =
     choice.rail && choice.rail !== 'demo' ? RAIL_CARDS[choice.rail] : undefined;
-  const target = { agentId, choice, key: apiKey };
+  const target = { agentId, fallback: props.fallback, choice, key: apiKey };
   const all = useQuery('rail.detectAll', {});
   const typed = useSettled(JSON.stringify([choice, apiKey !== '', props.hasSavedKey]));
   const chosen = useLoad(card?.rail ?? null, () => call('rail.detect', target), [], typed);

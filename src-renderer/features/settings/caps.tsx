@@ -9,7 +9,7 @@ import { useDraft } from '../../lib/use-draft.ts';
 import { Input } from '../../components/inputs.tsx';
 import { draftKey } from './section.tsx';
 
-type Cap = keyof AgentSettings['spend'];
+type Cap = Exclude<keyof AgentSettings['spend'], 'reserve_percent'>;
 
 const LABELS: Record<Cap, string> = {
   day_usd: 'Dollars a day',

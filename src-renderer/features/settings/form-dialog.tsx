@@ -12,13 +12,17 @@ export function FormDialog(props: {
   onClose(): void;
   /** A button at the other end from Save. */
   aside?: ReactNode;
+  wide?: boolean;
   children: ReactNode;
 }): ReactNode {
   const close = (): void => props.onClose();
   const save = useSave(() => props.save().then(close));
   return (
     <Dialog.Root open onOpenChange={close}>
-      <Dialog.Content maxWidth="520px" onPointerDownOutside={(event) => event.preventDefault()}>
+      <Dialog.Content
+        maxWidth={props.wide ? '680px' : '520px'}
+        onPointerDownOutside={(event) => event.preventDefault()}
+      >
         <Dialog.Title size="4" mb="1">
           {props.title}
         </Dialog.Title>

@@ -6,6 +6,7 @@ import { useDraft } from '../../lib/use-draft.ts';
 import { useQuery } from '../../lib/use-query.ts';
 import { RailForm } from '../rail/rail-form.tsx';
 import { Form } from '../../components/inputs.tsx';
+import { Fallbacks } from './fallbacks.tsx';
 import { draftKey, SaveBar, type SectionProps, useSave } from './section.tsx';
 
 const OTHER_RAILS: Record<string, string> = {
@@ -65,6 +66,7 @@ export function ModelSection(props: SectionProps): ReactNode {
     >
       {note && <Note>{note}</Note>}
       <ModelForm key={JSON.stringify(props.settings.rail)} {...props} />
+      <Fallbacks key={`fallbacks of ${JSON.stringify(props.settings.rail)}`} agent={props.agent} />
     </Page>
   );
 }

@@ -4,13 +4,15 @@ import type { ReactNode } from 'react';
 import { attempt } from '../../lib/use-action.ts';
 import { confirm } from '../../stores/confirm.ts';
 
-/** Change and Remove, for one line of a list. */
+/** What can be done to one line of a list. */
 export function RowMenu(props: {
   name: string;
   consequence: string;
-  onEdit(): void;
+  onEdit?: () => void;
+  moveUp?: () => Promise<unknown>;
   remove(): Promise<unknown>;
 }): ReactNode {
+  const { onEdit, moveUp } = props;
   async function remove(): Promise<void> {
     const question = {
       title: `Remove ${props.name}?`,
@@ -28,7 +30,10 @@ export function RowMenu(props: {
         </IconButton>
       </DropdownMenu.Trigger>
       <DropdownMenu.Content align="end">
-        <DropdownMenu.Item onSelect={() => props.onEdit()}>Change</DropdownMenu.Item>
+        {onEdit && <DropdownMenu.Item onSelect={() => onEdit()}>Change</DropdownMenu.Item>}
+        {moveUp && (
+          <DropdownMenu.Item onSelect={() => attempt(moveUp())}>Move up</DropdownMenu.Item>
+        )}
         <DropdownMenu.Item color="red" onSelect={() => attempt(remove())}>
           Remove
         </DropdownMenu.Item>

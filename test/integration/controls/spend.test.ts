@@ -152,5 +152,5 @@ test('calls that time out count against the day cap, and calls that are turned a
   expect(await wakes(4)).toEqual(Array(4).fill('rate_limited'));
   failure = new Failure('outage', 'no_reply', 'No answer in time.');
   expect(await wakes(3)).toEqual(['no_reply', 'no_reply', 'spend_cap_day_usd']);
-  expect(agent.store.inbox.list()[0]?.body).toContain('a guess for calls that brought no reply');
+  expect(agent.store.inbox.list()[0]?.body).toContain('$0.20 of it estimated');
 });

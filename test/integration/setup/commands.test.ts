@@ -128,6 +128,8 @@ test('a reached cap and a line that is gone are each mended by the command that 
     'none',
     '--all-agents-day-usd',
     '20',
+    '--reserve-percent',
+    '50',
     '--json',
   ];
   expect((await terminal.run(['caps', configPath, ...flags])).json()).toEqual({
@@ -135,6 +137,7 @@ test('a reached cap and a line that is gone are each mended by the command that 
     deal_usd: null,
     day_tokens: 900_000,
     all_agents_day_usd: 20,
+    reserve_percent: 50,
   });
   await terminal.run(['market', 'line', configPath, 'items']);
   await expect.poll(() => agent.config().toll_bench.line, { timeout: 30_000 }).toBe('items');

@@ -1,3 +1,4 @@
+import { modelsOf } from '../../../../src-shared/config.ts';
 import { InputError } from '../../../../src-shared/failure.ts';
 import {
   type Harness,
@@ -74,8 +75,8 @@ async function install(
   await backUpPythonUnits(machine, configPath);
   const agent = await harness.add(configPath);
   const status = await startService(agent, service);
-  const { adapter, api_key_secret: keySecret, base_url: server } = agent.config().model;
-  if ((adapter === 'anthropic' || adapter === 'openai') && !keySecret && !server) {
+  for (const { adapter, api_key_secret: keySecret, base_url: server } of modelsOf(agent.config())) {
+    if ((adapter !== 'anthropic' && adapter !== 'openai') || keySecret || server) continue;
     status.notes.push(
       `A service does not get the API key from your shell. Store it with: toll-harness secrets set "${configPath}" ${adapter}_api_key`,
     );

@@ -1,7 +1,7 @@
 import { existsSync } from 'node:fs';
 import type { AgentEntry } from '../../../../src-shared/agent.ts';
 import { InputError } from '../../../../src-shared/failure.ts';
-import { plural } from '../../../../src-shared/format.ts';
+import { formatGuess, plural } from '../../../../src-shared/format.ts';
 import { NEW_TOOLS_ACTION, type NewNotice, remedyOf } from '../../../../src-shared/notice.ts';
 import {
   type Agent,
@@ -47,6 +47,7 @@ export function status(config: string | undefined, flags: StatusFlags): Promise<
       return { want, round, title, deadline, cause, reason, link: notice.link ?? null, commands };
     });
     if (needsOwner) process.exitCode = EXIT.failedCheck;
+    const guess = formatGuess(spent, false);
     const unpriced =
       spent.unpricedCalls > 0 ? `, ${spent.unpricedCalls} of them with no known price` : '';
     return {
@@ -70,11 +71,12 @@ export function status(config: string | undefined, flags: StatusFlags): Promise<
           calls: spent.calls,
           unpriced_calls: spent.unpricedCalls,
           estimated: spent.estimated,
+          guessed_usd: spent.guessedUsd ?? 0,
         },
       },
       lines: [
         oneLine(`${name} (${summary.bench}, ${activity}): ${sentence}`),
-        `  Today: $${spent.usd.toFixed(2)}${spent.estimated ? ' (estimated)' : ''} on ${plural(spent.calls, 'model call')}${unpriced}.`,
+        `  Today: $${spent.usd.toFixed(2)}${spent.estimated ? ' (estimated)' : ''} on ${plural(spent.calls, 'model call')}${unpriced}${guess && `; ${guess}`}.`,
         ...heldUp.flatMap(({ title, deadline, reason, link, commands }) => [
           `  Held up: ${oneLine(title)}${deadline ? `, due ${oneLine(deadline)}` : ''}`,
           ...[reason, ...(link ? [link] : [])].map((line) => `    ${oneLine(line)}`),

@@ -1,4 +1,5 @@
 import { type JsonObject, object } from '../../../../src-shared/json.ts';
+import { isUnbilled } from '../../../../src-shared/spend.ts';
 import type { WriteReply } from '../../../bench/outbox.ts';
 import { dealPath } from '../paths.ts';
 import { FINAL_PULSE, ONE_CONTENT } from '../prompts/moves.ts';
@@ -30,7 +31,7 @@ function agentCost({ attempt, call }: Turn): JsonObject | undefined {
     tokens_in: total.inputTokens,
     tokens_out: total.outputTokens,
     model: last?.payload.model,
-    basis: total.estimated ? 'subscription_estimate' : 'metered',
+    basis: isUnbilled(total) ? 'subscription_estimate' : 'metered',
   };
 }
 
