@@ -202,6 +202,17 @@ export const agentConfig = z.object({
       tools: z.record(z.string(), toolPolicy).default({}),
     })
     .prefault({}),
+  /** Where the web tools and the browser may go besides the public internet. */
+  network: z
+    .object({
+      /** Names, `*.domains`, addresses and ranges of the owner's own network. */
+      allow: words.default([]),
+      /** True behind a VPN that answers every name with an address in 198.18.0.0/15. */
+      fake_ip: z.boolean().default(false),
+      /** True to hand the proxy a site's name, in place of the address that was checked. */
+      trust_proxy: z.boolean().default(false),
+    })
+    .prefault({}),
   mcp: z.object({ servers: z.record(z.string(), mcpServer).default({}) }).prefault({}),
   todos: switchedOff,
   memory: switchedOff,
@@ -213,6 +224,7 @@ export type AgentConfig = z.output<typeof agentConfig>;
 export type ModelSettings = z.output<typeof modelSettings>;
 export type FallbackSettings = z.output<typeof fallbackSettings>;
 export type McpServerSettings = z.output<typeof mcpServer>;
+export type NetworkSettings = AgentConfig['network'];
 export type ToolPolicy = z.output<typeof toolPolicy>;
 
 export const DEFAULT_TOOLS: readonly string[] = [

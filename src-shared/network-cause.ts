@@ -17,6 +17,7 @@ export function networkCause(error: unknown): string {
   for (let link = error; link instanceof Error; link = link.cause) {
     if (link.name === 'TimeoutError') return 'it took too long';
     const code = codeOf(link) ?? '';
+    if (code.startsWith('PROXY_')) return link.message;
     const known = CAUSES.find(([pattern]) => pattern.test(code));
     if (known) return known[1];
     root = link;

@@ -4,6 +4,7 @@ import { networkCause } from '../../src-shared/network-cause.ts';
 import { USER_AGENT } from '../../src-shared/product.ts';
 import { timeLimit } from '../system/abort.ts';
 import { type Clock, systemClock } from '../system/clock.ts';
+import { fetchThrough } from '../system/network/fetch.ts';
 import {
   type Bench,
   BenchRefusal,
@@ -30,6 +31,8 @@ export interface HttpBenchOptions {
   token?: () => Promise<string | undefined>;
   makerId?: () => string | undefined;
   clock?: Clock;
+  /** Names the proxy. */
+  env?: NodeJS.ProcessEnv;
 }
 
 interface Exchange extends Pick<BenchRequest, 'path' | 'query' | 'anonymous' | 'signal'> {
@@ -101,6 +104,7 @@ export function createHttpBench(options: HttpBenchOptions): Bench {
   const baseUrl = checkedBaseUrl(options.baseUrl);
   const { host } = new URL(baseUrl);
   const clock = options.clock ?? systemClock;
+  const fetch = fetchThrough(options.env);
 
   async function credentials(): Promise<Record<string, string>> {
     const token = (await options.token?.())?.trim();

@@ -1,4 +1,5 @@
 import type { Agent, Harness } from '../api/operations/agents.ts';
+import { useStoredProxyLogins } from '../system/network/stored-login.ts';
 import { EXIT } from './output.ts';
 
 const STOP_SIGNALS = ['SIGINT', 'SIGTERM', 'SIGHUP'] as const;
@@ -46,6 +47,7 @@ export function withAgent<Result>(
   return withHarness(async (harness) => {
     const { withNotices } = await import('./notices.ts');
     const agent = await harness.open(config);
+    useStoredProxyLogins(harness.machine.env, (name) => agent.secrets.get(name));
     return withNotices(agent, () => work(agent, harness));
   });
 }

@@ -2,11 +2,12 @@ import { BENCH_TOOLS } from '../../src-shared/bench-tools.ts';
 import { isWebAddress, modelsOf, type AgentConfig } from '../../src-shared/config.ts';
 import { FAMILY_LABELS, TOOL_CATALOGUE, familyOf, isKnownTool } from '../../src-shared/tools.ts';
 import { SECRET_NAME } from '../runtime/secret-names.ts';
+import { HOST_FORMS, parseHostPattern } from '../system/network/hosts.ts';
 import type { ConfigSource, KeyPath } from './source.ts';
 
 /** The rules that span several keys, which the schema cannot state. */
 export function checkRules(config: AgentConfig, source: ConfigSource): void {
-  const checks = [railFaults, benchFaults, toolFaults, policyFaults, moduleFaults];
+  const checks = [railFaults, benchFaults, networkFaults, toolFaults, policyFaults, moduleFaults];
   for (const check of checks) {
     for (const [key, sentence] of check(config)) throw source.problem(key, sentence);
   }
@@ -40,6 +41,13 @@ function* railFaults(config: AgentConfig): Faults {
 function* benchFaults({ toll_bench: bench }: AgentConfig): Faults {
   if (!isWebAddress(bench.base_url)) yield [['toll_bench', 'base_url'], NOT_AN_ADDRESS];
   if (!isSecretName(bench.token_secret)) yield [['toll_bench', 'token_secret'], NOT_A_NAME];
+}
+
+function* networkFaults({ network }: AgentConfig): Faults {
+  for (const [index, host] of network.allow.entries()) {
+    if (!parseHostPattern(host))
+      yield [['network', 'allow', index], `is not a host. ${HOST_FORMS}`];
+  }
 }
 
 function* toolFaults({ runtime }: AgentConfig): Faults {

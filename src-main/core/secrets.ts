@@ -3,6 +3,7 @@ import type { AgentConfig } from '../../src-shared/config.ts';
 import { sha256 } from '../runtime/event-hash.ts';
 import type { Redactor, SecretStore } from '../runtime/storage.ts';
 import { openSecretStore } from '../store/secrets/index.ts';
+import { loginOf, parseProxy, PROXY_VARIABLE } from '../system/network/proxy.ts';
 import { dataDirectoryOf } from '../config/load.ts';
 
 export { hasKeychain } from '../store/secrets/index.ts';
@@ -36,6 +37,9 @@ export function secretsOf(
 export function learnEnvironmentSecrets(env: NodeJS.ProcessEnv, redactor: Redactor): void {
   for (const [name, value] of Object.entries(env)) {
     if (value && SECRET_VARIABLE.test(name)) redactor.learn(name, value);
+    const proxy = value && PROXY_VARIABLE.test(name) ? parseProxy(value) : undefined;
+    if (!proxy?.password) continue;
+    for (const secret of [proxy.password, loginOf(proxy) ?? '']) redactor.learn(name, secret);
   }
 }
 

@@ -76,8 +76,6 @@ export function lockDown(): void {
   protocol.registerSchemesAsPrivileged([
     { scheme: SCHEME, privileges: { standard: true, secure: true, codeCache: true } },
   ]);
-  // The window needs no network, so Chromium has no reason to go looking for a proxy.
-  app.commandLine.appendSwitch('no-proxy-server');
   app.on('session-created', lockDownSession);
   app.on('web-contents-created', (_event, contents) => lockDownContents(contents));
 }

@@ -12,6 +12,7 @@ import type { MainWindow } from './main-window.ts';
 import { createNotifier } from './notifications.ts';
 import { createSleepBlocker, reconnectAfterSleep } from './power.ts';
 import type { Preferences } from './preferences.ts';
+import { followSystemProxy } from './system-proxy.ts';
 import { createTray } from './tray.ts';
 
 const LONGEST_WAIT_FOR_WINDOW_MS = 3000;
@@ -22,6 +23,7 @@ export function start(
   window: MainWindow,
   preferences: Preferences,
 ): (name: unknown, args: unknown) => Promise<Reply<unknown>> {
+  followSystemProxy();
   const api = new Api({ home });
   const client = new Client(api, { files: fileDialogs(window), push: (push) => window.push(push) });
   const desktop = { api, client, window, preferences };

@@ -53,7 +53,7 @@ export function createToolbox(
 ): Toolbox {
   const { directory, store, clock } = core;
   const { env, network } = core.machine;
-  const guard = createAddressGuard(network);
+  const guard = createAddressGuard({ ...network, env, settings: () => core.config().network });
   // The data directory's `browser-profile` is the Python harness's, and is never written.
   const profileDirectory = join(core.dataDirectory, 'browser');
   const endedDeals = (): WantRound[] => new DealBook(store).over();

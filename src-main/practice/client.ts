@@ -1,3 +1,4 @@
+import { fetchThrough } from '../system/network/fetch.ts';
 import { setTimeout as sleep } from 'node:timers/promises';
 import type {
   OwnerAction,
@@ -83,7 +84,7 @@ export class PracticeClient implements PracticePerson {
       );
     };
     if (!address) return notRunning();
-    const response = await fetch(`${urlOf(address.port)}/practice/${name}`, {
+    const response = await fetchThrough()(`${urlOf(address.port)}/practice/${name}`, {
       method: 'POST',
       headers: { authorization: `Bearer ${address.secret}`, 'content-type': 'application/json' },
       body: JSON.stringify(body),

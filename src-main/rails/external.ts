@@ -4,6 +4,7 @@ import { Failure } from '../../src-shared/failure.ts';
 import { type ModelRequest, NO_USAGE, UNKNOWN_COST } from '../../src-shared/model.ts';
 import { childEnvironment, findProgram, type Program } from '../system/child-process.ts';
 import { usageOfCharacters } from '../runtime/guessed-cost.ts';
+import { proxyVariables } from '../system/network/proxy.ts';
 import type { Rail } from '../runtime/rail.ts';
 import { ANTIGRAVITY } from './antigravity.ts';
 import { type Completion, converse } from './command/converse.ts';
@@ -64,7 +65,10 @@ export function createExternalRail(context: RailContext): Rail {
   ): Promise<Completion> {
     const found = await find();
     if (!found) throw new Failure('needs-owner', 'command_missing', missing);
-    const program = { ...found, env: { ...found.env, ...variables } };
+    const program = {
+      ...found,
+      env: { ...found.env, ...(await proxyVariables(context.env)), ...variables },
+    };
     const prompt = `${system}\n\n${body}`;
     const args = [...words, ...wire.args, ...settings.extra_args].map(anchored);
     const input = wire.input(prompt);

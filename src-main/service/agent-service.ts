@@ -2,6 +2,7 @@ import { dirname } from 'node:path';
 import { InputError } from '../../src-shared/failure.ts';
 import type { PythonWatcher } from '../../src-shared/onboarding.ts';
 import { mayBePythonAgent } from '../config/python-files.ts';
+import { splitProxyLogins } from '../system/network/stored-login.ts';
 import { serviceManager } from './managers.ts';
 import { describePythonWatcher, findPythonWatcher, retirePythonService } from './python-watcher.ts';
 import { AgentService } from './service.ts';
@@ -43,6 +44,12 @@ export function serviceSpec({ env, home }: Machine, configPath: string): Service
       ...(process.versions.electron && { ELECTRON_RUN_AS_NODE: '1' }),
     },
   };
+}
+
+/** Stores the proxy's user name and password, which `serviceSpec` leaves out. */
+export async function storeProxyLogins({ machine, secrets }: AgentCore): Promise<void> {
+  for (const [name, login] of Object.entries(splitProxyLogins(machine.env).secrets))
+    await secrets.set(name, login);
 }
 
 export function pythonWatcherOf(

@@ -1,4 +1,5 @@
 import { childEnvironment } from '../system/child-process.ts';
+import { splitProxyLogins } from '../system/network/stored-login.ts';
 import { isSensitiveKey } from '../runtime/secret-names.ts';
 
 /** What a service manager needs to know to keep one agent's worker running. */
@@ -14,7 +15,7 @@ export const OUR_MARK = 'Written by Toll Harness Desktop';
 
 const RESTART_SECONDS = 10;
 const CARRIED =
-  /^(PATH|AWS_PROFILE|AWS_REGION|AWS_DEFAULT_REGION|CLAUDE_CONFIG_DIR|CODEX_HOME|TOLL_HARNESS_\w+)$/;
+  /^(PATH|AWS_PROFILE|AWS_REGION|AWS_DEFAULT_REGION|CLAUDE_CONFIG_DIR|CODEX_HOME|NO_PROXY|no_proxy|NODE_EXTRA_CA_CERTS|SSL_CERT_(FILE|DIR)|CODEX_CA_CERTIFICATE|TOLL_HARNESS_\w+)$/;
 const SECRET_WORD = /(^|_)(TOKEN|KEY|SECRET|PASSWORD|CREDENTIALS?|AUTH)(_|$)/;
 const ADDRESS_WITH_SECRET = /:\/\/[^/]*@|:\/\/.*\?/;
 
@@ -26,7 +27,7 @@ export function carriedEnvironment(env: NodeJS.ProcessEnv): Record<string, strin
     if (isSensitiveKey(name) || SECRET_WORD.test(name) || ADDRESS_WITH_SECRET.test(value)) continue;
     carried[name] = value;
   }
-  return carried;
+  return { ...carried, ...splitProxyLogins(env).variables };
 }
 
 export function systemdUnit(spec: ServiceSpec): string {

@@ -39,12 +39,12 @@ export type RegisterOutcome =
 
 /** A bench for an agent that cannot be opened yet, with the token that is being tried. */
 export async function benchAt(
-  { clock, practice }: Machine,
+  { clock, env, practice }: Machine,
   address: Pick<AgentConfig['toll_bench'], 'base_url' | 'practice'>,
   token?: string,
 ): Promise<Bench> {
   const baseUrl = address.practice ? await practice.url() : address.base_url;
-  return createHttpBench({ baseUrl, clock, token: () => Promise.resolve(token) });
+  return createHttpBench({ baseUrl, clock, env, token: () => Promise.resolve(token) });
 }
 
 export function registrationBody(config: AgentConfig, rulesHash: string | undefined): JsonObject {

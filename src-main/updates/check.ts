@@ -86,7 +86,7 @@ async function checkRelease(
   }
   let latest: string;
   try {
-    latest = await readLatestVersion(feed, signal);
+    latest = await readLatestVersion(feed, env, signal);
   } catch (error) {
     return { summary: `The release feed could not be read: ${networkCause(error)}.` };
   }

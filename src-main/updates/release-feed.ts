@@ -1,6 +1,7 @@
 import semver from 'semver';
 import { isObject, parseJson } from '../../src-shared/json.ts';
 import { USER_AGENT } from '../../src-shared/product.ts';
+import { getFollowing } from '../system/network/fetch.ts';
 
 const LARGEST_FEED_CHARACTERS = 4_000_000;
 
@@ -8,8 +9,12 @@ const LARGEST_FEED_CHARACTERS = 4_000_000;
  * The newest version that a feed names. It may be JSON with `version`, a GitHub release, an npm
  * package document, or electron-builder's `latest.yml`.
  */
-export async function readLatestVersion(url: string, signal: AbortSignal): Promise<string> {
-  const response = await fetch(url, { signal, headers: { 'User-Agent': USER_AGENT } });
+export async function readLatestVersion(
+  url: string,
+  env: NodeJS.ProcessEnv,
+  signal: AbortSignal,
+): Promise<string> {
+  const response = await getFollowing(url, { signal, headers: { 'User-Agent': USER_AGENT } }, env);
   if (!response.ok || !response.body) throw new Error(`it answered ${response.status}`);
   let text = '';
   for await (const chunk of response.body.pipeThrough(new TextDecoderStream())) {

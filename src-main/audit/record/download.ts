@@ -1,6 +1,7 @@
 import { InputError } from '../../../src-shared/failure.ts';
 import { networkCause } from '../../../src-shared/network-cause.ts';
 import { USER_AGENT } from '../../../src-shared/product.ts';
+import { getFollowing } from '../../system/network/fetch.ts';
 import type { Input } from '../files/lines.ts';
 
 const PATIENCE_MS = 30_000;
@@ -14,7 +15,7 @@ export function isWebAddress(source: string): boolean {
 export function webInput(url: string): Input {
   async function* bytes(): AsyncGenerator<Uint8Array> {
     try {
-      const response = await fetch(url, {
+      const response = await getFollowing(url, {
         headers: { 'user-agent': USER_AGENT },
         signal: AbortSignal.timeout(PATIENCE_MS),
       });

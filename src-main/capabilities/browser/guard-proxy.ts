@@ -1,11 +1,14 @@
 import { EventEmitter, once } from 'node:events';
 import { type AddressInfo, connect, createServer, type Socket } from 'node:net';
+import { addAbortSignal } from 'node:stream';
 import { messageOf } from '../../../src-shared/failure.ts';
+import type { Route } from '../../system/network/fetch.ts';
+import { openTunnel } from '../../system/network/tunnel.ts';
 import {
   type AddressGuard,
   type Endpoint,
   endpointOf,
-  pinnedLookup,
+  guardedRoute,
 } from '../network/address-guard.ts';
 
 /**
@@ -58,8 +61,22 @@ async function readEndpoint(client: Socket, signal: AbortSignal): Promise<Endpoi
   return { host: rest.toString('latin1', 0, length), port: rest.readUInt16BE(length) };
 }
 
+/** The connection lasts until the signal aborts. */
+async function connectBy(
+  { proxy, address, lookup }: Route,
+  { host, port }: Endpoint,
+  signal: AbortSignal,
+): Promise<Socket> {
+  if (proxy)
+    return addAbortSignal(signal, await openTunnel(proxy, { host: address ?? host, port }, signal));
+  const socket = connect({ host, port, lookup, signal }).on('error', () => undefined);
+  await once(socket, 'connect');
+  return socket;
+}
+
 export async function startGuardProxy(guard: AddressGuard): Promise<GuardProxy> {
-  const expected = new Set<string>();
+  /** By endpoint, the origin that a page asked for. */
+  const expected = new Map<string, string>();
   const expectations = new EventEmitter().setMaxListeners(0);
   const refusals = new Map<string, string>();
   const clients = new Set<Socket>();
@@ -77,10 +94,12 @@ export async function startGuardProxy(guard: AddressGuard): Promise<GuardProxy> 
 
   async function reach(endpoint: Endpoint, signal: AbortSignal): Promise<Socket> {
     try {
-      const lookup = pinnedLookup(await guard.check(endpoint));
+      const route = await guardedRoute(guard, {
+        ...endpoint,
+        origin: expected.get(keyOf(endpoint)),
+      });
       signal.throwIfAborted();
-      const upstream = connect({ ...endpoint, lookup, signal }).on('error', () => undefined);
-      await once(upstream, 'connect');
+      const upstream = await connectBy(route, endpoint, signal);
       refusals.delete(keyOf(endpoint));
       return upstream;
     } catch (error) {
@@ -114,7 +133,7 @@ export async function startGuardProxy(guard: AddressGuard): Promise<GuardProxy> 
     port: (server.address() as AddressInfo).port,
     expect(url) {
       const key = keyOfUrl(url);
-      expected.add(key);
+      expected.set(key, URL.parse(url)?.origin ?? '');
       expectations.emit(key);
     },
     refusalOf: (url) => refusals.get(keyOfUrl(url)),

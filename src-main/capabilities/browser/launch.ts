@@ -5,6 +5,7 @@ import { bareEnvironment } from '../bare-environment.ts';
 import { type AddressGuard, createAddressGuard } from '../network/address-guard.ts';
 import { findBrowser } from './find-browser.ts';
 import { type GuardProxy, startGuardProxy } from './guard-proxy.ts';
+import { trustSystemRoots } from './trust-roots.ts';
 
 export interface LaunchOptions {
   /** Holds the agent's cookies and logins. Only the owner can read it. */
@@ -45,6 +46,7 @@ export async function launchBrowser(options: LaunchOptions): Promise<LaunchedBro
   if (!executablePath) throw new InputError('no-browser', NO_BROWSER);
   await mkdir(profileDirectory, { recursive: true, mode: 0o700 });
   await chmod(profileDirectory, 0o700);
+  await trustSystemRoots(profileDirectory);
 
   const { chromium } = await import('playwright-core');
   const proxy = await startGuardProxy(guard);

@@ -1,6 +1,7 @@
 import { codeOf, InputError } from '../../../src-shared/failure.ts';
 import { timeLimit, untilAborted } from '../../system/abort.ts';
-import { type AddressGuard, endpointOf, parseWebUrl, pinnedLookup } from './address-guard.ts';
+import { agentFor, fetchWith } from '../../system/network/fetch.ts';
+import { type AddressGuard, endpointOf, guardedRoute, parseWebUrl } from './address-guard.ts';
 
 export interface WebRequest {
   method: string;
@@ -59,23 +60,23 @@ async function readUpTo(body: AsyncIterable<Uint8Array>, maxBytes: number): Prom
 async function sendOnce(request: WebRequest, rules: RequestRules): Promise<WebReply> {
   const { url, method, headers, body } = request;
   rules.checkHop?.(url);
-  const addresses = await untilAborted(rules.guard.check(endpointOf(url)), rules.signal);
-  const { Agent, fetch } = await import('undici');
-  const dispatcher = new Agent({ connect: { lookup: pinnedLookup(addresses) } });
+  const route = await untilAborted(guardedRoute(rules.guard, endpointOf(url)), rules.signal);
+  const dispatcher = await agentFor(route);
   try {
-    const response = await fetch(url, {
+    const response = await fetchWith(dispatcher, url, {
       method,
       headers: { 'user-agent': USER_AGENT, ...headers },
       body,
       redirect: 'manual',
-      dispatcher,
       signal: rules.signal,
     });
     const { status } = response;
     const contentType = response.headers.get('content-type') ?? '';
     const location = REDIRECTS.includes(status) ? response.headers.get('location') : null;
     if (location) return { url, status, contentType, bytes: Buffer.alloc(0), location };
-    const bytes = response.body ? await readUpTo(response.body, rules.maxBytes) : Buffer.alloc(0);
+    const bytes = response.body
+      ? await readUpTo(response.body as AsyncIterable<Uint8Array>, rules.maxBytes)
+      : Buffer.alloc(0);
     return { url, status, contentType, bytes };
   } finally {
     await dispatcher.destroy();
@@ -106,7 +107,7 @@ async function follow(first: WebRequest, rules: RequestRules): Promise<WebReply>
   throw new InputError('redirect-loop', `The server redirected more than ${MOST_REDIRECTS} times.`);
 }
 
-/** Connects only to addresses that the guard passed, on every hop, and uses no proxy. */
+/** Connects only to addresses that the guard passed, on every hop. */
 export async function sendGuarded(request: WebRequest, rules: RequestRules): Promise<WebReply> {
   const deadline = timeLimit(rules.timeoutMs, rules.signal);
   try {
@@ -118,7 +119,8 @@ export async function sendGuarded(request: WebRequest, rules: RequestRules): Pro
     if (deadline.isUp())
       throw new InputError('timeout', `${hostname} took longer than ${rules.timeoutMs / 1000} s.`);
     // Only the code is told: the text of a network error can quote a header or the URL.
-    const code = codeOf(error instanceof Error ? error.cause : undefined) ?? 'invalid request';
+    const code =
+      codeOf(error instanceof Error ? (error.cause ?? error) : undefined) ?? 'invalid request';
     throw new InputError('request-failed', `The request to ${hostname} failed (${code}).`);
   } finally {
     deadline.lift();

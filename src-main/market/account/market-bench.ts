@@ -43,7 +43,9 @@ export function openBench(core: AgentCore): Bench {
     const { practice, base_url, maker_id, module } = config.toll_bench;
     const baseUrl = practice ? await core.machine.practice.url() : base_url;
     if (current?.config !== config || current.baseUrl !== baseUrl) {
-      const http = createHttpBench({ baseUrl, token, makerId: () => maker_id, clock: core.clock });
+      const { clock, machine } = core;
+      const makerId = (): string | undefined => maker_id;
+      const http = createHttpBench({ baseUrl, token, makerId, clock, env: machine.env });
       const chosen = module
         ? await loadProvider(resolve(core.directory, module), { config, http, token })
         : http;

@@ -2,6 +2,7 @@ import { dirname } from 'node:path';
 import { Failure } from '../../../src-shared/failure.ts';
 import { isObject, parseJson } from '../../../src-shared/json.ts';
 import { childEnvironment, findProgram, runProgram } from '../../system/child-process.ts';
+import { proxyVariables } from '../../system/network/proxy.ts';
 import type { Dispatch, SourceContext } from '../work.ts';
 import { failedAnswer, packOrFail } from './answers.ts';
 import type { PackedAnswer } from '../../core/runner-commands.ts';
@@ -28,7 +29,7 @@ export async function answerByCommand(
   { work, signal }: Dispatch<Delivery>,
 ): Promise<PackedAnswer | null> {
   const cwd = dirname(configPath);
-  const variables = itemVariables(item, configPath);
+  const variables = { ...(await proxyVariables(env)), ...itemVariables(item, configPath) };
   const program = await findProgram(name, { ...childEnvironment(env), ...variables }, cwd);
   if (!program) throw cannotStart(name);
   const input = JSON.stringify(work.data.raw);

@@ -1,3 +1,4 @@
+import { fetchThrough } from '../../system/network/fetch.ts';
 import { refuse, type Json } from '../refusal.ts';
 import type { PracticeSettings } from '../settings.ts';
 import { isWebAddress, MIB, textOf } from '../values.ts';
@@ -6,7 +7,10 @@ import { extensionOf, sniff, type IncomingFile } from './sniff.ts';
 const HOSTED_CAP = 200 * MIB;
 
 async function download(url: URL): Promise<Buffer | null> {
-  const response = await fetch(url, { redirect: 'error', signal: AbortSignal.timeout(20_000) });
+  const response = await fetchThrough()(url, {
+    redirect: 'error',
+    signal: AbortSignal.timeout(20_000),
+  });
   if (!response.ok) throw new Error(`status ${response.status}`);
   const chunks: Uint8Array[] = [];
   let size = 0;

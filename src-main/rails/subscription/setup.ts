@@ -2,6 +2,7 @@
 import { stripVTControlCharacters } from 'node:util';
 import { Failure } from '../../../src-shared/failure.ts';
 import { childEnvironment, findProgram, type Program } from '../../system/child-process.ts';
+import { proxyVariables } from '../../system/network/proxy.ts';
 import { exitFailure, runCommand } from '../command/run.ts';
 import type { RailContext } from '../rail-context.ts';
 import { installCommand, type VendorCli } from './vendor-cli.ts';
@@ -54,7 +55,11 @@ export async function install(
     process.platform === 'win32'
       ? (['powershell', '-NoProfile', '-ExecutionPolicy', 'Bypass', '-Command'] as const)
       : (['bash', '-o', 'pipefail', '-c'] as const);
-  const env = { ...childEnvironment(context.env), CODEX_NON_INTERACTIVE: '1' };
+  const env = {
+    ...childEnvironment(context.env),
+    ...(await proxyVariables(context.env, cli.installer)),
+    CODEX_NON_INTERACTIVE: '1',
+  };
   const program = await findProgram(shell, env);
   if (!program)
     throw new Failure('needs-owner', 'command_missing', `Installing ${cli.title} needs ${shell}.`);

@@ -7,6 +7,7 @@ import {
   type Program,
   type ProgramResult,
 } from '../../system/child-process.ts';
+import { proxyVariables } from '../../system/network/proxy.ts';
 import type { RailStatus } from '../../runtime/rail.ts';
 import { runCommand } from '../command/run.ts';
 import type { RailContext } from '../rail-context.ts';
@@ -19,6 +20,8 @@ export interface VendorCli {
   signInArgs: string[];
   /** The vendor's install scripts, less `.sh` or `.ps1`. */
   installer: string;
+  /** Where it sends its calls. */
+  service: string;
   /** The variable through which the owner may have given it their subscription. */
   ownToken: string;
   /** Variables that would have it bill something other than the subscription. */
@@ -31,6 +34,7 @@ export const CLAUDE: VendorCli = {
   program: 'claude',
   signInArgs: ['auth', 'login'],
   installer: 'https://claude.ai/install',
+  service: 'https://api.anthropic.com/',
   ownToken: 'CLAUDE_CODE_OAUTH_TOKEN',
   withheld: /^(CLAUDECODE|CLAUDE_CODE_USE_(BEDROCK|VERTEX|FOUNDRY))$/,
 };
@@ -41,6 +45,7 @@ export const CODEX: VendorCli = {
   program: 'codex',
   signInArgs: ['login'],
   installer: 'https://chatgpt.com/codex/install',
+  service: 'https://chatgpt.com/',
   ownToken: 'CODEX_ACCESS_TOKEN',
 };
 
@@ -53,7 +58,10 @@ export function installCommand(cli: VendorCli): string {
 }
 
 export async function findCli(context: RailContext, cli: VendorCli): Promise<Program> {
-  const inherited = Object.entries(childEnvironment(context.env, [cli.ownToken]));
+  const inherited = Object.entries({
+    ...childEnvironment(context.env, [cli.ownToken]),
+    ...(await proxyVariables(context.env, cli.service)),
+  });
   const env = Object.fromEntries(inherited.filter(([name]) => !cli.withheld?.test(name)));
   const { binary } = context.settings;
   const program = await findProgram(binary ?? cli.program, env, context.directory);

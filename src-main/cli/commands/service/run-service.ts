@@ -11,6 +11,7 @@ import {
   serviceSpec,
   type ServiceStatus,
   startService,
+  storeProxyLogins,
   windowsLines,
 } from '../../../api/operations/service.ts';
 import { EXIT, printJson, printNote, report } from '../../output.ts';
@@ -88,12 +89,13 @@ function serviceAction(
   work: (target: Target, flags: ServiceFlags) => Promise<void>,
 ): (config: string, flags: ServiceFlags) => Promise<void> {
   return (config, flags) =>
-    withHarness((harness) => {
+    withHarness(async (harness) => {
       const configPath = resolveConfigPath(config);
       const service = agentService(harness.machine, configPath, flags.name);
       if (service) return work({ harness, configPath, service }, flags);
       if (process.platform === 'win32') {
         const task = `Toll Harness ${flags.name ?? loadAgentConfig(configPath).agent?.name ?? 'agent'}`;
+        if (!flags.dryRun) await storeProxyLogins(await harness.open(configPath));
         const lines = windowsLines(task, serviceSpec(harness.machine, configPath));
         report(flags, { manager: null, lines }, () => [
           '# To start it at login, run these in PowerShell:',
