@@ -81,12 +81,10 @@ export function createSpend(database: SqliteDatabase): Spend {
       return { ...sum.total };
     },
     latest: (count) =>
-      database
-        .all<PastCall>(LATEST, count)
-        .map((row) => ({
-          ...row,
-          estimated: Boolean(row.estimated),
-          guessed: Boolean(row.guessed),
-        })),
+      database.all<PastCall>(LATEST, count).map((row) => ({
+        ...row,
+        estimated: Boolean(row.estimated),
+        guessed: Boolean(row.guessed),
+      })),
   };
 }

@@ -110,6 +110,18 @@ export class DealBook {
     return this.#store.database.all<WantRound>(sql);
   }
 
+  /** Wants that look closed, which a signing can still open again. */
+  closedWants(): string[] {
+    const sql = `SELECT want FROM deals WHERE stage = 'closed'`;
+    return this.#store.database.all<WantRound>(sql).map(({ want }) => want);
+  }
+
+  /** Changes with every milestone of any deal, so that what is worked out from them can be kept. */
+  revision(): number {
+    const sql = `SELECT max(seq) AS seq FROM events WHERE kind GLOB 'deal.*'`;
+    return this.#store.database.get<{ seq: number | null }>(sql)?.seq ?? 0;
+  }
+
   /** The wants of the open deals that have an act of this id. */
   wantsWithAct(actId: string): string[] {
     const { journal } = this.#store;

@@ -7,6 +7,7 @@ import { apiPath } from '../../bench/paths.ts';
 import { firstText } from '../../bench/replies.ts';
 import { hasEnded, isProposalOf, type OwnProposal } from '../account/account.ts';
 import { deadlineAfter, promisedDays, proposalMilestone } from './deal-facts.ts';
+import { liveProposals } from './live-proposals.ts';
 import { noteUnconfirmed } from './unconfirmed.ts';
 import type { DispatchRow } from '../dispatch/dispatch-rows.ts';
 import { remainingMs, type Wait, waitFor } from '../../system/wait.ts';
@@ -34,6 +35,7 @@ export class DealTracker {
   readonly #firstReceiptPauseMs: number;
   readonly #askedForDeadline = new Set<string>();
   #hasLooked = false;
+  #withoutReceipt = { revision: -1, deals: [] as DealStanding[] };
   /** The whole record is one download, and a row may never be published, so checks back off. */
   #receiptLooks = { awaited: '', count: 0, wait: undefined as Wait | undefined };
 
@@ -78,7 +80,7 @@ export class DealTracker {
     const unlisted = open.filter(({ dealId }) => dealId !== null && !running?.includes(dealId));
     try {
       await this.#collectReceipts(
-        [...over.keys(), ...unlisted, ...deals.awaitingReceipt()],
+        [...over.keys(), ...unlisted, ...this.#awaitingReceipt()],
         signal,
       );
     } finally {
@@ -87,6 +89,15 @@ export class DealTracker {
     // A bench without the list has no route for a deal either.
     for (const deal of proposals ? deals.open() : [])
       if (deal.dealId && !deal.deadline) await this.#learnDeadline(deal, deal.dealId, signal);
+  }
+
+  /** Finding them reads every past deal, so it is done only after a deal has moved. */
+  #awaitingReceipt(): DealStanding[] {
+    const { deals } = this.#context;
+    const revision = deals.revision();
+    if (revision !== this.#withoutReceipt.revision)
+      this.#withoutReceipt = { revision, deals: deals.awaitingReceipt() };
+    return this.#withoutReceipt.deals;
   }
 
   /** For a deal whose plan this journal never saw, only the deal itself tells its timeline. */
@@ -107,7 +118,8 @@ export class DealTracker {
   /** Undefined if the list cannot be had. A route that is gone may answer with any page. */
   async #proposals(signal: AbortSignal): Promise<OwnProposal[] | undefined> {
     try {
-      return await this.#context.account.proposals(signal);
+      const { account, deals } = this.#context;
+      return liveProposals(await account.proposals(signal), deals);
     } catch (error) {
       const isOutage = error instanceof Failure && error.kind === 'outage' && !signal.aborted;
       if (isOutage || error instanceof BenchRefusal) return undefined;

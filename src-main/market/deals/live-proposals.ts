@@ -9,7 +9,9 @@ const worked = new WeakMap<OwnProposal[], { open: string; live: OwnProposal[] }>
  * news: those that stand, those of an open deal, and a deal that the journal took for closed.
  */
 export function liveProposals(all: OwnProposal[], deals: DealBook): OwnProposal[] {
-  const openIds = deals.open().flatMap(({ want, proposalId, dealId }) => [want, proposalId, dealId]);
+  const openIds = deals
+    .open()
+    .flatMap(({ want, proposalId, dealId }) => [want, proposalId, dealId]);
   const open = JSON.stringify(openIds);
   const known = worked.get(all);
   if (known?.open === open) return known.live;

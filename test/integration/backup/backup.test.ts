@@ -95,7 +95,8 @@ test('a backup cannot write outside the new agent’s data', async () => {
   const folder = scratchFolder();
   const [path, source] = [join(folder, 'odd.tollbackup'), join(folder, 'source')];
   writeFileSync(source, 'x');
-  const settings = 'version: 1\nmodel: { adapter: anthropic }\nagent: { id: a, name: A, company: C }';
+  const settings =
+    'version: 1\nmodel: { adapter: anthropic }\nagent: { id: a, name: A, company: C }';
   const manifest = { agentId: 'a', name: 'A', madeAt: '', settings, secrets: {}, bytes: 1 };
   await writeArchive(path, PASSPHRASE, {
     manifest,

@@ -20,7 +20,8 @@ function skewedClock() {
 }
 
 describe.each(LINE_MODES)('on $mode', ({ line, settings }) => {
-  const [handIn, poll] = line === 'items' ? ['/answer', '/me/items'] : ['/outcomes', '/me/attention'];
+  const [handIn, poll] =
+    line === 'items' ? ['/answer', '/me/items'] : ['/outcomes', '/me/attention'];
 
   test.each([
     'drop-reply',
