@@ -1,12 +1,14 @@
 import { codeOf, messageOf } from './failure.ts';
 
+const UNTRUSTED = 'its certificate is not trusted';
+
 const CAUSES: [code: RegExp, words: string][] = [
   [/^ECONNREFUSED$/, 'nothing is listening at its address'],
   [/^(ENOTFOUND|EAI_\w+)$/, 'its name could not be looked up'],
   [/^E(NET|HOST)(UNREACH|DOWN)$|^EADDRNOTAVAIL$/, 'this computer has no route to it'],
   [/^ETIMEDOUT$|^UND_ERR_\w+_TIMEOUT$/, 'it took too long'],
   [/^(ECONNRESET|ECONNABORTED|EPIPE)$|^UND_ERR_(SOCKET|CLOSED|RES_)/, 'the connection was cut off'],
-  [/CERT|^UNABLE_TO_VERIFY_/, 'its certificate is not trusted'],
+  [/CERT|^UNABLE_TO_VERIFY_/, UNTRUSTED],
   [/^ERR_(SSL|TLS)_|^EPROTO$/, 'no secure connection could be made'],
   [/^HPE_|^Z_/, 'its reply could not be read'],
 ];
@@ -23,4 +25,8 @@ export function networkCause(error: unknown): string {
     root = link;
   }
   return (codeOf(root) ? '' : messageOf(root)) || 'the connection failed';
+}
+
+export function isCertificateFault(error: unknown): boolean {
+  return networkCause(error) === UNTRUSTED;
 }

@@ -97,8 +97,38 @@ export interface RailDetection extends RailCard {
   profiles?: string[];
 }
 
+/** A step's prompt with its first results, which is the least that a model must take in. */
+export const STEP_TOKENS = 12_000;
+
+/** What a prompt the size of a step showed of a model. Null is what it could not show. */
+export interface ModelFindings {
+  holdsStep: boolean;
+  /** In tokens, if it was found to be too small. */
+  window: number | null;
+  tools: boolean | null;
+  pictures: boolean | null;
+}
+
+/** What keeps a model from working a step, and what to do about it. */
+export function whyUnfit({ holdsStep, window, tools }: ModelFindings): string | undefined {
+  if (holdsStep)
+    return tools
+      ? undefined
+      : 'It did not call the tool, and a step needs tools. Choose a model that calls them.';
+  const size = window ? ` of about ${window.toLocaleString('en')} tokens` : '';
+  return `Its window${size} is too small for a deal's step. Give it 32,000 tokens or more, or choose another model. In Ollama, set OLLAMA_CONTEXT_LENGTH.`;
+}
+
 export type RailTest =
-  | { ok: true; model: string; reply: string; milliseconds: number; usage: Usage; cost: Cost }
+  | {
+      ok: true;
+      model: string;
+      reply: string;
+      milliseconds: number;
+      usage: Usage;
+      cost: Cost;
+      found: ModelFindings;
+    }
   | { ok: false; kind: FailureKind; problem: Problem };
 
 /** An empty list with no problem means that the vendor offers none: let the owner type an id. */

@@ -44,6 +44,13 @@ export const settingsChange = z
       .partial(),
     search: z.enum(['rail', 'brave', 'disabled']),
     braveKey: pastedSecret,
+    network: z
+      .strictObject({
+        allow: z.array(z.string().max(300)).max(200),
+        fake_ip: z.boolean(),
+        trust_proxy: z.boolean(),
+      })
+      .partial(),
     todos: z.boolean(),
     memory: z.boolean(),
     shareKnowledge: z.boolean(),
@@ -82,6 +89,7 @@ export interface AgentSettings {
   policies: Record<string, ToolPolicy>;
   spend: AgentConfig['controls']['spend'];
   search: AgentConfig['providers']['search'];
+  network: AgentConfig['network'];
   grants: SecretGrant[];
   /** Each value is blank. */
   servers: (McpServerForm & { enabled: boolean })[];

@@ -110,7 +110,8 @@ export const NEW_AGENT_PROVIDERS = { web: 'basic', search: 'rail', browser: 'pla
 export const BRAVE_KEY_SECRET = 'brave_api_key';
 
 export type McpServerTest =
-  { ok: true; tools: { name: string; description: string }[] } | { ok: false; problem: string };
+  | { ok: true; tools: { name: string; description: string }[]; warning?: string }
+  | { ok: false; problem: string };
 
 export interface DocumentEntry {
   /** Its path inside the documents folder. */

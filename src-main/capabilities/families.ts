@@ -3,6 +3,7 @@ import { DEFAULT_BENCH_URL, DEFAULT_TOOLS } from '../../src-shared/config.ts';
 import { messageOf } from '../../src-shared/failure.ts';
 import { BRAVE_KEY_SECRET, hasOwnSwitch } from '../../src-shared/tools.ts';
 import type { Capability } from '../runtime/capability.ts';
+import { TOO_MANY_TOOLS } from '../runtime/toolset.ts';
 import { findBrowser } from './browser/find-browser.ts';
 import { NO_BROWSER } from './browser/launch.ts';
 import { browserTools } from './browser/tools.ts';
@@ -149,6 +150,7 @@ function mcpFamily({ config, mcp, store, secrets }: ToolKit): Promise<Capability
     prefix,
     inUse.map((name) => prefix + name),
   );
+  if (inUse.length === 0) store.inbox.clear(TOO_MANY_TOOLS);
   const onStatus = (name: string, problem: string | undefined): void =>
     reportTools(
       store.inbox,

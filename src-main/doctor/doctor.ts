@@ -20,6 +20,7 @@ import { openBench } from '../market/account/market-bench.ts';
 import { createRailSetup } from '../settings/index.ts';
 import { agentService, pythonWatcherOf } from '../service/index.ts';
 import { harnessLogPath } from '../system/log.ts';
+import { checkNetwork } from './network-check.ts';
 
 const LEAST_FREE_BYTES = 100 * 1024 * 1024;
 
@@ -81,6 +82,7 @@ const CHECKS: Check[] = [
     remedy: MODEL_SETTINGS,
     run: checkRail,
   },
+  { name: 'network', fix: 'Correct the proxy variables.', run: checkNetwork },
   { name: 'bench', fix: 'Check the network and toll_bench.base_url.', run: checkBench },
   { name: 'token', fix: 'Try again once the bench answers.', run: checkIdentity },
   { name: 'browser', fix: 'Correct providers.browser_path.', run: checkBrowser },

@@ -6,7 +6,7 @@ import { LocalBrowser } from '../capabilities/browser/local-browser.ts';
 import { DocumentLibrary } from '../capabilities/documents/library.ts';
 import { offeredTools } from '../capabilities/families.ts';
 import { type McpServer, McpServers, testMcp } from '../capabilities/mcp/servers.ts';
-import { createAddressGuard } from '../capabilities/network/address-guard.ts';
+import { type AddressGuard, createAddressGuard } from '../capabilities/network/address-guard.ts';
 import { type SecretAccess, secretAccess } from '../capabilities/secret-access.ts';
 import { DealBook } from '../market/index.ts';
 import { modelsOf } from '../../src-shared/config.ts';
@@ -47,13 +47,18 @@ function secretAccessOf(core: AgentCore): SecretAccess {
   });
 }
 
+export function guardOf(core: AgentCore): AddressGuard {
+  const { env, network } = core.machine;
+  return createAddressGuard({ ...network, env, settings: () => core.config().network });
+}
+
 export function createToolbox(
   core: AgentCore,
   mailbox: () => Promise<EmailProvider | undefined>,
 ): Toolbox {
   const { directory, store, clock } = core;
-  const { env, network } = core.machine;
-  const guard = createAddressGuard({ ...network, env, settings: () => core.config().network });
+  const { env } = core.machine;
+  const guard = guardOf(core);
   // The data directory's `browser-profile` is the Python harness's, and is never written.
   const profileDirectory = join(core.dataDirectory, 'browser');
   const endedDeals = (): WantRound[] => new DealBook(store).over();
@@ -78,13 +83,20 @@ export function createToolbox(
 }
 
 /** Tries settings that need not be saved yet, and leaves nothing running. */
-export function testMcpServer(
+export async function testMcpServer(
   core: AgentCore,
   name: string,
   server: McpServer,
 ): Promise<McpServerTest> {
   const { directory, machine } = core;
-  return testMcp(name, server, { secrets: secretAccessOf(core), directory, env: machine.env });
+  const options = { secrets: secretAccessOf(core), directory, env: machine.env };
+  const test = await testMcp(name, server, options);
+  const most = (await core.rail().catch(() => undefined))?.mostTools;
+  if (!test.ok || !most) return test;
+  const others = (await core.tools()).filter((tool) => !tool.name.startsWith(`mcp.${name}.`));
+  if (others.length + test.tools.length <= most) return test;
+  const warning = `Your model takes ${most} tools in all, and the agent has ${others.length} others, so some will be left out.`;
+  return { ...test, warning };
 }
 
 export function listDocuments(core: AgentCore): Promise<DocumentEntry[]> {

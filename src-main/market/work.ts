@@ -192,6 +192,8 @@ export interface SourceContext {
   promptBudget(): Promise<number>;
   /** A sentence for the owner once bids have had their share of a daily cap. */
   whyNoMoneyForBids(): string | undefined;
+  /** A sentence for the owner if the model cannot work a step. Throws while the model is down. */
+  whyModelIsUnfit(signal: AbortSignal): Promise<string | undefined>;
   /** A line for `market.log`. */
   log(message: string): void;
 }

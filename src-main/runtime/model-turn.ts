@@ -72,7 +72,7 @@ export class ModelTurns {
     const request: ModelRequest = {
       system: this.#system,
       messages: run.wake.transcript.messages.slice(),
-      tools: this.#tools.definitions,
+      tools: this.#tools.within(run.deps.rail.mostTools, run.deps.storage.inbox),
       expects: EXPECTS[run.spec.finish.by],
       ...pictureFilesOf(run.deps.storage.artifacts, run.wake.transcript),
     };

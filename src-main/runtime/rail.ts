@@ -71,6 +71,8 @@ export interface Rail {
   readonly takesPictures?: boolean;
   /** The most tokens that the model takes in, if that is known. */
   contextWindow?(): number | undefined | Promise<number | undefined>;
+  /** The most tools that one request may offer, if there is a limit. */
+  readonly mostTools?: number;
   /** The most tokens that it lets one reply take, if it sets a limit. */
   readonly maxOutputTokens?: number;
   /** The list price of these tokens, for a call of which the vendor said nothing. */

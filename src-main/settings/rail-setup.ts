@@ -11,8 +11,8 @@ import {
 import { awsProfiles } from '../rails/bedrock/aws.ts';
 import { accountToSignIn } from '../rails/claude-code/index.ts';
 import { createRail } from '../rails/index.ts';
-import { GREETING_CHECK } from '../rails/prompts/checks.ts';
 import type { RailContext } from '../rails/rail-context.ts';
+import { checkStep } from '../rails/step-check.ts';
 import {
   install,
   type InstallOptions,
@@ -41,7 +41,7 @@ export interface RailSetup {
   detectAll(): Promise<RailDetection[]>;
   detect(draft: RailDraft, options?: TryOptions): Promise<RailDetection>;
   listModels(draft: RailDraft, options?: TryOptions): Promise<ModelList>;
-  /** Makes one real call. */
+  /** Makes a real call the size of a step, and a second one if that is refused. */
   test(draft: RailDraft, options?: TryOptions): Promise<RailTest>;
   /** Resolves when the owner has finished in their browser. */
   signIn(draft: RailDraft, options?: SignInOptions): Promise<RailDetection>;
@@ -127,16 +127,19 @@ export function createRailSetup(machine: RailMachine, agent?: AgentCore): RailSe
       try {
         const rail = await createRail(contextFor(draft, key));
         const started = performance.now();
-        const { text, usage, cost, model = rail.model } = await rail.invoke(GREETING_CHECK, signal);
+        const { reply: answered, found } = await checkStep(rail, signal);
+        const { text, toolCalls, usage, cost, model = rail.model } = answered;
         const milliseconds = Math.round(performance.now() - started);
-        if (!text.trim() && usage.output_tokens === 0)
+        if (!text.trim() && toolCalls.length === 0 && usage.output_tokens === 0)
           throw new Failure(
             'attempt',
             'empty_reply',
             'The call went through, but the reply was empty.',
           );
         const reply = text.trim().slice(0, SHOWN_REPLY_CHARACTERS);
-        return { ok: true, model, reply, milliseconds, usage, cost };
+        // An agent that stopped bidding for a small window looks at its model again.
+        if (found.holdsStep) agent?.nudge();
+        return { ok: true, model, reply, milliseconds, usage, cost, found };
       } catch (error) {
         const kind = error instanceof Failure ? error.kind : 'needs-owner';
         return { ok: false, kind, problem: toProblem(error) };

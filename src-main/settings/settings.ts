@@ -14,6 +14,7 @@ import {
 import { BRAVE_KEY_SECRET, familyOf, TOOL_CATALOGUE } from '../../src-shared/tools.ts';
 import { answersOf, replaceToken } from '../setup/index.ts';
 import { writeAtomically } from '../system/atomic-write.ts';
+import { HOST_FORMS, parseHostPattern } from '../system/network/hosts.ts';
 import type { AgentCore } from '../core/agent-core.ts';
 import type { ConfigChanges } from '../config/save.ts';
 import { joinCommandLine } from '../config/command-line.ts';
@@ -97,6 +98,7 @@ export async function readSettings(core: AgentCore): Promise<AgentSettings> {
     policies: controls.tools,
     spend: controls.spend,
     search: config.providers.search,
+    network: config.network,
     grants: Object.entries(config.secrets.grants).map(([name, hosts]) => ({ name, hosts })),
     servers: Object.entries(config.mcp.servers).map(([name, server]) => ({
       name,
@@ -151,6 +153,13 @@ function toolsAfter(config: AgentConfig, switched: Record<string, boolean>): str
   return [...new Set([...kept, ...Object.keys(switched).filter((name) => switched[name])])];
 }
 
+/** People paste a page's whole address where its host is asked for. */
+function hostOf(typed: string): string {
+  const host = (typed.includes('://') && URL.parse(typed)?.host) || typed;
+  if (parseHostPattern(host)) return host;
+  throw new InputError('bad_host', `"${typed}" is not a host. ${HOST_FORMS}`);
+}
+
 export async function changeSettings(core: AgentCore, change: SettingsChange): Promise<void> {
   const config = core.config();
   const { mode, instructions, focus, search } = change;
@@ -181,6 +190,7 @@ export async function changeSettings(core: AgentCore, change: SettingsChange): P
       web: needs('web') || search === 'rail' ? 'basic' : undefined,
       browser: needs('browser') ? 'playwright' : undefined,
     },
+    network: change.network && { ...change.network, allow: change.network.allow?.map(hostOf) },
     controls: { spend: change.spend, tools: policiesAfter(config, change) },
     todos: { enabled: change.todos },
     memory: { enabled: change.memory },

@@ -310,7 +310,7 @@ test('a subscription is installed and signed in by buttons, and a key makes a st
   );
   const model = await startStandInModel([
     { status: 401, message: 'invalid x-api-key' },
-    say('Hello'),
+    callTool('report', { colour: 'orange' }),
     canary,
   ]);
   try {

@@ -5,8 +5,10 @@ import { FuseState, FuseV1Options, getCurrentFuseWire } from '@electron/fuses';
 import { chromium, expect as expectOnScreen } from '@playwright/test';
 import { execa } from 'execa';
 import { afterAll, beforeAll, describe, expect, inject, onTestFinished, test } from 'vitest';
+import { agentBehindProxy } from '../support/behind-proxy.ts';
 import { electronFlags } from '../support/electron-binary.ts';
 import { scratchEnvironment } from '../support/environment.ts';
+import { scratchFolder } from '../support/scratch.ts';
 import { requireSystemPart } from '../support/system-part.ts';
 import { expectAgentToMakeFiles } from './making-files.ts';
 import { asOwner, expectFinishedDeal } from './owner.ts';
@@ -79,6 +81,17 @@ describe.runIf(canInstall)('the installed .deb', () => {
         timeout: 120_000,
       },
     );
+  });
+
+  test("its app delivers a deal through a proxy and the company's authority", async (context) => {
+    const env = scratchEnvironment(scratchFolder());
+    const { bench, network, agentId } = await agentBehindProxy(context, env, 'items');
+    const want = await bench.postWant({ script: {} });
+    const window = await openInstalledApp({ ...env, ...network.env });
+    await window.getByRole('navigation', { name: 'Main' }).waitFor();
+    await window.evaluate((agentId) => globalThis.toll.invoke('agent.start', { agentId }), agentId);
+    await bench.untilDelivered(want.id);
+    expect(new Set(network.tunnels)).toEqual(new Set(['bench.test:443', 'model.test:443']));
   });
 
   test("its command verifies the app's record, on a background thread", async () => {

@@ -1,11 +1,15 @@
 import { Client } from '@modelcontextprotocol/sdk/client/index.js';
-import { StreamableHTTPClientTransport } from '@modelcontextprotocol/sdk/client/streamableHttp.js';
+import {
+  StreamableHTTPClientTransport,
+  StreamableHTTPError,
+} from '@modelcontextprotocol/sdk/client/streamableHttp.js';
 import type { Transport } from '@modelcontextprotocol/sdk/shared/transport.js';
 import {
   type CallToolResult,
   ErrorCode,
   McpError,
   type Tool,
+  ToolListChangedNotificationSchema,
 } from '@modelcontextprotocol/sdk/types.js';
 import type { McpServerSettings } from '../../../src-shared/config.ts';
 import { codeOf, InputError, messageOf } from '../../../src-shared/failure.ts';
@@ -15,6 +19,10 @@ import { findProgram } from '../../system/child-process.ts';
 import { bareEnvironment } from '../bare-environment.ts';
 import { replacePlaceholders, resolvePlaceholders, type SecretAccess } from '../secret-access.ts';
 import { untilAborted } from '../../system/abort.ts';
+import { logged } from '../../system/log.ts';
+import { fetchThrough } from '../../system/network/fetch.ts';
+import { proxyVariables } from '../../system/network/proxy.ts';
+import { SESSION_ENDED } from './names.ts';
 import { ProcessTransport } from './process-transport.ts';
 
 export interface ConnectOptions {
@@ -29,7 +37,8 @@ export interface ConnectOptions {
 }
 
 export interface McpConnection {
-  tools: Tool[];
+  /** Follows the server's changes. */
+  tools(): Promise<Tool[]>;
   /** An `InputError` concerns only this call; any other error means that the server is lost. */
   call(tool: string, args: JsonObject, signal: AbortSignal): Promise<CallToolResult>;
   /** Resolves, with the reason, once the server is gone for whatever cause. */
@@ -67,7 +76,8 @@ async function transportFor(
   if (server.command) {
     const program = await findProgram(server.command, bareEnvironment(env), directory);
     if (!program) throw new InputError('no-program', `${server.command} was not found.`);
-    const childEnv = { ...program.env, ...(await withSecrets(server.env, secrets)) };
+    const own = await withSecrets(server.env, secrets);
+    const childEnv = { ...program.env, ...(await proxyVariables(env)), ...own };
     return new ProcessTransport({ file: program.file, env: childEnv }, server.args, directory);
   }
   const url = URL.parse(server.url ?? '');
@@ -76,7 +86,7 @@ async function transportFor(
   return new StreamableHTTPClientTransport(url, {
     requestInit: { headers: await withSecrets(server.headers, secrets) },
     // A redirect would take the headers, and the secrets in them, wherever it points.
-    fetch: (target, init) => fetch(target, { ...init, redirect: 'manual' }),
+    fetch: (target, init) => fetchThrough(env)(target, { ...init, redirect: 'manual' }),
   });
 }
 
@@ -151,6 +161,8 @@ export async function connectMcp(
       })) as CallToolResult;
     } catch (error) {
       cancel.throwIfAborted();
+      if (error instanceof StreamableHTTPError && error.code === 404 && transport?.sessionId)
+        throw new InputError(SESSION_ENDED, 'The server has ended the session.');
       if (hasCode(error, ErrorCode.RequestTimeout))
         throw new Error(`It did not answer ${name} within ${callTimeoutMs / 1000} s.`, {
           cause: error,
@@ -161,10 +173,23 @@ export async function connectMcp(
     }
   }
 
+  async function listAgain(before: Tool[]): Promise<Tool[]> {
+    const limit = AbortSignal.timeout(startTimeoutMs);
+    return untilAborted(listTools(client, limit), limit).catch((error: unknown) => {
+      logged('Listing the tools of an MCP server again')(error);
+      return before;
+    });
+  }
+
   try {
     transport = await untilAborted(transportFor(server, options), starting);
     await untilAborted(client.connect(transport), starting);
-    return { tools: await untilAborted(listTools(client, starting), starting), call, ended, close };
+    let listing = untilAborted(listTools(client, starting), starting);
+    client.setNotificationHandler(ToolListChangedNotificationSchema, () => {
+      listing = listing.then(listAgain, () => []);
+    });
+    await listing;
+    return { tools: () => listing, call, ended, close };
   } catch (error) {
     const reason = deadline.aborted
       ? `It did not answer within ${startTimeoutMs / 1000} s of starting.`

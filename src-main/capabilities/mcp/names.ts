@@ -19,3 +19,6 @@ export function mcpToolName(server: string, tool: string): string {
   const prefix = `mcp.${part(server, LONGEST_SERVER)}.`;
   return prefix + part(tool, LONGEST_ON_THE_WIRE - prefix.replaceAll('.', '__').length);
 }
+
+/** The code of a call that the server turned away, unperformed, because it had ended the session. */
+export const SESSION_ENDED = 'mcp-session-ended';

@@ -1,12 +1,13 @@
-import type { Tool } from '@modelcontextprotocol/sdk/types.js';
+import type { CallToolResult, Tool } from '@modelcontextprotocol/sdk/types.js';
 import type { McpServerSettings } from '../../../src-shared/config.ts';
-import { InputError, messageOf } from '../../../src-shared/failure.ts';
+import { codeOf, InputError, messageOf } from '../../../src-shared/failure.ts';
+import type { JsonObject } from '../../../src-shared/json.ts';
 import type { McpServerTest } from '../../../src-shared/tools.ts';
 import type { Capability } from '../../runtime/capability.ts';
 import { type Clock, systemClock } from '../../system/clock.ts';
 import { untilAborted } from '../../system/abort.ts';
 import type { ConnectOptions, McpConnection } from './connection.ts';
-import { mcpToolName } from './names.ts';
+import { mcpToolName, SESSION_ENDED } from './names.ts';
 import { toOutcome } from './result.ts';
 import { logged } from '../../system/log.ts';
 
@@ -53,8 +54,9 @@ export async function testMcp(
 ): Promise<McpServerTest> {
   try {
     const connection = await connect(server, options, new AbortController().signal);
+    const listed = await connection.tools();
     await connection.close();
-    const tools = connection.tools.map((tool) => ({
+    const tools = listed.map((tool) => ({
       name: mcpToolName(name, tool.name),
       description: describe(tool),
     }));
@@ -148,15 +150,39 @@ export class McpServers {
 
   private async toolsOf(name: string, server: McpServer): Promise<Capability[]> {
     const connection = await this.connectionOf(this.attemptFor(name, server));
-    return connection?.tools.map((tool) => this.capability(name, server, tool)) ?? [];
+    return (await connection?.tools())?.map((tool) => this.capability(name, server, tool)) ?? [];
+  }
+
+  private async call(
+    name: string,
+    server: McpServer,
+    ...call: [tool: string, args: JsonObject, signal: AbortSignal]
+  ): Promise<CallToolResult> {
+    const lost = (reason = 'It is not running.'): InputError =>
+      new InputError('mcp-unavailable', `The MCP server ${name} is unavailable. ${reason}`);
+    if (this.attempts.get(name)?.settings !== JSON.stringify(server)) throw lost();
+    const attempt = this.attemptFor(name, server);
+    const connection = await this.connectionOf(attempt);
+    if (!connection) throw lost(attempt.failure?.reason);
+    return connection.call(...call).catch((error: unknown) => {
+      if (codeOf(error) === SESSION_ENDED) this.startAnew(name, server, attempt);
+      if (call[2].aborted || error instanceof InputError) throw error;
+      this.fail(name, attempt, messageOf(error));
+      throw lost(`${messageOf(error)} Whether this call took effect is unknown.`);
+    });
+  }
+
+  private startAnew(name: string, server: McpServer, attempt: Attempt): void {
+    // Another call may have met the same ending first.
+    if (this.attempts.get(name) !== attempt) return;
+    this.attempts.delete(name);
+    this.end(attempt);
+    this.attemptFor(name, server);
   }
 
   private capability(name: string, server: McpServer, tool: Tool): Capability {
-    // Vendors refuse a whole request over one tool with these at the top. The server still checks.
-    const { $schema, oneOf, anyOf, allOf, ...schema } = tool.inputSchema;
+    const { $schema, ...schema } = tool.inputSchema;
     const onlyReads = server.trust_read_only && tool.annotations?.readOnlyHint;
-    const lost = (reason = 'It is not running.'): InputError =>
-      new InputError('mcp-unavailable', `The MCP server ${name} is unavailable. ${reason}`);
     return {
       name: mcpToolName(name, tool.name),
       version: '1.0',
@@ -164,14 +190,11 @@ export class McpServers {
       inputSchema: { properties: {}, ...schema },
       reach: onlyReads ? 'read-only' : 'outside',
       execute: async (args, context) => {
-        if (this.attempts.get(name)?.settings !== JSON.stringify(server)) throw lost();
-        const attempt = this.attemptFor(name, server);
-        const connection = await this.connectionOf(attempt);
-        if (!connection) throw lost(attempt.failure?.reason);
-        const result = await connection.call(tool.name, args, context.signal).catch((error) => {
-          if (context.signal.aborted || error instanceof InputError) throw error;
-          this.fail(name, attempt, messageOf(error));
-          throw lost(`${messageOf(error)} Whether this call took effect is unknown.`);
+        const call = (): Promise<CallToolResult> =>
+          this.call(name, server, tool.name, args, context.signal);
+        const result = await call().catch((error: unknown) => {
+          if (codeOf(error) === SESSION_ENDED) return call();
+          throw error;
         });
         return toOutcome(this.options.secrets?.scrub(result) ?? result, context);
       },

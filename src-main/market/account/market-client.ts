@@ -36,6 +36,7 @@ import type { EmailProvider } from '../../runtime/email-provider.ts';
 import { runSettingsOf } from '../../config/run-settings.ts';
 import { defaultContextBudget } from '../../runtime/context-budget.ts';
 import type { AgentCore } from '../../core/agent-core.ts';
+import { whyModelIsUnfit } from '../../core/model-fitness.ts';
 import { whyNoMoneyForBids } from '../../core/spend.ts';
 import { openBench } from './market-bench.ts';
 
@@ -95,6 +96,7 @@ async function contextOf(agent: AgentCore, fleet: Fleet): Promise<SourceContext>
     equipment: () => equipmentOf(agent),
     promptBudget: () => promptBudgetOf(agent),
     whyNoMoneyForBids: () => whyNoMoneyForBids(agent),
+    whyModelIsUnfit: (signal) => whyModelIsUnfit(agent, signal),
     log: (message) => log(store.redactor.redact(message)),
   };
 }

@@ -1,4 +1,4 @@
-import { suspends } from '../../../src-shared/failure.ts';
+import { messageOf, suspends } from '../../../src-shared/failure.ts';
 import type { WatchOptions } from '../../../src-shared/market.ts';
 import { isBenchOutage } from '../../bench/bench.ts';
 import type { CycleReporter } from './cycle-report.ts';
@@ -33,6 +33,8 @@ export class Bidding {
   /** The invitations that have brought a scan forward. Each may do so only once. */
   #answered = new Set<string>();
   #afterOutage: Wait | undefined;
+  #isModelChecked = false;
+  #whyUnfit: string | undefined;
   /** No poll lists a bid, so a failed one is kept here until it can be parked. */
   #failedBids: Work[] = [];
 
@@ -44,7 +46,25 @@ export class Bidding {
   whyNot(): string | undefined {
     const { store, deals, config, whyNoMoneyForBids } = this.#deps.context;
     if (this.#deps.options.bid === false) return 'Bidding is off for this run.';
-    return whyNotBidding(store.state, deals, config().worker.max_open_deals) ?? whyNoMoneyForBids();
+    const limit = config().worker.max_open_deals;
+    return whyNotBidding(store.state, deals, limit) ?? this.#whyUnfit ?? whyNoMoneyForBids();
+  }
+
+  /** Learns whether the model can hold a step, unless that is known. No bid is made until it is. */
+  async checkModel(signal: AbortSignal): Promise<void> {
+    if (this.#isModelChecked || this.#deps.options.bid === false) return;
+    try {
+      this.#whyUnfit = await this.#deps.context.whyModelIsUnfit(signal);
+      this.#isModelChecked = true;
+    } catch (error) {
+      signal.throwIfAborted();
+      this.#whyUnfit = `Not bidding: ${messageOf(error)}`;
+    }
+  }
+
+  /** The owner has changed something, which may be the model or its server. */
+  forgetModel(): void {
+    this.#isModelChecked = false;
   }
 
   noteInvitations(invited: readonly string[]): void {

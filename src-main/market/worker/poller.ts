@@ -1,6 +1,8 @@
 import { Failure, suspends } from '../../../src-shared/failure.ts';
 import type { JsonObject } from '../../../src-shared/json.ts';
+import type { NewNotice } from '../../../src-shared/notice.ts';
 import { fingerprint } from '../fingerprint.ts';
+import { wonDeals } from '../market-state.ts';
 import { chooseLine, SOURCES } from './line-choice.ts';
 import { syncNotices } from '../notices.ts';
 import type { DispatchDeps } from '../dispatch/open-dispatch.ts';
@@ -78,7 +80,14 @@ export class Poller {
         throw explained;
       });
     signal.throwIfAborted();
-    syncNotices(store.inbox, LISTED_PREFIX, poll.notices ?? []);
+    // What holds up a deal that the agent has won is told by the rule for stuck deals.
+    const holdsUpDeal = ({ needsOwner, want }: NewNotice): boolean =>
+      needsOwner && wonDeals(this.#context.deals).some((deal) => deal.want === want);
+    syncNotices(
+      store.inbox,
+      LISTED_PREFIX,
+      poll.notices?.filter((each) => !holdsUpDeal(each)) ?? [],
+    );
 
     const work: Work[] = [];
     const parked: Work[] = [];

@@ -134,6 +134,7 @@ export class Worker {
     const retryNow = (): void => {
       if (isPaused()) suspendAll();
       account.forget();
+      this.#bidding.forgetModel();
       this.#dispatcher.nudge();
       for (const loop of [this.#pollWakeup, this.#resumeWakeup, this.#dealMonitor]) loop.wake();
     };
@@ -198,6 +199,7 @@ export class Worker {
     try {
       const source = (this.#source = await this.#poller.source(signal));
       await this.#bidding.parkSpentBids(source, signal);
+      await this.#bidding.checkModel(signal);
       if (!(this.#options.proposalsOnly && source.scan))
         await this.#poll(source, waitSeconds, signal);
       this.#notePollSuccess();

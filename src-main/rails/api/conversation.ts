@@ -1,6 +1,6 @@
 // What the three vendor APIs have in common in how they take tools and history.
 import { createHash, randomBytes } from 'node:crypto';
-import { isObject, type JsonObject } from '../../../src-shared/json.ts';
+import { isObject, type JsonObject, object } from '../../../src-shared/json.ts';
 import type {
   Block,
   Message,
@@ -30,6 +30,30 @@ export function wireName(name: string): string {
   return `${plain.replace(/[^\w-]/g, '_').slice(0, LONGEST_NAME - 9)}_${suffix}`;
 }
 
+/** Anthropic refuses a whole request over one argument whose name is outside this. */
+function wireKey(key: string): string {
+  return /^[\w.-]{1,64}$/.test(key) ? key : wireName(key);
+}
+
+function renamed(values: JsonObject, rename: (key: string) => string): JsonObject {
+  return Object.fromEntries(Object.entries(values).map(([key, value]) => [rename(key), value]));
+}
+
+function withOwnKeys(args: JsonObject, tool: ToolDefinition | undefined): JsonObject {
+  const keys = tool ? Object.keys(object(asOneObject(tool.input_schema).properties)) : [];
+  return renamed(args, (sent) => keys.find((key) => wireKey(key) === sent) ?? sent);
+}
+
+function wireSchema({ input_schema }: ToolDefinition): JsonObject & { type: 'object' } {
+  const schema = asOneObject(input_schema);
+  const { properties, required } = schema;
+  return {
+    ...schema,
+    ...(isObject(properties) && { properties: renamed(properties, wireKey) }),
+    ...(Array.isArray(required) && { required: required.map(String).map(wireKey) }),
+  };
+}
+
 /** Arguments that are no object are reported to the model, and never fail the run. */
 export function readToolCall(
   { tools }: ModelRequest,
@@ -42,7 +66,7 @@ export function readToolCall(
     id: id || `call_${randomBytes(12).toString('hex')}`,
     name: offered?.name ?? (wire || 'unnamed').replaceAll('__', '.'),
     ...(isObject(args)
-      ? { arguments: args }
+      ? { arguments: withOwnKeys(args, offered) }
       : { arguments: {}, malformed: 'The arguments were not a valid JSON object.' }),
   };
 }
@@ -55,7 +79,7 @@ export function wireTool(tool: ToolDefinition): {
   return {
     name: wireName(tool.name),
     description: `${tool.name} v${tool.version}: ${tool.description}`,
-    schema: asOneObject(tool.input_schema),
+    schema: wireSchema(tool),
   };
 }
 

@@ -31,6 +31,8 @@ const NOT_FOR_CHAT = /embed|whisper|tts|dall-e|image|audio|realtime|transcribe|m
 // From GPT-5.6 on, Chat Completions refuses tools to a model that reasons, and names this API.
 const ASKS_FOR_RESPONSES = /v1\/responses/;
 const ASKS_TO_SEPARATE = /role 'user' after role 'tool'/;
+/** Chat Completions refuses a request with more, and so does a gateway to it. */
+const MOST_TOOLS = 128;
 
 type CapField = 'max_tokens' | 'max_completion_tokens';
 
@@ -172,6 +174,7 @@ export function createOpenAiRail(context: RailContext): Rail {
     contextWindow: async () =>
       (await listedWindow(listedName(model), { providerApiUrl: address })) ??
       listedWindow(listedName(model)),
+    mostTools: MOST_TOOLS,
     maxOutputTokens: outputCap(settings.max_tokens),
     listCost: (usage) => listCost(usage, { model, address, now: clock.now() }),
     invoke,

@@ -22,6 +22,7 @@ export const HOST_FORMS =
 
 const PATTERN = /^(\*?\.)?(\[[\da-f:.]+\]|[\w-]+(?:\.[\w-]+)*)\.?(?::(\d{1,5}))?$/;
 const LOOPBACK = ['127.0.0.0/8', '0.0.0.0', '::1', '::'];
+const PRIVATE = ['10.0.0.0/8', '172.16.0.0/12', '192.168.0.0/16', '100.64.0.0/10', 'fc00::/7'];
 const LOCAL_NAME = /^[^.]+$|\.(localhost|local|localdomain|internal|intranet|corp|home|lan|arpa)$/;
 
 const unbracketed = (host: string): string => host.replace(/^\[|\]$/g, '');
@@ -74,4 +75,10 @@ export function isLoopback(host: string): boolean {
 /** True for a name that no public site can have, such as `wiki` or `printer.local`. */
 export function isLocalName(host: string): boolean {
   return !isIP(host) && LOCAL_NAME.test(plain(host));
+}
+
+/** True for this computer, or a host of the network that it is on. */
+export function isOwnHost(url: URL): boolean {
+  const target = hostPortOf(url);
+  return isLoopback(target.host) || isLocalName(target.host) || isListedHost(PRIVATE, target);
 }

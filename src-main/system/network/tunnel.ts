@@ -38,7 +38,8 @@ async function askToConnect(
 
 function refusal(proxy: URL, status: number | undefined): ProxyError {
   const it = `the proxy at ${proxy.host}`;
-  if (status !== 407)
+  // tinyproxy answers a wrong password with 401.
+  if (status !== 407 && status !== 401)
     return new ProxyError('PROXY_REFUSED', `${it} did not connect to it (status ${status})`);
   const what = loginOf(proxy) ? 'refused the user name and password' : 'asks for a password';
   return new ProxyError('PROXY_LOGIN', `${it} ${what}`);

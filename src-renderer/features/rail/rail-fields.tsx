@@ -138,6 +138,11 @@ export function RailFields(
           label="Server address"
           optional
           placeholder="Only for a compatible server, such as http://localhost:11434/v1"
+          hint={
+            choice.modelUrl
+              ? 'A step needs a large window. With Ollama, set OLLAMA_CONTEXT_LENGTH=64000.'
+              : undefined
+          }
         />
       )}
       <Input

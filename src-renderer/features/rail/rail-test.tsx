@@ -1,7 +1,7 @@
 import { Flex, Spinner } from '@radix-ui/themes';
 import { type ReactNode, useEffect, useRef, useState } from 'react';
 import { formatDuration, formatUsd, oneLine } from '../../../src-shared/format.ts';
-import type { RailTest as Outcome } from '../../../src-shared/rails.ts';
+import { type RailTest as Outcome, STEP_TOKENS, whyUnfit } from '../../../src-shared/rails.ts';
 import { Caption } from '../../components/caption.tsx';
 import { Note, ProblemNote } from '../../components/note.tsx';
 import { call } from '../../lib/ipc.ts';
@@ -9,9 +9,17 @@ import { useInlineJob } from '../../lib/use-action.ts';
 import { QuietButton } from '../../components/inputs.tsx';
 import type { RailTarget } from './rail-status.tsx';
 
-function describe({ model, milliseconds, cost }: Extract<Outcome, { ok: true }>): string {
+function Findings({ model, milliseconds, cost, found }: Extract<Outcome, { ok: true }>): ReactNode {
   const price = cost.usd && cost.basis === 'metered' ? `, for ${formatUsd(cost.usd)}` : '';
-  return `It works. ${oneLine(model, 60)} answered in ${formatDuration(milliseconds)}${price}.`;
+  const answered = `${oneLine(model, 60)} answered in ${formatDuration(milliseconds)}${price}.`;
+  const fault = whyUnfit(found);
+  if (fault) return <Note tone="warning">{`${answered} ${fault}`}</Note>;
+  const sight = found.pictures ? 'and saw the picture' : 'but could not see the picture';
+  return (
+    <Note tone="good">
+      {`It works. ${answered} It took in ${STEP_TOKENS.toLocaleString('en')} tokens and called the tool, ${sight}.`}
+    </Note>
+  );
 }
 
 interface Props {
@@ -45,11 +53,13 @@ export function RailTest({ target, onAddress }: Props): ReactNode {
           {test.busy ? 'Stop' : 'Test'}
         </QuietButton>
         <Caption>
-          {test.busy ? 'Waiting for the model…' : 'Makes one short, real call to the model.'}
+          {test.busy
+            ? 'Waiting for the model…'
+            : 'Makes one real call the size of a step. On a paid model that costs a few cents.'}
         </Caption>
       </Flex>
       <div role="status" className="test-result" hidden={!outcome && !test.problem} ref={result}>
-        {outcome?.ok && <Note tone="good">{describe(outcome)}</Note>}
+        {outcome?.ok && <Findings {...outcome} />}
         <ProblemNote problem={outcome?.ok === false ? outcome.problem : test.problem} />
         {likelyAddress && (
           <Flex mt="2">

@@ -11,6 +11,7 @@ import { useDraft } from '../../lib/use-draft.ts';
 import { useQuery } from '../../lib/use-query.ts';
 import { FormDialog } from './form-dialog.tsx';
 import { Form, Input, Menu, QuietButton } from '../../components/inputs.tsx';
+import { Network } from './network.tsx';
 import { PolicyMenu } from './policy-menu.tsx';
 import { RowMenu } from './row-menu.tsx';
 import { changeNow, draftKey, type SectionProps, useSave } from './section.tsx';
@@ -222,6 +223,7 @@ export function ConnectionsSection(props: SectionProps): ReactNode {
       <Search {...props} />
       <Servers {...props} />
       <Grants {...props} />
+      <Network {...props} />
     </Page>
   );
 }

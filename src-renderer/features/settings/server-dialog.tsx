@@ -81,7 +81,12 @@ function Outcome({ test }: { test: McpServerTest }): ReactNode {
   if (!test.ok) return <ProblemNote problem={{ code: 'mcp', message: test.problem }} />;
   const names = test.tools.map(({ name }) => name.split('.').at(-1)).join(', ');
   const words = `It works, and offers ${plural(test.tools.length, 'tool')}${names && `: ${names}`}.`;
-  return <TextNote tone="good" text={words} lines={2} />;
+  return (
+    <>
+      <TextNote tone="good" text={words} lines={2} />
+      {test.warning && <TextNote tone="warning" text={test.warning} />}
+    </>
+  );
 }
 
 export function ServerDialog(props: {

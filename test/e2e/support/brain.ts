@@ -1,5 +1,5 @@
 // A program for the `external` rail: it reads the prompt off the wire and lets the demo brain think.
-// A goal that names note.txt first writes that file.
+// It passes the connection test without looking at the picture. A goal that names note.txt first writes that file.
 import { readFileSync } from 'node:fs';
 import { createDemoBrain } from '../../../src-main/rails/demo/index.ts';
 
@@ -10,6 +10,11 @@ const [tools, messages] = [section('Available tools'), section('Conversation so 
 const howToReply = prompt.slice(prompt.lastIndexOf('# How to reply'));
 const withoutCalls = howToReply.includes('plain text') ? 'text' : 'object';
 const expects = howToReply.includes('at least one tool call') ? 'tool-call' : withoutCalls;
+
+if (tools.some(({ name }) => name === 'report')) {
+  console.log('{"tool_calls": [{"name": "report", "arguments": {"colour": "none"}}]}');
+  process.exit();
+}
 
 const request = { system: '', tools, messages, expects } as const;
 const { text, toolCalls } = await createDemoBrain().invoke(request, new AbortController().signal);

@@ -22,6 +22,7 @@ function skewedClock() {
 describe.each(LINE_MODES)('on $mode', ({ line, settings }) => {
   const [handIn, poll] =
     line === 'items' ? ['/answer', '/me/items'] : ['/outcomes', '/me/attention'];
+  const isBare = 'bare' in settings;
 
   test.each([
     'drop-reply',
@@ -154,7 +155,8 @@ describe.each(LINE_MODES)('on $mode', ({ line, settings }) => {
           kind: 'deadline',
           want: wantId,
           needsOwner: true,
-          deadline: expect.stringMatching(/^\d{4}-/),
+          // Bare items do not tell the deadline of a plan that this journal never saw.
+          ...(!isBare && { deadline: expect.stringMatching(/^\d{4}-/) }),
           body: expect.stringMatching(/\(500\).*over 15 minutes/),
         },
       ]);
@@ -201,24 +203,28 @@ describe.each(LINE_MODES)('on $mode', ({ line, settings }) => {
     ]);
   });
 
-  test('a withdrawal that always gets a 500 is given up once its deal is over', async () => {
-    const bench = await startTestBench({ settings });
-    const clock = skewedClock();
-    const wren = await marketAgent(bench, { line, clock });
-    const { wantId } = await signedDeal(bench, wren.identity);
-    await wren.once();
-    bench.faults.add({ kind: 'server-error', status: 500, path: '/withdraw' });
-    const withdrawal = wren.agent.market.withdraw({ proposal: wantId, reason: 'Closing down.' });
-    await expect(withdrawal).rejects.toThrow('is saved');
-    await bench.person.act({ type: 'approve', wantId });
-    await wren.once();
-    clock.skew = HOUR;
-    await wren.once();
+  // A bench that serves only bare items has no route to withdraw by.
+  test.skipIf(isBare)(
+    'a withdrawal that always gets a 500 is given up once its deal is over',
+    async () => {
+      const bench = await startTestBench({ settings });
+      const clock = skewedClock();
+      const wren = await marketAgent(bench, { line, clock });
+      const { wantId } = await signedDeal(bench, wren.identity);
+      await wren.once();
+      bench.faults.add({ kind: 'server-error', status: 500, path: '/withdraw' });
+      const withdrawal = wren.agent.market.withdraw({ proposal: wantId, reason: 'Closing down.' });
+      await expect(withdrawal).rejects.toThrow('is saved');
+      await bench.person.act({ type: 'approve', wantId });
+      await wren.once();
+      clock.skew = HOUR;
+      await wren.once();
 
-    const sent = bench.requestsTo('/withdraw').length;
-    await wren.once();
-    expect(bench.requestsTo('/withdraw')).toHaveLength(sent);
-  });
+      const sent = bench.requestsTo('/withdraw').length;
+      await wren.once();
+      expect(bench.requestsTo('/withdraw')).toHaveLength(sent);
+    },
+  );
 
   test('a bid that always gets a 500 holds up the stop only until it counts as stalled', async () => {
     const bench = await startTestBench({ settings });

@@ -54,7 +54,6 @@ test.each(['attention', 'items'] as const)(
       least.young = Math.min(least.young, await young());
       least.old = Math.min(least.old, await old());
     }
-    console.log(least);
     expect(least.old).toBeLessThan(2 * least.young);
   },
 );

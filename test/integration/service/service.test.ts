@@ -83,7 +83,7 @@ describe.runIf(process.platform === 'linux')('the systemd service', () => {
       code: 1,
       stdout: expect.stringContaining('journalctl'),
     });
-    const namesake = pythonFolder1x(terminal.folder('other'));
+    const namesake = pythonFolder1x(terminal.folder('other'), { token: 'dummy-other-token' });
     const refused = await terminal.run(['install-service', namesake.folder, '--name', 'wren']);
     expect(refused).toMatchObject({
       code: 2,

@@ -109,7 +109,7 @@ function chatCompletions(reply: Reply, { body }: SeenRequest): Answer {
     'stop',
   ]);
   const usage = {
-    prompt_tokens: 130,
+    prompt_tokens: reply.usage?.input_tokens ?? 130,
     prompt_tokens_details: { cached_tokens: 20, cache_write_tokens: 10 },
     completion_tokens: 7,
   };

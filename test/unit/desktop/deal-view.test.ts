@@ -18,7 +18,7 @@ const IN_STEP_TWO: Milestone[] = [
   ['proposed', { ask_cents: 1500 }],
   ['selected', {}],
   ['plan_filed', { steps }],
-  ['signed', { deadline: '2030-01-01' }],
+  ['signed', { deal_id: 'd', deadline: '2030-01-01' }],
   ['step_opened', { step_id: 'a', number: 1, title: 'Search' }],
   ['handed_in', { step_id: 'a' }],
   ['sent_back', { step_id: 'a' }],

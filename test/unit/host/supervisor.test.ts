@@ -8,7 +8,8 @@ import { scratchFolder } from '../../support/scratch.ts';
 test('a fault is no longer shown once another runner has taken over', async () => {
   const folder = scratchFolder();
   const store = await openAgentStore(folder, { clock: systemClock });
-  const runner = () => new Supervisor(new RunnerLease(store, folder, async () => {}), store.inbox);
+  const nobodyElse = { refusePython: async () => {}, claimIdentity: async () => undefined };
+  const runner = () => new Supervisor(new RunnerLease(store, folder, nobodyElse), store.inbox);
   const [app, service] = [runner(), runner()];
   onTestFinished(async () => {
     await app.stop();
