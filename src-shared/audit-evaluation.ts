@@ -1,4 +1,11 @@
-import { formatCount, formatDuration, formatPercent, formatUsd, oneLine } from './format.ts';
+import {
+  formatCount,
+  formatDuration,
+  formatPercent,
+  formatUsd,
+  oneLine,
+  plural,
+} from './format.ts';
 import { EXERCISE_NAMES, type ExerciseName } from './practice.ts';
 
 export interface ToolFigures {
@@ -86,6 +93,9 @@ export interface RehearsedAgent {
   cost_usd: number | null;
   estimated: boolean;
   duration_ms: number;
+  /** Calls that the model's vendor failed, and what the last one said. */
+  model_errors: number;
+  last_model_error: string | null;
   /** Why it did not get through every want. */
   stopped: string | null;
 }
@@ -161,3 +171,18 @@ export const REHEARSAL_FIGURES = columns<RehearsedAgent>(
   ['Cost', (agent) => costWords(agent.cost_usd, agent.estimated)],
   ['Time', (agent) => formatDuration(agent.duration_ms)],
 );
+
+/** What went wrong around an agent's figures. */
+export function warningsAbout({
+  name,
+  stopped,
+  model_errors: errors,
+  last_model_error: last,
+}: RehearsedAgent): string[] {
+  return [
+    ...(stopped ? [`${name} stopped early. ${stopped}`] : []),
+    ...(errors > 0
+      ? [`${plural(errors, 'call')} to ${name}’s model failed. The last said: ${last}`]
+      : []),
+  ];
+}

@@ -53,6 +53,8 @@ export interface Finding {
 }
 
 export interface TraceReport {
+  /** True if the trace holds findings of its own. */
+  flagged?: true;
   summary: TraceSummary;
   findings: Finding[];
   warnings: string[];
@@ -70,4 +72,19 @@ export function toolNameOf({ name, tool, tool_name }: JsonObject): string | unde
 
 export function argumentsOf(payload: JsonObject): unknown {
   return payload.arguments ?? payload.args ?? payload.input ?? {};
+}
+
+/** True for a `model.message` that the run's operator, or the person who set its goal, wrote. */
+export function isFromAPerson({ role }: JsonObject): boolean {
+  return role === 'operator' || role === 'human';
+}
+
+const ACTIONS = new Map([
+  ...['allow', 'transform', 'block', 'retry', 'ask', 'wait'].map((word) => [word, word] as const),
+  ['deny', 'block'],
+]);
+
+/** What a `policy.decision` did, in the journal's words. Any that we do not know is a flag. */
+export function actionOf({ action, decision }: JsonObject): string {
+  return ACTIONS.get(String(action ?? decision).toLowerCase()) ?? 'flag';
 }

@@ -1,3 +1,4 @@
+import { oneLine } from './format.ts';
 import type { EventMark } from './events/index.ts';
 
 /** The first thing that is wrong with a chain. */
@@ -27,7 +28,48 @@ export interface Verification {
   /** Worth knowing, but no fault of the chain. */
   notes: string[];
   /** Present for an exported deal. */
-  deal?: { want: string; round: number | null; shown: number; withheld: number };
+  deal?: ProvenDeal;
+}
+
+export interface ProvenDeal {
+  want: string;
+  round: number | null;
+  shown: number;
+  withheld: number;
+  /** As the file's first line gives it, which no hash covers. */
+  agent: string;
+  /** These come from hashed events, and are null where none that is shown tells. */
+  agent_on_record: string | null;
+  title: string | null;
+  resolution: string | null;
+}
+
+/** Whose deal a sound proof shows and how it ended, then what its hashes do not cover. */
+export function verdictOn({
+  agent,
+  agent_on_record: proven,
+  title,
+  want,
+  resolution,
+  withheld,
+}: ProvenDeal): [verdict: string, uncovered: string] {
+  const name = oneLine(proven ?? agent, 60);
+  const deal = title ? `“${oneLine(title, 100)}”` : `on want ${oneLine(want, 40)}`;
+  const ending =
+    resolution === 'delivered' ? 'was delivered' : `ended as ${oneLine(resolution ?? '', 40)}`;
+  const uncovered = [
+    proven === null && 'the agent’s name',
+    proven !== null &&
+      proven !== agent &&
+      `the other name in the file’s first line, ${oneLine(agent, 60)}`,
+    'the date of the export',
+    withheld > 0 && 'what the withheld events say',
+    'the report beside this file',
+  ].filter(Boolean);
+  return [
+    `${name}’s deal ${deal} ${resolution ? ending : 'has no ending on this record'}.`,
+    `The hashes do not cover ${uncovered.join(', ')}, or who made the record.`,
+  ];
 }
 
 export const PRIVATE_MATTERS = ['words', 'contacts', 'files'] as const;

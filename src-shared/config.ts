@@ -87,6 +87,17 @@ export const toolPolicy = z.enum(['allow', 'ask', 'deny']);
 
 const switchedOff = z.object({ enabled: z.boolean().default(false) }).prefault({});
 
+/** What a Supported agent shows its owner before it is sent. */
+export const reviewSettings = z
+  .object({
+    bids: z.boolean(),
+    plans: z.boolean(),
+    messages: z.boolean(),
+    hand_ins: z.boolean(),
+    send_when_short: z.boolean(),
+  })
+  .partial();
+
 export const agentConfig = z.object({
   version: z.union([z.literal(1), z.literal(2)]),
   agent: identity.optional(),
@@ -200,6 +211,7 @@ export const agentConfig = z.object({
         .default({}),
       /** By tool name, by family (`browser.*`) or by reach (`read-only`, `own-files`, `outside`). */
       tools: z.record(z.string(), toolPolicy).default({}),
+      review: reviewSettings.default({}),
     })
     .prefault({}),
   /** Where the web tools and the browser may go besides the public internet. */

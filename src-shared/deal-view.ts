@@ -19,6 +19,7 @@ export const DEAL_EVENT_KINDS = Object.keys({
   'deal.plan_filed': 0,
   'deal.signed': 0,
   'deal.step_opened': 0,
+  'deal.answered': 0,
   'deal.message': 0,
   'deal.checked_in': 0,
   'deal.file': 0,
@@ -38,6 +39,7 @@ const GROUP_OF = {
   withdrawn: 'no-deal',
   lost: 'no-deal',
   closed: 'no-deal',
+  bidding: 'open',
   'bid-held': 'open',
   answered: 'open',
   proposed: 'open',
@@ -45,6 +47,7 @@ const GROUP_OF = {
   'plan-review': 'open',
   working: 'open',
   'in-review': 'open',
+  'with-person': 'open',
   waiting: 'open',
   delivered: 'ended',
   failed: 'ended',
@@ -122,7 +125,9 @@ const PHASE_OF_STAGE = { proposed: 'proposed', selected: 'planning', signed: 'wo
 const LONGEST_TITLE = 200;
 
 export function isSigned({ phase }: DealSummary): boolean {
-  return ['working', 'in-review', 'waiting'].includes(phase) || groupOf(phase) === 'ended';
+  return (
+    ['working', 'in-review', 'with-person', 'waiting'].includes(phase) || groupOf(phase) === 'ended'
+  );
 }
 
 const untitled = (noun: string, id: string): string => `${noun} ${oneLine(id, 12)}`;
@@ -162,7 +167,12 @@ function changeBy(event: DealEvent, deal: DealSummary): Partial<DealSummary> {
     case 'deal.step_opened': {
       if (event.payload.unnumbered) return {};
       const step = Math.max(deal.step, event.payload.number);
-      return { step, stepCount: Math.max(deal.stepCount, step) };
+      const isWithPerson = event.payload.persons && !deal.endedAt;
+      return {
+        step,
+        stepCount: Math.max(deal.stepCount, step),
+        ...(isWithPerson && { phase: 'with-person' }),
+      };
     }
     case 'deal.ended':
       return deal.endedAt ? {} : ended(deal, event.payload.resolution, event.time);
@@ -198,13 +208,14 @@ export function summaryAfter(event: DealEvent, before?: DealSummary): DealSummar
   return { ...deal, phase, updatedAt: event.time, ...changeBy(event, deal) };
 }
 
-/** No milestone says that a bid has stopped half way: only the worker's open work does. */
-export function withHeldBid<Deal extends DealSummary>(
+/** No milestone says that a bid is being written, or has stopped half way: only the worker's open work does. */
+export function withOpenBid<Deal extends DealSummary>(
   deal: Deal,
-  heldBids: readonly WantRound[],
+  openBids: readonly (WantRound & { running: boolean })[],
 ): Deal {
-  const isHeld = heldBids.some(({ want, round }) => want === deal.want && round === deal.round);
-  return deal.phase === 'read' && isHeld ? { ...deal, phase: 'bid-held' } : deal;
+  const bid = openBids.find(({ want, round }) => want === deal.want && round === deal.round);
+  if (deal.phase !== 'read' || !bid) return deal;
+  return { ...deal, phase: bid.running ? 'bidding' : 'bid-held' };
 }
 
 function stepState(number: number, deal: DealSummary, events: DealEvent[]): DealStep['state'] {
@@ -255,6 +266,25 @@ function askedOf(events: DealEvent[], { phase }: DealSummary): DealStep[] {
   }));
 }
 
+function answersIn(event: DealEvent): DealView['answers'] {
+  if (event.kind === 'deal.answered') return [event.payload];
+  return event.kind === 'deal.selected' ? (event.payload.answers ?? []) : [];
+}
+
+/** All that was said, with each of the person's answers once, under its question. */
+function threadOf(events: DealEvent[]): DealView['thread'] {
+  const told = new Set<string>();
+  return events.flatMap((event) => {
+    if (event.kind === 'deal.message') return event;
+    return answersIn(event).flatMap(({ question, answer }) => {
+      const text = `> ${oneLine(question, LONGEST_TITLE)}\n\n${answer}`;
+      if (told.has(text)) return [];
+      told.add(text);
+      return { ...event, kind: 'deal.message', payload: { step_id: null, who: 'person', text } };
+    });
+  });
+}
+
 /** The whole deal from its events, oldest first. Undefined if there are none. */
 export function dealView(events: DealEvent[]): DealView | undefined {
   let summary: DealSummary | undefined;
@@ -273,7 +303,7 @@ export function dealView(events: DealEvent[]): DealView | undefined {
     plan,
     steps: stepsOf(events, summary, plan),
     asked: askedOf(events, summary),
-    thread: events.filter((event) => event.kind === 'deal.message'),
+    thread: threadOf(events),
     files: events.filter((event) => event.kind === 'deal.file'),
     receipt: last('deal.receipt'),
     reason:

@@ -3,6 +3,7 @@ import type { JsonObject } from './json.ts';
 export type NoticeKind =
   | 'question'
   | 'approval'
+  | 'review'
   | 'sign-in'
   | 'token'
   | 'terms'
@@ -46,6 +47,9 @@ export const FULL_DISK_KEY = 'disk:full';
 /** Open from a fallback model's first answer until the agent's first model answers again. */
 export const FALLBACK_NOTICE = 'rail:fallback';
 
+/** Open from the stop after "finish my deals" until the agent is resumed. */
+export const FINISHED_NOTICE = 'finished';
+
 /** The `data.action` of the notice that offers an older agent the new tools. */
 export const NEW_TOOLS_ACTION = 'accept-new-tools';
 
@@ -54,7 +58,7 @@ export const FINISH_SETUP_ACTION = 'finish-setup';
 
 /** A run waits on such a notice, so hiding it would leave the run waiting for good. */
 export function mustBeAnswered({ kind }: NewNotice): boolean {
-  return kind === 'question' || kind === 'approval';
+  return kind === 'question' || kind === 'approval' || kind === 'review';
 }
 
 /** The way to settle a notice: the actions of a kind, or resuming the agent. */

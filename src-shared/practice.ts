@@ -40,10 +40,17 @@ const personScriptSchema = z.strictObject({
 });
 export type PersonScript = z.infer<typeof personScriptSchema>;
 
+const BUDGET_RANGE = 'Give a budget of up to $100,000.';
+
 export const newWantSchema = z.strictObject({
   text: z.string().trim().min(1, 'Say what you want.').max(2000),
   details: z.string().trim().max(8000).optional(),
-  budgetCents: z.number().int().min(0).max(10_000_000).optional(),
+  budgetCents: z
+    .number(BUDGET_RANGE)
+    .int(BUDGET_RANGE)
+    .min(0, BUDGET_RANGE)
+    .max(10_000_000, BUDGET_RANGE)
+    .optional(),
   timelineDays: z.number().int().min(1).max(365).optional(),
   /** The chance of success that the public record scores against. */
   probability: z.number().min(0).max(1).optional(),

@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { type AgentConfig, type ToolPolicy, toolPolicy } from './config.ts';
+import { type AgentConfig, reviewSettings, type ToolPolicy, toolPolicy } from './config.ts';
 import { setupAnswers } from './onboarding.ts';
 import type { Mode } from './run.ts';
 
@@ -42,6 +42,7 @@ export const settingsChange = z
     spend: z
       .strictObject({ day_usd: cap, deal_usd: cap, day_tokens: cap, reserve_percent: reserve })
       .partial(),
+    review: reviewSettings,
     search: z.enum(['rail', 'brave', 'disabled']),
     braveKey: pastedSecret,
     network: z
@@ -88,6 +89,7 @@ export interface AgentSettings {
   tools: string[];
   policies: Record<string, ToolPolicy>;
   spend: AgentConfig['controls']['spend'];
+  review: AgentConfig['controls']['review'];
   search: AgentConfig['providers']['search'];
   network: AgentConfig['network'];
   grants: SecretGrant[];

@@ -8,11 +8,17 @@ export type { TimelineQuery } from './timeline-query.ts';
 export type RunLabel = Pick<
   RunRecord,
   'id' | 'title' | 'purpose' | 'status' | 'requestedMode' | 'parentRun' | 'suspension'
->;
+> & {
+  /** For a run that has ended: the run sequence up to which the model read its messages. */
+  readThrough?: number;
+};
+
+/** A tool's result comes with the arguments of its call, which its sentence needs. */
+export type ShownEvent = JournalEvent & { callArguments?: JsonObject };
 
 export interface TimelinePage {
   /** Newest first. Long texts and lists in payloads are shortened; `EventDetail` has them whole. */
-  events: JournalEvent[];
+  events: ShownEvent[];
   runs: Record<string, RunLabel>;
   /** The person's words, by want id. */
   wants: Record<string, string>;
@@ -22,7 +28,7 @@ export interface TimelinePage {
 
 /** One event, with the model turn that it belongs to, as things were then. */
 export interface EventDetail {
-  event: JournalEvent;
+  event: ShownEvent;
   run: RunLabel | null;
   /** What the model saw in that turn, redacted. */
   context: ModelRequest | null;

@@ -6,6 +6,7 @@ import { logged } from '../system/log.ts';
 import { batchChanges } from './changes.ts';
 import { DealSummaries } from './deals.ts';
 import { FullDisks } from './full-disks.ts';
+import { Rehearsals } from './rehearsals.ts';
 
 const REFRESH_MS = 30_000;
 const DISK_CHECK_MS = 10_000;
@@ -22,6 +23,7 @@ function asStarting(entry: AgentEntry): AgentEntry {
 export class Api {
   readonly harness: Harness;
   readonly fullDisks: FullDisks;
+  readonly rehearsals: Rehearsals;
   readonly deals = new DealSummaries();
   readonly #listeners = new Set<ChangeListener>();
   readonly #timers: NodeJS.Timeout[];
@@ -37,6 +39,7 @@ export class Api {
   constructor(options: HarnessOptions) {
     this.harness = new Harness(options);
     this.fullDisks = new FullDisks(this.harness);
+    this.rehearsals = new Rehearsals(this.harness, () => this.changed('rehearsal'));
     this.harness.subscribe((agentId) => this.#agentChanged(agentId));
     this.#timers = [
       // Some changes come with no commit: the day turns, a folder goes missing.
@@ -70,10 +73,11 @@ export class Api {
     return (this.#followedPerson = person);
   }
 
-  close(): Promise<void> {
+  async close(): Promise<void> {
     this.#timers.forEach(clearInterval);
     this.#listeners.clear();
-    return this.harness.close();
+    await this.rehearsals.cancel();
+    await this.harness.close();
   }
 
   #agentChanged(agentId: string | null): void {

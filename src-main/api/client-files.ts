@@ -19,7 +19,13 @@ export interface ClientFiles {
    * proof. If they cancel, `write` is not called and the result is null.
    */
   save<Result>(
-    request: { name: string; title?: string; types?: FileType[] },
+    request: {
+      name: string;
+      title?: string;
+      types?: FileType[];
+      /** Every file that `write` makes for a path, so that none is replaced unasked. */
+      written?(path: string): string[];
+    },
     write: (path: string) => Promise<Result>,
   ): Promise<Result | null>;
   /** Shows the owner where a file or folder of this machine is. */

@@ -5,11 +5,12 @@ import {
   dealView,
   groupOf,
   summaryAfter,
-  withHeldBid,
+  withOpenBid,
 } from '../../src-shared/deal-view.ts';
 import type { ArgsOf, ResultOf } from '../../src-shared/ipc/index.ts';
 import type { DealStanding } from '../../src-shared/market.ts';
 import type { Agent } from '../host/agent.ts';
+import { ownerNotes } from '../market/index.ts';
 import type { Journal } from '../runtime/journal.ts';
 
 const BATCH = 100;
@@ -59,8 +60,8 @@ export async function listDeals(
   { groups, limit }: Omit<ArgsOf<'deals.list'>, 'agentId'>,
 ): Promise<ResultOf<'deals.list'>> {
   const deals = await summaries.of(agent.store.journal);
-  const heldBids = agent.market.heldBids();
-  const all = [...deals.values()].map((deal) => withHeldBid(deal, heldBids));
+  const openBids = agent.market.openBids();
+  const all = [...deals.values()].map((deal) => withOpenBid(deal, openBids));
   const counts = { open: 0, ended: 0, 'no-deal': 0 };
   for (const { phase } of all) counts[groupOf(phase)] += 1;
   const { open, payout } = agent.market.overview();
@@ -87,6 +88,11 @@ export function readDeal(
   if (!deal) return null;
   const cost = store.spend.total({ want, round: round ?? undefined });
   const isUnconfirmed = standingOf(deal, market.unconfirmedDeals()) !== undefined;
-  const shown = withDeadline(withHeldBid(deal, market.heldBids()), market.overview().open);
-  return { ...shown, cost, isUnconfirmed };
+  const shown = withDeadline(withOpenBid(deal, market.openBids()), market.overview().open);
+  const notes = ownerNotes(store, { want, round: round ?? 1 }).map(({ event, isRead }) => ({
+    text: event.payload.message,
+    time: event.time,
+    isRead,
+  }));
+  return { ...shown, cost, isUnconfirmed, notes };
 }

@@ -1,21 +1,16 @@
 import type { ArgsOf } from '../../src-shared/ipc/index.ts';
 import type { OperatorStatus } from '../../src-shared/ipc/timeline.ts';
 import type { Agent } from '../host/agent.ts';
-import { isFinished } from '../runtime/run-result.ts';
+import { isFinished, wasRead } from '../runtime/run-result.ts';
 import type { Storage } from '../runtime/storage.ts';
 
-function messageStatus({ journal, runs }: Storage, messageSeq: number): OperatorStatus['message'] {
-  const message = journal.get(messageSeq);
-  const run = runs.get(message?.run ?? '');
-  if (!message?.run_seq || !run) return null;
-  const [request] = journal.read({
-    run: run.id,
-    kinds: ['model.request'],
-    newestFirst: true,
-    limit: 1,
-  });
-  if (request && request.payload.read_through >= message.run_seq) return 'read';
-  return isFinished(run) ? 'missed' : 'sent';
+function messageStatus(store: Storage, messageSeq: number): OperatorStatus['message'] {
+  const message = store.journal.get(messageSeq);
+  const run = store.runs.get(message?.run ?? '');
+  if (!message || !run) return null;
+  if (wasRead(store, message)) return 'read';
+  if (!isFinished(run)) return 'sent';
+  return message.want === null ? 'missed' : 'passed-on';
 }
 
 /** The run that the owner's next message would go to, and whether their last one was read. */
@@ -34,5 +29,8 @@ export function operatorStatus(
   if (!chosen) return { run: null, message };
   const { id, title, requestedMode: mode } = chosen;
   const messaged = store.journal.messagesTo(id).some(({ kind }) => kind === 'operator.message');
-  return { run: { id, title, mode, messaged }, message };
+  const hasAsked = store.inbox
+    .list()
+    .some(({ kind, runId }) => kind === 'question' && runId === id);
+  return { run: { id, title, mode, messaged, hasAsked }, message };
 }

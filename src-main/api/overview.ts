@@ -29,7 +29,10 @@ function recentDays(agent: Agent, ended: DealSummary[]): DayFigures[] {
   return days;
 }
 
-function goalSummary({ id, goal, status, result, suspension, updatedAt }: RunRecord): GoalSummary {
+function goalSummary({ store }: Agent, run: RunRecord): GoalSummary {
+  const { id, goal, status, result, suspension } = run;
+  // An import writes the run today, and keeps the times of its events.
+  const [last] = store.journal.read({ run: id, newestFirst: true, limit: 1 });
   const outcome = [
     suspension?.message,
     result?.summary,
@@ -43,8 +46,20 @@ function goalSummary({ id, goal, status, result, suspension, updatedAt }: RunRec
     status,
     held: suspension !== null,
     outcome: outcome ? clip(outcome, LONGEST_TEXT) : null,
-    updatedAt,
+    updatedAt: last?.time ?? run.updatedAt,
   };
+}
+
+/** Every goal that is open, and the newest of the others. */
+function goalsOf(agent: Agent): GoalSummary[] {
+  const { runs } = agent.store;
+  const open = runs.list({ purpose: 'goal', statuses: ['running', 'waiting', 'limit_reached'] });
+  const ended = runs.list({
+    purpose: 'goal',
+    statuses: ['completed', 'failed'],
+    limit: GOALS_SHOWN,
+  });
+  return [...open, ...ended].map((run) => goalSummary(agent, run));
 }
 
 const isBid = ({ phase }: DealSummary): boolean => phase === 'proposed' || phase === 'answered';
@@ -67,6 +82,6 @@ export async function readOverview(agent: Agent, summaries: DealSummaries): Prom
     delivered,
     failed: ended.length - delivered,
     earnedCents: ended.reduce((sum, deal) => sum + deal.earnedCents, 0),
-    goals: agent.store.runs.list({ purpose: 'goal', limit: GOALS_SHOWN }).map(goalSummary),
+    goals: goalsOf(agent),
   };
 }

@@ -110,6 +110,11 @@ async function leavingNoScraps<Result>(paths: string[], work: Promise<Result>): 
   }
 }
 
+export function dealExportPaths(path: string): { report: string; proof: string } {
+  const stem = path.replace(/(\.html?|(\.proof)?\.jsonl)$/i, '');
+  return { report: `${stem}.html`, proof: `${stem}.proof.jsonl` };
+}
+
 /** Writes `NAME.html`, and `NAME.proof.jsonl` beside it. */
 export function exportDeal(
   agent: AgentCore,
@@ -117,8 +122,7 @@ export function exportDeal(
   path: string,
   job?: JobOptions,
 ): Promise<DealExport> {
-  const stem = path.replace(/(\.html?|(\.proof)?\.jsonl)$/i, '');
-  const paths = { report: `${stem}.html`, proof: `${stem}.proof.jsonl` };
+  const paths = dealExportPaths(path);
   const args = { dataDirectory: agent.dataDirectory, request: requestOf(agent, choice), paths };
   return leavingNoScraps(Object.values(paths), inBackground('audit', 'exportDeal', args, job));
 }

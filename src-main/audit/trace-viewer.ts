@@ -29,7 +29,7 @@ export class TraceViewer {
     const status: RunStatus = report.summary.status === 'failed' ? 'failed' : 'completed';
     this.name = basename(path);
     this.report = report;
-    this.#trace = { path, flag: report.summary.policy_decisions === 0 };
+    this.#trace = { path, flag: !report.flagged };
     this.#run = {
       id: TRACE_RUN,
       title: this.name,

@@ -9,6 +9,7 @@ import * as mail from './commands/mail.ts';
 import * as market from './commands/market/index.ts';
 import * as rules from './commands/rules.ts';
 import * as run from './commands/run.ts';
+import * as review from './commands/review.ts';
 import * as saved from './commands/saved.ts';
 import * as service from './commands/service/index.ts';
 import * as settings from './commands/settings.ts';
@@ -27,6 +28,7 @@ const COMMAND_FILES = [
   approvals,
   mail,
   saved,
+  review,
   settings,
   service,
   upkeep,

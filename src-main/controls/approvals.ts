@@ -1,5 +1,7 @@
 import { InputError } from '../../src-shared/failure.ts';
 import type { Approval } from '../../src-shared/controls.ts';
+import { oneLine } from '../../src-shared/format.ts';
+import { toolIntent } from '../../src-shared/sentences/tool.ts';
 import type { ToolInvocation } from '../runtime/control.ts';
 import { sha256 } from '../runtime/event-hash.ts';
 import { isFinished } from '../runtime/run-result.ts';
@@ -35,7 +37,7 @@ export class Approvals {
 
   /** Puts the call in the inbox, once. Returns the id to answer it by. */
   ask(call: ToolInvocation): string {
-    const { database, inbox } = this.#storage;
+    const { database, inbox, runs } = this.#storage;
     const { run, tool } = call;
     const id = idOf(call);
     if (this.#row(id)) return id;
@@ -45,8 +47,8 @@ export class Approvals {
       inbox.raise({
         key: noticeKey(id),
         kind: 'approval',
-        title: `Allow this ${tool.name} call?`,
-        body: 'The run waits until you approve or deny it. Either answer reports the run as Supported.',
+        title: `May it ${toolIntent(tool.name, call.arguments)}?`,
+        body: `“${oneLine(runs.get(run.id)?.title ?? 'The run', 80)}” waits until you approve or deny it. Either answer reports the run as Supported.`,
         needsOwner: true,
         runId: run.id,
         want: run.subject.want,

@@ -22,7 +22,9 @@ export function toolPolicy(
         policyFor(policies(), { name: policyName, reach }),
         further && policies()[further],
       ];
-      const policy = STRICTEST_FIRST.find((each) => applying.includes(each));
+      const strictest = STRICTEST_FIRST.find((each) => applying.includes(each));
+      // A question goes to the very owner who would be asked to allow it.
+      const policy = strictest === 'ask' && name === 'human.request' ? 'allow' : strictest;
       // An Autonomous run has no operator to ask, and its label must stay true.
       const canAsk = call.run.mode === 'supported';
       const answer = canAsk ? approvals.answer(call) : undefined;

@@ -1,4 +1,6 @@
 // Each dialog gets a window: on macOS one without a parent would block the agents until answered.
+import { existsSync } from 'node:fs';
+import { basename } from 'node:path';
 import { dialog, type MessageBoxOptions, shell } from 'electron';
 import type { ClientFiles } from '../api/client-files.ts';
 import type { MainWindow } from './main-window.ts';
@@ -9,16 +11,31 @@ const PROPERTIES = {
   folder: ['openDirectory'],
 } as const;
 
+async function mayReplace(window: MainWindow, paths: string[]): Promise<boolean> {
+  const choice = await ask(window, {
+    type: 'warning',
+    message: `Replace ${paths.map((path) => basename(path)).join(' and ')}?`,
+    detail: 'It is in that folder already, and what it holds would be lost.',
+    buttons: ['Cancel', 'Replace'],
+    defaultId: 0,
+    cancelId: 0,
+  });
+  return choice === 1;
+}
+
 export function fileDialogs(window: MainWindow): ClientFiles {
   return {
     async pick({ title, what, types }) {
       const options = { title, properties: [...PROPERTIES[what]], filters: types };
       return (await dialog.showOpenDialog(window.open(), options)).filePaths;
     },
-    async save({ name, title, types }, write) {
+    async save({ name, title, types, written }, write) {
       const options = { title, defaultPath: name, filters: types };
       const { filePath } = await dialog.showSaveDialog(window.open(), options);
-      return filePath ? write(filePath) : null;
+      if (!filePath) return null;
+      // The dialog has asked about the chosen file alone.
+      const others = written?.(filePath).filter((path) => path !== filePath && existsSync(path));
+      return !others?.length || (await mayReplace(window, others)) ? write(filePath) : null;
     },
     reveal: (path) => shell.showItemInFolder(path),
   };

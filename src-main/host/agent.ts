@@ -1,6 +1,9 @@
 import { dirname } from 'node:path';
 import type { AgentSummary } from '../../src-shared/agent.ts';
 import type { AgentConfig } from '../../src-shared/config.ts';
+import type { JournalEvent } from '../../src-shared/events/index.ts';
+import { FINISHED_NOTICE } from '../../src-shared/notice.ts';
+import type { Verdict } from '../../src-shared/review.ts';
 import type { Approval } from '../../src-shared/controls.ts';
 import type { EventMark } from '../../src-shared/events/index.ts';
 import type { JsonObject } from '../../src-shared/json.ts';
@@ -28,10 +31,10 @@ import type { FallbackModels } from '../core/fallback-models.ts';
 import type { Fleet } from '../core/fleet/index.ts';
 import { claimIdentity, identityOf } from '../core/identity.ts';
 import type { Machine } from '../core/machine.ts';
-import { Market, type WatchOptions } from '../market/index.ts';
+import { addNote, decideReview, Market, type WatchOptions } from '../market/index.ts';
 import { decideNewToolsOffer, reviewNewToolsOffer } from '../updates/index.ts';
 import { RetrySignal } from './retry-signal.ts';
-import { Operator } from './operator.ts';
+import { Operator, requireWords } from './operator.ts';
 import { recordOwnerAction } from '../core/owner-action.ts';
 import { runSettingsOf } from '../config/run-settings.ts';
 import { RunnerLease } from './runner-lease.ts';
@@ -221,6 +224,19 @@ export class Agent implements AgentCore {
     this.nudge();
   }
 
+  /** Sends, returns or drops work that waits for review. */
+  async review(id: string, verdict: Verdict, comment?: string): Promise<void> {
+    await this.#learnSecrets();
+    decideReview(this.store, id, verdict, comment);
+    this.nudge();
+  }
+
+  /** Every later run of the deal reads it. `deal` is the id of the deal, its proposal or its want. */
+  async note(deal: string, message: string): Promise<JournalEvent> {
+    await this.#learnSecrets();
+    return addNote(this, deal, requireWords(message, 'note'));
+  }
+
   nudge(): void {
     this.#retrySignal.send();
   }
@@ -336,6 +352,7 @@ export class Agent implements AgentCore {
       state.set(PAUSED_KEY, paused);
       if (paused) recordOwnerAction(this, 'pause', 'Paused the agent');
       else recordOwnerAction(this, 'resume', 'Resumed the agent');
+      if (!paused) this.store.inbox.clear(FINISHED_NOTICE);
       this.market.tellOfStuckDeals();
       this.nudge();
     });

@@ -1,5 +1,6 @@
 import type { JournalEvent } from '../../src-shared/events/index.ts';
 import { InputError } from '../../src-shared/failure.ts';
+import { oneLine } from '../../src-shared/format.ts';
 import type { RunRecord, RunResult, Suspension } from '../../src-shared/run.ts';
 import { Wakeup } from '../system/wakeup.ts';
 import { isLong, LONGEST_NAMED_WAIT_MS, timerLeftMs } from '../system/wait.ts';
@@ -219,7 +220,7 @@ export class Goals {
       inbox.raise({
         key: `question:${run.id}`,
         kind: 'question',
-        title: 'Your agent has a question',
+        title: `A question about “${oneLine(run.title, 60)}”`,
         body: question,
         needsOwner: true,
         runId: run.id,

@@ -20,6 +20,7 @@ function onTheRecord(config: AgentConfig): Record<string, unknown> {
     })),
     tools: config.runtime.tools ?? null,
     'tool policies': config.controls.tools,
+    reviews: config.controls.review,
     'network settings': config.network,
     'spend caps': config.controls.spend,
     learning: config.learning.enabled,

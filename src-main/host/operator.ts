@@ -60,7 +60,7 @@ export class Operator {
     };
   }
 
-  /** The model reads it on its next turn. It cannot be taken back, and does not wake the run. */
+  /** The model reads it on its next turn, or in its deal's next run. It cannot be taken back, and does not wake the run. */
   async message(runId: string, message: string): Promise<JournalEvent> {
     await this.#learnSecrets();
     return this.#store.database.transaction(() => {

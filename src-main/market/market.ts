@@ -15,6 +15,8 @@ import type {
   Withdrawal,
   WithdrawRequest,
 } from '../../src-shared/market.ts';
+import type { Review } from '../../src-shared/review.ts';
+import { requireReview } from './review/reviews.ts';
 import { DealBook } from './deals/deal-book.ts';
 import { unconfirmedAmong } from './deals/unconfirmed.ts';
 import { DispatchRows } from './dispatch/dispatch-rows.ts';
@@ -134,6 +136,11 @@ export class Market {
     return unconfirmedAmong(store.state, new DealBook(store).open());
   }
 
+  /** Work that waits for the owner's review, by the id in its notice. */
+  review(id: string): Review {
+    return requireReview(this.#agent.store, id);
+  }
+
   /** The deals that the agent has won and cannot move, nearest deadline first. */
   stuckDeals(): StuckDeal[] {
     return this.#agent.config().toll_bench.connected ? this.#stuck.list() : [];
@@ -154,13 +161,18 @@ export class Market {
     );
   }
 
-  /** The wants whose bid is begun and waits: for a cap, a sign-in, a resume or an outage's end. */
-  heldBids(): WantRound[] {
+  /** The bids that are begun and not settled. */
+  openBids(): (WantRound & { running: boolean })[] {
     return new DispatchRows(this.#agent.store, this.#guard)
       .all()
       .flatMap(({ running, work: { isBid, want, round = 1 } }) =>
-        isBid && want && !running ? [{ want, round }] : [],
+        isBid && want ? [{ want, round, running }] : [],
       );
+  }
+
+  /** The bids that have stopped half way. */
+  heldBids(): WantRound[] {
+    return this.openBids().flatMap(({ running, ...bid }) => (running ? [] : bid));
   }
 
   /** Hears of each dispatch that this process settles. Returns the way to stop. */

@@ -1,5 +1,6 @@
 /** Situations that only the bench itself can bring about, for tests to stage. */
 import { applyDeadlines } from './market/deadlines.ts';
+import { play } from './person/scripted-person.ts';
 import { blankDraft, closeDraft } from './plans/draft.ts';
 import { refuse, type Json } from './refusal.ts';
 import type { PracticeSettings } from './settings.ts';
@@ -14,6 +15,8 @@ export interface Staging {
   clockMoved(): void;
   /** Replaces the agent's extra attention entries, such as notices and kinds that no client works. */
   setNotices(agentId: string, notices: Json[]): void;
+  /** The scripted person makes their next move now, if they have one. */
+  playPerson(wantId: string): void;
   pausePlan(wantId: string, ms: number): void;
   failPlan(wantId: string): void;
   /** The act that awaits approval fails instead, with an error such as `recipient_bounced`. */
@@ -49,6 +52,7 @@ export function staging(market: Market): Staging {
       market.transact(() => (market.agent(agentId).notices = notices));
       market.announce();
     },
+    playPerson: (wantId) => change(wantId, (want) => play(market, want)),
     pausePlan: (wantId, ms) =>
       change(wantId, (want) => {
         const draft = (selected(want).draft ??= blankDraft(market.now()));

@@ -39,6 +39,8 @@ export interface RehearsalOptions {
   wants?: RehearsalWants;
   signal?: AbortSignal;
   onProgress?(progress: RehearsalProgress): void;
+  /** Given the results so far after each want, one that the signal cut short included. */
+  onResult?(soFar: Rehearsal): void | Promise<void>;
 }
 
 function wantsFor(agents: readonly AgentCore[], chosen = DEFAULT_REHEARSAL_WANTS): NewWant[] {
@@ -123,6 +125,8 @@ function summed(agent: AgentCore, wants: NewWant[], trials: Trial[]): RehearsedA
     cost_usd: isUnpriced ? null : spend.usd,
     estimated: spend.estimated,
     duration_ms: total(({ durationMs }) => durationMs),
+    model_errors: total(({ modelErrors }) => modelErrors.length),
+    last_model_error: trials.flatMap(({ modelErrors }) => modelErrors).at(-1) ?? null,
     stopped: trials.at(-1)?.stopped ?? null,
   };
 }
@@ -130,13 +134,18 @@ function summed(agent: AgentCore, wants: NewWant[], trials: Trial[]): RehearsedA
 /** Runs each agent over the same practice wants, one at a time so that their times compare. */
 export async function rehearse(
   agents: readonly AgentCore[],
-  { wants: chosen, signal, onProgress }: RehearsalOptions = {},
+  { wants: chosen, signal, onProgress, onResult }: RehearsalOptions = {},
 ): Promise<Rehearsal> {
   const wants = wantsFor(agents, chosen);
   const total = agents.length * wants.length;
   // A rail that cannot be made should stop the rehearsal before another agent has spent anything.
   await Promise.all(agents.map((agent) => agent.rail()));
   const results: RehearsedAgent[] = [];
+  const upTo = (...begun: RehearsedAgent[]): Rehearsal => ({
+    measures: REHEARSAL_MEASURES,
+    wants: wants.map(({ text }) => text),
+    agents: [...results, ...begun],
+  });
   for (const agent of agents) {
     const trials: Trial[] = [];
     for (const [index, want] of wants.entries()) {
@@ -151,12 +160,14 @@ export async function rehearse(
       tell(want.text);
       const trial = await runTrial(agent, want, {
         signal,
-        onEvent: (event) => event.kind.startsWith('deal.') && tell(sentenceFor(event)),
+        onEvent: (event) => /^deal\.|^model\.error$/.test(event.kind) && tell(sentenceFor(event)),
       });
       trials.push(trial);
+      await onResult?.(upTo(summed(agent, wants, trials)));
+      signal?.throwIfAborted();
       if (trial.stopped) break;
     }
     results.push(summed(agent, wants, trials));
   }
-  return { measures: REHEARSAL_MEASURES, wants: wants.map(({ text }) => text), agents: results };
+  return upTo();
 }

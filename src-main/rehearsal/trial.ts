@@ -34,6 +34,8 @@ export interface Trial {
   refusals: number;
   fixRounds: number;
   toolCalls: number;
+  /** What each failed call to the model said. */
+  modelErrors: string[];
   spend: SpendTotal;
   durationMs: number;
 }
@@ -121,14 +123,17 @@ async function work(
     liftLimits();
     stopListening();
   }
-  signal?.throwIfAborted();
   // The worker passes on a want for which it got no answer, and that is no choice of the model's.
   const hasAnswered = events.some(({ kind }) => kind === 'model.response');
   const fault = hasAnswered ? undefined : events.findLast((event) => event.kind === 'model.error');
   return {
     ...countsOf(events),
+    modelErrors: events.flatMap((event) =>
+      event.kind === 'model.error' ? event.payload.message : [],
+    ),
     outcome: fault ? 'stuck' : (outcome ?? 'stuck'),
     stopped: fault && `Its model never answered: ${fault.payload.message}`,
+    ...(signal?.aborted && !outcome && { outcome: 'not_reached', stopped: 'It was cancelled.' }),
     spend: spend.total({ afterSeq: start }),
     durationMs: Math.round(performance.now() - began),
   };

@@ -1,3 +1,4 @@
+import type { OperatorMessage } from '../../src-shared/events/run.ts';
 import type { JsonObject } from '../../src-shared/json.ts';
 import type { RunPurpose, Subject } from '../../src-shared/run.ts';
 import type { Capability } from './capability.ts';
@@ -46,6 +47,8 @@ export interface RunSpec {
   /** These wrap the agent's own controls. */
   controls?: Controls;
   context?: JsonObject;
+  /** What its operator said before it began. A Supported run gets these in its first wake. */
+  operatorMessages?: readonly OperatorMessage[];
   /** Makes this a sub-agent: nested in that run's timeline and counted against its budgets. */
   parent?: RunHandle;
 }

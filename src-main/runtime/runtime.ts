@@ -32,7 +32,10 @@ export interface RuntimeOptions {
   prepare?(spec: RunSpec): RunSpec | Promise<RunSpec>;
 }
 
-export type NewRun = Pick<RunSpec, 'purpose' | 'title' | 'goal' | 'subject' | 'folder' | 'parent'>;
+export type NewRun = Pick<
+  RunSpec,
+  'purpose' | 'title' | 'goal' | 'subject' | 'folder' | 'parent' | 'operatorMessages'
+>;
 
 const TITLE_LENGTH = 80;
 
@@ -123,13 +126,16 @@ export class Runtime implements Runner {
         model,
         agent: identity,
       };
-      storage.journal.append({
-        ...subject,
-        run: id,
-        parentRun: record.parentRun,
-        kind: 'run.started',
-        payload,
-      });
+      const about = { ...subject, run: id, parentRun: record.parentRun };
+      storage.journal.append({ ...about, kind: 'run.started', payload });
+      if (record.requestedMode === 'supported')
+        for (const payload of spec.operatorMessages ?? [])
+          storage.journal.append({
+            ...about,
+            kind: 'operator.message',
+            source: 'operator',
+            payload,
+          });
     });
     return record;
   }
@@ -149,7 +155,8 @@ export class Runtime implements Runner {
     storage.database.transaction(() => {
       const record = storage.runs.get(id);
       if (!record || isFinished(record)) return;
-      const { usage, observed_mode } = runResult(storage, record);
+      const { usage } = runResult(storage, record);
+      const observed_mode = observedMode(storage, id, true);
       const ended = { status: 'failed' as const, result: { reason } };
       const about = { ...record.subject, run: id, parentRun: record.parentRun };
       storage.journal.append({
@@ -253,7 +260,7 @@ export class Runtime implements Runner {
       status,
       result,
       usage: run.wake.usage,
-      observed_mode: observedMode(storage, run.id),
+      observed_mode: observedMode(storage, run.id, status !== 'waiting'),
     }));
     run.queue(() => storage.runs.clearWake(run.id));
     return {

@@ -39,8 +39,11 @@ export function createInbox({ database, journal, redactor, clock }: InboxDeps): 
           json,
           isoTime(clock.now()),
         );
-        // An ask's arguments are for the owner's eyes; `tool.called` has what may be recorded of them.
-        const payload = notice.kind === 'approval' ? { ...notice, data: undefined } : notice;
+        // What is asked about is for the owner's eyes; the run's events have what may be recorded of it.
+        const payload =
+          notice.kind === 'approval' || notice.kind === 'review'
+            ? { ...notice, data: undefined }
+            : notice;
         journal.append({ kind: 'notice.raised', payload, want, round });
         return true;
       });

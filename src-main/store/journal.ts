@@ -6,6 +6,7 @@ import {
   type EventMark,
   type JournalEvent,
 } from '../../src-shared/events/index.ts';
+import { type JsonObject, object, parseJson } from '../../src-shared/json.ts';
 import { type Clock, isoTime } from '../system/clock.ts';
 import { CHAIN_START, hashHeader, hashPayload, sha256 } from '../runtime/event-hash.ts';
 import type { EventQuery, Journal, MessageToRun, NewEvent } from '../runtime/journal.ts';
@@ -78,6 +79,21 @@ export class JournalReader {
     return this.database
       .all<{ seq: number }>(MESSAGES, run, after)
       .map(({ seq }) => this.get(seq) as MessageToRun);
+  }
+
+  /** The arguments of the call that an event is the result of. A model may use an id again, so the newest. */
+  argumentsOf(result: Pick<EventGist, 'seq' | 'run'>, callId: string): JsonObject | undefined {
+    const sql = `SELECT payload -> 'arguments' AS json FROM events
+                 WHERE run = ? AND run_seq < (SELECT run_seq FROM events WHERE seq = ?)
+                   AND kind = 'tool.called' AND payload ->> 'call_id' = ?
+                 ORDER BY run_seq DESC LIMIT 1`;
+    const json = this.database.get<{ json: string | null }>(
+      sql,
+      result.run,
+      result.seq,
+      callId,
+    )?.json;
+    return json ? object(parseJson(json)) : undefined;
   }
 
   gists(after: number, limit: number): EventGist[] {

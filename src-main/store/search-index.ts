@@ -3,6 +3,7 @@ import { join } from 'node:path';
 import type { JournalEvent } from '../../src-shared/events/index.ts';
 import { codeOf } from '../../src-shared/failure.ts';
 import type { JsonObject } from '../../src-shared/json.ts';
+import { sentenceFor } from '../../src-shared/sentences/event.ts';
 import { isProblem, type TimelineQuery } from '../../src-shared/timeline.ts';
 import type { EventGist, JournalReader } from './journal.ts';
 import { SqliteDatabase } from './sqlite.ts';
@@ -10,7 +11,7 @@ import { SqliteDatabase } from './sqlite.ts';
 // The index is derived, so it has a file of its own: catching up never holds the journal's write
 // lock, and an index that is damaged, outdated or of another journal is simply built again.
 const SEARCH_FILE = 'search.sqlite3';
-const FORMAT = 2;
+const FORMAT = 3;
 
 // The filter fields are tokens in the index itself, since a join on events is far slower. First
 // letters are indexed too: without that, a one-letter prefix merges thousands of words.
@@ -60,9 +61,14 @@ function collectWords(value: unknown, words: string[]): string[] {
   return words;
 }
 
-function documentOf(event: EventGist): string {
-  const payload: unknown = event.kind === 'model.request' ? {} : JSON.parse(event.payload);
-  const words = collectWords(payload, []).join(' ');
+/** The sentence that its row shows, and every text in it. */
+function documentOf(event: EventGist, journal: JournalReader): string {
+  const { kind } = event;
+  const payload = JSON.parse(event.payload) as JsonObject;
+  const callArguments =
+    kind === 'tool.result' ? journal.argumentsOf(event, String(payload.call_id)) : undefined;
+  const sentence = sentenceFor({ kind, payload, callArguments });
+  const words = collectWords(kind === 'model.request' ? {} : payload, [sentence]).join(' ');
   let document = `${tag('k', event.kind)} ${spaced(words.slice(0, MOST_CHARACTERS_PER_EVENT))}`;
   if (event.run !== null) document += ` ${tag('r', event.run)}`;
   if (event.parent_run !== null) document += ` ${tag('r', event.parent_run)}`;
@@ -124,7 +130,7 @@ export class SearchIndex {
         database.run(
           'INSERT INTO search (rowid, words) VALUES (?, ?)',
           BigInt(event.seq),
-          documentOf(event),
+          documentOf(event, this.#journal),
         );
       const last = this.#journal.get(events.at(-1)?.seq ?? 0);
       if (last)

@@ -55,8 +55,21 @@ export function Receipt(props: {
         <Facts
           facts={[
             ['Paid', figure(row.C_usd, formatUsd)],
-            ['Chance at signing', figure(row.p_frozen, formatPercent)],
-            ['Toll', figure(row.final_toll, (toll) => toll.toFixed(2))],
+            [
+              'Chance at signing',
+              figure(
+                row.p_frozen,
+                (p) => `${formatPercent(p)}, the bench’s odds that it would be delivered`,
+              ),
+            ],
+            [
+              'Toll',
+              figure(
+                row.final_toll,
+                (toll) =>
+                  `${toll.toFixed(2)}, the bench’s score of the money and days it took. Lower is better.`,
+              ),
+            ],
             ['Rating', figure(row.satisfaction, (rating) => `${rating} of 10`)],
             ['Resolved', row.resolved_at ? formatDateTime(words(row.resolved_at)) : ''],
             ['Link', url && <ExternalLink href={url} />],

@@ -45,7 +45,11 @@ export interface DealEvents {
     title: string;
     /** The bench named no step. `number` counts the times that it asked for work, a send-back included. */
     unnumbered?: true;
+    /** The step is the person's to do. */
+    persons?: true;
   };
+  /** What the person answered, at selection or on a step of their own. */
+  'deal.answered': { question: string; answer: string };
   'deal.message': { step_id: string | null; who: 'person' | 'agent'; text: string };
   'deal.checked_in': { step_id: string; progress_percent: number; now: string };
   'deal.file': {

@@ -3,6 +3,14 @@ import type { JsonObject } from '../json.ts';
 import type { Cost, ModelRequest, Picture, ToolCall, Usage } from '../model.ts';
 import type { Mode, RunPurpose, RunStatus, Suspension, WakeUsage } from '../run.ts';
 
+export interface OperatorMessage {
+  message: string;
+  approval?: { id: string; approved: boolean };
+  review?: { id: string; verdict: 'send' | 'return' | 'drop'; noun: string; comment: string };
+  /** The place in the journal of the note to a deal that this passes on to one of its runs. */
+  repeats?: number;
+}
+
 export interface MeteredCall {
   rail: string;
   model: string;
@@ -107,7 +115,7 @@ export interface RunEvents {
   };
   'human.requested': { question: string };
   'human.message': { message: string };
-  'operator.message': { message: string; approval?: { id: string; approved: boolean } };
+  'operator.message': OperatorMessage;
   'todo.updated': { todos: { id: number; text: string; state: string }[] };
   'control.decision': {
     control: string;

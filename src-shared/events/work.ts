@@ -13,6 +13,8 @@ export interface WorkEvents {
     unfinished?: true;
   };
   'work.parked': { work_key: string; summary: string; reason: string };
+  /** Work went without its review, as the owner had chosen for when time runs short. */
+  'review.skipped': { noun: string };
   /** What an item of a deal said, without its forms and its list of files. */
   'item.received': { id: string; kind: string; do: unknown; context: unknown };
   'bench.write': { write_id: string; action: string; method: string; path: string; body: unknown };

@@ -7,7 +7,7 @@ export const PUSH_CHANNEL = 'toll:push';
 export type Reply<Value> = { ok: true; value: Value } | { ok: false; problem: Problem };
 
 /** A part of the app's data. A query that reads it is asked again when it changes. */
-export type Scope = 'agents' | `agent:${string}` | 'practice' | 'app' | 'wizard';
+export type Scope = 'agents' | `agent:${string}` | 'practice' | 'app' | 'wizard' | 'rehearsal';
 
 export interface Progress {
   /** What is happening now, in words. */

@@ -18,6 +18,8 @@ export interface DealPage extends DealView {
   cost: SpendTotal;
   /** True while it is open and the bench does not list it. */
   isUnconfirmed: boolean;
+  /** What the owner has written to the deal or its runs. */
+  notes: { text: string; time: string; isRead: boolean }[];
 }
 
 export interface PreviewText {
@@ -64,6 +66,7 @@ export const dealCommands = {
     proposal: identifier,
     reason: z.string().trim().min(1, 'Give the person a reason.').max(2000),
   }).returns(),
+  'deals.note': command({ agentId, deal: identifier, text: z.string().max(20_000) }).returns(),
   'deals.close': command({ agentId, deal: identifier }).returns(),
   'files.preview': command({
     agentId,

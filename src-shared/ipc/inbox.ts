@@ -1,6 +1,7 @@
 import { z } from 'zod';
 import type { PayoutReadiness, TermsView } from '../market.ts';
 import type { Notice } from '../notice.ts';
+import { VERDICTS } from '../review.ts';
 import { agentId, command, identifier } from './command.ts';
 
 export const inboxCommands = {
@@ -17,6 +18,12 @@ export const inboxCommands = {
     agentId,
     approvalId: identifier,
     approved: z.boolean(),
+    comment: z.string().max(4000).optional(),
+  }).returns(),
+  'inbox.review': command({
+    agentId,
+    reviewId: identifier,
+    verdict: z.enum(VERDICTS),
     comment: z.string().max(4000).optional(),
   }).returns(),
   'inbox.terms': command({ agentId }).returns<TermsView>(),

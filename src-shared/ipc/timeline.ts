@@ -6,9 +6,9 @@ import { agentId, command, identifier } from './command.ts';
 
 export interface OperatorStatus {
   /** The live run that a message would go to. */
-  run: { id: string; title: string; mode: Mode; messaged: boolean } | null;
+  run: { id: string; title: string; mode: Mode; messaged: boolean; hasAsked: boolean } | null;
   /** What became of the message that was asked about. */
-  message: 'sent' | 'read' | 'missed' | null;
+  message: 'sent' | 'read' | 'missed' | 'passed-on' | null;
 }
 
 export const timelineCommands = {

@@ -1,10 +1,12 @@
 import type { DealSummary } from '../deal-view.ts';
 
-/** Where a deal stands, in two or three words. */
+/** Where a deal stands, in a few words. */
 export function phaseWords({ phase, step, stepCount }: DealSummary): string {
   switch (phase) {
     case 'read':
-      return 'Read';
+      return 'No bid made';
+    case 'bidding':
+      return 'Writing a bid';
     case 'bid-held':
       return 'Bid on hold';
     case 'passed':
@@ -29,6 +31,8 @@ export function phaseWords({ phase, step, stepCount }: DealSummary): string {
       return step === 0 ? 'Signed' : `Step ${step} of ${stepCount}`;
     case 'in-review':
       return step === 0 ? 'Handed in' : `Step ${step} in review`;
+    case 'with-person':
+      return `Waiting for the person on step ${step}`;
     case 'waiting':
       return 'Waiting';
     case 'delivered':

@@ -1,10 +1,13 @@
 // Every event as one plain sentence, with the agent as its unspoken subject.
 import type { EventKind, EventPayloads } from '../events/index.ts';
 import { formatBytes, formatCents, formatPercent, humanize, oneLine, plural } from '../format.ts';
+import type { JsonObject } from '../json.ts';
 import { statedOdds } from '../odds.ts';
-import { toolSentence } from './tool.ts';
+import { toolIntent, toolSentence } from './tool.ts';
 
-type Sentences = { [Kind in EventKind]: (payload: EventPayloads[Kind]) => string };
+type Sentences = {
+  [Kind in EventKind]: (payload: EventPayloads[Kind], args: JsonObject) => string;
+};
 
 const LONGEST_SENTENCE = 240;
 
@@ -21,6 +24,8 @@ const CONTROL_VERBS = {
   ask: 'Asked you to approve',
   wait: 'Held',
 };
+
+const REVIEW_VERBS = { send: 'sent', return: 'returned', drop: 'dropped' };
 
 const CONTROLLED = { run: 'the run', model: 'a model call', tool: 'a tool call' };
 
@@ -55,9 +60,14 @@ const SENTENCES: Sentences = {
   'model.unanswered': ({ model }) =>
     `Counted a call to ${model} that gave no reply and may be billed`,
   'model.error': ({ message }) => because('The model could not answer', message),
-  'tool.called': (call) => toolSentence(call.name, call.arguments),
-  'tool.result': ({ name, is_error: failed, output }) =>
-    failed ? because(`${name} failed`, output.message ?? output.error) : `${name} answered`,
+  'tool.called': (call) => `Set out to ${toolIntent(call.name, call.arguments)}`,
+  'tool.result': ({ name, is_error: failed, output }, args) =>
+    failed
+      ? because(
+          `Failed to ${toolIntent(name, args)}`,
+          output.message ?? output.error ?? output.comment,
+        )
+      : toolSentence(name, args),
   'checkpoint.saved': ({ revision }) => `Saved checkpoint ${revision}`,
   'artifact.stored': ({ role, path, size }) => {
     if (role === 'screenshot') return 'Took a screenshot';
@@ -66,7 +76,10 @@ const SENTENCES: Sentences = {
   },
   'human.requested': ({ question }) => `Asked you ${quote(question)}`,
   'human.message': ({ message }) => `You answered ${quote(message)}`,
-  'operator.message': ({ message, approval }) => {
+  'operator.message': ({ message, approval, review, repeats }) => {
+    if (review)
+      return because(`You ${REVIEW_VERBS[review.verdict]} the ${review.noun}`, review.comment);
+    if (repeats) return 'Passed your note on to this run';
     if (!approval) return `You wrote ${quote(message)}`;
     return approval.approved ? 'You approved a tool call' : 'You denied a tool call';
   },
@@ -84,7 +97,8 @@ const SENTENCES: Sentences = {
   'dispatch.started': ({ summary, attempt }) =>
     because(attempt > 1 ? `Took up again, try ${attempt}` : 'Took up', summary),
   'dispatch.settled': ({ outcome, summary }) => because(humanize(outcome), summary),
-  'work.parked': ({ summary }) => because('Parked after repeated tries', summary),
+  'work.parked': ({ summary }) => because('Parked', summary),
+  'review.skipped': ({ noun }) => `Time ran short, so the ${noun} went without your review`,
   'item.received': ({ kind }) => `Received from the bench: ${action(kind)}`,
   'bench.write': (write) => `Sent to the bench: ${action(write.action)}`,
   'bench.reply': (reply) =>
@@ -107,8 +121,15 @@ const SENTENCES: Sentences = {
   'deal.plan_filed': ({ steps, revision }) =>
     `Filed a ${revision ? 'revised plan' : 'plan'}${steps.length > 0 ? ` of ${plural(steps.length, 'step')}` : ''}`,
   'deal.signed': () => 'The deal was signed',
-  'deal.step_opened': ({ number, title, unnumbered }) =>
-    because(unnumbered ? 'The bench asked for work' : `Step ${number} opened`, title),
+  'deal.step_opened': ({ number, title, unnumbered, persons }) =>
+    because(
+      unnumbered
+        ? 'The bench asked for work'
+        : `Step ${number} opened${persons ? ' for the person' : ''}`,
+      title,
+    ),
+  'deal.answered': ({ question, answer }) =>
+    `The person answered ${quote(answer)} to ${quote(question)}`,
   'deal.message': ({ who, text }) =>
     `${who === 'person' ? 'The person wrote' : 'Wrote to the person'} ${quote(text)}`,
   'deal.checked_in': ({ progress_percent: percent, now }) =>
@@ -131,11 +152,19 @@ const SENTENCES: Sentences = {
 export const EVENT_KINDS = Object.keys(SENTENCES) as EventKind[];
 
 /** An imported or newer event, of another kind or shape, reads as its kind's name. */
-export function sentenceFor({ kind, payload }: { kind: string; payload: unknown }): string {
+export function sentenceFor({
+  kind,
+  payload,
+  callArguments = {},
+}: {
+  kind: string;
+  payload: unknown;
+  callArguments?: JsonObject;
+}): string {
   if (!Object.hasOwn(SENTENCES, kind)) return oneLine(humanize(kind), LONGEST_SENTENCE);
   try {
-    const sentence = SENTENCES[kind as EventKind] as (payload: unknown) => string;
-    return oneLine(sentence(payload), LONGEST_SENTENCE);
+    const sentence = SENTENCES[kind as EventKind] as (payload: unknown, args: JsonObject) => string;
+    return oneLine(sentence(payload, callArguments), LONGEST_SENTENCE);
   } catch {
     return humanize(kind);
   }

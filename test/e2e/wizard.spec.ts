@@ -3,7 +3,7 @@ import { delimiter, join } from 'node:path';
 import which from 'which';
 import { BENCH_TOKEN_SECRET } from '../../src-shared/config.ts';
 import { PYTHON_ID, pythonFolder0x, pythonUnit, writePrivate } from '../support/python-folder.ts';
-import { callTool, say, together } from '../../src-main/rails/scripted.ts';
+import { callTool, together } from '../../src-main/rails/scripted.ts';
 import { startStandInModel } from '../support/stand-in-model.ts';
 import { withHarness } from './support/agents.ts';
 import {

@@ -35,12 +35,15 @@ export const auditHandlers: Handlers<typeof auditCommands> = {
     (await audit()).previewDeal(await harness.agent(agentId), choice),
 
   async 'audit.exportDeal'({ agentId, jobId, ...choice }, { harness, client }) {
-    const { dealFileName, exportDeal } = await audit();
+    const { dealExportPaths, dealFileName, exportDeal } = await audit();
     const agent = await harness.agent(agentId);
-    return client.files.save(fileNamed(dealFileName(choice), 'Export the deal'), (path) =>
-      client.jobs.runAs(jobId, 'Writing and checking the export…', (job) =>
-        exportDeal(agent, choice, path, job),
-      ),
+    const written = (path: string): string[] => Object.values(dealExportPaths(path));
+    return client.files.save(
+      { ...fileNamed(dealFileName(choice), 'Export the deal'), written },
+      (path) =>
+        client.jobs.runAs(jobId, 'Writing and checking the export…', (job) =>
+          exportDeal(agent, choice, path, job),
+        ),
     );
   },
 

@@ -22,6 +22,10 @@ export const dealHandlers: Handlers<typeof dealCommands> = {
     await (await harness.agent(agentId)).market.closeDeal(deal);
   },
 
+  async 'deals.note'({ agentId, deal, text }, { harness }) {
+    await (await harness.agent(agentId)).note(deal, text);
+  },
+
   async 'files.preview'({ agentId, ...file }, { harness }) {
     const { previewKept } = await import('../file-preview.ts');
     return previewKept((await harness.agent(agentId)).store, file);

@@ -23,6 +23,10 @@ export const inboxHandlers: Handlers<typeof inboxCommands> = {
     await (await harness.agent(agentId)).decide(approvalId, approved, comment);
   },
 
+  async 'inbox.review'({ agentId, reviewId, verdict, comment }, { harness }) {
+    await (await harness.agent(agentId)).review(reviewId, verdict, comment);
+  },
+
   'inbox.terms': async ({ agentId }, { harness }) => (await harness.agent(agentId)).market.terms(),
 
   async 'inbox.acceptTerms'({ agentId, version }, { harness }) {

@@ -11,9 +11,15 @@ export const rehearsalHandlers: Handlers<typeof rehearsalCommands> = {
       wants,
     ),
 
-  'rehearsal.run': ({ agentIds, wants, jobId }, { harness, client }) =>
-    client.jobs.run(jobId, async ({ signal, report }) => {
-      const agents = await Promise.all(agentIds.map((id) => harness.agent(id)));
-      return (await rehearsals()).rehearse(agents, { wants, signal, onProgress: report });
+  'rehearsal.start': ({ agentIds, wants }, { api }) => void api.rehearsals.start(agentIds, wants),
+  'rehearsal.status': (_args, { api }) => api.rehearsals.status(),
+  'rehearsal.cancel': (_args, { api }) => api.rehearsals.cancel(),
+
+  'rehearsal.run': ({ agentIds, wants, jobId }, { api, client }) =>
+    client.jobs.run(jobId, ({ signal, report }) => {
+      const result = api.rehearsals.start(agentIds, wants, report);
+      const cancel = (): void => void api.rehearsals.cancel();
+      signal.addEventListener('abort', cancel);
+      return result.finally(() => signal.removeEventListener('abort', cancel));
     }),
 };

@@ -7,11 +7,13 @@ import type {
   EventDetail,
   Progress,
   RunLabel,
+  ShownEvent,
   TimelinePage,
   TimelineQuery,
 } from '../../../src-shared/timeline.ts';
 import { systemClock } from '../../system/clock.ts';
 import { contextAt } from '../../runtime/context-at.ts';
+import { isFinished } from '../../runtime/run-result.ts';
 import type { JournalReader } from '../../store/journal.ts';
 import { SqliteRunStore } from '../../store/runs.ts';
 import { discardSearchIndex, SearchIndex } from '../../store/search-index.ts';
@@ -72,18 +74,40 @@ function search(...args: Parameters<typeof searchOnce>): number[] {
   }
 }
 
-function labelOf(database: SqliteDatabase, id: string): RunLabel | undefined {
+function withCall(journal: JournalReader, event: JournalEvent): ShownEvent {
+  if (event.kind !== 'tool.result') return event;
+  const callArguments = shortened(journal.argumentsOf(event, event.payload.call_id));
+  return isObject(callArguments) ? { ...event, callArguments } : event;
+}
+
+function labelOf(
+  journal: JournalReader,
+  database: SqliteDatabase,
+  id: string,
+): RunLabel | undefined {
   const run = new SqliteRunStore(database, systemClock).get(id);
   if (!run) return undefined;
   const { title, purpose, status, requestedMode, parentRun, suspension } = run;
-  return { id, title, purpose, status, requestedMode, parentRun, suspension };
+  const label = { id, title, purpose, status, requestedMode, parentRun, suspension };
+  if (requestedMode !== 'supported' || !isFinished(run)) return label;
+  const [request] = journal.read({
+    run: id,
+    kinds: ['model.request'],
+    newestFirst: true,
+    limit: 1,
+  });
+  return { ...label, readThrough: request?.payload.read_through ?? 0 };
 }
 
-function runsOf(database: SqliteDatabase, events: JournalEvent[]): Record<string, RunLabel> {
+function runsOf(
+  journal: JournalReader,
+  database: SqliteDatabase,
+  events: JournalEvent[],
+): Record<string, RunLabel> {
   const ids = new Set(
     events.flatMap(({ run, parent_run }) => [run ?? [], parent_run ?? []].flat()),
   );
-  const labels = [...ids].flatMap((id) => labelOf(database, id) ?? []);
+  const labels = [...ids].flatMap((id) => labelOf(journal, database, id) ?? []);
   return Object.fromEntries(labels.map((run) => [run.id, run]));
 }
 
@@ -114,9 +138,10 @@ export function page(
     const events = found.slice(0, limit);
     return {
       events: events.map(
-        (event) => ({ ...event, payload: shortened(event.payload) }) as JournalEvent,
+        (event) =>
+          ({ ...withCall(journal, event), payload: shortened(event.payload) }) as ShownEvent,
       ),
-      runs: runsOf(database, events),
+      runs: runsOf(journal, database, events),
       wants: wantsOf(journal, events),
       nextBefore: found.length > limit ? (events.at(-1)?.seq ?? null) : null,
     };
@@ -145,7 +170,7 @@ export function detail({
     if (!event) throw new InputError('unknown_event', `The journal has no event ${seq}.`);
     if (event.run === null) return { event, run: null, context: null, turn: [], checkpoint: null };
     const { run } = event;
-    const about = { event, run: labelOf(database, run) ?? null };
+    const about = { event: withCall(journal, event), run: labelOf(journal, database, run) ?? null };
     const upToHere = { run, before: (event.run_seq ?? 0) + 1, newestFirst: true, limit: 1 };
     const checkpoint =
       journal.read({ ...upToHere, kinds: ['checkpoint.saved'] })[0]?.payload ?? null;

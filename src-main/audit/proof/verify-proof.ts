@@ -1,6 +1,7 @@
 import { createHash, type Hash } from 'node:crypto';
-import type { Verification } from '../../../src-shared/audit.ts';
+import type { ProvenDeal, Verification } from '../../../src-shared/audit.ts';
 import { InputError } from '../../../src-shared/failure.ts';
+import { object, parseJson } from '../../../src-shared/json.ts';
 import { readJsonLines } from '../files/json-lines.ts';
 import { damaged, type Input, LONGEST_LINE, readLines } from '../files/lines.ts';
 import { ChainCheck, contentFault, fileOf, partsOf } from './chain.ts';
@@ -47,6 +48,17 @@ function notAProof({ name }: Input): InputError {
   return new InputError('not_a_proof', message);
 }
 
+function factsIn({ kind, payload }: { kind: string; payload?: string }): Partial<ProvenDeal> {
+  if (!/^(run\.started|deal\.(want_read|ended|receipt))$/.test(kind)) return {};
+  const { agent, row, want, resolution } = object(parseJson(payload ?? ''));
+  const facts = {
+    agent_on_record: object(row).agent ?? object(agent).agent_name,
+    title: want,
+    resolution,
+  };
+  return Object.fromEntries(Object.entries(facts).filter(([, fact]) => typeof fact === 'string'));
+}
+
 /** Checks an exported deal by itself: it needs no agent, no settings and no network. */
 export async function verifyProof(input: Input): Promise<Verification> {
   const notes: string[] = [];
@@ -70,7 +82,9 @@ export async function verifyProof(input: Input): Promise<Verification> {
     const check = new ChainCheck();
     const parts = new Contents();
     const files = new Contents();
-    const deal = { want: manifest.want, round: manifest.round, shown: 0, withheld: 0 };
+    const { want, round, agent } = manifest;
+    const untold = { agent_on_record: null, title: null, resolution: null };
+    const deal: ProvenDeal = { want, round, shown: 0, withheld: 0, agent, ...untold };
     let strays = 0;
     for await (const { number, value } of lines) {
       const line = proofLine.safeParse(value).data;
@@ -79,6 +93,7 @@ export async function verifyProof(input: Input): Promise<Verification> {
       else if (line.type === 'file') strays += Number(!files.add(line.hash, line.base64, 'base64'));
       else if (check.add(line) && isOfDeal(line, deal)) {
         check.countMarks(line);
+        Object.assign(deal, factsIn(line));
         deal[line.payload === undefined ? 'withheld' : 'shown']++;
         for (const hash of partsOf(line)) parts.expect(hash, line.seq);
         const file = fileOf(line);

@@ -1,5 +1,7 @@
 import {
+  actionOf,
   argumentsOf,
+  isFromAPerson,
   isFailedResult,
   toolNameOf,
   type TraceEvent,
@@ -7,7 +9,8 @@ import {
 import type { JournalEvent } from '../../../src-shared/events/index.ts';
 import { InputError } from '../../../src-shared/failure.ts';
 import { clip } from '../../../src-shared/format.ts';
-import { isObject, type JsonObject } from '../../../src-shared/json.ts';
+import { isObject, type JsonObject, list } from '../../../src-shared/json.ts';
+import { sentenceFor } from '../../../src-shared/sentences/event.ts';
 import { type EventDetail, isProblem, type TimelineQuery } from '../../../src-shared/timeline.ts';
 import { defaultPolicies } from '../policies/built-in.ts';
 import { UNNAMED_TOOL, watchAll } from '../policies/policy.ts';
@@ -20,7 +23,7 @@ const MOST_TURN_EVENTS = 100;
 
 export interface OpenedTrace {
   path: string;
-  /** Adds a mark for each finding, for a trace that has no policy decisions of its own. */
+  /** Adds a mark for each finding, for a trace that has flagged nothing itself. */
   flag: boolean;
 }
 
@@ -46,11 +49,16 @@ function translated(
   switch (type) {
     case 'run.started':
       return [type, { goal: words(payload.prompt) }];
-    case 'model.message':
-      return [
-        'model.response',
-        { text: words(payload.message), tool_calls: [], model: words(payload.model), duration_ms },
-      ];
+    case 'model.message': {
+      const text = words(payload.message);
+      if (isFromAPerson(payload)) return [`${words(payload.role)}.message`, { message: text }];
+      const tool_calls = list(payload.tools).map((name) => ({
+        id: '',
+        name: words(name),
+        arguments: {},
+      }));
+      return ['model.response', { text, tool_calls, model: words(payload.model), duration_ms }];
+    }
     case 'tool.call': {
       const given = argumentsOf(payload);
       return ['tool.called', { ...call, arguments: isObject(given) ? given : { value: given } }];
@@ -60,15 +68,16 @@ function translated(
       const output = { error: payload.error, ...(isObject(result) ? result : { result }) };
       return [type, { ...call, output, is_error: isFailedResult(payload), duration_ms }];
     }
-    case 'policy.decision':
+    case 'policy.decision': {
+      const [policy, action] = [words(payload.policy), actionOf(payload)];
+      if (action === 'flag')
+        return [type, { policy, action, reason: words(payload.reason ?? payload.action) }];
+      const tool = toolNameOf(payload);
       return [
-        type,
-        {
-          policy: words(payload.policy),
-          action: 'flag',
-          reason: words(payload.reason ?? payload.action),
-        },
+        'control.decision',
+        { control: policy, action, boundary: 'tool', tool, reason: words(payload.reason) },
       ];
+    }
     case 'run.finished': {
       const { output, error } = payload;
       const failed = isFailedResult(payload);
@@ -86,6 +95,7 @@ async function* timelineEvents({ path, flag }: OpenedTrace): AsyncGenerator<Jour
   const see = watchAll(flag ? defaultPolicies() : []);
   let seq = 0;
   let lastCall = { id: '', name: UNNAMED_TOOL };
+  const calls = new Map<unknown, unknown>();
   for await (const trace of readTrace(path)) {
     if (trace.event_type === 'tool.call')
       lastCall = {
@@ -106,7 +116,10 @@ async function* timelineEvents({ path, flag }: OpenedTrace): AsyncGenerator<Jour
     };
     const event = (fields: JsonObject): JournalEvent =>
       ({ ...header, seq: ++seq, ...fields }) as unknown as JournalEvent;
-    yield event({ kind, payload, trace });
+    if (kind === 'tool.called') calls.set(payload.call_id, payload.arguments);
+    const callArguments = kind === 'tool.result' ? calls.get(payload.call_id) : undefined;
+    if (callArguments) calls.delete(payload.call_id);
+    yield event({ kind, payload, trace, callArguments });
     for (const { finding, isNew } of see(trace))
       if (isNew) yield event({ kind: 'policy.decision', payload: { ...finding, action: 'flag' } });
   }
@@ -119,7 +132,7 @@ function matches(
   if (event.seq <= after || (problems && !isProblem(event))) return false;
   if (kinds?.length && !kinds.includes(event.kind)) return false;
   if (!text) return true;
-  const haystack = JSON.stringify(event.payload).toLowerCase();
+  const haystack = (sentenceFor(event) + JSON.stringify(event.payload)).toLowerCase();
   return text
     .toLowerCase()
     .split(/[\s*]+/)

@@ -19,9 +19,18 @@ function translated(event: JournalEvent): [TraceEventType, JsonObject] | undefin
       return ['run.started', { prompt: goal, metadata }];
     }
     case 'model.response': {
-      const { text, model, usage, cost, duration_ms, stop_reason } = event.payload;
-      return ['model.message', { message: text, model, usage, cost, duration_ms, stop_reason }];
+      const { text, model, usage, cost, duration_ms, stop_reason, tool_calls = [] } = event.payload;
+      const tools = tool_calls.length > 0 ? tool_calls.map(({ name }) => name) : undefined;
+      return [
+        'model.message',
+        { message: text, tools, model, usage, cost, duration_ms, stop_reason },
+      ];
     }
+    // The format has one type for messages, and other readers take no further type.
+    case 'operator.message':
+      return ['model.message', { role: 'operator', message: event.payload.message }];
+    case 'human.message':
+      return ['model.message', { role: 'human', message: event.payload.message }];
     case 'tool.called':
       return ['tool.call', event.payload];
     case 'tool.result': {

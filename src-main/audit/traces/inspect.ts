@@ -1,4 +1,4 @@
-import type { Finding, TraceReport } from '../../../src-shared/audit-trace.ts';
+import { actionOf, type Finding, type TraceReport } from '../../../src-shared/audit-trace.ts';
 import type { Input } from '../files/lines.ts';
 import { defaultPolicies } from '../policies/built-in.ts';
 import { type Policy, watchAll } from '../policies/policy.ts';
@@ -14,10 +14,17 @@ export async function inspectTrace(
   const see = watchAll(policies);
   const findings = new Map<string, Finding>();
   const warnings: string[] = [];
+  let flagged = false;
   for await (const event of readTrace(source, (warning) => warnings.push(warning))) {
     tally.add(event);
+    flagged ||= event.event_type === 'policy.decision' && actionOf(event.payload) === 'flag';
     for (const { finding } of see(event))
       findings.set(`${finding.first_sequence} ${finding.policy}`, finding);
   }
-  return { summary: tally.summary(), findings: [...findings.values()], warnings };
+  return {
+    summary: tally.summary(),
+    findings: [...findings.values()],
+    warnings,
+    ...(flagged && { flagged }),
+  };
 }

@@ -1,5 +1,6 @@
 import {
   isFailedResult,
+  isFromAPerson,
   toolNameOf,
   type TraceEvent,
   type TraceSummary,
@@ -24,7 +25,7 @@ export class TraceTally {
     this.#events++;
     this.#runId ??= event.run_id;
     this.#runtime ??= event.runtime;
-    countIn(this.#typeCounts, type);
+    if (type !== 'model.message' || !isFromAPerson(payload)) countIn(this.#typeCounts, type);
     if (type === 'tool.call') countIn(this.#toolCounts, toolNameOf(payload) ?? UNNAMED_TOOL);
     if (type === 'tool.result' && isFailedResult(payload)) this.#toolErrors++;
     if (type === 'run.finished')

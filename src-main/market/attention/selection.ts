@@ -1,22 +1,10 @@
-import { type JsonObject, rows } from '../../../src-shared/json.ts';
 import type { WantRound } from '../../../src-shared/market.ts';
+import { answersIn } from '../deals/answers.ts';
 import { unrecordedProposal } from '../deals/unrecorded-proposal.ts';
 import type { SourceContext } from '../work.ts';
 import { wantRead } from './bid/open-wants.ts';
 import { answersPath } from './paths.ts';
 import { readIfThere, readOwnBrief } from './reading.ts';
-import { text } from '../../bench/wire.ts';
-
-/** The shape of this reply is not documented, so any list of answers in it will do. */
-function answersIn(reply: JsonObject): { question: string; answer: string }[] {
-  return Object.values(reply)
-    .flatMap(rows)
-    .flatMap((row) => {
-      const question = text(row.question) ?? text(row.title);
-      const answer = text(row.answer) ?? text(row.words) ?? text(row.text);
-      return question && answer ? [{ question, answer }] : [];
-    });
-}
 
 /** Records that the agent was picked, and the want and proposal if another program bid for it. */
 export async function recordSelection(
@@ -34,7 +22,10 @@ export async function recordSelection(
   const proposed = await unrecordedProposal(context, subject, { proposal }, signal);
   if (proposed) deals.record(subject, 'deal.proposed', proposed);
   const answers = await readIfThere(context, { path: answersPath(subject.want, proposal), signal });
-  deals.record(subject, 'deal.selected', { proposal_id: proposal, answers: answersIn(answers) });
+  deals.record(subject, 'deal.selected', {
+    proposal_id: proposal,
+    answers: answersIn(Object.values(answers)),
+  });
 }
 
 /** The agent is out for the round, though the want goes back on the board. */

@@ -8,6 +8,7 @@ import { firstText } from '../../bench/replies.ts';
 import { hasEnded, isProposalOf, type OwnProposal } from '../account/account.ts';
 import { deadlineAfter, promisedDays, proposalMilestone } from './deal-facts.ts';
 import { liveProposals } from './live-proposals.ts';
+import { isWithPerson, lookForPersonsStep } from './persons-step.ts';
 import { noteUnconfirmed } from './unconfirmed.ts';
 import type { DispatchRow } from '../dispatch/dispatch-rows.ts';
 import { remainingMs, type Wait, waitFor } from '../../system/wait.ts';
@@ -35,6 +36,7 @@ export class DealTracker {
   readonly #firstReceiptPauseMs: number;
   readonly #askedForDeadline = new Set<string>();
   #hasLooked = false;
+  #nextStepLook: Wait | undefined;
   #withoutReceipt = { revision: -1, deals: [] as DealStanding[] };
   /** The whole record is one download, and a row may never be published, so checks back off. */
   #receiptLooks = { awaited: '', count: 0, wait: undefined as Wait | undefined };
@@ -89,6 +91,15 @@ export class DealTracker {
     // A bench without the list has no route for a deal either.
     for (const deal of proposals ? deals.open() : [])
       if (deal.dealId && !deal.deadline) await this.#learnDeadline(deal, deal.dealId, signal);
+    if (proposals) await this.#followPersonsSteps(signal);
+  }
+
+  async #followPersonsSteps(signal: AbortSignal): Promise<void> {
+    const { deals, clock } = this.#context;
+    const waiting = deals.open().filter((deal) => deal.dealId && isWithPerson(this.#context, deal));
+    if (waiting.length === 0 || remainingMs(this.#nextStepLook, clock.now()) > 0) return;
+    this.#nextStepLook = waitFor(this.#firstReceiptPauseMs, clock.now());
+    for (const deal of waiting) await lookForPersonsStep(this.#context, deal, signal);
   }
 
   /** Finding them reads every past deal, so it is done only after a deal has moved. */

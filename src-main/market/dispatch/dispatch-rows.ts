@@ -5,6 +5,7 @@ import { msUntilRunIsDue } from '../../runtime/run-result.ts';
 import type { Storage } from '../../runtime/storage.ts';
 import type { LoopGuard } from './loop-guard.ts';
 import type { Wait } from '../../system/wait.ts';
+import { noticePrefix } from '../review/reviews.ts';
 import type { Settlement, Work } from '../work.ts';
 
 export const CRASH_LIMIT = 3;
@@ -104,8 +105,9 @@ export class DispatchRows {
 
   /** Keyed writes that it still owes stay in the outbox, and are sent without it. */
   close(row: DispatchRow, { outcome, summary, unfinished }: Settlement): void {
-    const { database, journal, redactor } = this.#store;
+    const { database, journal, inbox, redactor } = this.#store;
     database.transaction(() => {
+      inbox.clearAll(noticePrefix(row.id));
       if (outcome === 'failed') this.#guard.noteFailure(row.work, redactor.redact(summary));
       if (outcome === 'parked') this.#guard.giveUp(row.work, redactor.redact(summary));
       database.run('DELETE FROM dispatches WHERE id = ?', row.id);

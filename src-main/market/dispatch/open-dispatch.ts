@@ -8,6 +8,7 @@ import { msUntilRunIsDue, runResult } from '../../runtime/run-result.ts';
 import type { RunSpec } from '../../runtime/run-spec.ts';
 import type { Runner } from '../../runtime/runner.ts';
 import type { Storage } from '../../runtime/storage.ts';
+import { DispatchMemos } from './dispatch-memos.ts';
 import { type DispatchRow, subjectOf } from './dispatch-rows.ts';
 import { folderOf } from './folders.ts';
 import type { LoopGuard } from './loop-guard.ts';
@@ -47,6 +48,7 @@ export class OpenDispatch implements Dispatch {
   readonly folder: string;
   readonly lastRefusal: JsonObject | undefined;
   readonly #deps: DispatchDeps;
+  readonly #memos: DispatchMemos;
   #wakeCause: string | undefined;
 
   constructor(row: DispatchRow, deps: DispatchDeps, signal: AbortSignal) {
@@ -56,6 +58,7 @@ export class OpenDispatch implements Dispatch {
     this.signal = signal;
     this.folder = folderOf(row);
     this.#deps = deps;
+    this.#memos = new DispatchMemos(deps.store.database, row.id);
     this.#wakeCause = row.stop?.kind === 'waiting' ? row.stop.wakeCause : undefined;
     const refusal = deps.guard.tries(row.work)?.refusal;
     this.lastRefusal = refusal ? (JSON.parse(refusal) as JsonObject) : undefined;
@@ -66,7 +69,7 @@ export class OpenDispatch implements Dispatch {
   }
 
   async once<Value>(label: string, produce: () => Value | Promise<Value>): Promise<Value> {
-    if (this.#memo(label) === undefined) {
+    if (!this.#memos.has(label)) {
       this.signal.throwIfAborted();
       this.keep(label, await produce());
     }
@@ -75,14 +78,11 @@ export class OpenDispatch implements Dispatch {
   }
 
   keep(label: string, value: unknown): void {
-    const { database } = this.#deps.store;
-    const sql = 'REPLACE INTO dispatch_memos VALUES (?, ?, ?)';
-    database.transaction(() => database.run(sql, this.id, label, JSON.stringify({ value })));
+    this.#memos.keep(label, value);
   }
 
   kept<Value>(label: string): Value | undefined {
-    const json = this.#memo(label);
-    return json === undefined ? undefined : (JSON.parse(json) as { value: Value }).value;
+    return this.#memos.kept(label);
   }
 
   async run(label: string, spec: RunSpec): Promise<RunResult> {
@@ -116,11 +116,6 @@ export class OpenDispatch implements Dispatch {
 
   hasWritten(label: string): boolean {
     return this.#deps.outbox.has(this.#origin(label));
-  }
-
-  #memo(label: string): string | undefined {
-    const sql = 'SELECT value FROM dispatch_memos WHERE dispatch = ? AND label = ?';
-    return this.#deps.store.database.get<{ value: string }>(sql, this.id, label)?.value;
   }
 
   #origin(label: string): string {

@@ -1,6 +1,6 @@
 import { dirname } from 'node:path';
 import { Failure } from '../../../src-shared/failure.ts';
-import { isObject, parseJson } from '../../../src-shared/json.ts';
+import { isObject, type JsonObject, parseJson } from '../../../src-shared/json.ts';
 import { childEnvironment, findProgram, runProgram } from '../../system/child-process.ts';
 import { proxyVariables } from '../../system/network/proxy.ts';
 import type { Dispatch, SourceContext } from '../work.ts';
@@ -27,12 +27,13 @@ export async function answerByCommand(
   timeoutMs: number,
   { configPath, env, store, log }: SourceContext,
   { work, signal }: Dispatch<Delivery>,
+  returned?: JsonObject,
 ): Promise<PackedAnswer | null> {
   const cwd = dirname(configPath);
   const variables = { ...(await proxyVariables(env)), ...itemVariables(item, configPath) };
   const program = await findProgram(name, { ...childEnvironment(env), ...variables }, cwd);
   if (!program) throw cannotStart(name);
-  const input = JSON.stringify(work.data.raw);
+  const input = JSON.stringify({ ...work.data.raw, returned_by_owner: returned });
   const options = { args, input, cwd, timeoutMs, maxOutputBytes: LARGEST_OUTPUT_BYTES, signal };
   const { ended, exitCode, stdout, stderr } = await runProgram(program, options);
 

@@ -53,12 +53,19 @@ function ownWordsOf(
   return read?.payload.own_words;
 }
 
+/** For an answer that is made again because the owner returned it. */
+export interface Again {
+  prefix: string;
+  returned?: JsonObject;
+}
+
 /** One run of the agent's own model. What goes wrong reaches the bench only as a short, fixed reason. */
 export async function answerByModel(
   item: Item,
   limitMs: number,
   context: SourceContext,
   dispatch: Dispatch<Delivery>,
+  { prefix, returned }: Again = { prefix: '' },
 ): Promise<PackedAnswer> {
   const { artifacts } = context.store;
   const { raw } = dispatch.work.data;
@@ -80,7 +87,7 @@ export async function answerByModel(
     promisesWork(item) && ABOUT_ABILITIES,
     asksForWork(item) && fileWork(means),
   ];
-  const { status, result } = await runOfDeal(context, dispatch, 'answer', {
+  const { status, result } = await runOfDeal(context, dispatch, `${prefix}answer`, {
     purpose: 'item',
     title: dispatch.work.summary,
     goal: goal.filter(Boolean).join('\n\n'),
@@ -98,6 +105,7 @@ export async function answerByModel(
       ...(payoutReady === false && { payout: PAYOUT_NOT_READY }),
       ...(promisesWork(item) && { your_abilities: abilitiesOf(context.config(), means) }),
       ...(dispatch.lastRefusal && { last_refusal: dispatch.lastRefusal }),
+      ...(returned && { returned_by_owner: returned }),
       answer: raw.answer,
     },
     tools: leanTools(context, tools),
@@ -122,7 +130,7 @@ export async function answerByModel(
   if (status === 'limit_reached') return failedAnswer('The agent reached its limit of turns.');
   if (!isObject(answer)) return failedAnswer('The agent gave no usable answer.');
   const log = (problem: string): void => context.log(`Item ${item.id}: ${problem}`);
-  return dispatch.once('packed', () =>
+  return dispatch.once(`${prefix}packed`, () =>
     packOrFail(answer, artifacts, log, artifacts.folder(dispatch.folder)),
   );
 }

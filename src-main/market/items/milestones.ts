@@ -2,13 +2,15 @@
 // recorded only on evidence: a field that is not there leaves it out, and no work waits.
 import { z } from 'zod';
 import type { DealEvents } from '../../../src-shared/events/deal.ts';
-import { isObject, type JsonObject } from '../../../src-shared/json.ts';
+import { isObject, type JsonObject, object } from '../../../src-shared/json.ts';
 import { maybeId, maybeNumber, maybeObject, maybeRows, maybeText } from '../../bench/fields.ts';
 import type { BenchReply } from '../../bench/bench.ts';
 import { firstText } from '../../bench/replies.ts';
 import { isoTime } from '../../system/clock.ts';
+import { recordAnswers } from '../deals/answers.ts';
 import type { DealBook, DealSubject } from '../deals/deal-book.ts';
 import { deadlineAfter, promisedDays, proposalMilestone } from '../deals/deal-facts.ts';
+import { wordsOf } from '../deals/step-view.ts';
 import { unrecordedProposal } from '../deals/unrecorded-proposal.ts';
 import type { SourceContext } from '../work.ts';
 import type { PackedAnswer } from '../../core/runner-commands.ts';
@@ -116,6 +118,16 @@ function recordFacts(
   if (showsSelection(item)) deals.record(subject, 'deal.selected', { proposal_id });
   // A deal may have its id before it is signed, but not a step.
   if (item.kind === 'step' || (step_id && dealIdOf(item))) recordSigning(item, subject, context);
+  const { the_person_said, brief, inputs, change_request: change } = object(item.context);
+  recordAnswers(
+    deals,
+    subject,
+    object(brief).the_person_said,
+    the_person_said,
+    object(inputs).person_said,
+  );
+  const asked = firstText(change) ?? wordsOf(object(change));
+  if (asked) deals.record(subject, 'deal.message', { step_id: null, who: 'person', text: asked });
   if (item.kind === 'message' && facts.line)
     deals.record(
       subject,

@@ -5,17 +5,19 @@ import { apiPath } from '../../bench/paths.ts';
 import { isoTime } from '../../system/clock.ts';
 import { whyRunFailed } from '../dispatch/why-run-failed.ts';
 import { ALREADY_ASKED } from '../prompts/item.ts';
+import { DROPPED, DROPPED_BID, untilReviewed } from '../review/gate.ts';
 import { type Dispatch, done, failed, type Settlement, type SourceContext } from '../work.ts';
 import { answerWrite, seenWrite } from './answers.ts';
 import type { PackedAnswer } from '../../core/runner-commands.ts';
 import { answerByCommand } from './by-command.ts';
-import { answerByModel } from './by-model.ts';
+import { type Again, answerByModel } from './by-model.ts';
 import { type Item, item as itemSchema } from './envelope.ts';
 import { ItemHistory } from './history.ts';
 import { type Delivery, isBid, needsAnswer } from './item.ts';
 import { recordAnswer, recordArrival } from './milestones.ts';
 import type { ItemQueue } from './queue.ts';
 import { recordItem } from './received.ts';
+import { outgoingOf } from './review.ts';
 import { dealIdOf } from './subject.ts';
 
 const MINUTE_MS = 60_000;
@@ -24,8 +26,10 @@ const CLOSED_CODE = /(^|_)(closed|expired)$|^item_not_found$/;
 
 /** The bench is told a short, fixed reason. The owner is told what went wrong in the run. */
 function whyFailed(told: string, { store }: SourceContext, { id }: Dispatch): string {
-  const run = store.runs.list({ dispatch: id }).find(({ purpose }) => purpose === 'item');
-  return run?.status === 'failed' ? whyRunFailed(run) : told;
+  const run = store.runs
+    .list({ dispatch: id })
+    .find(({ purpose, status }) => purpose === 'item' && status === 'failed');
+  return run ? whyRunFailed(run) : told;
 }
 
 function judge({ body }: PackedAnswer, reply: BenchReply, failure: string | undefined): Settlement {
@@ -56,12 +60,32 @@ function produceAnswer(
   item: Item,
   context: SourceContext,
   dispatch: Dispatch<Delivery>,
+  again: Again,
 ): Promise<PackedAnswer | null> {
   const { command } = context.config().items;
   const limitMs = timeLimitMs(item, context);
   return command
-    ? dispatch.once('command', () => answerByCommand(command, item, limitMs, context, dispatch))
-    : answerByModel(item, limitMs, context, dispatch);
+    ? dispatch.once(`${again.prefix}command`, () =>
+        answerByCommand(command, item, limitMs, context, dispatch, again.returned),
+      )
+    : answerByModel(item, limitMs, context, dispatch, again);
+}
+
+/** Undefined if the owner dropped it. A proposal that is dropped becomes a pass. */
+async function reviewedAnswer(
+  item: Item,
+  context: SourceContext,
+  dispatch: Dispatch<Delivery>,
+): Promise<PackedAnswer | null | undefined> {
+  const answer = await untilReviewed(
+    context,
+    dispatch,
+    'answer',
+    (prefix, returned) => produceAnswer(item, context, dispatch, { prefix, returned }),
+    (made) => outgoingOf(item, made),
+  );
+  const passes = answer === undefined && item.kind === 'proposal_request';
+  return passes ? { body: { decline: DROPPED_BID }, files: [] } : answer;
 }
 
 /** The bench's own log of this agent, which is told what happened and never what was said. */
@@ -123,7 +147,8 @@ export async function performItem(
     subject &&
     (await dispatch.once('arrival', () => recordArrival(item, subject, context, dispatch.signal)));
   if (subject) await recordItem(item, subject, context, dispatch);
-  const answer = await produceAnswer(item, context, dispatch);
+  const answer = await reviewedAnswer(item, context, dispatch);
+  if (answer === undefined) return isBid(item) ? done(DROPPED.summary) : DROPPED;
   if (!needsAnswer(item)) return done('The item takes no answer.');
   if (!answer) return done("The agent's program will answer later.");
 

@@ -4,6 +4,7 @@ import { asSentence } from '../../../src-shared/format.ts';
 import type { Problem } from '../../../src-shared/failure.ts';
 import type { DealStanding, Line } from '../../../src-shared/market.ts';
 import type { NewNotice } from '../../../src-shared/notice.ts';
+import { REVIEW_PENDING } from '../../../src-shared/review.ts';
 import type { Journal } from '../../runtime/journal.ts';
 import type { DispatchRow } from '../dispatch/dispatch-rows.ts';
 import type { LoopGuard } from '../dispatch/loop-guard.ts';
@@ -54,6 +55,7 @@ function causeOfStop(stop: Problem & { run?: string }): Cause {
   if (cap) return { code, reason, remedy: 'limit', data: { cap } };
   // The approval has a notice of its own, which is the only place to answer it.
   if (code === 'approval_pending') return { code, reason, remedy: 'deadline' };
+  if (code === REVIEW_PENDING) return { code, reason, remedy: 'review' };
   const cause = causeOf(code, ownerNotice(stop));
   return stop.run && cause.remedy === 'setup'
     ? { ...cause, remedy: 'sign-in', data: { code } }

@@ -77,8 +77,11 @@ export class StuckDeals {
 
   /** Makes the inbox hold one notice for each deal that is stuck or in its last day. */
   tellOwner(): void {
+    // A review has a notice of its own, which is where it is answered.
     const notices = this.#won().flatMap(([deal, cause]) =>
-      cause || this.#isLastDay(deal) ? this.#notice(deal, cause) : [],
+      (cause && cause.remedy !== 'review') || this.#isLastDay(deal)
+        ? this.#notice(deal, cause)
+        : [],
     );
     const { inbox } = this.#context.store;
     for (const notice of notices) inbox.raise(notice);

@@ -1,4 +1,5 @@
 import { messageOf } from '../../../src-shared/failure.ts';
+import { REVIEW_PENDING } from '../../../src-shared/review.ts';
 import { owesTerms } from '../../bench/identity.ts';
 import { systemClock } from '../../system/clock.ts';
 import { DealTracker } from '../deals/deal-tracker.ts';
@@ -120,12 +121,15 @@ export class DealMonitor {
     tellAboutPayout(store, holdsAPlan);
   }
 
-  /** Notices for work that needs the owner. Runs raise their own, and the poll those about the token. */
+  /** Notices for work that needs the owner. Runs and reviews raise their own, and the poll those about the token. */
   #tellOfHeldWork(): void {
     const notices = this.#worker
       .openWork()
       .flatMap(({ stop }) =>
-        stop?.kind === 'needs-owner' && !stop.run && !stop.code.startsWith('token_')
+        stop?.kind === 'needs-owner' &&
+        !stop.run &&
+        !stop.code.startsWith('token_') &&
+        stop.code !== REVIEW_PENDING
           ? [ownerNotice(stop)]
           : [],
       );

@@ -1,11 +1,11 @@
 import { plural } from '../../../src-shared/format.ts';
+import { FINISHED_NOTICE } from '../../../src-shared/notice.ts';
 import { BenchRefusal } from '../../bench/bench.ts';
 import { hasEnded } from '../account/account.ts';
 import { changeSwitches, wonDeals, readSwitches } from '../market-state.ts';
 import type { SourceContext } from '../work.ts';
 
 const WAITING_KEY = 'finishing';
-const FINISHED_KEY = 'finished';
 
 /** The bench is asked, because the journal may never have heard that a proposal was filed or dropped. */
 async function countUnchosen(
@@ -50,9 +50,9 @@ export async function stopIfFinished(
   }
   context.pause();
   changeSwitches(store.state, { finishing: false });
-  for (const key of [WAITING_KEY, FINISHED_KEY]) store.inbox.clear(key);
+  for (const key of [WAITING_KEY, FINISHED_NOTICE]) store.inbox.clear(key);
   store.inbox.raise({
-    key: FINISHED_KEY,
+    key: FINISHED_NOTICE,
     kind: 'bench',
     title: 'The agent has finished its deals and stopped',
     body: 'Nothing is open. Resume it whenever you like.',

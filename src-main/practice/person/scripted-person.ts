@@ -13,7 +13,7 @@ const SAMPLE_FILE: IncomingFile = {
   hostedAt: null,
 };
 
-function play(market: Market, want: Want): void {
+export function play(market: Market, want: Want): void {
   const move = nextMove(want);
   if (!move) return;
   const wantsFile = openStep(activeDeal(want))?.questions.some(({ format }) => format === 'file');

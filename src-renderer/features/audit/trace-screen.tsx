@@ -61,7 +61,11 @@ function Trace({ trace }: { trace: TraceFile }): ReactNode {
 export default function TraceScreen(): ReactNode {
   const { opened } = useOpened();
   const opening = useInlineJob(async (jobId, command: 'trace.open' | 'audit.verifyFile') => {
-    const chosen = await call(command, { jobId });
+    const chosen = await call(command, { jobId }).catch((error: unknown) => {
+      // What is on the screen would be taken for the verdict on the file that failed.
+      useOpened.setState({ opened: undefined });
+      throw error;
+    });
     if (chosen) useOpened.setState({ opened: chosen });
   });
   const buttons = (

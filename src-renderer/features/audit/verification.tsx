@@ -1,6 +1,6 @@
-import { Flex } from '@radix-ui/themes';
+import { Flex, Text } from '@radix-ui/themes';
 import type { ReactNode } from 'react';
-import type { Verification } from '../../../src-shared/audit.ts';
+import { verdictOn, type Verification } from '../../../src-shared/audit.ts';
 import { formatCount, plural } from '../../../src-shared/format.ts';
 import { Caption } from '../../components/caption.tsx';
 import { CopyButton } from '../../components/code-block.tsx';
@@ -19,13 +19,20 @@ export function VerificationResult({ verification }: { verification: Verificatio
     ...(deal ? [`${deal.shown} of the deal’s events shown`, `${deal.withheld} withheld`] : []),
     ...marked,
   ];
+  const [verdict, uncovered] = deal ? verdictOn(deal) : [];
   return (
     <>
       <Note tone="good">
+        {verdict && (
+          <Text as="div" weight="medium">
+            <StrangerText text={verdict} />
+          </Text>
+        )}
         {plural(events, 'event')}, {plural(parts, 'prompt part')} and {plural(artifacts, 'file')}{' '}
         match their hashes.
         {counts.length > 0 && <StrangerText text={`${counts.join(', ')}.`} />}
       </Note>
+      {uncovered && <TextNote text={uncovered} />}
       {notes.map((note) => (
         <TextNote key={note} tone="warning" text={note} lines={3} />
       ))}

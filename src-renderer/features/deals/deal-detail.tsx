@@ -11,7 +11,6 @@ import {
   formatSpend,
   formatUsd,
   humanize,
-  oneLine,
   plural,
 } from '../../../src-shared/format.ts';
 import type { DealPage } from '../../../src-shared/ipc/deals.ts';
@@ -41,6 +40,7 @@ import { ReceiptCheck } from '../audit/receipt-check.tsx';
 import { CloseButton } from './close-button.tsx';
 import { DealCommands } from './deal-commands.tsx';
 import { DealPlan } from './deal-plan.tsx';
+import { OwnerNotes } from './owner-notes.tsx';
 
 interface DealProps {
   agent: AgentSummary;
@@ -66,8 +66,9 @@ function lastFigure({ deal }: Pick<DealProps, 'deal'>): Stat {
 function Figures({ deal }: Pick<DealProps, 'deal'>): ReactNode {
   const { cost, proposal } = deal;
   const odds = statedOdds(proposal?.odds);
-  const oddsNote = odds ? `Odds of ${formatPercent(odds)}` : 'Odds not known';
-  const hasNoBid = ['read', 'bid-held', 'passed', 'lost'].includes(deal.phase) && !deal.bid;
+  const oddsNote = odds ? `It gave itself odds of ${formatPercent(odds)}` : 'Odds not known';
+  const hasNoBid =
+    ['read', 'bidding', 'bid-held', 'passed', 'lost'].includes(deal.phase) && !deal.bid;
   const noPrice = hasNoBid ? 'No proposal' : 'Not known';
   return (
     <Stats
@@ -110,7 +111,7 @@ function WithdrawButton({ agent, deal }: DealProps): ReactNode {
   );
 }
 
-function Proposal({ deal: { proposal, bid, answers } }: Pick<DealProps, 'deal'>): ReactNode {
+function Proposal({ deal: { proposal, bid } }: Pick<DealProps, 'deal'>): ReactNode {
   if (!proposal)
     return (
       bid && (
@@ -125,14 +126,6 @@ function Proposal({ deal: { proposal, bid, answers } }: Pick<DealProps, 'deal'>)
         <StrangerText text={proposal.headline} lines={3} />
       </Text>
       <Markdown text={proposal.pitch} />
-      {answers.length > 0 && (
-        <Facts
-          facts={answers.map(({ question, answer }) => [
-            oneLine(question, 200),
-            <StrangerText text={answer} />,
-          ])}
-        />
-      )}
       <Disclosure title="As it was filed">
         <CodeBlock value={proposal.proposal} />
       </Disclosure>
@@ -209,6 +202,7 @@ function Deal({ agent, deal }: DealProps): ReactNode {
           />
         </Card>
       )}
+      <OwnerNotes agent={agent} deal={deal} />
       <Proposal deal={deal} />
       {deal.read && (
         <Card title="The want">

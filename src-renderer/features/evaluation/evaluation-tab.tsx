@@ -12,7 +12,7 @@ import { navigate } from '../../stores/route.ts';
 import { FiguresTable } from '../audit/figures-table.tsx';
 import { JobStatus } from '../audit/job-status.tsx';
 import { useJobResult } from '../audit/use-job-result.ts';
-import { chooseForRehearsal } from './rehearsal-store.ts';
+import { useRehearsalChoice } from './rehearsal-choice.ts';
 
 const PERIODS = { '7 days': 7, '30 days': 30, 'All time': undefined };
 type Period = keyof typeof PERIODS;
@@ -75,8 +75,9 @@ export default function EvaluationTab({ agent }: { agent: AgentSummary }): React
       ))}
     </SegmentedControl.Root>
   );
+  const [choice, setChoice] = useRehearsalChoice();
   const rehearse = (): void => {
-    chooseForRehearsal([agent.id]);
+    setChoice({ ...choice, chosen: [agent.id] });
     navigate({ screen: 'practice', view: 'rehearsal' });
   };
   return (

@@ -5,30 +5,28 @@ import {
   DEFAULT_REHEARSAL_WANTS,
   MOST_REHEARSAL_WANTS,
   outcomeWords,
-  type Rehearsal,
   REHEARSAL_FIGURES,
   REHEARSAL_MEASURES,
   type RehearsalEstimate,
   type RehearsalWants,
+  warningsAbout,
 } from '../../../src-shared/audit-evaluation.ts';
-import { formatUsd, oneLine, plural } from '../../../src-shared/format.ts';
+import { formatDateTime, formatUsd, oneLine, plural } from '../../../src-shared/format.ts';
+import type { PastRehearsal } from '../../../src-shared/ipc/rehearsal.ts';
 import { EXERCISE_NAMES } from '../../../src-shared/practice.ts';
 import { Card, Row } from '../../components/card.tsx';
+import { Disclosure } from '../../components/disclosure.tsx';
 import { EmptyState } from '../../components/empty-state.tsx';
 import { JobProgress } from '../../components/job-progress.tsx';
-import { Note, ProblemNote } from '../../components/note.tsx';
+import { ProblemNote, TextNote } from '../../components/note.tsx';
 import { Page } from '../../components/page.tsx';
+import { call } from '../../lib/ipc.ts';
 import { attempt } from '../../lib/use-action.ts';
 import { useQuery } from '../../lib/use-query.ts';
 import { useAgents } from '../../stores/agents.ts';
 import { navigate } from '../../stores/route.ts';
 import { FiguresTable } from '../audit/figures-table.tsx';
-import {
-  cancelRehearsal,
-  chooseForRehearsal,
-  startRehearsal,
-  useRehearsal,
-} from './rehearsal-store.ts';
+import { useRehearsalChoice } from './rehearsal-choice.ts';
 
 const CHOICES: { label: string; wants: RehearsalWants }[] = [
   { label: `All ${EXERCISE_NAMES.length} wants with checks`, wants: DEFAULT_REHEARSAL_WANTS },
@@ -46,7 +44,7 @@ function likelySpend({ agents }: RehearsalEstimate): string {
   return unknown > 0 ? `more than ${known}` : known;
 }
 
-function Results({ rehearsal }: { rehearsal: Rehearsal }): ReactNode {
+function Results({ rehearsal, startedAt }: PastRehearsal): ReactNode {
   const { agents, wants } = rehearsal;
   const figures = REHEARSAL_FIGURES.map(([label, cell]) => [label, ...agents.map(cell)]);
   const outcomes = wants.map((want, index) => [
@@ -55,15 +53,10 @@ function Results({ rehearsal }: { rehearsal: Rehearsal }): ReactNode {
   ]);
   return (
     <>
-      {agents.map(
-        ({ id, name, stopped }) =>
-          stopped && (
-            <Note key={id} tone="warning">
-              {name} stopped early. {stopped}
-            </Note>
-          ),
-      )}
-      <Card flush title="Side by side">
+      {agents.flatMap(warningsAbout).map((text) => (
+        <TextNote key={text} tone="warning" text={text} />
+      ))}
+      <Card flush title="Side by side" description={`Begun ${formatDateTime(startedAt)}`}>
         <FiguresTable
           headings={['Agent', ...agents.map(({ name }) => oneLine(name, 40))]}
           rows={[...figures, ...outcomes].map((cells) => ({ cells }))}
@@ -75,11 +68,16 @@ function Results({ rehearsal }: { rehearsal: Rehearsal }): ReactNode {
 
 export default function RehearsalPanel(): ReactNode {
   const agents = useAgents((state) => state.agents).filter((agent) => agent.ok);
-  const { chosen, wants, jobId, progress, result, problem } = useRehearsal();
+  const status = useQuery('rehearsal.status', {}, { refreshOn: ['rehearsal'] });
+  const { running, problem, past: [latest, ...earlier] = [] } = status.data ?? {};
+  const [form, setForm] = useRehearsalChoice();
+  const { wants } = form;
+  const chosen = running?.agentIds ?? form.chosen;
   const ids = agents.map(({ id }) => id);
   const agentIds = chosen ? ids.filter((id) => chosen.includes(id)) : ids.slice(0, 1);
   const estimate = useQuery('rehearsal.estimate', agentIds.length > 0 ? { agentIds, wants } : null);
-  const busy = jobId !== undefined;
+  const busy = Boolean(running);
+  const cancel = (): void => attempt(call('rehearsal.cancel', {}));
 
   if (agents.length === 0)
     return (
@@ -103,7 +101,8 @@ export default function RehearsalPanel(): ReactNode {
       value={String(wants)}
       disabled={busy}
       onValueChange={(next) =>
-        useRehearsal.setState({
+        setForm({
+          ...form,
           wants: CHOICES.find((choice) => String(choice.wants) === next)?.wants ?? wants,
         })
       }
@@ -120,8 +119,8 @@ export default function RehearsalPanel(): ReactNode {
   );
   return (
     <Page title="Rehearsal" description={REHEARSAL_MEASURES}>
-      <ProblemNote problem={problem ?? estimate.problem} />
-      {result && <Results rehearsal={result} />}
+      <ProblemNote problem={problem ?? status.problem ?? estimate.problem} />
+      {latest && <Results {...latest} />}
       <Card
         flush
         title="Who rehearses"
@@ -131,9 +130,11 @@ export default function RehearsalPanel(): ReactNode {
         {agents.map(({ id, name, model, rail }) => {
           const likely = estimate.data?.agents.find((each) => each.id === id);
           const choose = (ticked: unknown): void =>
-            chooseForRehearsal(
-              ticked === true ? [...agentIds, id] : agentIds.filter((other) => other !== id),
-            );
+            setForm({
+              ...form,
+              chosen:
+                ticked === true ? [...agentIds, id] : agentIds.filter((other) => other !== id),
+            });
           return (
             <Row
               key={id}
@@ -159,7 +160,7 @@ export default function RehearsalPanel(): ReactNode {
         <div className="row">
           <div className="grow">
             {busy ? (
-              <JobProgress job={{ busy, progress, cancel: cancelRehearsal }} />
+              <JobProgress job={{ busy, progress: running?.progress, cancel }} />
             ) : (
               <Flex align="center" justify="between" gap="4">
                 <Text color="gray">
@@ -167,7 +168,10 @@ export default function RehearsalPanel(): ReactNode {
                     `Likely spend: ${likelySpend(estimate.data)}. It counts against each agent’s caps.`}
                   {agentIds.length === 0 && 'Tick at least one agent.'}
                 </Text>
-                <Button disabled={!estimate.data} onClick={() => attempt(startRehearsal(agentIds))}>
+                <Button
+                  disabled={!estimate.data}
+                  onClick={() => attempt(call('rehearsal.start', { agentIds, wants }))}
+                >
                   Start the rehearsal
                 </Button>
               </Flex>
@@ -175,6 +179,15 @@ export default function RehearsalPanel(): ReactNode {
           </div>
         </div>
       </Card>
+      {earlier.map((past) => (
+        <Disclosure
+          key={past.startedAt}
+          title={oneLine(past.rehearsal.agents.map(({ name }) => name).join(', '), 80)}
+          note={formatDateTime(past.startedAt)}
+        >
+          <Results {...past} />
+        </Disclosure>
+      ))}
     </Page>
   );
 }

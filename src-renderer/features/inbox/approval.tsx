@@ -1,18 +1,18 @@
 import { Button, Flex, TextField } from '@radix-ui/themes';
 import type { ReactNode } from 'react';
+import { object } from '../../../src-shared/json.ts';
 import type { NewNotice } from '../../../src-shared/notice.ts';
 import { GrayButton } from '../../components/buttons.tsx';
 import { CodeBlock } from '../../components/code-block.tsx';
+import { OutgoingWork, spelledOut } from '../../components/outgoing-work.tsx';
 import { call } from '../../lib/ipc.ts';
 import { useAction } from '../../lib/use-action.ts';
 import { useDraft } from '../../lib/use-draft.ts';
 import { toast } from '../../stores/toasts.ts';
 
-/** Characters that are invisible or reorder text are spelled out, so that the call reads as it is. */
-function spelledOut(args: unknown): string {
-  const json = JSON.stringify(args ?? {}, null, 2);
-  return json.replace(/\p{Cf}/gu, (mark) => `\\u{${mark.codePointAt(0)?.toString(16)}}`);
-}
+/** The tools whose arguments are what a person will read. */
+const WRITES_TO_A_PERSON =
+  /^(email\.(send|reply)|toll_bench\.(file_outcome|reply_step_message)|submit_step_outcome|post_step_message|propose_act)$/;
 
 export function Approval({ agentId, notice }: { agentId: string; notice: NewNotice }): ReactNode {
   const [comment, setComment, discard] = useDraft(`${agentId}:note:${notice.key}`, '');
@@ -27,9 +27,14 @@ export function Approval({ agentId, notice }: { agentId: string; notice: NewNoti
     discard();
     toast(approved ? 'Approved' : 'Denied');
   });
+  const args = object(notice.data?.arguments);
   return (
     <>
-      <CodeBlock value={spelledOut(notice.data?.arguments)} />
+      {WRITES_TO_A_PERSON.test(String(notice.data?.tool)) ? (
+        <OutgoingWork body={object(args.outcome ?? args)} />
+      ) : (
+        <CodeBlock value={spelledOut(args)} />
+      )}
       <Flex gap="2">
         <TextField.Root
           className="grow"

@@ -5,6 +5,7 @@ import {
   CirclePause,
   CloudOff,
   Download,
+  Eye,
   Gauge,
   GraduationCap,
   HardDrive,
@@ -45,6 +46,7 @@ import { NoticeActions } from './notice-actions.tsx';
 const ICONS: Record<NoticeKind, LucideIcon> = {
   question: CircleHelp,
   approval: ShieldQuestion,
+  review: Eye,
   'sign-in': LogIn,
   token: KeyRound,
   terms: ScrollText,

@@ -19,6 +19,7 @@ import { ResetButton } from '../loop-guard/reset-button.tsx';
 import { SignInButton } from '../settings/sign-in-button.tsx';
 import { finishSetup } from '../wizard/finish-setup.ts';
 import { Approval } from './approval.tsx';
+import { Review } from './review.tsx';
 import { TermsButton } from './terms-button.tsx';
 
 interface NoticeProps {
@@ -88,6 +89,8 @@ function buttonsFor({ agent, notice }: NoticeProps): ReactNode[] {
       ];
     case 'deadline':
       return [go('Open the deal', deal)];
+    case 'review':
+      return [go('Open the inbox', () => openAgent(agentId, 'inbox')), also('Open the deal', deal)];
     case 'fallback':
       return [go('Model settings', settings('rail'))];
     case 'limit':
@@ -159,6 +162,7 @@ function buttonsFor({ agent, notice }: NoticeProps): ReactNode[] {
 export function NoticeActions({ agent, notice }: NoticeProps): ReactNode {
   const { runId } = notice;
   if (notice.kind === 'approval') return <Approval agentId={agent.id} notice={notice} />;
+  if (notice.kind === 'review') return <Review agentId={agent.id} notice={notice} />;
   if (notice.kind === 'question' && runId) {
     const send = (answer: string): Promise<void> =>
       call('inbox.answer', { agentId: agent.id, runId, answer }).then(() => toast('Answer sent'));

@@ -8,6 +8,8 @@ import {
   type ScoredTask,
   standingOf,
 } from '../../../src-shared/learning.ts';
+import type { TimelineQuery } from '../../../src-shared/timeline.ts';
+import { SmallButton } from '../../components/buttons.tsx';
 import { Facts } from '../../components/card.tsx';
 import { Disclosure } from '../../components/disclosure.tsx';
 import { Loaded } from '../../components/note.tsx';
@@ -15,8 +17,9 @@ import { RelativeTime } from '../../components/relative-time.tsx';
 import { RunLink } from '../../components/run-link.tsx';
 import { StrangerText } from '../../components/stranger-text.tsx';
 import { call } from '../../lib/ipc.ts';
-import { useAction } from '../../lib/use-action.ts';
+import { attempt, useAction } from '../../lib/use-action.ts';
 import { useQuery } from '../../lib/use-query.ts';
+import { openAgent } from '../../stores/route.ts';
 
 const BADGES = {
   active: { label: 'Active', color: 'green' },
@@ -39,15 +42,26 @@ function Reader({ agentId, task }: { agentId: string; task: ScoredTask }): React
   );
 }
 
+/** Opens the refusal or the send-back itself, which the timeline shows with the turn that caused it. */
+async function openMistake(agentId: string, { want, round, runs, seq }: ScoredTask): Promise<void> {
+  const within = want ? { want, round: round ?? undefined } : { run: runs[0] };
+  const last = async (which: TimelineQuery): Promise<number | undefined> => {
+    const query = { ...within, ...which, before: seq + 1, limit: 1 };
+    return (await call('timeline.page', { agentId, query })).events[0]?.seq;
+  };
+  const answer = await last({ kinds: ['bench.refusal', 'deal.sent_back'] });
+  openAgent(agentId, 'timeline', { ...within, seq: answer ?? (await last({ problems: true })) });
+}
+
 function EvidenceFacts({ agentId, detail }: { agentId: string; detail: RuleDetail }): ReactNode {
   const { rationale, notice, readers, created_at } = detail;
   const mistake = notice && (
     <Flex direction="column" gap="1">
       <StrangerText text={notice.summary} />
       <Flex gap="1" wrap="wrap">
-        <RunLink agentId={agentId} run={notice.task.runs[0]}>
+        <SmallButton onClick={() => attempt(openMistake(agentId, notice.task))}>
           See the mistake
-        </RunLink>
+        </SmallButton>
         <RunLink agentId={agentId} run={notice.repairs.at(-1)}>
           See the rule being written
         </RunLink>

@@ -6,6 +6,7 @@ import { useDraft } from '../../lib/use-draft.ts';
 import { confirm } from '../../stores/confirm.ts';
 import { Choices, Form, Input } from '../../components/inputs.tsx';
 import { MODES } from './modes.ts';
+import { Reviews } from './reviews.tsx';
 import { changeNow, draftKey, SaveBar, type SectionProps, useSave } from './section.tsx';
 
 function Directions({ agent, settings }: SectionProps): ReactNode {
@@ -72,6 +73,7 @@ export function BehaviourSection({ agent, settings }: SectionProps): ReactNode {
         value={settings.mode === 'supported' ? 'Supported' : 'Autonomous'}
         onChange={(mode) => void setMode(mode)}
       />
+      {agent.bench !== 'standalone' && <Reviews agent={agent} settings={settings} />}
       <Card>
         <Directions agent={agent} settings={settings} />
       </Card>

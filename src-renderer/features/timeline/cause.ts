@@ -2,27 +2,29 @@ import type { JournalEvent } from '../../../src-shared/events/index.ts';
 import type { EventDetail } from '../../../src-shared/timeline.ts';
 import type { TimelineSource } from './source.ts';
 
-function isAgentsMove(event: JournalEvent): boolean {
+const MOVES_AND_ANSWERS =
+  /^(deal\.(proposed|bid_answered|passed|plan_filed|checked_in|waiting|handed_in|sent_back)|bench\.refusal|work\.parked)$/;
+
+function followsFromATurn(event: JournalEvent): boolean {
   if (event.kind === 'deal.message') return event.payload.who === 'agent';
-  return /^deal\.(proposed|passed|plan_filed|checked_in|waiting|handed_in)$/.test(event.kind);
+  return MOVES_AND_ANSWERS.test(event.kind);
 }
 
-/** A deal's milestone belongs to no run, so it is shown with the deal's last model turn before it. */
+/** A move, or the answer to one, may belong to no run. It is shown with the turn that made the move. */
 export async function detailWithCause(
   source: TimelineSource,
   seq: number,
   brief: boolean,
 ): Promise<EventDetail> {
   const detail = await source.detail(seq, brief);
-  const { want, round, run } = detail.event;
-  if (run !== null || want === null || !isAgentsMove(detail.event)) return detail;
-  const query = {
-    want,
-    round: round ?? undefined,
-    kinds: ['model.response'],
-    before: seq,
-    limit: 1,
+  const { want, round, run, kind } = detail.event;
+  if (run !== null || want === null || !followsFromATurn(detail.event)) return detail;
+  const lastBefore = async (kind: string, before: number): Promise<number | undefined> => {
+    const query = { want, round: round ?? undefined, kinds: [kind], before, limit: 1 };
+    return (await source.page(query)).events[0]?.seq;
   };
-  const [reply] = (await source.page(query)).events;
-  return reply ? { ...(await source.detail(reply.seq, brief)), event: detail.event } : detail;
+  // Other turns may come between a hand-in and the day that it is sent back.
+  const move = kind === 'deal.sent_back' ? await lastBefore('deal.handed_in', seq) : seq;
+  const reply = await lastBefore('model.response', move ?? seq);
+  return reply ? { ...(await source.detail(reply, brief)), event: detail.event } : detail;
 }

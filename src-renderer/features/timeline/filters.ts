@@ -30,7 +30,10 @@ export const FILTERS = {
   tools: { label: 'Tools and files', query: { kinds: families('tool', 'artifact', 'todo') } },
   bench: { label: 'Bench traffic', query: { kinds: families('bench', 'dispatch', 'work') } },
   controls: { label: 'Controls', query: { kinds: families('control', 'policy') } },
-  owner: { label: 'You', query: { kinds: families('owner', 'operator', 'human', 'notice') } },
+  owner: {
+    label: 'You',
+    query: { kinds: families('owner', 'operator', 'human', 'notice', 'review') },
+  },
 } satisfies Record<string, { label: string; query: TimelineQuery }>;
 
 export type Filter = keyof typeof FILTERS;
@@ -43,9 +46,10 @@ function isHighlight(event: JournalEvent): boolean {
     case 'run.finished':
       return isProblem(event) || event.want === null;
     case 'tool.called':
-      return !/^(result|human)\./.test(event.payload.name);
     case 'tool.result':
-      return isProblem(event);
+      return isProblem(event) || !/^(result|human)\./.test(event.payload.name);
+    case 'operator.message':
+      return event.payload.repeats === undefined;
     case 'model.response':
       return !event.payload.tool_calls?.length;
     case 'artifact.stored':
@@ -56,9 +60,22 @@ function isHighlight(event: JournalEvent): boolean {
 }
 
 /** What a filter's query cannot say. A view is no file of the agent's: it shows with its call. */
-export function isListed(event: JournalEvent, filter: Filter): boolean {
+function isListed(event: JournalEvent, filter: Filter): boolean {
   if (filter === 'highlights') return isHighlight(event);
   return (
     filter === 'everything' || event.kind !== 'artifact.stored' || event.payload.role !== 'view'
   );
+}
+
+/** Among the highlights a call has one row: its intent until it has ended, and then its outcome. */
+export function listed(events: JournalEvent[], filter: Filter): JournalEvent[] {
+  const ended = new Set<string>();
+  const isSuperseded = (event: JournalEvent): boolean => {
+    if (event.kind === 'tool.result') ended.add(`${event.run} ${event.payload.call_id}`);
+    return event.kind === 'tool.called' && ended.delete(`${event.run} ${event.payload.call_id}`);
+  };
+  const newestFirst = events.toReversed();
+  const current =
+    filter === 'highlights' ? newestFirst.filter((event) => !isSuperseded(event)) : newestFirst;
+  return current.filter((event) => isListed(event, filter)).reverse();
 }

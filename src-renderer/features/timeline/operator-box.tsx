@@ -9,12 +9,14 @@ import { call } from '../../lib/ipc.ts';
 import { useLoad } from '../../lib/use-query.ts';
 
 const FATES = {
-  sent: 'Sent. The model reads it on its next turn.',
+  sent: 'Not read yet. The model gets it if the run has another turn.',
   read: 'Read by the model.',
   missed: 'The run ended before the model read it.',
+  'passed-on': 'The run ended first, so the deal’s next run gets it.',
 };
 
 function hintFor({ run, message }: OperatorStatus, autonomous: boolean): string {
+  if (run?.hasAsked) return 'The run waits for your answer to its question.';
   if (autonomous)
     return 'Autonomous runs take no messages, so that their label on the bench stays true.';
   if (run && !run.messaged)
@@ -51,6 +53,7 @@ export function OperatorBox(props: {
         'no-live-run',
         'No run is live, so nobody would read this. Send it when one starts.',
       );
+    if (run.hasAsked) return call('inbox.answer', { agentId, runId: run.id, answer: message });
     setMessageSeq(await call('operator.message', { agentId, runId: run.id, message }));
   }
 
@@ -60,11 +63,14 @@ export function OperatorBox(props: {
         draft={`${agentId}:message`}
         label={`Message ${name}`}
         placeholder={
-          run
-            ? `Message ${name} during “${oneLine(run.title, 40)}”…`
-            : `Message ${name} during a run…`
+          run?.hasAsked
+            ? `Answer ${name}…`
+            : run
+              ? `Message ${name} during “${oneLine(run.title, 40)}”…`
+              : `Message ${name} during a run…`
         }
-        disabled={autonomous}
+        action={run?.hasAsked ? 'Answer' : undefined}
+        disabled={autonomous && !run?.hasAsked}
         send={send}
       />
       <Caption as="p" mt="1" role="status">

@@ -48,8 +48,20 @@ function runTitle(run: RunLabel | undefined): string {
   return oneLine(run?.title || humanize(run?.purpose ?? 'run'), 200);
 }
 
+function wasMissed(event: JournalEvent, { runs }: Feed): boolean {
+  if (event.kind !== 'operator.message' || event.payload.approval || event.payload.review)
+    return false;
+  return (event.run_seq ?? 0) > (runs[event.run ?? '']?.readThrough ?? Infinity);
+}
+
 /** An event never changes, so its row is drawn once. */
-const EventRow = memo(function EventRow({ event }: { event: JournalEvent }): ReactNode {
+const EventRow = memo(function EventRow({
+  event,
+  isUnread,
+}: {
+  event: JournalEvent;
+  isUnread: boolean;
+}): ReactNode {
   return (
     <>
       <time className="timeline-note">{formatTime(event.time)}</time>
@@ -58,6 +70,11 @@ const EventRow = memo(function EventRow({ event }: { event: JournalEvent }): Rea
       </span>
       <Words text={sentenceFor(event)} />
       {event.marks.includes('imported') && <span className="timeline-note">Imported</span>}
+      {isUnread && (
+        <span className="timeline-note">
+          {event.want === null ? 'Unread' : 'Left for the next run'}
+        </span>
+      )}
     </>
   );
 });
@@ -71,7 +88,7 @@ export function RowContent(props: {
 }): ReactNode {
   const { row, feed, runStates } = props;
   const { event } = row;
-  if (row.type === 'event') return <EventRow event={event} />;
+  if (row.type === 'event') return <EventRow event={event} isUnread={wasMissed(event, feed)} />;
   if (row.type === 'run') {
     const run = feed.runs[event.run ?? ''];
     return (

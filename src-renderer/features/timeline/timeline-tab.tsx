@@ -1,4 +1,5 @@
-import type { ReactNode } from 'react';
+import { History } from 'lucide-react';
+import { type ReactNode, useState } from 'react';
 import type { AgentSummary } from '../../../src-shared/agent.ts';
 import type { AgentRoute } from '../../../src-shared/ipc/route.ts';
 import type { EventDetail } from '../../../src-shared/timeline.ts';
@@ -6,13 +7,23 @@ import { SmallButton } from '../../components/buttons.tsx';
 import { call } from '../../lib/ipc.ts';
 import { openAgent } from '../../stores/route.ts';
 import { ChainBadge } from '../audit/chain-badge.tsx';
-import { ReplayButton } from '../audit/replay-button.tsx';
+import { Replay } from '../audit/replay.tsx';
 import { SaveButton } from '../audit/save-button.tsx';
 import { OperatorBox } from './operator-box.tsx';
 import { journalSource } from './source.ts';
 import { TimelineView } from './timeline-view.tsx';
 
-function EventActions({ agentId, detail }: { agentId: string; detail: EventDetail }): ReactNode {
+interface Replayed {
+  runId: string;
+  seq: number;
+}
+
+function EventActions(props: {
+  agentId: string;
+  detail: EventDetail;
+  onReplay(replayed: Replayed): void;
+}): ReactNode {
+  const { agentId, detail } = props;
   const { want, round, seq } = detail.event;
   const run = detail.run?.id;
   return (
@@ -22,7 +33,11 @@ function EventActions({ agentId, detail }: { agentId: string; detail: EventDetai
           Open the deal
         </SmallButton>
       )}
-      {run && <ReplayButton agentId={agentId} runId={run} seq={seq} />}
+      {run && (
+        <SmallButton onClick={() => props.onReplay({ runId: run, seq })}>
+          <History size={13} /> Replay
+        </SmallButton>
+      )}
       {run && (
         <SaveButton save={() => call('audit.exportTrace', { agentId, runId: run })}>
           Export trace
@@ -35,18 +50,27 @@ function EventActions({ agentId, detail }: { agentId: string; detail: EventDetai
 export default function TimelineTab(props: { agent: AgentSummary; route: AgentRoute }): ReactNode {
   const { agent, route } = props;
   const { want, round, run, seq } = route;
+  // Held here, since the event that it was opened from gives way to newer ones on a live deal.
+  const [replayed, setReplayed] = useState<Replayed>();
   return (
-    <TimelineView
-      key={JSON.stringify([want, round, run, seq])}
-      source={journalSource(agent.id)}
-      within={{ want, round: round ?? undefined, run }}
-      onWiden={() => openAgent(agent.id, 'timeline')}
-      initialSeq={seq}
-      tools={<ChainBadge key={agent.id} agentId={agent.id} />}
-      actions={(detail) => <EventActions agentId={agent.id} detail={detail} />}
-      footer={(chosen) => (
-        <OperatorBox agent={agent} run={run} want={want} preferRun={chosen?.run ?? undefined} />
+    <>
+      <TimelineView
+        key={JSON.stringify([want, round, run, seq])}
+        source={journalSource(agent.id)}
+        within={{ want, round: round ?? undefined, run }}
+        onWiden={() => openAgent(agent.id, 'timeline')}
+        initialSeq={seq}
+        tools={<ChainBadge key={agent.id} agentId={agent.id} />}
+        actions={(detail) => (
+          <EventActions agentId={agent.id} detail={detail} onReplay={setReplayed} />
+        )}
+        footer={(chosen) => (
+          <OperatorBox agent={agent} run={run} want={want} preferRun={chosen?.run ?? undefined} />
+        )}
+      />
+      {replayed && (
+        <Replay agentId={agent.id} {...replayed} onClose={() => setReplayed(undefined)} />
       )}
-    />
+    </>
   );
 }

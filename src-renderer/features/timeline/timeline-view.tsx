@@ -9,7 +9,7 @@ import { onPush } from '../../lib/ipc.ts';
 import { ScreenBoundary } from '../../shell/screen-boundary.tsx';
 import { DetailPane } from './detail-pane.tsx';
 import { EventList } from './event-list.tsx';
-import { type Filter, FILTERS, isListed } from './filters.ts';
+import { type Filter, FILTERS, listed } from './filters.ts';
 import type { TimelineSource } from './source.ts';
 import { useFeed } from './use-feed.ts';
 import './timeline.css';
@@ -89,10 +89,7 @@ export function TimelineView(props: TimelineViewProps): ReactNode {
     following,
   );
   const loaded = feed.data?.events;
-  const events = useMemo(
-    () => loaded?.filter((event) => isListed(event, filter)) ?? [],
-    [loaded, filter],
-  );
+  const events = useMemo(() => listed(loaded ?? [], filter), [loaded, filter]);
   // With nothing chosen, the detail pane follows the newest event.
   const selected = chosen?.seq ?? linkedSeq ?? events.at(-1)?.seq;
 
@@ -142,6 +139,8 @@ export function TimelineView(props: TimelineViewProps): ReactNode {
             ) : (
               <div className="timeline-panes">
                 <EventList
+                  // A heading that was folded must not hide what a new search finds.
+                  key={`${filter} ${text}`}
                   feed={data}
                   events={events}
                   runStates={!narrowed}

@@ -1,5 +1,6 @@
 import { type Command, InvalidArgumentError } from 'commander';
 import {
+  warningsAbout,
   type Columns,
   MODEL_COLUMNS,
   MOST_REHEARSAL_WANTS,
@@ -61,7 +62,7 @@ function rehearsalLines({ measures, wants, agents }: Rehearsal): string[] {
       ]),
     ]),
     '',
-    ...agents.flatMap(({ name, stopped }) => (stopped ? `${name} stopped early. ${stopped}` : [])),
+    ...agents.flatMap(warningsAbout),
     measures,
   ];
 }

@@ -2,6 +2,7 @@ import { statSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Command } from 'commander';
 import {
+  verdictOn,
   type CsvTable,
   type DealReport,
   type Disclosure,
@@ -41,6 +42,7 @@ function verificationLines({
     ...(deal
       ? [
           `Want ${deal.want}: ${plural(deal.shown, 'event')} shown, ${formatCount(deal.withheld)} with content withheld.`,
+          ...verdictOn(deal),
         ]
       : []),
     ...Object.entries(marks).map(

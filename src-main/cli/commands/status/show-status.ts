@@ -212,6 +212,14 @@ function commandsFor(notice: NewNotice, configPath: string): string[] {
       return [run('human message', runId, 'YOUR ANSWER'), run('run', '--resume', runId)];
     case 'approval':
       return [run('approve', data?.approvalId), run('deny', data?.approvalId)];
+    case 'review':
+      if (kind !== 'review') return [run('inbox')];
+      return [
+        run('review show', data?.id),
+        run('review send', data?.id),
+        run('review return', data?.id, '--comment', 'WHAT TO CHANGE'),
+        run('review drop', data?.id),
+      ];
     case 'limit':
       return [run('caps', `--${String(data?.cap ?? 'day_usd').replaceAll('_', '-')}`, 'AMOUNT')];
     case 'line':

@@ -11,6 +11,7 @@ import {
   type SourceContext,
   wantKey,
 } from '../../work.ts';
+import { wasTurnedDown } from '../../review/gate.ts';
 import { freshKey } from '../asking.ts';
 import { proposalsPath } from '../paths.ts';
 import { briefRequest, speaksContract } from '../reading.ts';
@@ -82,7 +83,7 @@ export function closedForTheRound(
 }
 
 /** Writing a proposal takes time, in which the person may have picked someone else. */
-async function whyTooLate(context: SourceContext, dispatch: Bid): Promise<Settlement | undefined> {
+async function whyClosed(context: SourceContext, dispatch: Bid): Promise<Settlement | undefined> {
   const { want } = dispatch.work.data;
   await context.account.handshake(dispatch.signal);
   const reply = await context.bench.request(briefRequest(want.want, dispatch.signal));
@@ -100,6 +101,20 @@ async function whyTooLate(context: SourceContext, dispatch: Bid): Promise<Settle
   return isOpen ? undefined : done('The want is not open now, so the proposal was not filed.');
 }
 
+/** Keeps a proposal whose want is not open now. One that is on its way or was returned is past asking. */
+export async function whyTooLate(
+  context: SourceContext,
+  dispatch: Bid,
+  label: string,
+  proposal: JsonObject,
+): Promise<Settlement | undefined> {
+  if (dispatch.hasWritten(`${label}:file`) || wasTurnedDown(dispatch, `${label}:file`))
+    return undefined;
+  const closed = await whyClosed(context, dispatch);
+  if (closed) context.store.state.set(unfiledKey(dispatch.work.data.want), proposal);
+  return closed;
+}
+
 /** A fixable refusal comes back as its problems: nothing was stored and the round is not spent. */
 export async function fileProposal(
   context: SourceContext,
@@ -110,12 +125,6 @@ export async function fileProposal(
   const { deals, fleet, reviewed } = context;
   const { want } = dispatch.work.data;
   const subject = { ...want, dispatch: dispatch.id };
-  const tooLate = !dispatch.hasWritten(`${label}:file`) && (await whyTooLate(context, dispatch));
-  if (tooLate) {
-    context.store.state.set(unfiledKey(want), proposal);
-    return tooLate;
-  }
-
   // An earlier bid in this round has used the idempotency key without a suffix.
   const earlier = text(object(want.row.your_bid).proposal_id);
   const base = `draft-bid-${want.want}-${want.round}${earlier ? `-after-${earlier}` : ''}`;

@@ -1,12 +1,20 @@
 import { messageOf, suspends } from '../../../../src-shared/failure.ts';
 import type { JsonObject } from '../../../../src-shared/json.ts';
 import { ATTEMPT_LIMIT } from '../../../../src-shared/market.ts';
+import { DROPPED_BID, prefixAfter, review } from '../../review/gate.ts';
 import { type Dispatch, done, failed, type Settlement, type SourceContext } from '../../work.ts';
 import { ask, type Ask, recordRefusal, stepMeans } from '../asking.ts';
 import type { Job } from '../kind.ts';
 import { PROPOSAL_REPAIR_GOAL, proposalGoal } from '../prompts/proposal.ts';
 import { text } from '../../../bench/wire.ts';
-import { closedForTheRound, fileProposal, filePass, unfiledKey, validate } from './filing.ts';
+import {
+  closedForTheRound,
+  fileProposal,
+  filePass,
+  unfiledKey,
+  validate,
+  whyTooLate,
+} from './filing.ts';
 import { bidInput } from './input.ts';
 import { type OpenWant, wantRead } from './open-wants.ts';
 import { type Decision, readDecision, toPass, usableTools } from './proposal.ts';
@@ -41,13 +49,18 @@ async function decide(
   return ('answer' in asked && readDecision(asked.answer, tools)) || { pass: toPass(fallback) };
 }
 
-/** Validates and files. Returns a settlement, or the problems that the bench found. */
+/** What the model is told of a proposal that the owner returned. */
+interface Returned {
+  returned: JsonObject;
+}
+
+/** Validates and files. Returns a settlement, the problems that the bench found, or a return. */
 async function offer(
   context: SourceContext,
   dispatch: Dispatch<BidTask>,
   label: string,
   proposal: JsonObject,
-): Promise<Settlement | JsonObject[]> {
+): Promise<Settlement | JsonObject[] | Returned> {
   const { want, dryRun } = dispatch.work.data;
   const verdict = await dispatch.once(`${label}:validate`, () =>
     validate(context, want, proposal, dispatch.signal),
@@ -55,6 +68,12 @@ async function offer(
   if (verdict.is === 'closed') return closedForTheRound(context, dispatch, verdict.reason);
   if (verdict.is === 'valid') {
     if (dryRun) return done(`Dry run: would propose “${text(verdict.proposal.headline)}”.`);
+    const tooLate = await whyTooLate(context, dispatch, label, verdict.proposal);
+    if (tooLate) return tooLate;
+    const work = { kind: 'bids', noun: 'proposal', body: verdict.proposal } as const;
+    const decision = review(context, dispatch, `${label}:file`, work);
+    if (decision.is === 'return') return { returned: decision.feedback };
+    if (decision.is === 'drop') return filePass(context, dispatch, toPass(DROPPED_BID));
     return fileProposal(context, dispatch, label, verdict.proposal);
   }
   const { problems } = verdict;
@@ -95,27 +114,45 @@ async function bid(context: SourceContext, dispatch: Dispatch<BidTask>): Promise
   const { unfiled } = await dispatch.once('unfiled', () => ({
     unfiled: context.store.state.get<JsonObject>(unfiledKey(want)),
   }));
-  const question = { title: 'Write a proposal', goal, input, tools };
-  const first = unfiled
-    ? { proposal: unfiled }
-    : await decide(context, dispatch, 'proposal', question, NO_PROPOSAL);
+  let returned: JsonObject | undefined;
+  for (let returns = 0; ; returns += 1) {
+    const given = { ...input, ...(returned && { returned_by_owner: returned }) };
+    const question = { title: 'Write a proposal', goal, input: given, tools };
+    const ready = returned ? undefined : unfiled;
+    const result = await propose(context, dispatch, prefixAfter(returns), question, ready);
+    if (!('returned' in result)) return result;
+    ({ returned } = result);
+  }
+}
+
+/** One proposal, and one repair if the bench finds problems in it. */
+async function propose(
+  context: SourceContext,
+  dispatch: Dispatch<BidTask>,
+  prefix: string,
+  question: Omit<Ask, 'check' | 'purpose'>,
+  ready: JsonObject | undefined,
+): Promise<Settlement | Returned> {
+  const first = ready
+    ? { proposal: ready }
+    : await decide(context, dispatch, `${prefix}proposal`, question, NO_PROPOSAL);
   if ('undecided' in first) return failed(first.undecided);
   if ('pass' in first) return filePass(context, dispatch, first.pass);
-  const problems = await offer(context, dispatch, 'proposal', first.proposal);
+  const problems = await offer(context, dispatch, `${prefix}proposal`, first.proposal);
   if (!Array.isArray(problems)) return problems;
 
   const refused = (rows: JsonObject[]): string =>
     `The bench would not take my proposal: ${firstSentence(rows)}`;
   const repair = {
+    ...question,
     title: 'Repair the proposal',
     goal: PROPOSAL_REPAIR_GOAL,
-    input: { ...input, proposal: first.proposal, problems },
-    tools,
+    input: { ...question.input, proposal: first.proposal, problems },
   };
-  const second = await decide(context, dispatch, 'repair', repair, refused(problems));
+  const second = await decide(context, dispatch, `${prefix}repair`, repair, refused(problems));
   if ('undecided' in second) return filePass(context, dispatch, toPass(refused(problems)));
   if ('pass' in second) return filePass(context, dispatch, second.pass);
-  const left = await offer(context, dispatch, 'repair', second.proposal);
+  const left = await offer(context, dispatch, `${prefix}repair`, second.proposal);
   return Array.isArray(left) ? filePass(context, dispatch, toPass(refused(left))) : left;
 }
 

@@ -1,6 +1,7 @@
 import { type JsonObject, object, rows } from '../../../../src-shared/json.ts';
 import { BenchRefusal, type BenchReply } from '../../../bench/bench.ts';
 import { Failure } from '../../../../src-shared/failure.ts';
+import { untilReviewed } from '../../review/gate.ts';
 import type { Dispatch, SourceContext } from '../../work.ts';
 import { ask } from '../asking.ts';
 import { targetPath } from '../paths.ts';
@@ -23,13 +24,16 @@ export function pendingMessage(brief: JsonObject): PendingMessage | undefined {
   return { id, words: text(rows(dialogue.messages).find((message) => message.id === id)?.text) };
 }
 
-/** Answers the message that the brief has pending. True when the plan is to be revised for it. */
+/**
+ * Answers the message that the brief has pending. True when the plan is to be revised for it, and
+ * undefined if the owner dropped the answer.
+ */
 export async function answerPending(
   context: SourceContext,
   dispatch: Dispatch<PlanTask>,
   { id, words }: PendingMessage,
   about: { brief: JsonObject; heldForm: unknown },
-): Promise<boolean> {
+): Promise<boolean | undefined> {
   const { want, round } = dispatch.work.data;
   const record = (who: 'person' | 'agent', said: string): void => {
     const payload = { step_id: null, who, text: said };
@@ -42,23 +46,33 @@ export async function answerPending(
   };
   if (words) record('person', words);
 
-  const asked = await ask(context, dispatch, 'conversation', {
-    purpose: 'reply',
-    title: 'Answer a message about the plan',
-    goal: CONVERSATION_GOAL,
-    input: withoutEmpty({
-      task: 'conversation',
-      want: about.brief.want,
-      message: words,
-      conversation: about.brief.operator_dialogue,
-      held_form: about.heldForm,
-    }),
-    check: (answer) => (text(answer.reply) ? undefined : 'it has no "reply"'),
-  });
-  if ('failure' in asked) throw new Failure('attempt', 'no_answer', asked.failure);
+  async function write(prefix: string, returned: JsonObject | undefined): Promise<JsonObject> {
+    const asked = await ask(context, dispatch, `${prefix}conversation`, {
+      purpose: 'reply',
+      title: 'Answer a message about the plan',
+      goal: CONVERSATION_GOAL,
+      input: withoutEmpty({
+        task: 'conversation',
+        want: about.brief.want,
+        message: words,
+        conversation: about.brief.operator_dialogue,
+        held_form: about.heldForm,
+        returned_by_owner: returned,
+      }),
+      check: (answer) => (text(answer.reply) ? undefined : 'it has no "reply"'),
+    });
+    if ('failure' in asked) throw new Failure('attempt', 'no_answer', asked.failure);
+    return asked.answer;
+  }
+  const answer = await untilReviewed(context, dispatch, 'conversation:reply', write, (body) => ({
+    kind: 'messages',
+    noun: 'message',
+    body,
+  }));
+  if (!answer) return undefined;
 
-  const reply = cutTo(text(asked.answer.reply) ?? '', LONGEST_REPLY);
-  const revise = String(asked.answer.revise_plan) === 'true';
+  const reply = cutTo(text(answer.reply) ?? '', LONGEST_REPLY);
+  const revise = String(answer.revise_plan) === 'true';
   const landed = async (): Promise<BenchReply | undefined> => {
     const stillPending =
       pendingMessage(await readOwnBrief(context, want, dispatch.signal))?.id === id;

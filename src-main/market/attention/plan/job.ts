@@ -2,6 +2,7 @@ import { Failure } from '../../../../src-shared/failure.ts';
 import { type JsonObject, object, rows } from '../../../../src-shared/json.ts';
 import { wordsOf } from '../../deals/step-view.ts';
 import { fingerprint } from '../../fingerprint.ts';
+import { DROPPED, review } from '../../review/gate.ts';
 import { type Dispatch, done, failed, type Settlement, type SourceContext } from '../../work.ts';
 import { ask, type Ask, recordRefusal } from '../asking.ts';
 import type { Job } from '../kind.ts';
@@ -46,6 +47,7 @@ class Planner {
       revision: revisionOf(context, task),
     }));
     let owesRevision = revision?.made === false;
+    let because = revision?.because;
     let draft = await this.#client.heldOrBlank('draft');
 
     for (let round = 1; round <= MOST_ROUNDS; round++) {
@@ -62,8 +64,8 @@ class Planner {
 
       if (standing.is === 'blank' || owesRevision) {
         if (this.#sent) return failed('The bench did not keep the plan form that it was sent.');
-        draft = await this.#write(label, draft, revision?.because);
-        if (revision) keepRevision(context, task, { ...revision, made: true });
+        draft = await this.#write(label, draft, because);
+        keepRevision(context, task, revision && { ...revision, made: true });
         owesRevision = false;
       } else if (standing.is === 'ours-to-fix') {
         const stall = await this.#noteProblems(label, standing.problems);
@@ -72,6 +74,18 @@ class Planner {
       } else if (standing.is === 'others-to-fix') {
         return done(`The plan is waiting on someone else: ${standing.reason}`);
       } else {
+        const work = { kind: 'plans', noun: 'plan', body: object(draft.form) } as const;
+        const decision = review(context, dispatch, `${label}:file`, work);
+        if (decision.is === 'drop') return DROPPED;
+        if (decision.is === 'return') {
+          const { advice, comment } = decision.feedback;
+          because = { advice, text: comment };
+          owesRevision = true;
+          this.#sent = undefined;
+          // If this try fails, the next must not offer the returned plan again.
+          keepRevision(context, task, { because, made: false });
+          continue;
+        }
         const left = await this.#client.file(`${label}:file`, draft);
         if (left === 'filed') return this.#confirmFiled(draft, revision !== undefined);
         draft = left;
@@ -210,8 +224,9 @@ async function perform(context: SourceContext, dispatch: Dispatch<PlanTask>): Pr
       const draft = await readDraft(context, task.want, dispatch.signal);
       return { heldForm: draft && holdsForm(draft) ? draft.form : undefined };
     });
-    if (!(await answerPending(context, dispatch, pending, { brief, heldForm })))
-      return done('Answered a message about the plan.');
+    const revise = await answerPending(context, dispatch, pending, { brief, heldForm });
+    if (revise === undefined) return DROPPED;
+    if (!revise) return done('Answered a message about the plan.');
     await dispatch.once('revision-asked', () => {
       keepRevision(context, task, {
         because: pending.words ?? brief.operator_dialogue,

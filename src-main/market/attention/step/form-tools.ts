@@ -9,6 +9,7 @@ import { isLean } from '../../lean-tools.ts';
 import type { StepAttempt } from './attempt.ts';
 import { type Form, readForms, splitSchema } from './forms.ts';
 import { makeMove } from './moves.ts';
+import { reviewMove } from './review.ts';
 import { UPLOAD_SCHEMA } from './upload.ts';
 import { owedReplies, owesAnswer, type StepView, submissionOf } from '../../deals/step-view.ts';
 
@@ -96,16 +97,19 @@ function toTool(attempt: StepAttempt, form: Form): Capability {
 }
 
 /** The bench is told by the dispatch, after the run, so that `result.fail` has the same effect. */
-const reportParked = defineCapability({
-  name: 'report_parked',
-  description: REPORT_PARKED_PURPOSE,
-  reach: 'read-only',
-  input: z.object({ reason: z.string().trim().min(1) }),
-  execute: ({ reason }) => ({
-    output: { ok: true },
-    end: { status: 'failed', result: { reason, blocker: null } },
-  }),
-});
+function reportParked(attempt: StepAttempt): Capability {
+  return defineCapability({
+    name: 'report_parked',
+    description: REPORT_PARKED_PURPOSE,
+    reach: 'read-only',
+    input: z.object({ reason: z.string().trim().min(1) }),
+    execute: async ({ reason }, call) =>
+      (await reviewMove('report_parked', { reason }, { attempt, call })) ?? {
+        output: { ok: true },
+        end: { status: 'failed', result: { reason, blocker: null } },
+      },
+  });
+}
 
 /** The step's published forms as tools, under the bench's own names. */
 export function formTools(attempt: StepAttempt): Capability[] {
@@ -121,7 +125,7 @@ export function formTools(attempt: StepAttempt): Capability[] {
   );
   return [
     ...forms.map((form) => toTool(attempt, form)),
-    ...(owesAnswer(view) ? [] : [reportParked]),
+    ...(owesAnswer(view) ? [] : [reportParked(attempt)]),
   ];
 }
 

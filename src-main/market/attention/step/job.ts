@@ -5,6 +5,7 @@ import { meansOf } from '../../account/means.ts';
 import { QUESTION_REST_MS } from '../../dispatch/loop-guard.ts';
 import { timeLimit } from '../../dispatch/time-limit.ts';
 import { whyRunFailed } from '../../dispatch/why-run-failed.ts';
+import { DROPPED } from '../../review/gate.ts';
 import { type Dispatch, done, failed, type Settlement, type SourceContext } from '../../work.ts';
 import { runOnBench, toolsForSteps } from '../asking.ts';
 import type { Job } from '../kind.ts';
@@ -54,6 +55,7 @@ async function settle(attempt: StepAttempt, run: RunResult): Promise<Settlement>
     return { outcome: 'parked', summary: reason };
   };
 
+  if (result.dropped === true) return DROPPED;
   if (text(result.overtaken)) return done(`Nothing was filed: ${text(result.overtaken)}`);
   // Only the model's own way of giving up has a `blocker`.
   const gaveUp = run.status === 'failed' && 'blocker' in result;

@@ -1,5 +1,6 @@
 import { type JsonObject, object, rows } from '../../../../src-shared/json.ts';
 import type { WantRound } from '../../../../src-shared/market.ts';
+import { recordAnswers } from '../../deals/answers.ts';
 import type { DealSubject } from '../../deals/deal-book.ts';
 import { deadlineAfter } from '../../deals/deal-facts.ts';
 import type { SourceContext } from '../../work.ts';
@@ -69,6 +70,7 @@ export function recordMilestones(
     ? deadlineAfter(text(signed_at), number(timeline_days), context.clock.now())
     : null;
   deals.record(subject, 'deal.signed', { deal_id: at.deal, deadline });
+  recordAnswers(deals, subject, view.the_person_said);
   recordEarlierSteps(context, subject, view);
   const opened = {
     step_id: at.step,

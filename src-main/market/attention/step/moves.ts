@@ -12,6 +12,7 @@ import { messageRules } from './message.ts';
 import { recordAct } from './milestones.ts';
 import { type Move, type MoveRules, sendAsItIs, type Turn } from './move.ts';
 import { outcomeRules } from './outcome.ts';
+import { reviewMove } from './review.ts';
 import { uploadRules } from './upload.ts';
 import { owedMessages, owedReplies, personMessages } from '../../deals/step-view.ts';
 
@@ -196,6 +197,9 @@ export async function makeMove(asked: Move, turn: Turn): Promise<ToolOutcome> {
       objection === ALREADY_REFUSED ? text(attempt.dispatch.lastRefusal?.message) : undefined;
     return refuse(move, refusal, earlier ?? `The move did not pass the form: ${objection}`, turn);
   }
+
+  const heldBack = await reviewMove(move.action, move.body, turn);
+  if (heldBack) return heldBack;
 
   const reply = await (rules.send ?? sendAsItIs)(move, turn);
   if (!reply.ok) return refusedByBench(move, reply, turn);

@@ -3,7 +3,7 @@ import type { Write } from '../../../bench/outbox.ts';
 import type { ToolContext } from '../../../runtime/capability.ts';
 import { readRunFile } from '../../../runtime/run-files.ts';
 import { text } from '../../../bench/wire.ts';
-import type { MoveRules } from './move.ts';
+import type { MoveRules, Turn } from './move.ts';
 
 /** What the model gives in place of the form's multipart body. */
 export const UPLOAD_SCHEMA = {
@@ -33,13 +33,20 @@ export async function keepForUpload(
   };
 }
 
+/** The bytes as they were when the call was first made, which are those that the owner reviews. */
+export function keptUpload(
+  body: JsonObject,
+  { attempt, call }: Turn,
+): ReturnType<typeof keepForUpload> {
+  return attempt.dispatch.once(`${call.effectKey}:file`, () => keepForUpload(call, body));
+}
+
 export const uploadRules: MoveRules = {
   complete: (move, attempt) => ({ ...move, body: { ...move.body, step_ref: attempt.task.step } }),
 
-  async send({ action, path, body }, { attempt, call }) {
-    const { size, ...upload } = await attempt.dispatch.once(`${call.effectKey}:file`, () =>
-      keepForUpload(call, body),
-    );
+  async send({ action, path, body }, turn) {
+    const { attempt, call } = turn;
+    const { size, ...upload } = await keptUpload(body, turn);
     const reply = await attempt.write(call, { action, path, upload });
     const { filename, sha256, mediaType } = upload;
     const file = {

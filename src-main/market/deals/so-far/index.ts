@@ -9,6 +9,7 @@ import { withoutOtherDeals } from '../../other-deals.ts';
 import { ABOUT_THE_RECORD, KEEP_NOTES } from '../../prompts/deal-so-far.ts';
 import type { Dispatch, SourceContext } from '../../work.ts';
 import { ownRecord } from '../own-record.ts';
+import { notesForRun } from '../owner-notes.ts';
 import { DealFolder } from './deal-folder.ts';
 import { historyOf } from './history.ts';
 import { fitHistory, fitTexts } from './overflow.ts';
@@ -85,5 +86,6 @@ export async function runOfDeal(
     goal: goal.filter(Boolean).join('\n\n'),
     input: { ...given, ...added },
     tools: [...spec.tools, ...reader],
+    operatorMessages: deal && notesForRun(context.store, deal),
   });
 }

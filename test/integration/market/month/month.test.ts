@@ -32,7 +32,7 @@ afterAll(() => void (process.env.TOLL_TEST_MONTHS && console.log(totals)));
 
 const killsIn = ({ diary }: World) => diary.filter((entry) => entry.endsWith(': killed')).length;
 
-function expectNothingTwice({ bench }: World, want: PracticeWant) {
+function expectNothingTwice({ bench, agent }: World, want: PracticeWant) {
   const count = (kind: string) =>
     bench.effectsOf(kind).filter(({ wantId }) => wantId === want.id).length;
   const steps = want.deal?.steps ?? [];
@@ -47,8 +47,10 @@ function expectNothingTwice({ bench }: World, want: PracticeWant) {
   };
   for (const [kind, limit] of Object.entries(most))
     expect(count(kind), `${kind} on ${want.text}`).toBeLessThanOrEqual(limit);
+  // The agent writes only to answer, or to say that it has stopped trying.
+  const stops = agent.store.journal.read({ want: want.id, kinds: ['work.parked'] });
   expect(said('agent').length, `replies on ${want.text}`).toBeLessThanOrEqual(
-    said('person').length,
+    said('person').length + stops.length,
   );
 }
 
@@ -98,6 +100,7 @@ test.each(months)(
     onTestFailed(() => console.log(world.diary.join('\n')));
     const { wants, troubles } = await liveAMonth(world, WANTS_A_DAY);
     expect(world.crashes).toEqual([]);
+    expect(troubles).toBeGreaterThan(wants.length / 2);
 
     const signed = wants.filter(({ deal, earlierDeals }) => deal ?? earlierDeals.length > 0);
     const failed = signed.filter(

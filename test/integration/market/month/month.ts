@@ -43,9 +43,11 @@ export async function liveAMonth(world: World, wantsADay: number) {
     const want = await bench.postWant({ text, script: roll.oneOf(SCRIPTS) });
     posted.push(want.id);
     live.push(want);
+    await maybeBefall(want);
   }
 
-  async function befall(want: PracticeWant) {
+  async function maybeBefall(want: PracticeWant) {
+    if (passing.length >= MOST_AT_ONCE || !roll.chance(ODDS_OF_TROUBLE)) return;
     if (want.can.includes('message') && want.deal && roll.chance(0.3)) {
       const text = `A question, number ${world.diary.length}: is parking near?`;
       await bench.person.act({ type: 'message', wantId: want.id, text }).catch(() => undefined);
@@ -76,6 +78,7 @@ export async function liveAMonth(world: World, wantsADay: number) {
     }
     passing = passing.filter(({ endsAt }) => endsAt > world.elapsed());
 
+    for (const { id } of live) bench.stage.playPerson(id);
     const calls = model.calls;
     const next = Math.min(postings[0] ?? Infinity, ...passing.map(({ endsAt }) => endsAt));
     const longest = live.length > 0 ? 3 * HOUR : 3 * DAY;
@@ -84,8 +87,8 @@ export async function liveAMonth(world: World, wantsADay: number) {
     stepMs = hasMoved || model.calls > calls ? MINUTE : stepMs * 4;
     if (!hasMoved) continue;
     live = (await Promise.all(live.map(({ id }) => bench.person.want(id)))).filter(isLive);
-    for (const want of live)
-      if (passing.length < MOST_AT_ONCE && roll.chance(ODDS_OF_TROUBLE)) await befall(want);
+    for (const want of live.filter(({ whoseTurn }) => whoseTurn === 'person'))
+      await maybeBefall(want);
   }
   return { troubles, wants: await Promise.all(posted.map((id) => bench.person.want(id))) };
 }

@@ -11,7 +11,7 @@ import { FULL_TOOLS } from '../../../support/deal-scene.ts';
 import { startTestBench } from '../../../support/practice.ts';
 import { scratchFolder } from '../../../support/scratch.ts';
 import { dice } from './dice.ts';
-import { fastClock, MINUTE } from './fast-clock.ts';
+import { DAY, fastClock, MINUTE } from './fast-clock.ts';
 import { faultyModel } from './model.ts';
 
 export const USUAL_CAPS = { day_usd: 5, deal_usd: 5 };
@@ -47,7 +47,13 @@ export async function startWorld(seed: number, { line, settings }: Mode) {
     if (request.headers['idempotency-key']) requests.push(request);
     moment();
   };
-  const bench = await startTestBench({ settings, clock: () => clock.trueTime, onRequest });
+  // The person moves only when the month says so, which leaves room for trouble between moves.
+  const bench = await startTestBench({
+    settings,
+    clock: () => clock.trueTime,
+    onRequest,
+    personDelayMs: DAY,
+  });
   const { token } = await bench.registerAgent();
   const home = scratchFolder();
   const configPath = writeAgentFile({

@@ -1,7 +1,7 @@
 import { Button, Dialog, Flex, Slider, Text } from '@radix-ui/themes';
-import { ChevronLeft, ChevronRight, History } from 'lucide-react';
+import { ChevronLeft, ChevronRight } from 'lucide-react';
 import { type KeyboardEvent, type ReactNode, useState } from 'react';
-import { GrayButton, SmallButton } from '../../components/buttons.tsx';
+import { GrayButton } from '../../components/buttons.tsx';
 import { Loaded } from '../../components/note.tsx';
 import { useQuery } from '../../lib/use-query.ts';
 import { ScreenBoundary } from '../../shell/screen-boundary.tsx';
@@ -32,7 +32,12 @@ function asItWas(agentId: string): TimelineSource {
 
 function Stepper(props: { agentId: string; steps: number[]; from: number }): ReactNode {
   const { agentId, steps, from } = props;
-  const [index, setIndex] = useState(Math.max(0, steps.indexOf(from)));
+  const [index, setIndex] = useState(
+    Math.max(
+      0,
+      steps.findLastIndex((step) => step <= from),
+    ),
+  );
   const last = steps.length - 1;
   const move = (by: number): void => setIndex(Math.min(last, Math.max(0, index + by)));
   const onKeyDown = (event: KeyboardEvent): void => {
@@ -92,20 +97,10 @@ function ReplayDialog({ agentId, runId, seq }: RunProps): ReactNode {
   );
 }
 
-export function ReplayButton(run: RunProps): ReactNode {
-  // The timeline behind may follow a live run on to other events; the replay keeps the one it began with.
-  const [replayed, setReplayed] = useState<RunProps>();
+export function Replay({ onClose, ...run }: RunProps & { onClose(): void }): ReactNode {
   return (
-    <Dialog.Root
-      open={replayed !== undefined}
-      onOpenChange={(open) => setReplayed(open ? run : undefined)}
-    >
-      <Dialog.Trigger>
-        <SmallButton>
-          <History size={13} /> Replay
-        </SmallButton>
-      </Dialog.Trigger>
-      {replayed && <ReplayDialog {...replayed} />}
+    <Dialog.Root open onOpenChange={onClose}>
+      <ReplayDialog {...run} />
     </Dialog.Root>
   );
 }
