@@ -37,9 +37,14 @@ test('a deal is replayed, exported, checked and found on the record', async ({
   await app.review('chain');
   await page.keyboard.press('Escape');
 
-  await page.getByText('Wrote up the step’s outcome').last().click();
+  await page.getByText('Sent the step’s outcome').last().click();
   await button('Replay').click();
   const step = dialog.getByRole('region', { name: 'This step' });
+  while (!(await step.getByRole('heading').first().innerText()).startsWith('Set out to')) {
+    const before = await step.getByText(/Event \d+/).innerText();
+    await button('Back').click();
+    await expect(step).not.toContainText(before);
+  }
   await expect(step).toContainText('Pending');
   await app.review('replay');
   await dialog.getByRole('slider').press('Home');
@@ -62,6 +67,12 @@ test('a deal is replayed, exported, checked and found on the record', async ({
   await dialog.getByRole('checkbox', { name: 'The person’s words' }).click();
   await expect(preview).toContainText('cafés');
   await app.chooseInDialogs(join(home, 'deal.html'));
+  writeFileSync(join(home, 'deal.proof.jsonl'), 'An earlier proof');
+  const asked = await app.answerMessageBoxes(0);
+  await button('Export').click();
+  await expect.poll(asked).toEqual([expect.stringContaining('Replace deal.proof.jsonl?')]);
+  expect(readFileSync(join(home, 'deal.proof.jsonl'), 'utf8')).toBe('An earlier proof');
+  await app.answerMessageBoxes(1);
   await button('Export').click();
   await expect(dialog).toContainText('match their hashes');
   expect(readFileSync(join(home, 'deal.html'), 'utf8')).toContain('cafés');
@@ -86,7 +97,15 @@ test('a deal is replayed, exported, checked and found on the record', async ({
   await app.go('Trace files');
   await app.chooseInDialogs(join(home, 'deal.proof.jsonl'));
   await button('Check an exported deal…').click();
-  await expect(page.getByText('match their hashes')).toBeVisible();
+  await expect(
+    page.getByText(/^Wren’s deal “Find me three quiet cafés” was delivered/),
+  ).toBeVisible();
+  await expect(page.getByText(/^The hashes do not cover/)).toBeVisible();
+  await app.review('proof-verdict');
+  await app.chooseInDialogs(join(home, 'deal.html'));
+  await button('Check an exported deal…').click();
+  await expect(page.getByRole('alert')).toContainText('is not an exported deal');
+  await expect(page.getByText('match their hashes')).toBeHidden();
 
   behindTheTriggers(dataDirectory, "UPDATE events SET time = 'never' WHERE seq = 5");
   await app.go('Wren');
@@ -112,6 +131,7 @@ test('two agents rehearse side by side, and files from elsewhere open', async ({
     await button(label).click();
   };
 
+  await app.go('Wren');
   await app.tab('Evaluation');
   await button('Rehearse…').click();
   await page.getByRole('checkbox', { checked: false }).click();
@@ -120,6 +140,11 @@ test('two agents rehearse side by side, and files from elsewhere open', async ({
   await expect(page.getByText('Likely spend: $0.00')).toBeVisible();
   await button('Start the rehearsal').click();
   await expect(page.getByRole('progressbar')).toBeVisible();
+  // The page forgets all that it held.
+  await page.reload();
+  await app.go('Wren');
+  await app.tab('Evaluation');
+  await button('Rehearse…').click();
   await expect(page.getByRole('row', { name: 'Deals completed 1 of 1 1 of 1' })).toBeVisible({
     timeout: 90_000,
   });
@@ -154,7 +179,7 @@ test('two agents rehearse side by side, and files from elsewhere open', async ({
   );
   await expect(page.getByRole('region', { name: 'Summary' })).toContainText('3 tool calls');
   await expect(page.getByText(/^Flagged: poll was called 3 times/)).toBeVisible();
-  await page.getByText('Used poll').first().click();
+  await page.getByText('Set out to use poll').first().click();
   await expect(page.getByRole('region', { name: 'Event detail' })).toContainText('"job": 7');
   await app.review('trace');
 });

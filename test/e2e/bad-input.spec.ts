@@ -152,6 +152,7 @@ test('a long timeline pages, searches and follows, and a broken agent is only it
   const { page } = app;
   const row = (text: string) =>
     page.getByRole('listbox', { name: 'Events' }).getByText(text, { exact: true });
+  await app.go('Wren');
   await app.tab('Timeline');
   await expect(row('Note 3000')).toBeInViewport();
   expect(await page.getByRole('option').count()).toBeLessThan(80);

@@ -150,7 +150,11 @@ test('a signed deal that is parked on the item line shows everywhere, and goes o
   await expect(page.getByRole('region', { name: 'In flight' })).toContainText('Step 1 in review');
   await expect(heldUp).toBeHidden();
 
+  await app.call('practice.act', {
+    action: { type: 'post-want', want: { text: 'Find me a florist' } },
+  });
   await app.tab('Deals');
+  await page.getByRole('button', { name: /^Find me a florist Proposed/ }).click();
   await page.getByRole('button', { name: 'Withdraw' }).click();
   await page.getByLabel('Reason').fill('We cannot take this on.');
   await page.getByRole('dialog').getByRole('button', { name: 'Withdraw' }).click();

@@ -11,7 +11,9 @@ test('an owner reviews a bid, a plan and a hand-in, and writes to the deal', asy
     runtime: { tools: [...DEFAULT_TOOLS, ...CORE_BENCH_TOOLS] },
     toll_bench: { connected: true, practice: true, line: 'items' },
   };
-  await withHarness(env, (harness) => addPracticeAgent(harness, 'Wren', { config }));
+  const { id: agentId } = await withHarness(env, (harness) =>
+    addPracticeAgent(harness, 'Wren', { config }),
+  );
   const app = await launch();
   const { page } = app;
   const button = (name: string) => page.getByRole('button', { name, exact: true });
@@ -34,8 +36,9 @@ test('an owner reviews a bid, a plan and a hand-in, and writes to the deal', asy
   await expect(page.getByRole('alert')).toContainText('Say what should change');
   await page.getByLabel('What should change').fill('Say who you are.');
   await app.review('review-bid');
+  const returned = await card('proposal').elementHandle();
   await button('Return').click();
-  await expect(page.getByLabel('What should change')).toHaveValue('');
+  await returned.waitForElementState('hidden');
   await button('Send').click();
   await expect(card('plan').getByRole('listitem')).not.toHaveCount(0);
   await app.review('review-plan');
@@ -58,8 +61,21 @@ test('an owner reviews a bid, a plan and a hand-in, and writes to the deal', asy
   await app.tab('Overview');
   await expect(page.getByText('The hand-in waits for your review.').first()).toBeVisible();
   await app.review('overview-review');
-  await app.tab('Inbox');
-  await button('Send').click();
+
+  // The deal moves on behind a replay, which stays open.
+  await app.tab('Timeline');
+  await page
+    .getByRole('option', { name: /The model filled in its answer/ })
+    .last()
+    .click();
+  await button('Replay').click();
+  const { data } = (await app.call('inbox.list', { agentId })).find(
+    ({ kind }) => kind === 'review',
+  );
+  await app.call('inbox.review', { agentId, reviewId: data.id, verdict: 'send' });
+  await expect(page.getByText(/^Handed in its work/).first()).toBeAttached();
+  await page.getByRole('dialog').getByRole('button', { name: 'Close' }).click();
+
   await app.tab('Deals');
   await page.getByText(want.text).first().click();
   await expect(notes).toContainText('You · Read');

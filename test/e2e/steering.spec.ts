@@ -58,7 +58,7 @@ test('the owner writes to a run, answers its question, and approves its call aft
   await expect(app.page.getByText('reported as Supported. It cannot be taken back')).toBeVisible();
   await app.page.getByRole('textbox', { name: 'Message Wren' }).fill('Keep it short');
   await app.page.keyboard.press('Enter');
-  await expect(app.page.getByText('Sent. The model reads it')).toBeVisible();
+  await expect(app.page.getByText('Not read yet.')).toBeVisible();
   await model.calls('state.save', { checkpoint: { drafts: 0 } });
   expect(await model.asked()).toContain('Keep it short');
   await expect(app.page.getByText('Read by the model.')).toBeVisible();
@@ -72,10 +72,15 @@ test('the owner writes to a run, answers its question, and approves its call aft
   await app.review('timeline-detail');
   await expect.poll(() => app.keepsMachineAwake()).toBe(false);
 
-  await app.tab('Inbox');
-  await app.page.getByRole('textbox', { name: 'Your answer' }).fill('Saturday');
+  await app.page.getByRole('textbox', { name: 'Message Wren' }).fill('Saturday');
   await app.page.getByRole('button', { name: 'Answer', exact: true }).click();
   expect(await model.asked()).toContain('Saturday');
+
+  await model.calls('human.request', { question: 'At what time?' });
+  await app.tab('Inbox');
+  await app.page.getByRole('textbox', { name: 'Your answer' }).fill('At noon');
+  await app.page.getByRole('button', { name: 'Answer', exact: true }).click();
+  expect(await model.asked()).toContain('At noon');
   await model.calls('files.write', { path: 'invitation.txt', content: 'Come on Saturday' });
   await app.page.getByRole('button', { name: 'Approve' }).waitFor();
   await app.quit();

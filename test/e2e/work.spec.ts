@@ -95,7 +95,7 @@ test('the owner sees a deal’s files, its commands and what the model was shown
     await expect(detail.locator('pre').first()).toContainText('<h1>Oak Street Bakery</h1>');
     expect(await page.evaluate(() => 'ranInTheWindow' in window)).toBe(false);
 
-    await choose(/Wrote up the step/);
+    await choose(/Sent the step’s outcome/);
     await detail.getByRole('button', { name: /Tool results.*1 picture/ }).click();
     await detail.getByRole('img', { name: /^view\./ }).scrollIntoViewIfNeeded();
     await app.review('work-timeline-seen');

@@ -27,7 +27,10 @@ export function readWake({ messages, tools, expects }: ModelRequest): Wake {
     goal: words(wake.goal) || opening,
     input: object(wake.input),
     tools,
-    results: blocks.filter((block) => block.type === 'tool_result'),
+    // A script cannot act on the owner's comment, so it makes a move that they returned again.
+    results: blocks
+      .filter((block) => block.type === 'tool_result')
+      .filter(({ output }) => !('advice' in output && 'comment' in output)),
     expects,
   };
 }

@@ -117,7 +117,7 @@ test("a foreign trace's allow is no flag, and hides no finding", async () => {
     payload: { action: 'allow', name: 'search', reason: 'Listed' },
   };
   const lines = [allow, same, same, same, same].map((line, sequence) =>
-    JSON.stringify({ sequence, ...line }),
+    JSON.stringify({ sequence, runtime: 'theirs', ...line }),
   );
   const path = join(scratchFolder(), 'theirs.jsonl');
   writeFileSync(path, lines.join('\n'));

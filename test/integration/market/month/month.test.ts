@@ -27,7 +27,7 @@ const months = Array.from({ length: SEEDS }, (_, index) => {
   return { seed, mode, name: [mode.line, mode.settings.bare ?? []].flat().join(', ') };
 });
 
-const totals = { months: 0, deals: 0, troubles: 0, kills: 0 };
+const totals = { months: 0, deals: 0, troubles: 0, kills: 0, givenUp: 0 };
 afterAll(() => void (process.env.TOLL_TEST_MONTHS && console.log(totals)));
 
 const killsIn = ({ diary }: World) => diary.filter((entry) => entry.endsWith(': killed')).length;
@@ -54,23 +54,36 @@ function expectNothingTwice({ bench, agent }: World, want: PracticeWant) {
   );
 }
 
-/** What the bench took, the agent knows that it took, and so had no reason to send again. */
+/**
+ * What the bench took, the agent knows that it took. The one exception is a write whose replies
+ * kept failing until its deal was over, which the journal shows as given up. Returns their number.
+ */
 function expectNothingLost({ bench, agent, keyedRequests }: World) {
   const { journal } = agent.store;
   const paths = new Map(
     journal.read({ kinds: ['bench.write'] }).map(({ payload }) => [payload.write_id, payload.path]),
   );
-  const known = journal
-    .read({ kinds: ['bench.reply'] })
-    .flatMap(({ payload }) => (payload.ok ? [paths.get(payload.write_id)] : []));
+  const replies = journal.read({ kinds: ['bench.reply'] });
+  const known = replies.flatMap(({ payload }) => (payload.ok ? [paths.get(payload.write_id)] : []));
+  const givenUp = replies
+    .filter(({ payload }) => payload.status === 0)
+    .filter(
+      ({ want, seq }) =>
+        journal.read({ want: want ?? '', before: seq, kinds: ['deal.ended'] }).length,
+    )
+    .map(({ payload }) => paths.get(payload.write_id));
   const unknown = keyedRequests
     .filter(({ agentId, reply, replayed }) => agentId && reply?.ok === true && !replayed)
-    .filter(({ path }) => !known.includes(path) || !known.splice(known.indexOf(path), 1));
-  expect(unknown.map(({ path }) => path).filter((path) => !path.endsWith('/ack'))).toEqual([]);
-  expect(journal.read({ kinds: ['deal.handed_in'] }).length, 'hand-ins on record').toBe(
-    bench.effectsOf('outcome.filed').length,
-  );
+    .map(({ path }) => path)
+    .filter((path) => !path.endsWith('/ack'))
+    .filter((path) => !known.includes(path) || !known.splice(known.indexOf(path), 1));
+  expect(givenUp).toEqual(expect.arrayContaining(unknown));
+  const unrecorded =
+    bench.effectsOf('outcome.filed').length - journal.read({ kinds: ['deal.handed_in'] }).length;
+  expect(unrecorded, 'hand-ins not on record').toBeGreaterThanOrEqual(0);
+  expect(unrecorded, 'hand-ins not on record').toBeLessThanOrEqual(unknown.length);
   expect(agent.store.database.all('SELECT row FROM dispatches')).toEqual([]);
+  return unknown.length;
 }
 
 function expectSpendInsideCaps(world: World) {
@@ -109,7 +122,7 @@ test.each(months)(
     expect(failed.map(({ text, standing }) => `${text}: ${standing}`)).toEqual([]);
     expect(signed.length).toBeGreaterThan(wants.length / 2);
     for (const want of wants) expectNothingTwice(world, want);
-    expectNothingLost(world);
+    totals.givenUp += expectNothingLost(world);
     expectSpendInsideCaps(world);
 
     totals.months += 1;

@@ -32,6 +32,7 @@ export async function liveAMonth(world: World, wantsADay: number) {
   const posted: string[] = [];
   let live: PracticeWant[] = [];
   let passing: { endsAt: number; name: string; end(): void }[] = [];
+  const raisedCaps = new Set<string>();
   let troubles = 0;
   let ownerLooksAt = 0;
   let stepMs = MINUTE;
@@ -68,8 +69,13 @@ export async function liveAMonth(world: World, wantsADay: number) {
     }
     if (world.elapsed() >= ownerLooksAt) {
       ownerLooksAt = world.elapsed() + OWNER_LOOKS_EVERY;
-      for (const notice of world.agent.store.inbox.list())
-        if (notice.needsOwner) await actOn(notice, world);
+      for (const notice of world.agent.store.inbox.list()) {
+        // Only the worker runs here, and another duty clears a cap's notice once the cap is raised.
+        const id = `${notice.key} ${notice.raisedAt}`;
+        if (!notice.needsOwner || raisedCaps.has(id)) continue;
+        if (notice.key.startsWith('spend:')) raisedCaps.add(id);
+        await actOn(notice, world);
+      }
     }
     for (const { name, end } of passing.filter(({ endsAt }) => endsAt <= world.elapsed())) {
       world.note(`over: ${name}`);

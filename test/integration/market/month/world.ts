@@ -39,12 +39,14 @@ export async function startWorld(seed: number, { line, settings }: Mode) {
   const clock = fastClock(lookForRest);
   const began = clock.trueTime;
   let killIn = 0;
+  let hasCalled = false;
   /** Each commit, request and model call is a moment at which a kill can come. */
   const moment = () => void ((killIn -= 1) === 0 && kill());
   const model = faultyModel(dice(`${seed}:model`), clock, moment);
   const requests: SeenRequest[] = [];
   const onRequest = (request: SeenRequest) => {
     if (request.headers['idempotency-key']) requests.push(request);
+    hasCalled = true;
     moment();
   };
   // The person moves only when the month says so, which leaves room for trouble between moves.
@@ -73,6 +75,7 @@ export async function startWorld(seed: number, { line, settings }: Mode) {
     const { agent, stop } = life;
     const { database } = agent.store;
     const { onCommit } = database;
+    hasCalled = false;
     database.onCommit = () => (onCommit?.(), moment());
     life.watching = agent.market
       .watch({ waitSeconds: 0 }, stop.signal)
@@ -98,7 +101,9 @@ export async function startWorld(seed: number, { line, settings }: Mode) {
   function isAtRest() {
     if (life.stop.signal.aborted) return true;
     const running = `SELECT 1 FROM dispatches WHERE row ->> 'running'`;
-    return clock.sleepers() >= WORKER_LOOPS && !life.agent.store.database.get(running);
+    // While a new process waits to make its first call, what a kill cut off is still marked so.
+    const isWorking = hasCalled && life.agent.store.database.get(running);
+    return clock.sleepers() >= WORKER_LOOPS && !isWorking;
   }
 
   /** Resolves when the worker has done all that it can without more time. */
