@@ -73,13 +73,23 @@ const LAID_OUT = [
   'file_url',
   'files',
 ];
-const BOOKKEEPING = /(^|_)(id|ref)s?$|^(action|answering|agent_cost|revise_plan|path)$/;
+const BOOKKEEPING = /(^|_)(id|ref)s?$|^(action|answering|agent_cost|revise_plan|path|format|type)$/;
 
 const wordsOf = (value: unknown): string => (typeof value === 'string' ? value.trim() : '');
 
-function inWords(value: unknown): string {
-  if (Array.isArray(value)) return value.map(inWords).filter(Boolean).join('\n');
-  if (isObject(value)) return Object.values(value).map(inWords).filter(Boolean).join(' · ');
+function inWords(value: unknown, between = '\n'): string {
+  if (Array.isArray(value))
+    return value
+      .map((each) => inWords(each))
+      .filter(Boolean)
+      .join(between);
+  if (isObject(value)) {
+    const read = Object.entries(value).filter(([key]) => !BOOKKEEPING.test(key));
+    return read
+      .map(([, each]) => inWords(each, ', '))
+      .filter(Boolean)
+      .join(' · ');
+  }
   return typeof value === 'boolean' ? (value ? 'Yes' : 'No') : String(value ?? '');
 }
 
@@ -121,7 +131,9 @@ export function linesOfWork({ body, files = [] }: OutgoingWork): string[] {
     ...texts,
     ...facts.map(([name, value]) => `${name}: ${value}`),
     ...steps.map(({ title, handsOver }, at) => `${at + 1}. ${inWords([{ title, handsOver }])}`),
-    ...rows(blocks).flatMap(({ type, ...content }) => Object.values(content).map(inWords)),
+    ...rows(blocks).flatMap(({ title, text, items }) =>
+      [title, text, items].map((each) => inWords(each)),
+    ),
     url,
     ...files.map(({ filename }) => `File: ${filename}`),
   ].flatMap((text) => text.split('\n').filter(Boolean));

@@ -55,8 +55,6 @@ test('an owner reviews a bid, a plan and a hand-in, and writes to the deal', asy
   await app.tab('Inbox');
   await button('Send').click();
   await expect(card('hand-in')).toContainText('Due');
-  await expect(card('hand-in')).toContainText('.pdf');
-  await expect(card('hand-in').getByRole('img', { name: /\.pdf/ })).toBeVisible();
   await app.review('review-hand-in');
   await app.tab('Overview');
   await expect(page.getByText('The hand-in waits for your review.').first()).toBeVisible();
@@ -75,6 +73,10 @@ test('an owner reviews a bid, a plan and a hand-in, and writes to the deal', asy
   await app.call('inbox.review', { agentId, reviewId: data.id, verdict: 'send' });
   await expect(page.getByText(/^Handed in its work/).first()).toBeAttached();
   await page.getByRole('dialog').getByRole('button', { name: 'Close' }).click();
+
+  await app.tab('Inbox');
+  await expect(card('hand-in').getByRole('img', { name: /\.pdf/ })).toBeVisible();
+  await app.review('review-file');
 
   await app.tab('Deals');
   await page.getByText(want.text).first().click();

@@ -71,7 +71,7 @@ const parked: FindCause = (deal, { listed, guard }) => {
     // Asked again, since the owner may have reset it after the poll.
     const why = guard.whyParked(work);
     if (!why) continue;
-    const reason = `${work.summary.replace(/: .*/s, '')} is parked. ${asSentence(why)} Fix the cause, then reset it.`;
+    const reason = `“${work.summary.replace(/: .*/s, '')}” is parked. ${asSentence(why)} Fix the cause, then reset it.`;
     return { code: 'parked', reason, remedy: 'parked', data: { workKey: work.key } };
   }
   return undefined;

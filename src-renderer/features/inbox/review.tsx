@@ -52,7 +52,9 @@ export function Review({ agentId, notice }: { agentId: string; notice: NewNotice
         value={comment}
         onChange={(event) => setComment(event.target.value)}
       />
-      <ProblemNote problem={decide.problem} />
+      {!(hasComment && decide.problem?.code === 'blank_text') && (
+        <ProblemNote problem={decide.problem} />
+      )}
       <Flex gap="2" justify="end" wrap="wrap">
         <GrayButton onClick={() => decide.run('drop')}>Drop</GrayButton>
         {hasComment ? (

@@ -21,11 +21,11 @@ const SWITCHES = [
 
 export function Network({ agent, settings: { network } }: SectionProps): ReactNode {
   const saved = network.allow.join(', ');
-  const [typed, setTyped] = useDraft(draftKey(agent.id, 'connections', 'hosts'), saved);
+  const [typed, setTyped, discard] = useDraft(draftKey(agent.id, 'connections', 'hosts'), saved);
   const save = useSave(async () => {
     const allow = typed.split(/[\s,;]+/).filter(Boolean);
     await call('settings.change', { agentId: agent.id, change: { network: { allow } } });
-    setTyped(allow.join(', '));
+    discard();
   });
   return (
     <>
