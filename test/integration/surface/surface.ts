@@ -35,7 +35,8 @@ export function sdkTypes() {
 
   function addMembers(name: string, type: ts.Type, levels: number) {
     for (const member of checker.getPropertiesOfType(type).filter(isOurs)) {
-      if (member.name.startsWith('#')) continue;
+      const modifiers = ts.getCombinedModifierFlags(member.declarations![0]!);
+      if (member.name.startsWith('#') || modifiers & ts.ModifierFlags.Private) continue;
       const own = checker.getTypeOfSymbol(member);
       // A member that a symbol names ends in a number that differs from run to run.
       found.set(
