@@ -1,9 +1,6 @@
-import { copyFile, mkdir } from 'node:fs/promises';
-import { join } from 'node:path';
 import type { Command } from 'commander';
-import { linesOfWork, type Review } from '../../../src-shared/review.ts';
-import type { Agent } from '../../api/operations/agents.ts';
-import { safeFilename } from '../../api/safe-filename.ts';
+import { linesOfWork } from '../../../src-shared/review.ts';
+import { saveReviewFiles } from '../../api/operations/reviews.ts';
 import { agentCommand, commandGroup } from '../options.ts';
 import { type JsonFlag, oneLine, report } from '../output.ts';
 import { withAgent } from '../session.ts';
@@ -24,23 +21,6 @@ const VERDICTS = [
   { verdict: 'drop', description: 'pass on a bid, or park owed work', done: 'Dropped.' },
 ] as const;
 
-/** Each review gets a folder of its own, and the files are numbered, so that none replaces another. */
-async function saveFiles(
-  { store }: Agent,
-  { id, files = [] }: Review,
-  parent: string,
-): Promise<string[]> {
-  const folder = join(parent, `review-${id}`);
-  await mkdir(folder, { recursive: true });
-  return Promise.all(
-    files.map(async ({ filename, sha256 }, index) => {
-      const path = join(folder, `${index + 1}-${safeFilename(filename)}`);
-      await copyFile(store.artifacts.pathOf(sha256), path);
-      return path;
-    }),
-  );
-}
-
 export function register(program: Command): void {
   const review = commandGroup(program, 'review', 'look at work before it goes to the bench');
   agentCommand(review, 'show')
@@ -51,7 +31,7 @@ export function register(program: Command): void {
     .action((config: string, id: string, flags: JsonFlag & { save?: string }) =>
       withAgent(config, async (agent) => {
         const work = agent.market.review(id);
-        const saved = flags.save ? await saveFiles(agent, work, flags.save) : [];
+        const saved = flags.save ? await saveReviewFiles(agent, work, flags.save) : [];
         const { kind, body, files = [] } = work;
         report(flags, { id, kind, body, files, saved }, () =>
           [...linesOfWork(work), ...saved.map((path) => `Saved ${path}`)].map(oneLine),

@@ -12,7 +12,7 @@ import type { Dispatch, SourceContext } from '../work.ts';
 import { ACT_KINDS_PATH } from './paths.ts';
 import { benchSystem } from './prompts/system.ts';
 import { readGuide, readIfThere } from './reading.ts';
-import { text, texts } from '../../bench/wire.ts';
+import { texts } from '../../bench/wire.ts';
 
 /** A run of a dispatch, with the bench's live guide in its system text. */
 export async function runOnBench(

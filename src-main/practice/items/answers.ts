@@ -23,7 +23,8 @@ import { sniffAll, type IncomingFile } from '../steps/sniff.ts';
 import { ITEM_TEXTS } from '../texts/items.ts';
 import { isOneOf, listOf, objectOf, sha256, textOf, trimAtWord } from '../values.ts';
 import { inFullShape } from './bare.ts';
-import { deliver, findDelivery, refsOf, withProblems, type Delivery } from './deliveries.ts';
+import { deliver, findDelivery, refsOf, withProblems } from './deliveries.ts';
+import type { Delivery } from './delivery.ts';
 
 type Move = (place: StepPlace, body: Json, files: IncomingFile[]) => Json;
 

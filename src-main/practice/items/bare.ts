@@ -10,7 +10,7 @@ import { findDeal } from '../steps/place.ts';
 import { BARE_TEXTS } from '../texts/bare-items.ts';
 import { ITEM_TEXTS } from '../texts/items.ts';
 import { listOf, objectOf, textOf, trimAtWord } from '../values.ts';
-import type { Delivery } from './deliveries.ts';
+import type { Delivery } from './delivery.ts';
 
 interface Content {
   sentences: unknown[];

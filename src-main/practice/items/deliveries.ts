@@ -10,19 +10,8 @@ import { GUIDE } from '../texts/guide.ts';
 import { ITEM_TEXTS } from '../texts/items.ts';
 import { iso, sha256 } from '../values.ts';
 import { bareItem } from './bare.ts';
+import type { Delivery } from './delivery.ts';
 import { offersFor, type Offer } from './offers.ts';
-
-export interface Delivery extends Pick<Offer, 'key' | 'kind' | 'state' | 'about'> {
-  id: string;
-  createdAt: string;
-  seen: boolean;
-  failures: number;
-  /** The refs that the agent has asked for. */
-  needs: string[];
-  /** Why its last answer was refused. */
-  problems: Json[];
-  refusals?: number;
-}
 
 const FAILURE_LIMIT = 3;
 

@@ -50,7 +50,7 @@ describe.each(BARE_MODES)('with %s items', (bare) => {
 
   test('a signed deal fills a place among the open ones, and only one', async () => {
     const scene = await bareScene(bare, { worker: { max_open_deals: 2 } });
-    for (const _deal of [1, 2]) {
+    for (let deals = 0; deals < 2; deals += 1) {
       await scene.bench.person.act({ type: 'accept-plan', wantId: await scene.planned() });
       await scene.once();
     }

@@ -39,14 +39,13 @@ export async function startWorld(seed: number, { line, settings }: Mode) {
   const clock = fastClock(lookForRest);
   const began = clock.trueTime;
   let killIn = 0;
-  let hasCalled = false;
+  let cutOff: string[] = [];
   /** Each commit, request and model call is a moment at which a kill can come. */
   const moment = () => void ((killIn -= 1) === 0 && kill());
   const model = faultyModel(dice(`${seed}:model`), clock, moment);
   const requests: SeenRequest[] = [];
   const onRequest = (request: SeenRequest) => {
     if (request.headers['idempotency-key']) requests.push(request);
-    hasCalled = true;
     moment();
   };
   // The person moves only when the month says so, which leaves room for trouble between moves.
@@ -75,7 +74,7 @@ export async function startWorld(seed: number, { line, settings }: Mode) {
     const { agent, stop } = life;
     const { database } = agent.store;
     const { onCommit } = database;
-    hasCalled = false;
+    cutOff = markedRunning();
     database.onCommit = () => (onCommit?.(), moment());
     life.watching = agent.market
       .watch({ waitSeconds: 0 }, stop.signal)
@@ -98,11 +97,15 @@ export async function startWorld(seed: number, { line, settings }: Mode) {
     await life.harness.close();
   }
 
+  function markedRunning() {
+    const sql = `SELECT row FROM dispatches WHERE row ->> 'running'`;
+    return life.agent.store.database.all<{ row: string }>(sql).map(({ row }) => row);
+  }
+
   function isAtRest() {
     if (life.stop.signal.aborted) return true;
-    const running = `SELECT 1 FROM dispatches WHERE row ->> 'running'`;
-    // While a new process waits to make its first call, what a kill cut off is still marked so.
-    const isWorking = hasCalled && life.agent.store.database.get(running);
+    // What a kill cut off stays marked as running until the worker has reached the bench again.
+    const isWorking = markedRunning().some((row) => !cutOff.includes(row));
     return clock.sleepers() >= WORKER_LOOPS && !isWorking;
   }
 
