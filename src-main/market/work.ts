@@ -57,6 +57,8 @@ export interface Settlement {
   summary: string;
   /** It went well, but the bench has to send the work again. That is no progress. */
   unfinished?: true;
+  /** With `parked`: the work's state now, where the dispatch's own writes have changed it. */
+  state?: string;
 }
 
 export const done = (summary: string): Settlement => ({ outcome: 'done', summary });

@@ -14,6 +14,8 @@ export interface ToolOutcome {
   /** What the model reads. `ok: false` in it marks an error, as `isError` does. */
   output: JsonObject;
   isError?: boolean;
+  /** The write was held back before it was tried, so it does not count as one that failed. */
+  untried?: true;
   /** Shown to the model with the output. Their bytes must be kept already, by `run.keepFile`. */
   pictures?: Picture[];
   /** Ends the wake once this reply's calls are done. */

@@ -104,7 +104,7 @@ export async function performCall(
     block: { type: 'tool_result', ...result },
     keepWhole: tool?.keepWhole ?? false,
     end: scrub(outcome.end),
-    failedWrite: isError && !skipped && !outcome.end && tool?.protectedWrite,
+    failedWrite: isError && !skipped && !outcome.end && !outcome.untried && tool?.protectedWrite,
   });
   run.note('tool.result', {
     ...result,

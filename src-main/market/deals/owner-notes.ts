@@ -1,4 +1,4 @@
-// What the owner says to a deal, or to one of its runs, goes to each of the deal's later runs.
+// What the owner says to a deal, or to one of its runs, goes to each of the deal's runs from then on.
 import type { JournalEvent } from '../../../src-shared/events/index.ts';
 import type { OperatorMessage } from '../../../src-shared/events/run.ts';
 import { InputError } from '../../../src-shared/failure.ts';
@@ -47,6 +47,16 @@ export function addNote(agent: AgentCore, deal: string, message: string): Journa
     throw new InputError('unknown_deal', `This agent has no deal ${JSON.stringify(deal)}.`);
   if (deals.isOver({ want, round }))
     throw new InputError('deal_over', 'This deal is over, so nobody would read the note.');
-  const note = { want, round, source: 'operator', payload: { message } } as const;
-  return agent.store.journal.append({ ...note, kind: 'operator.message' });
+  const { database, journal, runs } = agent.store;
+  const note = { want, round, source: 'operator', kind: 'operator.message' } as const;
+  const unfinished = runs
+    .list({ statuses: ['running', 'waiting'] })
+    .filter(({ subject }) => subject.want === want && subject.round === round)
+    .filter(({ parentRun, requestedMode }) => !parentRun && requestedMode === 'supported');
+  return database.transaction(() => {
+    const event = journal.append({ ...note, payload: { message } });
+    for (const { id, subject } of unfinished)
+      journal.append({ ...subject, ...note, run: id, payload: { message, repeats: event.seq } });
+    return event;
+  });
 }

@@ -104,12 +104,16 @@ export class DispatchRows {
   }
 
   /** Keyed writes that it still owes stay in the outbox, and are sent without it. */
-  close(row: DispatchRow, { outcome, summary, unfinished }: Settlement): void {
+  close(
+    row: DispatchRow,
+    { outcome, summary, unfinished, state = row.work.state }: Settlement,
+  ): void {
     const { database, journal, inbox, redactor } = this.#store;
     database.transaction(() => {
       inbox.clearAll(noticePrefix(row.id));
       if (outcome === 'failed') this.#guard.noteFailure(row.work, redactor.redact(summary));
-      if (outcome === 'parked') this.#guard.giveUp(row.work, redactor.redact(summary));
+      if (outcome === 'parked')
+        this.#guard.giveUp({ ...row.work, state }, redactor.redact(summary));
       database.run('DELETE FROM dispatches WHERE id = ?', row.id);
       database.run('DELETE FROM dispatch_memos WHERE dispatch = ?', row.id);
       database.run(

@@ -150,7 +150,8 @@ export class LoopGuard {
   }
 
   /** The agent gave up by itself and has said so, which spends the tries that were left. */
-  giveUp(work: Guarded, reason: string): void {
+  giveUp(work: Guarded & Pick<Work, 'summary'>, reason: string): void {
+    this.#ensureRow(work);
     this.#update(work, 'told = 1, attempts = ?', ATTEMPT_LIMIT);
     this.noteFailure(work, reason);
   }

@@ -1,4 +1,5 @@
 import type { OutgoingWork } from '../../../src-shared/review.ts';
+import { text } from '../../bench/wire.ts';
 import type { PackedAnswer } from '../../core/runner-commands.ts';
 import type { Outgoing } from '../review/gate.ts';
 import type { Item } from './envelope.ts';
@@ -23,8 +24,9 @@ const BY_KIND = new Map<string, Sort>([
 export function outgoingOf(item: Item, answer: PackedAnswer | null): Outgoing | undefined {
   if (!answer || !needsAnswer(item)) return undefined;
   const { body, files } = answer;
-  if (body.decline != null || typeof body.failed === 'string' || Array.isArray(body.need))
-    return undefined;
+  const isPass = item.kind === 'proposal_request' && text(body.decline) !== undefined;
+  const showsNothing = Object.keys(body).every((key) => key === 'failed' || key === 'need');
+  if (isPass || (showsNothing && files.length === 0)) return undefined;
   const ofWork: Sort = questionIn(item, body) ? MESSAGE : { kind: 'hand_ins', noun: 'hand-in' };
   return {
     ...(BY_KIND.get(item.kind) ?? ofWork),

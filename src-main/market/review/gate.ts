@@ -10,6 +10,7 @@ import {
   type ReviewKind,
 } from '../../../src-shared/review.ts';
 import { sha256 } from '../../runtime/event-hash.ts';
+import { whyNotBidding } from '../market-state.ts';
 import { RETURNED_BY_OWNER } from '../prompts/review.ts';
 import type { Dispatch, Settlement, SourceContext } from '../work.ts';
 import { memoLabel, noticePrefix, type ReviewMemo } from './reviews.ts';
@@ -94,7 +95,9 @@ export function review(
   const id = sha256(`${dispatch.id}:${label}`).slice(0, 12);
   const shown = { ...work, id, dispatch: dispatch.id, label };
   const notice = noticeOf(context, dispatch, shown, { isShort, deadline });
-  const goesAnyway = isShort && context.config().controls.review.send_when_short;
+  const { controls, worker } = context.config();
+  const isBarred = dispatch.work.isBid && whyNotBidding(store.state, deals, worker.max_open_deals);
+  const goesAnyway = isShort && controls.review.send_when_short && !isBarred;
 
   store.database.transaction(() => {
     // Raised anew, the notice is announced again.
@@ -107,7 +110,8 @@ export function review(
   });
   if (goesAnyway) return { is: 'send' };
   const message = `The ${work.noun} waits for your review.`;
-  throw new Failure('needs-owner', REVIEW_PENDING, message, { scope: 'run' });
+  const retryAt = isShort ? undefined : memo.shortAt;
+  throw new Failure('needs-owner', REVIEW_PENDING, message, { scope: 'run', retryAt });
 }
 
 /**

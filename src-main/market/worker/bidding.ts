@@ -1,4 +1,4 @@
-import { messageOf, suspends } from '../../../src-shared/failure.ts';
+import { suspends } from '../../../src-shared/failure.ts';
 import type { WatchOptions } from '../../../src-shared/market.ts';
 import { isBenchOutage } from '../../bench/bench.ts';
 import type { CycleReporter } from './cycle-report.ts';
@@ -6,6 +6,7 @@ import type { Dispatcher, Pass } from '../dispatch/dispatcher.ts';
 import { whyNotBidding } from '../market-state.ts';
 import { syncNotices } from '../notices.ts';
 import type { DispatchDeps } from '../dispatch/open-dispatch.ts';
+import type { ModelCheck } from './model-check.ts';
 import type { Pace } from './pace.ts';
 import { park } from '../dispatch/parking.ts';
 import { remainingMs, type Wait, waitFor } from '../../system/wait.ts';
@@ -22,6 +23,7 @@ export interface BiddingDeps {
   dispatchDeps: DispatchDeps;
   dispatcher: Dispatcher;
   reporter: CycleReporter;
+  modelCheck: ModelCheck;
   pace: Pace;
   options: WatchOptions;
 }
@@ -33,8 +35,6 @@ export class Bidding {
   /** The invitations that have brought a scan forward. Each may do so only once. */
   #answered = new Set<string>();
   #afterOutage: Wait | undefined;
-  #isModelChecked = false;
-  #whyUnfit: string | undefined;
   /** No poll lists a bid, so a failed one is kept here until it can be parked. */
   #failedBids: Work[] = [];
 
@@ -47,24 +47,11 @@ export class Bidding {
     const { store, deals, config, whyNoMoneyForBids } = this.#deps.context;
     if (this.#deps.options.bid === false) return 'Bidding is off for this run.';
     const limit = config().worker.max_open_deals;
-    return whyNotBidding(store.state, deals, limit) ?? this.#whyUnfit ?? whyNoMoneyForBids();
-  }
-
-  /** Learns whether the model can hold a step, unless that is known. No bid is made until it is. */
-  async checkModel(signal: AbortSignal): Promise<void> {
-    if (this.#isModelChecked || this.#deps.options.bid === false) return;
-    try {
-      this.#whyUnfit = await this.#deps.context.whyModelIsUnfit(signal);
-      this.#isModelChecked = true;
-    } catch (error) {
-      signal.throwIfAborted();
-      this.#whyUnfit = `Not bidding: ${messageOf(error)}`;
-    }
-  }
-
-  /** The owner has changed something, which may be the model or its server. */
-  forgetModel(): void {
-    this.#isModelChecked = false;
+    return (
+      whyNotBidding(store.state, deals, limit) ??
+      this.#deps.modelCheck.whyNotBid ??
+      whyNoMoneyForBids()
+    );
   }
 
   noteInvitations(invited: readonly string[]): void {

@@ -3,6 +3,7 @@ import type { CycleReport, WatchOptions } from '../../../src-shared/market.ts';
 import type { Runner } from '../../runtime/runner.ts';
 import { WorkQueue } from './work-queue.ts';
 import { Bidding } from './bidding.ts';
+import { ModelCheck } from './model-check.ts';
 import { CycleReporter } from './cycle-report.ts';
 import { Dispatcher, type Pass } from '../dispatch/dispatcher.ts';
 import { Poller, outlineOf, type PollResult } from './poller.ts';
@@ -36,6 +37,7 @@ export class Worker {
   readonly #workQueue: WorkQueue;
   readonly #poller: Poller;
   readonly #bidding: Bidding;
+  readonly #modelCheck: ModelCheck;
   readonly #dealMonitor: DealMonitor;
   readonly #pacer: PollPacer;
   readonly #reporter: CycleReporter;
@@ -67,7 +69,9 @@ export class Worker {
     this.#reporter = reporter;
     this.#workQueue = new WorkQueue(clock, pace);
     this.#poller = new Poller(deps, dispatchDeps);
+    this.#modelCheck = new ModelCheck(deps.whyModelIsUnfit);
     this.#bidding = new Bidding({
+      modelCheck: this.#modelCheck,
       context: deps,
       dispatchDeps,
       dispatcher,
@@ -118,7 +122,7 @@ export class Worker {
     const report = this.#reporter.current;
     await this.#whileListening(async () => {
       if (this.#deps.isPaused()) report.paused = true;
-      else await this.#cycle(0, this.#stop);
+      else await this.#cycle(0, this.#stop, true);
       await this.#dispatcher.drained();
       // Parking fails only if the database does, and the next scan passes over the bid all the same.
       if (this.#source)
@@ -134,7 +138,7 @@ export class Worker {
     const retryNow = (): void => {
       if (isPaused()) suspendAll();
       account.forget();
-      this.#bidding.forgetModel();
+      this.#modelCheck.forget();
       this.#dispatcher.nudge();
       for (const loop of [this.#pollWakeup, this.#resumeWakeup, this.#dealMonitor]) loop.wake();
     };
@@ -195,11 +199,11 @@ export class Worker {
     }
   }
 
-  async #cycle(waitSeconds: number, signal: AbortSignal): Promise<void> {
+  async #cycle(waitSeconds: number, signal: AbortSignal, isOnly = false): Promise<void> {
     try {
       const source = (this.#source = await this.#poller.source(signal));
       await this.#bidding.parkSpentBids(source, signal);
-      await this.#bidding.checkModel(signal);
+      if (this.#options.bid !== false) await this.#modelCheck.ensure(this.#stop, isOnly);
       if (!(this.#options.proposalsOnly && source.scan))
         await this.#poll(source, waitSeconds, signal);
       this.#notePollSuccess();

@@ -2,6 +2,7 @@ import { existsSync } from 'node:fs';
 import { describe, expect, test } from 'vitest';
 import { changeSettings } from '../../../src-main/settings/index.ts';
 import { observedMode } from '../../../src-main/runtime/run-result.ts';
+import { callTool, say, scriptedRail } from '../../../src-main/rails/scripted.ts';
 import { systemClock } from '../../../src-main/system/clock.ts';
 import type { Line } from '../../../src-shared/market.ts';
 import { linesOfWork, type Review } from '../../../src-shared/review.ts';
@@ -123,6 +124,51 @@ describe.each(LINE_MODES)('on $mode', ({ line, settings }) => {
     await eventually(() => bench.effectsOf('outcome.filed').length);
   });
 
+  test('a dropped plan stays dropped, also once reviews are off', async () => {
+    const { bench, wren, agent, next } = await reviewing(line, settings, { plans: true });
+    await selectedWant(bench, wren.identity);
+    await wren.once();
+    await agent.review((await next()).id, 'drop');
+    await wren.once();
+    await changeSettings(agent, { review: { plans: false } });
+    await wren.once();
+    await wren.once();
+    expect(bench.effectsOf('plan.filed')).toEqual([]);
+    const parked = wren.notices().filter(({ kind }) => kind === 'parked');
+    expect(parked).toMatchObject([{ body: expect.stringContaining('You dropped it') }]);
+    agent.market.resetLoopGuard(String(parked[0]!.data!.workKey));
+    await wren.once();
+    expect(bench.effectsOf('plan.filed')).toHaveLength(1);
+  });
+
+  test('a bid whose time runs short goes only while the agent is bidding', async () => {
+    const review = { bids: true, send_when_short: true };
+    const { bench, wren, agent, clock, next } = await reviewing(line, settings, review);
+    await bench.postWant();
+    await wren.once();
+    await next();
+    agent.market.setSwitches({ bidding: false });
+    clock.skew = 100 * HOUR;
+    await wren.once();
+    expect(bench.effectsOf('proposal.filed')).toEqual([]);
+    agent.market.setSwitches({ bidding: true });
+    await wren.once();
+    expect(wren.events('review.skipped')).toHaveLength(1);
+  });
+
+  test('a note reaches the run that is made again after a return', async () => {
+    const { bench, wren, agent, prompts, next } = await reviewing(line, settings, {
+      hand_ins: true,
+    });
+    const { wantId } = await signedDeal(bench, wren.identity);
+    wren.watch();
+    const { id } = await next();
+    await agent.note(wantId, 'Spell it colour.');
+    await agent.review(id, 'return', 'Once more.');
+    await next();
+    expect(prompts.at(-1)!.match(/Spell it colour/g)).toHaveLength(1);
+  });
+
   test('a reply to the person waits too', async () => {
     const { bench, wren, agent, next } = await reviewing(line, settings, { messages: true });
     const { wantId } = await signedDeal(bench, wren.identity);
@@ -195,6 +241,22 @@ test('a message that its run never read goes to the next run, and only that one 
   await eventually(() => wren.events('run.finished').length > 1);
   const [bid, plan] = wren.events('run.finished').map(({ payload }) => payload.observed_mode);
   expect([bid, plan]).toEqual(['autonomous', 'supported']);
+});
+
+test.each([
+  ['attention', 'result.fail', { reason: 'I give up.' }],
+  ['attention', 'report_parked', { reason: 'I give up.' }],
+  ['items', 'answer', { step_ref: 1, text: 'All done.', decline: '' }],
+] as const)('on the %s line, %s is no way around a review', async (line, name, args) => {
+  const bench = await startTestBench();
+  const rail = scriptedRail(() =>
+    name === 'answer' ? say(JSON.stringify(args)) : callTool(name, args),
+  );
+  const config = { runtime: { autonomy: 'supported' }, controls: { review: ALL } };
+  const wren = await marketAgent(bench, { line, rail, config });
+  await signedDeal(bench, wren.identity);
+  await wren.once();
+  expect(wren.notices().filter(({ kind }) => kind === 'review')).toHaveLength(1);
 });
 
 test('an Autonomous agent has no reviews and takes no notes', async () => {

@@ -1,7 +1,8 @@
 import { describe, expect, test } from 'vitest';
 import { callTool, say } from '../../../src-main/rails/scripted.ts';
 import { createRailSetup } from '../../../src-main/settings/index.ts';
-import { marketAgent } from '../../support/market.ts';
+import { eventually, marketAgent } from '../../support/market.ts';
+import { selectedWant } from '../../support/practice-deals.ts';
 import { startTestBench } from '../../support/practice.ts';
 import { bareMachine, standInModel } from '../../support/rail-scene.ts';
 import type { SeenRequest, Turn } from '../../support/stand-in-model.ts';
@@ -77,6 +78,20 @@ describe.each(['attention', 'items'] as const)('on the %s line', (line) => {
     expect(bench.effectsOf('proposal.filed')).toHaveLength(1);
     expect(told()).toEqual([]);
     expect(server.requests.filter(isStepSized)).toHaveLength(2);
+  });
+
+  test('a check that hangs holds up bids, and no deal', async () => {
+    const bench = await startTestBench();
+    const server = await standInModel((request) =>
+      textOf(request).includes('data:image/png') ? new Promise(() => {}) : brainTurn(request),
+    );
+    const model = { ...server.settings.openai, model_id: 'llama3' };
+    const wren = await marketAgent(bench, { line, config: { model } });
+    await selectedWant(bench, wren.identity);
+    await bench.postWant();
+    wren.watch();
+    await eventually(() => bench.effectsOf('plan.filed').length);
+    expect(bench.effectsOf('proposal.filed')).toHaveLength(1);
   });
 
   test('a window that the owner has stated as too small needs no call', async () => {

@@ -16,7 +16,7 @@ import { DraftClient, readDraft } from './draft-client.ts';
 import { type Draft, holdsForm, problemKey, stalledOn, standingOf } from './draft.ts';
 import { isSameForm, readForm } from './form.ts';
 import { fixInput, isLastTry, planBackground } from './input.ts';
-import { keepRevision, type PlanTask, revisionOf } from './task.ts';
+import { keepRevision, type PlanTask, revisionOf, stateOfPlan } from './task.ts';
 
 /** The bench's own ceiling on rounds. New problems are progress, so there is no lower one. */
 const MOST_ROUNDS = 200;
@@ -76,7 +76,7 @@ class Planner {
       } else {
         const work = { kind: 'plans', noun: 'plan', body: object(draft.form) } as const;
         const decision = review(context, dispatch, `${label}:file`, work);
-        if (decision.is === 'drop') return DROPPED;
+        if (decision.is === 'drop') return { ...DROPPED, state: stateOfPlan(task, draft) };
         if (decision.is === 'return') {
           const { advice, comment } = decision.feedback;
           because = { advice, text: comment };

@@ -9,9 +9,9 @@ import { readOwnBrief, speaksContract } from '../reading.ts';
 import { recordFailedPlan, recordSelection } from '../selection.ts';
 import { pick } from '../../../bench/wire.ts';
 import { readDraft } from './draft-client.ts';
-import { type Standing, standingOf, stateOfDraft } from './draft.ts';
+import { type Standing, standingOf } from './draft.ts';
 import { pendingMessage } from './conversation.ts';
-import { type PlanTask, revisionOwed } from './task.ts';
+import { type PlanTask, revisionOwed, stateOfPlan } from './task.ts';
 
 const PLAN_FORM_CONTRACT = 4;
 const PLAN_TOOL = 'toll_bench.submit_informed_plan';
@@ -109,7 +109,7 @@ export const lookAtPlan: Look<PlanTask> = async (context, entry, signal) => {
   return {
     work: {
       key: workKeyOf(entry),
-      state: fingerprint({ ...asked, pending: pending?.id, draft: stateOfDraft(draft) }),
+      state: stateOfPlan(data, draft, pending?.id),
       lane: wantLane(want),
       isReply: pending !== undefined,
       summary,

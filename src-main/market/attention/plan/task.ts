@@ -3,6 +3,7 @@ import type { WantRound } from '../../../../src-shared/market.ts';
 import { fingerprint } from '../../fingerprint.ts';
 import type { SourceContext } from '../../work.ts';
 import { isEmpty } from '../../../bench/wire.ts';
+import { type Draft, stateOfDraft } from './draft.ts';
 
 export interface PlanTask extends WantRound {
   job: 'plan';
@@ -10,6 +11,13 @@ export interface PlanTask extends WantRound {
   /** The entry's `round`, `message_id` and `change_request`. */
   asked: JsonObject;
 }
+
+/** What the loop guard counts the tries at a plan by. */
+export const stateOfPlan = (
+  { asked }: PlanTask,
+  draft: Draft | undefined,
+  pending?: unknown,
+): string => fingerprint({ ...asked, pending, draft: stateOfDraft(draft) });
 
 /** A change that was asked for, and whether the held form has it yet. It outlasts a failed try. */
 interface Revision {

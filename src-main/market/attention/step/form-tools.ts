@@ -9,7 +9,7 @@ import { isLean } from '../../lean-tools.ts';
 import type { StepAttempt } from './attempt.ts';
 import { type Form, readForms, splitSchema } from './forms.ts';
 import { makeMove } from './moves.ts';
-import { reviewMove } from './review.ts';
+import { givingUp } from './review.ts';
 import { UPLOAD_SCHEMA } from './upload.ts';
 import { owedReplies, owesAnswer, type StepView, submissionOf } from '../../deals/step-view.ts';
 
@@ -98,17 +98,17 @@ function toTool(attempt: StepAttempt, form: Form): Capability {
 
 /** The bench is told by the dispatch, after the run, so that `result.fail` has the same effect. */
 function reportParked(attempt: StepAttempt): Capability {
-  return defineCapability({
+  const tool = defineCapability({
     name: 'report_parked',
     description: REPORT_PARKED_PURPOSE,
     reach: 'read-only',
     input: z.object({ reason: z.string().trim().min(1) }),
-    execute: async ({ reason }, call) =>
-      (await reviewMove('report_parked', { reason }, { attempt, call })) ?? {
-        output: { ok: true },
-        end: { status: 'failed', result: { reason, blocker: null } },
-      },
+    execute: ({ reason }) => ({
+      output: { ok: true },
+      end: { status: 'failed', result: { reason, blocker: null } },
+    }),
   });
+  return givingUp(tool, attempt);
 }
 
 /** The step's published forms as tools, under the bench's own names. */

@@ -1,7 +1,8 @@
 import type { JsonObject } from '../../../../src-shared/json.ts';
 import type { OutgoingWork, ReviewedFile } from '../../../../src-shared/review.ts';
-import type { ToolOutcome } from '../../../runtime/capability.ts';
+import type { Capability, ToolOutcome } from '../../../runtime/capability.ts';
 import { DROPPED, review } from '../../review/gate.ts';
+import type { StepAttempt } from './attempt.ts';
 import type { Turn } from './move.ts';
 import { keptUpload } from './upload.ts';
 
@@ -56,11 +57,20 @@ export async function reviewMove(
   if (decision.is === 'send') return undefined;
   if (decision.is === 'return') {
     const { you_wrote, ...feedback } = decision.feedback;
-    return { output: { ok: false, ...feedback } };
+    return { output: { ok: false, ...feedback }, untried: true };
   }
   const result = { reason: DROPPED.summary, dropped: true };
   return {
     output: { ok: false, error: 'Your owner dropped this.' },
     end: { status: 'failed', result },
+  };
+}
+
+/** The reason for giving up on a step is sent to the person, so it is reviewed like a message. */
+export function givingUp(tool: Capability, attempt: StepAttempt): Capability {
+  return {
+    ...tool,
+    execute: async (args, call) =>
+      (await reviewMove('report_parked', args, { attempt, call })) ?? tool.execute(args, call),
   };
 }

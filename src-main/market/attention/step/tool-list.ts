@@ -5,6 +5,7 @@ import { leanTools } from '../../lean-tools.ts';
 import { benchToolsForStep } from '../tools/index.ts';
 import type { StepAttempt } from './attempt.ts';
 import { formTools } from './form-tools.ts';
+import { givingUp } from './review.ts';
 
 /** What they read is in the prompt, or their move has another tool on every step. */
 const NEVER_LISTED = [
@@ -45,9 +46,9 @@ export function stepTools(attempt: StepAttempt, ordinary: readonly Capability[])
     ...forms,
     ...benchToolsForStep(attempt),
     // Someone is waiting on a reply, so its run gets no timer and no tool with outside effects.
-    ...ordinary.filter(
-      ({ name, reach }) => !owes || (reach !== 'outside' && name !== 'wake.set_timer'),
-    ),
+    ...(owes
+      ? ordinary.filter(({ name, reach }) => reach !== 'outside' && name !== 'wake.set_timer')
+      : ordinary.map((tool) => (tool.name === 'result.fail' ? givingUp(tool, attempt) : tool))),
   ];
   const formNames = forms.map(({ name }) => name);
   return leanTools(attempt.context, tools, listingOn(attempt, formNames));
