@@ -5,6 +5,7 @@ const FEATURES = ['market', 'audit', 'learning', 'python-import', 'service', 'up
 const PARTS = ['rails', 'capabilities', 'controls', 'bench', 'store', 'config', 'practice'];
 const LAYERS = [
   FRONTS,
+  ['serve'],
   ['api'],
   WORKFLOWS,
   ['host'],
@@ -77,9 +78,9 @@ export default {
     },
     rule(
       'fronts-use-the-api',
-      'The app and the CLI parse, call and show.',
-      { path: inside('cli', 'desktop') },
-      { path: '^src-main/', pathNot: ['^src-main/$1/', inside('api', 'system')] },
+      'The app, the CLI and the served dashboard parse, call and show.',
+      { path: inside('cli', 'desktop', 'serve') },
+      { path: '^src-main/', pathNot: ['^src-main/$1/', inside('serve', 'api', 'system')] },
     ),
     rule(
       'practice-stands-alone',
@@ -135,7 +136,7 @@ export default {
       'sdk-imports-no-front',
       'The SDK carries neither the app nor the CLI.',
       { path: inside('index', 'sdk') },
-      { path: inside('cli', 'desktop') },
+      { path: inside('cli', 'desktop', 'serve') },
     ),
     rule(
       'electron-only-in-desktop',

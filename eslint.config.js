@@ -34,7 +34,7 @@ export default defineConfig(
     },
   },
   {
-    files: ['src-main/{cli,desktop}/**/*.ts'],
+    files: ['src-main/{cli,desktop,serve}/**/*.ts'],
     rules: {
       'no-restricted-properties': [
         'error',

@@ -94,6 +94,17 @@ const buildPreload = () =>
 
 const buildRenderer = () => vite.build({ configFile: 'vite.config.ts' });
 
+// It is served to anyone, so it shares no file with the app's pages.
+const buildSignIn = () =>
+  vite.build({
+    configFile: false,
+    root: 'src-renderer/sign-in',
+    base: '/sign-in/',
+    logLevel: 'warn',
+    css: { postcss: {} },
+    build: { outDir: '../../dist/sign-in', emptyOutDir: true, assetsInlineLimit: 0 },
+  });
+
 function buildDeclarations() {
   const [node, tsc] = packageProgram('typescript', 'tsc');
   if (!run(node, [tsc, '-p', 'tsconfig.types.json'])) stop('The declarations did not build.');
@@ -105,6 +116,7 @@ const results = await Promise.allSettled([
   buildSdk(),
   buildPreload(),
   buildRenderer(),
+  buildSignIn(),
 ]);
 const failures = results.filter((result) => result.status === 'rejected');
 if (failures.length > 0) stop(failures.map((failure) => failure.reason.message).join('\n'));

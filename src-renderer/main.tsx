@@ -14,9 +14,12 @@ function whenDrawn(container: HTMLElement, drawn: () => void): void {
   observer.observe(container, { childList: true, subtree: true });
 }
 
-const container = document.getElementById('root');
-if (container) {
+async function start(container: HTMLElement): Promise<void> {
   await connectStores();
   whenDrawn(container, () => void call('app.drawn', {}));
   createRoot(container).render(<App />);
 }
+
+// Not awaited here: the browser's bridge imports this file's bundle, and each would wait for the other.
+const container = document.getElementById('root');
+if (container) void start(container);

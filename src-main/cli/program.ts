@@ -11,6 +11,7 @@ import * as rules from './commands/rules.ts';
 import * as run from './commands/run.ts';
 import * as review from './commands/review.ts';
 import * as saved from './commands/saved.ts';
+import * as serve from './commands/serve/index.ts';
 import * as service from './commands/service/index.ts';
 import * as settings from './commands/settings.ts';
 import * as status from './commands/status/index.ts';
@@ -30,6 +31,7 @@ const COMMAND_FILES = [
   saved,
   review,
   settings,
+  serve,
   service,
   upkeep,
   audit,

@@ -1,4 +1,3 @@
-import { existsSync } from 'node:fs';
 import { clipboard, shell } from 'electron';
 import { InputError } from '../../src-shared/failure.ts';
 import {
@@ -6,16 +5,17 @@ import {
   NOTIFICATION_KINDS,
   type windowCommands,
 } from '../../src-shared/ipc/app.ts';
-import { VERSION } from '../../src-shared/product.ts';
 import { webLink } from '../../src-shared/web-link.ts';
+import { existingLog, sharedAppSettings } from '../api/about.ts';
 import type { Handlers } from '../api/handler.ts';
+import { newSignInLink } from '../api/operations/dashboard.ts';
 import type { Desktop } from './desktop.ts';
 import { launchesAtLogin, setLaunchAtLogin } from './login-item.ts';
-import { harnessLogPath } from '../system/log.ts';
 
 export const windowHandlers = ({
   window,
   preferences,
+  dashboard,
 }: Desktop): Handlers<typeof windowCommands> => ({
   'app.takeRoute': () => window.takeRoute(),
   'app.drawn': () => window.markScreenDrawn(),
@@ -24,11 +24,9 @@ export const windowHandlers = ({
     const muted = preferences.get().mutedNotifications;
     const switches = NOTIFICATION_KINDS.map((kind) => [kind, !muted.includes(kind)]);
     return {
-      version: VERSION,
-      home: harness.machine.home,
+      ...sharedAppSettings(harness),
       launchAtLogin: launchesAtLogin(),
       notifications: Object.fromEntries(switches) as AppSettings['notifications'],
-      dayCapUsd: harness.allAgentsCap() ?? null,
     };
   },
 
@@ -44,8 +42,7 @@ export const windowHandlers = ({
   },
 
   async 'app.openLog'(_args, { harness }) {
-    const file = harnessLogPath(harness.machine.home);
-    if (!existsSync(file)) throw new InputError('no-log', 'Nothing has been logged yet.');
+    const file = existingLog(harness);
     // It answers with a message when no program opens such a file.
     if (await shell.openPath(file)) shell.showItemInFolder(file);
   },
@@ -57,4 +54,8 @@ export const windowHandlers = ({
   },
 
   'app.copy': ({ text }) => clipboard.writeText(text),
+
+  'dashboard.state': () => dashboard.state(),
+  'dashboard.switch': (choice) => dashboard.switchTo(choice),
+  'dashboard.link': (_args, { harness }) => newSignInLink(harness),
 });

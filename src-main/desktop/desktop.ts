@@ -1,5 +1,6 @@
 import type { Api } from '../api/api.ts';
 import type { Client } from '../api/client.ts';
+import type { AppDashboard } from './dashboard.ts';
 import type { MainWindow } from './main-window.ts';
 import type { Preferences } from './preferences.ts';
 
@@ -8,6 +9,7 @@ export interface Desktop {
   readonly api: Api;
   /** It lasts until the app quits, so that closing the window cancels no backup or setup. */
   readonly client: Client;
+  readonly dashboard: AppDashboard;
   readonly window: MainWindow;
   readonly preferences: Preferences;
 }

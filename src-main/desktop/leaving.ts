@@ -90,7 +90,7 @@ export function closeBeforeQuit(desktop: Desktop): void {
     desktop.window.current?.destroy();
     const exit = (): void => app.exit();
     setTimeout(exit, LONGEST_CLOSE_MS);
-    const ending = [desktop.client.close(), desktop.api.close()];
+    const ending = [desktop.dashboard.close(), desktop.client.close(), desktop.api.close()];
     void Promise.all(ending.map((closed) => closed.catch(logged('Quitting')))).then(exit);
   });
 }

@@ -1,23 +1,16 @@
 import { readFile } from 'node:fs/promises';
 import { extname } from 'node:path';
 import { app, type IpcMainInvokeEvent, protocol, type Session, type WebContents } from 'electron';
+import { PAGE_POLICY } from '../../src-shared/page-policy.ts';
 import { builtFile } from './paths.ts';
 
 const SCHEME = 'app';
 const ORIGIN = `${SCHEME}://toll-harness`;
 export const PAGE_URL = `${ORIGIN}/index.html`;
 
-// Styles may be inline because Radix writes <style> elements; no style can fetch from outside.
-const CONTENT_SECURITY_POLICY = [
-  "default-src 'none'",
-  "script-src 'self'",
-  "style-src 'self' 'unsafe-inline'",
-  "font-src 'self'",
-  "img-src 'self' blob:",
-  "base-uri 'none'",
-  "form-action 'none'",
-  "frame-ancestors 'none'",
-].join('; ');
+const CONTENT_SECURITY_POLICY = Object.entries(PAGE_POLICY)
+  .map(([name, sources]) => `${name.replace(/[A-Z]/, '-$&').toLowerCase()} ${sources.join(' ')}`)
+  .join('; ');
 
 const MEDIA_TYPES: Record<string, string> = {
   '.html': 'text/html; charset=utf-8',

@@ -6,6 +6,7 @@ import { Client } from '../api/client.ts';
 import { dispatch } from '../api/dispatch.ts';
 import { windowHandlers } from './app-handlers.ts';
 import { installAppMenu } from './app-menu.ts';
+import { AppDashboard } from './dashboard.ts';
 import { fileDialogs } from './dialogs.ts';
 import { closeBeforeQuit, explainFirstClose } from './leaving.ts';
 import type { MainWindow } from './main-window.ts';
@@ -26,7 +27,7 @@ export function start(
   followSystemProxy();
   const api = new Api({ home });
   const client = new Client(api, { files: fileDialogs(window), push: (push) => window.push(push) });
-  const desktop = { api, client, window, preferences };
+  const desktop = { api, client, window, preferences, dashboard: new AppDashboard(api) };
   const updateTray = createTray(desktop);
   const blockSleep = createSleepBlocker();
   const notify = createNotifier(desktop);
@@ -48,7 +49,7 @@ export function start(
   // Loading the workers keeps this process busy, and the first screen waits on it for its files.
   async function startAgents(): Promise<void> {
     if (window.current) await Promise.race([window.firstScreen, delay(LONGEST_WAIT_FOR_WINDOW_MS)]);
-    await api.startAgents();
+    await Promise.all([api.startAgents(), desktop.dashboard.resume()]);
   }
   void startAgents();
   const handlers = windowHandlers(desktop);

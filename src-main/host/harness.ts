@@ -7,6 +7,7 @@ import { type Clock, isoTime, systemClock } from '../system/clock.ts';
 import { setJournalAside } from '../store/agent-store.ts';
 import { ChangeWatcher } from '../store/changes.ts';
 import { openMachineDatabase } from '../store/machine-store.ts';
+import { SignIns } from '../store/sign-ins.ts';
 import type { SqliteDatabase } from '../store/sqlite.ts';
 import { createState } from '../store/state.ts';
 import { nameOf } from '../core/name.ts';
@@ -41,6 +42,8 @@ export type HarnessListener = (agentId: string | null) => void;
 export class Harness {
   readonly machine: Machine;
   readonly registry: Registry;
+  /** @internal */
+  readonly signIns: SignIns;
   readonly #fleet: Fleet;
   readonly #thread = new BackgroundThread();
   readonly #opened = new Map<string, Promise<Agent>>();
@@ -60,6 +63,7 @@ export class Harness {
     });
     this.#fleet = sqliteFleet(folder, database);
     this.registry = this.#fleet.registry;
+    this.signIns = new SignIns(database, clock);
     this.machine = {
       home: folder,
       env,

@@ -26,6 +26,15 @@ const MACHINE_MIGRATIONS: readonly string[] = [
    INSERT INTO agents SELECT config_path, id, name, archived_at FROM agents_by_id ORDER BY rowid;
    DROP TABLE agents_by_id;
    CREATE UNIQUE INDEX listed_agents ON agents (id) WHERE archived_at IS NULL;`,
+  // A row with no device is a link that is not yet used.
+  `CREATE TABLE sign_ins (
+     secret_hash TEXT PRIMARY KEY,
+     id TEXT NOT NULL UNIQUE,
+     device TEXT,
+     made_at INTEGER NOT NULL,
+     used_at INTEGER NOT NULL,
+     expires_at INTEGER NOT NULL
+   ) STRICT;`,
 ];
 
 /** What one home keeps across its agents: their list, app settings and the shared daily spend. */

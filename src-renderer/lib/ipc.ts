@@ -4,22 +4,29 @@ import type { ArgsOf, CommandName, ResultOf } from '../../src-shared/ipc/index.t
 
 declare global {
   interface Window {
-    toll: Bridge;
+    toll?: Bridge;
   }
 }
+
+/** The page was served to a browser, and is not the app's own window. */
+export const IS_BROWSER = !window.toll;
+
+const bridge = window.toll
+  ? Promise.resolve(window.toll)
+  : import('../browser/bridge.ts').then(({ browserBridge }) => browserBridge);
 
 /** Asks the main process. Rejects with an error whose `code` and `message` are the problem's. */
 export async function call<Name extends CommandName>(
   name: Name,
   args: ArgsOf<Name>,
 ): Promise<ResultOf<Name>> {
-  const reply = await window.toll.invoke(name, args);
+  const reply = await (await bridge).invoke(name, args);
   if (!reply.ok) throw new InputError(reply.problem.code, reply.problem.message);
   return reply.value as ResultOf<Name>;
 }
 
 const listeners = new Set<(push: Push) => void>();
-window.toll.onPush((push) => listeners.forEach((listener) => listener(push)));
+void bridge.then((it) => it.onPush((push) => listeners.forEach((listener) => listener(push))));
 
 /** Returns the way to stop listening. */
 export function onPush(listener: (push: Push) => void): () => void {
@@ -29,7 +36,8 @@ export function onPush(listener: (push: Push) => void): () => void {
 
 export function onChange(scopes: readonly Scope[], listener: () => void): () => void {
   return onPush((push) => {
-    if (push.type === 'changed' && push.scopes.some((scope) => scopes.includes(scope))) listener();
+    const changed = push.type === 'changed' ? push.scopes : push.type === 'missed' ? scopes : [];
+    if (changed.some((scope) => scopes.includes(scope))) listener();
   });
 }
 

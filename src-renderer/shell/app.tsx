@@ -2,6 +2,7 @@ import { Theme } from '@radix-ui/themes';
 import { type ReactNode, useSyncExternalStore } from 'react';
 import type { Route } from '../../src-shared/ipc/route.ts';
 import { ProblemNote } from '../components/note.tsx';
+import { IS_BROWSER } from '../lib/ipc.ts';
 import { loadAgents, useAgents } from '../stores/agents.ts';
 import { useRoute } from '../stores/route.ts';
 import { AgentScreen } from './agent-screen.tsx';
@@ -10,6 +11,7 @@ import { ScreenBoundary } from './screen-boundary.tsx';
 import {
   AgentsScreen,
   AppSettingsScreen,
+  BrowserOverlays,
   PracticeScreen,
   RecordScreen,
   TraceScreen,
@@ -63,6 +65,7 @@ export function App(): ReactNode {
       <div className="app">
         <Sidebar />
         <main className="main">
+          {IS_BROWSER && <BrowserOverlays />}
           {problem && (
             <div className="loaded-problem">
               <ProblemNote

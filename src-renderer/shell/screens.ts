@@ -13,6 +13,7 @@ export const TraceScreen = lazyScreen(() => import('../features/audit/trace-scre
 export const AppSettingsScreen = lazyScreen(
   () => import('../features/app-settings/app-settings-screen.tsx'),
 );
+export const BrowserOverlays = lazyScreen(() => import('../browser/overlays.tsx'));
 
 interface Tab {
   label: string;

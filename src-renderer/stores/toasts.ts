@@ -14,17 +14,22 @@ export const useToasts = create<{ toasts: Toast[] }>(() => ({ toasts: [] }));
 
 let lastId = 0;
 
-function show(tone: Toast['tone'], message: string): void {
+function show(tone: Toast['tone'], message: string, shownMs = SHOWN_MS[tone]): void {
   const id = ++lastId;
   useToasts.setState(({ toasts }) => {
     const others = toasts.filter((other) => other.message !== message);
     return { toasts: [...others, { id, tone, message }].slice(-MOST_SHOWN) };
   });
-  setTimeout(() => dismissToast(id), SHOWN_MS[tone]);
+  setTimeout(() => dismissToast(id), shownMs);
 }
 
 export function toast(message: string): void {
   show('done', message);
+}
+
+/** Stays long enough to be copied. */
+export function toastNote(message: string): void {
+  show('done', message, SHOWN_MS.problem);
 }
 
 export function toastProblem(problem: Problem): void {

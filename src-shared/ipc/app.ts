@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import { command, jobId } from './command.ts';
+import { dashboardSwitchCommands } from './dashboard.ts';
 import type { Route } from './route.ts';
 
 export const NOTIFICATION_KINDS = ['selected', 'delivered', 'needs-you', 'parked', 'cap'] as const;
@@ -8,8 +9,9 @@ export type NotificationKind = (typeof NOTIFICATION_KINDS)[number];
 export interface AppSettings {
   version: string;
   home: string;
-  launchAtLogin: boolean;
-  notifications: Record<NotificationKind, boolean>;
+  /** These two are absent in a browser. */
+  launchAtLogin?: boolean;
+  notifications?: Record<NotificationKind, boolean>;
   /** The daily cap over all agents, in dollars. */
   dayCapUsd: number | null;
 }
@@ -24,6 +26,7 @@ export const appCommands = {
 
 /** The API leaves these to the front that shows the page. */
 export const windowCommands = {
+  ...dashboardSwitchCommands,
   /** Where the window was asked to open, once. */
   'app.takeRoute': command({}).returns<Route | null>(),
   /** The first screen has what it asked for, so work that would have slowed it can begin. */

@@ -19,6 +19,8 @@ export interface Progress {
 /** What the main process tells the window without being asked. */
 export type Push =
   | { type: 'changed'; scopes: Scope[] }
+  /** Pushes may have been lost, so everything is read again. */
+  | { type: 'missed' }
   | { type: 'progress'; jobId: string; progress: Progress }
   | { type: 'navigate'; route: Route }
   | { type: 'shortcut'; name: 'back' | 'find' }

@@ -4,6 +4,7 @@ import { agentCommands } from './agents.ts';
 import { appCommands, windowCommands } from './app.ts';
 import { auditCommands } from './audit.ts';
 import type { ResultOfCommand } from './command.ts';
+import { dashboardCommands } from './dashboard.ts';
 import { dealCommands } from './deals.ts';
 import { importCommands } from './import.ts';
 import { inboxCommands } from './inbox.ts';
@@ -20,6 +21,7 @@ import { wizardCommands } from './wizard.ts';
 export const apiCommands = {
   ...appCommands,
   ...agentCommands,
+  ...dashboardCommands,
   ...dealCommands,
   ...inboxCommands,
   ...overviewCommands,

@@ -3,6 +3,7 @@ import type { Handlers } from '../handler.ts';
 import { agentHandlers } from './agents.ts';
 import { appHandlers } from './app.ts';
 import { auditHandlers } from './audit.ts';
+import { dashboardHandlers } from './dashboard.ts';
 import { dealHandlers } from './deals.ts';
 import { importHandlers } from './import.ts';
 import { inboxHandlers } from './inbox.ts';
@@ -19,6 +20,7 @@ import { wizardHandlers } from './wizard.ts';
 export const handlers: Handlers<typeof apiCommands> = {
   ...appHandlers,
   ...agentHandlers,
+  ...dashboardHandlers,
   ...dealHandlers,
   ...inboxHandlers,
   ...overviewHandlers,

@@ -6,7 +6,7 @@ import { Card, Row } from '../../components/card.tsx';
 import { Loaded, ProblemNote } from '../../components/note.tsx';
 import { Page, Screen } from '../../components/page.tsx';
 import { StrangerText } from '../../components/stranger-text.tsx';
-import { call } from '../../lib/ipc.ts';
+import { call, IS_BROWSER } from '../../lib/ipc.ts';
 import { parseDollars } from '../../lib/parse-dollars.ts';
 import { attempt, useInlineAction } from '../../lib/use-action.ts';
 import { useDraft } from '../../lib/use-draft.ts';
@@ -14,6 +14,8 @@ import { useQuery } from '../../lib/use-query.ts';
 import { useAgents } from '../../stores/agents.ts';
 import { toast } from '../../stores/toasts.ts';
 import { Form, QuietButton, SwitchRow } from '../../components/inputs.tsx';
+import { DashboardCard } from './dashboard-card.tsx';
+import { SessionsCard } from './sessions-card.tsx';
 
 const NOTIFICATIONS: [kind: NotificationKind, title: string, description: string][] = [
   ['selected', 'Selected', 'A person chose an agent’s proposal.'],
@@ -68,26 +70,28 @@ export default function AppSettingsScreen(): ReactNode {
       <Loaded query={query}>
         {(settings) => (
           <Page narrow>
-            <Card title="Start-up" flush>
+            {settings.launchAtLogin !== undefined && (<Card title="Start-up" flush>
               <SwitchRow
                 title="Launch at login"
                 description="Starts hidden in the tray, and each agent picks up where it was."
                 on={settings.launchAtLogin}
                 onChange={(on) => attempt(call('app.setLaunchAtLogin', { on }))}
               />
-            </Card>
+            </Card>)}
             <DayCap key={settings.dayCapUsd} saved={settings.dayCapUsd} />
-            <Card title="Notifications" flush>
+            {settings.notifications && (<Card title="Notifications" flush>
               {NOTIFICATIONS.map(([kind, title, description]) => (
                 <Row key={kind} title={title} description={description}>
                   <Switch
                     aria-label={`Notify me: ${title}`}
-                    checked={settings.notifications[kind]}
+                    checked={settings.notifications?.[kind]}
                     onCheckedChange={(on) => attempt(call('app.setNotification', { kind, on }))}
                   />
                 </Row>
               ))}
-            </Card>
+            </Card>)}
+{!IS_BROWSER && <DashboardCard />}
+<SessionsCard />
             <Card title="About" flush>
               <Row
                 title={`Toll Harness ${settings.version}`}
@@ -97,12 +101,10 @@ export default function AppSettingsScreen(): ReactNode {
                 title="Where your data is kept"
                 description={<StrangerText text={settings.home} />}
               >
-                <QuietButton onClick={() => attempt(call('app.showHome', {}))}>
-                  Show folder
-                </QuietButton>
+                {!IS_BROWSER && <QuietButton onClick={() => attempt(call('app.showHome', {}))}>Show folder</QuietButton>}
               </Row>
               <Row title="Log" description="Faults met in the background, with secrets removed.">
-                <QuietButton onClick={() => attempt(call('app.openLog', {}))}>Open log</QuietButton>
+                <QuietButton onClick={() => attempt(call('app.openLog', {}))}>{IS_BROWSER ? 'Download log' : 'Open log'}</QuietButton>
               </Row>
             </Card>
           </Page>

@@ -5,7 +5,7 @@ import type { AgentSettings } from '../../../src-shared/settings.ts';
 import { Card, Row } from '../../components/card.tsx';
 import { Loaded, Loading, Note, NoteButton } from '../../components/note.tsx';
 import { StrangerText } from '../../components/stranger-text.tsx';
-import { call } from '../../lib/ipc.ts';
+import { call, IS_BROWSER } from '../../lib/ipc.ts';
 import { attempt, useInlineAction } from '../../lib/use-action.ts';
 import { useQuery } from '../../lib/use-query.ts';
 import { loadAgents } from '../../stores/agents.ts';
@@ -44,6 +44,7 @@ function Checks({ outcome }: { outcome: SetupOutcome }): ReactNode {
 
 function LaunchAtLogin(): ReactNode {
   const { data } = useQuery('app.settings', {}, { refreshOn: ['app'] });
+  if (IS_BROWSER) return null;
   return (
     <Card flush>
       <SwitchRow
