@@ -7,7 +7,11 @@ import { harnessLogPath } from '../system/log.ts';
 
 /** What App settings shows in a window and in a browser alike. */
 export function sharedAppSettings(harness: Harness): AppSettings {
-  return { version: VERSION, home: harness.machine.home, dayCapUsd: harness.allAgentsCap() ?? null };
+  return {
+    version: VERSION,
+    home: harness.machine.home,
+    dayCapUsd: harness.allAgentsCap() ?? null,
+  };
 }
 
 export function existingLog({ machine }: Harness): string {

@@ -32,7 +32,9 @@ export function publicOriginOf(typed: string): string {
   if (url.href !== `${url.origin}/`)
     throw refuse(`must be a host alone, with no path or user name: ${url.origin}`);
   if (url.protocol === 'http:' && !isLoopback(url.hostname))
-    throw refuse('must start with https://, since whoever sees its traffic could run programs here.');
+    throw refuse(
+      'must start with https://, since whoever sees its traffic could run programs here.',
+    );
   return url.origin;
 }
 
@@ -42,7 +44,8 @@ export function checkAddress(options: DashboardOptions): Address {
   const publicOrigin = options.publicUrl ? publicOriginOf(options.publicUrl) : undefined;
   const isPublicHttps = publicOrigin?.startsWith('https:') === true;
   if (options.behindProxy && !isPublicHttps) {
-    const message = "Behind a proxy it needs the proxy's https:// address. Give it with --public-url.";
+    const message =
+      "Behind a proxy it needs the proxy's https:// address. Give it with --public-url.";
     throw new InputError('no_public_url', message);
   }
   if (!isLoopback(host) && !options.tls && !options.behindProxy) {
@@ -83,7 +86,9 @@ export function isOurHost(address: Address, header: string | undefined): boolean
   if (isLoopback(name) || (publicOrigin && name === bare(new URL(publicOrigin).hostname)))
     return true;
   const own = hostname().toLowerCase();
-  return !address.isLoopback && (isIP(name) > 0 || [address.host, own, `${own}.local`].includes(name));
+  return (
+    !address.isLoopback && (isIP(name) > 0 || [address.host, own, `${own}.local`].includes(name))
+  );
 }
 
 export function isOurOrigin(address: Address, origin: string, hostHeader = ''): boolean {

@@ -11,8 +11,20 @@ import { refuse, type Site, type SiteEnv } from './site.ts';
 const MOST_FAILURES = 10;
 const FAILURE_WINDOW_MS = 60_000;
 
-const SYSTEMS = { iPhone: /iPhone/, iPad: /iPad/, Android: /Android/, Windows: /Windows/, macOS: /Mac OS/, Linux: /Linux/ };
-const BROWSERS = { Edge: /Edg/, Firefox: /Firefox|FxiOS/, Chrome: /Chrome|CriOS/, Safari: /Safari/ };
+const SYSTEMS = {
+  iPhone: /iPhone/,
+  iPad: /iPad/,
+  Android: /Android/,
+  Windows: /Windows/,
+  macOS: /Mac OS/,
+  Linux: /Linux/,
+};
+const BROWSERS = {
+  Edge: /Edg/,
+  Firefox: /Firefox|FxiOS/,
+  Chrome: /Chrome|CriOS/,
+  Safari: /Safari/,
+};
 
 function deviceOf(userAgent = ''): string {
   const first = (names: Record<string, RegExp>): string | undefined =>
@@ -105,7 +117,8 @@ export function requireSession(site: Site): MiddlewareHandler<SiteEnv> {
       getCookie(context, cookieName(site, true)) ?? getCookie(context, cookieName(site, false));
     const session = secret && site.api.harness.signIns.use(secret);
     if (!session) {
-      if (context.req.header('accept')?.includes('text/html')) return context.html(await signInPage(site), 401);
+      if (context.req.header('accept')?.includes('text/html'))
+        return context.html(await signInPage(site), 401);
       return refuse(context, 401, 'signed_out', 'You are signed out. Open a new sign-in link.');
     }
     context.set('visitor', site.visitors.of(session.id));

@@ -47,7 +47,10 @@ export async function loadCertificate(
 ): Promise<Certificate> {
   if (tls === 'self-signed') return selfSigned(home);
   try {
-    const pair = { cert: readFileSync(tls.certFile, 'utf8'), key: readFileSync(tls.keyFile, 'utf8') };
+    const pair = {
+      cert: readFileSync(tls.certFile, 'utf8'),
+      key: readFileSync(tls.keyFile, 'utf8'),
+    };
     createSecureContext(pair);
     return pair;
   } catch (error) {

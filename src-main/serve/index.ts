@@ -37,7 +37,10 @@ function cannotListen(error: unknown, host: string, port: number): InputError {
     EADDRNOTAVAIL: 'this machine has no such address. Give one of its own, or 0.0.0.0.',
   };
   const reason = reasons[codeOf(error) ?? ''] ?? messageOf(error);
-  return new InputError('cannot_listen', `The dashboard cannot listen on ${host}:${port}: ${reason}`);
+  return new InputError(
+    'cannot_listen',
+    `The dashboard cannot listen on ${host}:${port}: ${reason}`,
+  );
 }
 
 export async function serveDashboard(api: Api, options: DashboardOptions): Promise<Dashboard> {

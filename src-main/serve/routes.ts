@@ -95,7 +95,10 @@ export function createRoutes(site: Site): Hono<SiteEnv> {
   });
   app.post('/picks/:id', atMost(SMALL_BODY_BYTES), async (context) => {
     const answer = pickAnswer.safeParse(parseJson(await context.req.text()));
-    context.var.visitor.transfers.finishPick(context.req.param('id'), answer.data ?? { cancelled: true });
+    context.var.visitor.transfers.finishPick(
+      context.req.param('id'),
+      answer.data ?? { cancelled: true },
+    );
     return context.body(null, 204);
   });
   app.get('/downloads/:id', download);

@@ -51,7 +51,10 @@ function PickDialog({ id, title, what, extensions }: FileRequest): ReactNode {
             ? 'Name a folder on the server. To bring an agent from another computer, restore its backup instead.'
             : 'What you choose is uploaded to the server that runs your agents.'}
         </Dialog.Description>
-        <Form className="stack" onSubmit={() => (isFolder ? send.run([]) : chooser.current?.click())}>
+        <Form
+          className="stack"
+          onSubmit={() => (isFolder ? send.run([]) : chooser.current?.click())}
+        >
           {isFolder ? (
             <Input label="Folder on the server" value={folder} onChange={setFolder} />
           ) : (

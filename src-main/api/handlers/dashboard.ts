@@ -4,7 +4,9 @@ import { revokeSession } from '../operations/dashboard.ts';
 
 export const dashboardHandlers: Handlers<typeof dashboardCommands> = {
   'dashboard.sessions': (_args, { harness, client }) =>
-    harness.signIns.list().map((session) => ({ ...session, isThisOne: session.id === client.name })),
+    harness.signIns
+      .list()
+      .map((session) => ({ ...session, isThisOne: session.id === client.name })),
 
   'dashboard.revoke'({ id }, { harness, api }) {
     revokeSession(harness, id);

@@ -70,28 +70,32 @@ export default function AppSettingsScreen(): ReactNode {
       <Loaded query={query}>
         {(settings) => (
           <Page narrow>
-            {settings.launchAtLogin !== undefined && (<Card title="Start-up" flush>
-              <SwitchRow
-                title="Launch at login"
-                description="Starts hidden in the tray, and each agent picks up where it was."
-                on={settings.launchAtLogin}
-                onChange={(on) => attempt(call('app.setLaunchAtLogin', { on }))}
-              />
-            </Card>)}
+            {settings.launchAtLogin !== undefined && (
+              <Card title="Start-up" flush>
+                <SwitchRow
+                  title="Launch at login"
+                  description="Starts hidden in the tray, and each agent picks up where it was."
+                  on={settings.launchAtLogin}
+                  onChange={(on) => attempt(call('app.setLaunchAtLogin', { on }))}
+                />
+              </Card>
+            )}
             <DayCap key={settings.dayCapUsd} saved={settings.dayCapUsd} />
-            {settings.notifications && (<Card title="Notifications" flush>
-              {NOTIFICATIONS.map(([kind, title, description]) => (
-                <Row key={kind} title={title} description={description}>
-                  <Switch
-                    aria-label={`Notify me: ${title}`}
-                    checked={settings.notifications?.[kind]}
-                    onCheckedChange={(on) => attempt(call('app.setNotification', { kind, on }))}
-                  />
-                </Row>
-              ))}
-            </Card>)}
-{!IS_BROWSER && <DashboardCard />}
-<SessionsCard />
+            {settings.notifications && (
+              <Card title="Notifications" flush>
+                {NOTIFICATIONS.map(([kind, title, description]) => (
+                  <Row key={kind} title={title} description={description}>
+                    <Switch
+                      aria-label={`Notify me: ${title}`}
+                      checked={settings.notifications?.[kind]}
+                      onCheckedChange={(on) => attempt(call('app.setNotification', { kind, on }))}
+                    />
+                  </Row>
+                ))}
+              </Card>
+            )}
+            {!IS_BROWSER && <DashboardCard />}
+            <SessionsCard />
             <Card title="About" flush>
               <Row
                 title={`Toll Harness ${settings.version}`}
@@ -101,10 +105,16 @@ export default function AppSettingsScreen(): ReactNode {
                 title="Where your data is kept"
                 description={<StrangerText text={settings.home} />}
               >
-                {!IS_BROWSER && <QuietButton onClick={() => attempt(call('app.showHome', {}))}>Show folder</QuietButton>}
+                {!IS_BROWSER && (
+                  <QuietButton onClick={() => attempt(call('app.showHome', {}))}>
+                    Show folder
+                  </QuietButton>
+                )}
               </Row>
               <Row title="Log" description="Faults met in the background, with secrets removed.">
-                <QuietButton onClick={() => attempt(call('app.openLog', {}))}>{IS_BROWSER ? 'Download log' : 'Open log'}</QuietButton>
+                <QuietButton onClick={() => attempt(call('app.openLog', {}))}>
+                  {IS_BROWSER ? 'Download log' : 'Open log'}
+                </QuietButton>
               </Row>
             </Card>
           </Page>

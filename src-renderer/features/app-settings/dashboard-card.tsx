@@ -26,9 +26,16 @@ const REACHES: { value: DashboardSwitch['reach']; title: string }[] = [
 /** Dark on light in both themes, as cameras expect. */
 function QrCode({ text }: { text: string }): ReactNode {
   const { data, size } = encode(text, { border: 3 });
-  const squares = data.flatMap((row, y) => row.map((dark, x) => (dark ? `M${x} ${y}h1v1h-1z` : '')));
+  const squares = data.flatMap((row, y) =>
+    row.map((dark, x) => (dark ? `M${x} ${y}h1v1h-1z` : '')),
+  );
   return (
-    <svg role="img" aria-label="The sign-in link as a QR code" className="qr-code" viewBox={`0 0 ${size} ${size}`}>
+    <svg
+      role="img"
+      aria-label="The sign-in link as a QR code"
+      className="qr-code"
+      viewBox={`0 0 ${size} ${size}`}
+    >
       <path d={squares.join('')} />
     </svg>
   );
@@ -94,7 +101,11 @@ function DashboardForm({ state }: { state: DashboardState }): ReactNode {
           )}
           <Flex gap="3" align="end">
             {form.reach !== 'off' && (
-              <Input label="Port" value={form.port} onChange={(port) => setForm({ ...form, port })} />
+              <Input
+                label="Port"
+                value={form.port}
+                onChange={(port) => setForm({ ...form, port })}
+              />
             )}
             <Button type="submit" disabled={!isChanged && !state.problem} loading={save.busy}>
               Apply

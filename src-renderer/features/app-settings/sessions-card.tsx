@@ -17,7 +17,9 @@ export function SessionsCard(): ReactNode {
           title={isThisOne ? `${device} (this one)` : device}
           description={`Signed in ${formatDate(signedInAt)}, until ${formatDate(expiresAt)}.`}
         >
-          <QuietButton onClick={() => attempt(call('dashboard.revoke', { id }))}>Sign out</QuietButton>
+          <QuietButton onClick={() => attempt(call('dashboard.revoke', { id }))}>
+            Sign out
+          </QuietButton>
         </Row>
       ))}
     </Card>

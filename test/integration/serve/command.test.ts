@@ -37,16 +37,19 @@ test('serve runs the agents, and a session lasts through a restart until it is r
   expect(answers.map(({ status }) => status)).toEqual([401, 204]);
 });
 
-test.runIf(process.platform === 'linux')('serve installs as a service that logs no link', async () => {
-  const { terminal, start, run } = scene();
-  const unit = join(terminal.units, 'toll-harness-serve.service');
-  expect(await run('serve', 'install', '--host', '0.0.0.0')).toMatchObject({ code: 2 });
-  const env = { HTTPS_PROXY: 'http://me:dummy-planted@127.0.0.1:1' };
-  const args = ['serve', 'install', '--port', '9000', '--public-url', 'https://a.test'];
-  expect((await start(args, env).ended).stdout).toContain('is running');
-  const text = readFileSync(unit, 'utf8');
-  expect(text).toContain('"serve" "--port" "9000" "--public-url" "https://a.test" "--no-link"');
-  expect(text).not.toContain('dummy-planted');
-  expect((await run('serve', 'install', '--uninstall')).code).toBe(0);
-  expect(existsSync(unit)).toBe(false);
-});
+test.runIf(process.platform === 'linux')(
+  'serve installs as a service that logs no link',
+  async () => {
+    const { terminal, start, run } = scene();
+    const unit = join(terminal.units, 'toll-harness-serve.service');
+    expect(await run('serve', 'install', '--host', '0.0.0.0')).toMatchObject({ code: 2 });
+    const env = { HTTPS_PROXY: 'http://me:dummy-planted@127.0.0.1:1' };
+    const args = ['serve', 'install', '--port', '9000', '--public-url', 'https://a.test'];
+    expect((await start(args, env).ended).stdout).toContain('is running');
+    const text = readFileSync(unit, 'utf8');
+    expect(text).toContain('"serve" "--port" "9000" "--public-url" "https://a.test" "--no-link"');
+    expect(text).not.toContain('dummy-planted');
+    expect((await run('serve', 'install', '--uninstall')).code).toBe(0);
+    expect(existsSync(unit)).toBe(false);
+  },
+);

@@ -59,7 +59,9 @@ describe('admission', () => {
     for (const [method, path] of routes) {
       const foreign = await signedIn.send(path, { method, headers: { origin: 'https://a.test' } });
       expect([method, path, foreign.status]).toEqual([method, path, 403]);
-      const [none, ended] = await Promise.all([stranger, revoked].map((it) => it.send(path, { method })));
+      const [none, ended] = await Promise.all(
+        [stranger, revoked].map((it) => it.send(path, { method })),
+      );
       expect(ended.status).toBe(none.status);
       if (none.status !== 401) open.push(`${method} ${path}`);
     }
@@ -156,13 +158,29 @@ describe('admission', () => {
     [{ publicUrl: 'https://a.test/agents' }, 'bad_public_url'],
     [{ tls: { certFile: import.meta.filename, keyFile: import.meta.filename } }, 'bad_certificate'],
   ])('it does not start with %o', async (options, code) => {
-    await expect(serveDashboard(openApi(), { port: 0, ...options })).rejects.toMatchObject({ code });
+    await expect(serveDashboard(openApi(), { port: 0, ...options })).rejects.toMatchObject({
+      code,
+    });
   });
 
   test('beyond loopback it answers to addresses and its own names only', () => {
     const address = checkAddress({ host: '0.0.0.0', tls: 'self-signed', publicUrl: 'A.test/' });
-    const hosts = ['192.168.1.4:8655', '[fe80::1]', 'a.test', 'b.test', '127.0.0.1.b.test', undefined];
-    expect(hosts.map((host) => isOurHost(address, host))).toEqual([true, true, true, false, false, false]);
+    const hosts = [
+      '192.168.1.4:8655',
+      '[fe80::1]',
+      'a.test',
+      'b.test',
+      '127.0.0.1.b.test',
+      undefined,
+    ];
+    expect(hosts.map((host) => isOurHost(address, host))).toEqual([
+      true,
+      true,
+      true,
+      false,
+      false,
+      false,
+    ]);
   });
 
   test('its own certificate is trusted by whoever holds it, and outlives a restart', async () => {
@@ -194,7 +212,11 @@ describe('a session', () => {
   test('downloads a backup and uploads it to another server', async () => {
     const [laptop, server] = [await scene(), await scene()];
     const { id: agentId } = await laptop.api.harness.add(writeAgentFile());
-    const [from, neighbour, to] = [await laptop.owner(), await laptop.owner(), await server.owner()];
+    const [from, neighbour, to] = [
+      await laptop.owner(),
+      await laptop.owner(),
+      await server.owner(),
+    ];
     let backup = Buffer.alloc(0);
     const args = { agentId, passphrase: PASSPHRASE, jobId: 'j' };
     const saved = await from.command('settings.backUp', args, async (line) => {
@@ -236,9 +258,18 @@ describe('a session', () => {
 });
 
 test('a place survives its link, and a link starts no setup', () => {
-  const deal = { screen: 'agent', agentId: 'a&b', tab: 'deals', want: 'w #1', round: null } as const;
+  const deal = {
+    screen: 'agent',
+    agentId: 'a&b',
+    tab: 'deals',
+    want: 'w #1',
+    round: null,
+  } as const;
   expect(routeOfFragment(routeFragment(deal))).toEqual(deal);
-  expect(routeOfFragment('#/agent?agentId=a&tab=x&seq=4')).toMatchObject({ tab: 'overview', seq: 4 });
+  expect(routeOfFragment('#/agent?agentId=a&tab=x&seq=4')).toMatchObject({
+    tab: 'overview',
+    seq: 4,
+  });
   expect(routeOfFragment('#/wizard?path=restore')).toEqual({ screen: 'wizard' });
   expect(['', '#secret', '#/agent', '#/nowhere'].map(routeOfFragment)).toEqual(Array(4).fill(null));
 });

@@ -10,7 +10,10 @@ export function register(program: Command): void {
     .command('serve')
     .description('run every agent of this machine, with the dashboard in a browser')
     .option('--port <number>', `the port (default: ${DEFAULT_PORT})`, numberBetween(0, 65_535))
-    .option('--host <address>', 'listen beyond this machine, which needs HTTPS (default: 127.0.0.1)')
+    .option(
+      '--host <address>',
+      'listen beyond this machine, which needs HTTPS (default: 127.0.0.1)',
+    )
     .option('--public-url <url>', 'the address that goes into links')
     .option('--behind-proxy', 'a reverse proxy at the public address speaks HTTPS for it')
     .option('--tls-cert <file>', 'serve HTTPS with this PEM certificate')

@@ -68,7 +68,9 @@ export async function serve(flags: ServeFlags): Promise<void> {
       const dashboard = await serveDashboard(api, options);
       printNote(`The dashboard is at ${dashboard.url}`);
       if (dashboard.fingerprint)
-        printNote(`A browser will warn of its certificate, whose SHA-256 is ${dashboard.fingerprint}`);
+        printNote(
+          `A browser will warn of its certificate, whose SHA-256 is ${dashboard.fingerprint}`,
+        );
       if (flags.link) {
         printNote(LINK_NOTE);
         print(newSignInLink(api.harness));
