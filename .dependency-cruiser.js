@@ -1,7 +1,7 @@
 // Imports point down these layers. Folders of one layer may import each other, but in no cycle.
 const FRONTS = ['cli', 'desktop', 'sdk', 'index'];
 const WORKFLOWS = ['setup', 'settings', 'backup', 'rehearsal', 'doctor'];
-const FEATURES = ['market', 'audit', 'learning', 'python-import', 'service', 'updates'];
+const FEATURES = ['market', 'audit', 'learning', 'python-import', 'service', 'updates', 'alerts'];
 const PARTS = ['rails', 'capabilities', 'controls', 'bench', 'store', 'config', 'practice'];
 const LAYERS = [
   FRONTS,
@@ -18,6 +18,9 @@ const LAYERS = [
 
 /** Entries besides `index.ts`, for code that must not load with the rest of its folder. */
 const LAZY_ENTRIES = [
+  'alerts/channels',
+  'alerts/heartbeat',
+  'alerts/sender',
   'audit/audit',
   'audit/record/open-record',
   'audit/trace-viewer',

@@ -33,6 +33,8 @@ export interface AgentSummary {
   /** Which process holds the lease. */
   runner: 'here' | 'elsewhere' | 'none';
   paused: boolean;
+  /** It was moved to another machine. */
+  retired?: true;
   /** True while a run is in a wake, whatever is more urgent in `activity`. */
   working: boolean;
   /** Open notices that need the owner, and all open notices. */

@@ -53,6 +53,12 @@ export const FINISHED_NOTICE = 'finished';
 /** The `data.action` of the notice that offers an older agent the new tools. */
 export const NEW_TOOLS_ACTION = 'accept-new-tools';
 
+/** Begins the key of the notice of a deal that ended without a delivery. */
+export const FAILED_DEAL_PREFIX = 'failed:';
+
+/** The `data.action` of a notice whose cause is fixed in the app's settings. */
+export const APP_SETTINGS_ACTION = 'app-settings';
+
 /** The `data.action` of the notice that leads back into the wizard. */
 export const FINISH_SETUP_ACTION = 'finish-setup';
 

@@ -129,6 +129,7 @@ export function restoreAgent(
     });
     const agent = await unpackAgent(harness, archive, options);
     updateSetupRecord(agent.dataDirectory, { restoredFrom: archive.manifest.madeAt });
+    agent.bringBack();
     agent.pause();
     recordOwnerAction(agent, 'restored', 'Restored the agent from a backup');
     if (twin) await harness.remove(twin.id);

@@ -1,9 +1,12 @@
 import { Command } from 'commander';
 import { VERSION } from '../../src-shared/product.ts';
+import * as alerts from './commands/alerts/index.ts';
 import * as approvals from './commands/approvals.ts';
 import * as audit from './commands/audit/index.ts';
+import * as backup from './commands/backup/index.ts';
 import * as bedrock from './commands/bedrock.ts';
 import * as demo from './commands/demo.ts';
+import * as fleet from './commands/fleet.ts';
 import * as init from './commands/init/index.ts';
 import * as mail from './commands/mail.ts';
 import * as market from './commands/market/index.ts';
@@ -33,6 +36,9 @@ const COMMAND_FILES = [
   settings,
   serve,
   service,
+  alerts,
+  backup,
+  fleet,
   upkeep,
   audit,
   rules,

@@ -1,3 +1,4 @@
+import { text as readAll } from 'node:stream/consumers';
 import * as clack from '@clack/prompts';
 import { EXIT, printable } from './output.ts';
 
@@ -28,6 +29,11 @@ export function askSecret(message: string): Promise<string> {
 }
 
 /** Enter alone means no. */
+/** Never an argument, which other users and the shell's history could read. */
+export async function readSecret(message: string): Promise<string> {
+  return canAsk() ? askSecret(message) : (await readAll(process.stdin)).replace(/\r?\n$/, '');
+}
+
 export function askYes(message: string): Promise<boolean> {
   return answered<boolean>(
     clack.confirm({ ...SCREEN, message: printable(message), initialValue: false }),

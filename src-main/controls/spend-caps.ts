@@ -27,13 +27,15 @@ export interface PlannedCall {
   capUsd: number;
 }
 
+type Release = () => void;
+
 /** What all the agents of one home have spent and are spending, whichever process runs them. */
 export interface SharedSpend {
   /** Takes the agent's whole total, not an increment, so the next report makes up for a lost one. */
   report(agentId: string, day: number, usd: number): void;
   spent(day: number): number;
   /** Admits a call if those in flight leave room under the cap. Returns the way to release it. */
-  admit(call: PlannedCall): (() => void) | undefined;
+  admit(call: PlannedCall): Release | undefined | Promise<Release | undefined>;
 }
 
 export interface SpendCapsOptions {
@@ -80,11 +82,11 @@ export class SpendCaps implements ModelControl {
   ): Promise<ModelReply> {
     const { run } = call;
     call.signal.throwIfAborted();
-    let release = this.#admit(call);
+    let release = await this.#admit(call);
     if (!release) recordDecision(call, this.name, 'wait', 'Calls in flight might use up a cap.');
     while (!release) {
       await run.offTheClock(() => systemClock.sleep(LOOK_AGAIN_MS, call.signal));
-      release = this.#admit(call);
+      release = await this.#admit(call);
     }
     try {
       const reply = await next(call);
@@ -150,7 +152,7 @@ export class SpendCaps implements ModelControl {
   }
 
   /** Throws at a cap. Returns nothing while only calls in flight stand in the way. */
-  #admit(call: CappedCall): (() => void) | undefined {
+  async #admit(call: CappedCall): Promise<Release | undefined> {
     const { clock, subject, isBid } = call.run;
     const day = localDay(clock.now());
     const caps = this.#measure(clock.now(), subject);
@@ -171,18 +173,11 @@ export class SpendCaps implements ModelControl {
       return undefined;
 
     const capUsd = meters.find(({ cap }) => cap === 'all_agents_day_usd')?.limit;
-    const { shared } = this.#options;
-    const releaseShared =
-      shared && capUsd !== undefined
-        ? shared.spend.admit({
-            day: day.start,
-            now: clock.now(),
-            likelyUsd: this.#likely('usd'),
-            capUsd: capUsd - ROUNDING,
-          })
-        : () => undefined;
-    if (!releaseShared) return undefined;
+    // Counted while the other machines are asked, so that no other lane takes the same room.
     this.#inFlight.add(call);
+    let releaseShared: Release | undefined = () => undefined;
+    if (capUsd !== undefined) releaseShared = await this.#admitShared(call, capUsd);
+    if (!releaseShared) return undefined;
     return () => {
       this.#inFlight.delete(call);
       try {
@@ -194,6 +189,21 @@ export class SpendCaps implements ModelControl {
         releaseShared();
       }
     };
+  }
+
+  async #admitShared(call: CappedCall, capUsd: number): Promise<Release | undefined> {
+    const { shared } = this.#options;
+    const now = call.run.clock.now();
+    const planned = { day: localDay(now).start, now, likelyUsd: this.#likely('usd') };
+    let release: Release | undefined;
+    try {
+      release = shared
+        ? await shared.spend.admit({ ...planned, capUsd: capUsd - ROUNDING })
+        : () => undefined;
+      return release;
+    } finally {
+      if (!release) this.#inFlight.delete(call);
+    }
   }
 
   #settle({ run }: CappedCall): void {

@@ -57,7 +57,8 @@ export async function pauseAll(desktop: Desktop): Promise<void> {
 }
 
 export async function resumeAll(desktop: Desktop): Promise<void> {
-  for (const { id } of await openAgents(desktop)) (await desktop.api.harness.agent(id)).resume();
+  for (const { id, retired } of await openAgents(desktop))
+    if (!retired) (await desktop.api.harness.agent(id)).resume();
   await desktop.api.harness.startAll();
 }
 

@@ -2,7 +2,7 @@ import { Notification } from 'electron';
 import type { AgentEntry, AgentSummary } from '../../src-shared/agent.ts';
 import { oneLine } from '../../src-shared/format.ts';
 import type { Desktop } from './desktop.ts';
-import { followNews, type News } from '../api/news.ts';
+import { followNews, type News } from '../api/follow-news.ts';
 import { assetFile } from './paths.ts';
 
 const MOST_AT_ONCE = 3;

@@ -10,6 +10,7 @@ import type { StuckDeal } from '../../src-shared/market.ts';
 import { localDay } from '../system/clock.ts';
 import type { AgentCore } from '../core/agent-core.ts';
 import { nameOf } from '../core/name.ts';
+import { isRetired } from '../core/retirement.ts';
 
 type Doing = Pick<AgentSummary, 'activity' | 'sentence' | 'nextLookAt'>;
 
@@ -26,6 +27,8 @@ function doing(core: AgentCore, runner: AgentSummary['runner']): Doing {
     sentence,
     nextLookAt: null,
   });
+  if (isRetired(core.store.state))
+    return resting('paused', 'Moved to another machine. This copy sends nothing.');
   if (core.isPaused())
     return resting('paused', 'Paused. Nothing is sent or spent until you resume.');
   if (runner === 'none') return resting('paused', 'Not running.');
@@ -85,6 +88,7 @@ export function summarise(
     ...(needsOwner > 0 && { activity: 'needs-you' }),
     runner,
     paused: core.isPaused(),
+    ...(isRetired(core.store.state) && { retired: true }),
     working:
       runner !== 'none' &&
       core.store.runs.list({ statuses: ['running'] }).some(({ suspension }) => !suspension),

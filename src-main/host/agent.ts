@@ -25,6 +25,9 @@ import { summarise } from './agent-summary.ts';
 import { type BackgroundThread, Timeline } from '../audit/index.ts';
 import { dataDirectoryOf } from '../config/load.ts';
 import { agentControls, keepControlsCurrent, spendCapsOf, tellingOwner } from './controls.ts';
+import { alertSettings, heartbeatHost } from '../alerts/index.ts';
+import { isRetired, refuseIfRetired, RETIRED_KEY } from '../core/retirement.ts';
+import { followFleet } from './fleet-duty.ts';
 import { Goals } from './goals.ts';
 import { LiveConfig } from './live-config.ts';
 import type { FallbackModels } from '../core/fallback-models.ts';
@@ -79,6 +82,7 @@ export class Agent implements AgentCore {
   readonly timeline: Timeline;
   readonly market: Market;
   readonly #config: LiveConfig;
+  readonly #fleet: Fleet;
   readonly #lease: RunnerLease;
   readonly #approvals: Approvals;
   readonly #spendCaps: SpendCaps;
@@ -116,6 +120,7 @@ export class Agent implements AgentCore {
     this.clock = machine.clock;
     this.store = store;
     this.#config = config;
+    this.#fleet = fleet;
     this.secrets = secretsOf(configPath, () => this.config(), store.redactor);
     learnEnvironmentSecrets(machine.env, store.redactor);
     this.#retrySignal = new RetrySignal(store);
@@ -201,8 +206,19 @@ export class Agent implements AgentCore {
   }
 
   resume(): void {
+    refuseIfRetired(this.store.state);
     this.#setPaused(false);
     this.retryNow();
+  }
+
+  /** For a move: it is paused, whatever runs it lets go, and nothing can until `bringBack`. */
+  retire(): void {
+    this.#setRetired(true);
+  }
+
+  /** It stays paused. */
+  bringBack(): void {
+    this.#setRetired(false);
   }
 
   /** Tries held work again, and ends a long wait that the model's vendor or the bench named. */
@@ -297,6 +313,23 @@ export class Agent implements AgentCore {
       ),
       (signal) => keepControlsCurrent(this, this.#approvals, this.#spendCaps, signal),
       whileOn(() => this.config().learning.enabled, learn),
+      whileOn(
+        () => alertSettings(this.machine).channels.length > 0,
+        async (signal) => (await import('../alerts/sender.ts')).keepAlerting(this, signal),
+      ),
+      whileOn(
+        () => heartbeatHost(this) !== undefined,
+        async (signal) =>
+          (await import('../alerts/heartbeat.ts')).keepBeating(
+            this,
+            () => this.market.answeredPolls(),
+            signal,
+          ),
+      ),
+      whileOn(
+        () => this.#fleet.shared.isJoined(),
+        (signal) => followFleet(this, this.#fleet.shared, signal),
+      ),
       async (signal) => (await import('../updates/updates.ts')).keepChecking(this, signal),
     ];
   }
@@ -343,6 +376,18 @@ export class Agent implements AgentCore {
   async #learnSecrets(): Promise<void> {
     if (!this.#secretsLearned) await learnStoredSecrets(this.secrets);
     this.#secretsLearned = true;
+  }
+
+  #setRetired(retired: boolean): void {
+    const { database, state } = this.store;
+    database.transaction(() => {
+      if (isRetired(state) === retired) return;
+      state.set(RETIRED_KEY, retired || undefined);
+      this.pause();
+      if (retired) recordOwnerAction(this, 'retire', 'Retired this copy of the agent, for a move');
+      else recordOwnerAction(this, 'bring_back', 'Let this copy of the agent act');
+      this.market.tellOfStuckDeals();
+    });
   }
 
   #setPaused(paused: boolean): void {

@@ -12,6 +12,7 @@ import type { RunHandle } from '../runtime/run-handle.ts';
 import type { Inbox } from '../runtime/storage.ts';
 import type { AgentCore } from '../core/agent-core.ts';
 import { reviewWindowNotice, windowNotice } from './window-notice.ts';
+import { refuseIfRetired } from '../core/retirement.ts';
 import { spendLimitsOf } from '../core/spend.ts';
 
 const GLANCE_MS = 2000;
@@ -40,6 +41,8 @@ export async function keepControlsCurrent(
   signal: AbortSignal,
 ): Promise<void> {
   for (let reviewed = ''; !signal.aborted;) {
+    // Its error ends the other duties too, which frees the lease for the backup.
+    refuseIfRetired(core.store.state);
     const day = localDay(core.clock.now()).start;
     const allAgentsCap = core.machine.state.get<number>(ALL_AGENTS_CAP_KEY);
     const standing = JSON.stringify([

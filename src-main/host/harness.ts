@@ -23,7 +23,8 @@ import { PracticeHost } from '../core/practice-host.ts';
 import { learnEnvironmentSecrets } from '../core/secrets.ts';
 import { processRedactor } from '../runtime/redactor.ts';
 import { logged, openHarnessLog } from '../system/log.ts';
-import { type Fleet, sqliteFleet } from '../core/fleet/index.ts';
+import { type Fleet, openFleet } from '../core/fleet/index.ts';
+import type { SharedFleet } from '../core/fleet/shared-fleet.ts';
 import type { ListedAgent, Registry } from '../core/fleet/registry.ts';
 
 export interface HarnessOptions {
@@ -44,6 +45,8 @@ export class Harness {
   readonly registry: Registry;
   /** @internal */
   readonly signIns: SignIns;
+  /** @internal */
+  readonly sharedFleet: SharedFleet;
   readonly #fleet: Fleet;
   readonly #thread = new BackgroundThread();
   readonly #opened = new Map<string, Promise<Agent>>();
@@ -61,7 +64,8 @@ export class Harness {
       learnEnvironmentSecrets(env, processRedactor);
       return processRedactor.redact(text);
     });
-    this.#fleet = sqliteFleet(folder, database);
+    this.#fleet = openFleet(() => this.machine, database);
+    this.sharedFleet = this.#fleet.shared;
     this.registry = this.#fleet.registry;
     this.signIns = new SignIns(database, clock);
     this.machine = {
@@ -70,7 +74,7 @@ export class Harness {
       clock,
       ...standIns,
       state: createState(database),
-      spend: this.#fleet.spend,
+      spend: this.sharedFleet,
       practice: new PracticeHost(folder),
       listed: () => this.registry.list(),
     };
@@ -162,6 +166,7 @@ export class Harness {
       );
     }
     const from = this.allAgentsCap();
+    if (this.sharedFleet.isJoined()) await this.sharedFleet.use((fleet) => fleet.setCap(usd));
     if (from === usd) return;
     this.machine.state.set(ALL_AGENTS_CAP_KEY, usd);
     const summary = 'Changed the daily cap over all agents';
@@ -192,6 +197,7 @@ export class Harness {
     this.#listeners.clear();
     const closing = logged('Closing the harness');
     await Promise.all([...this.#opened.keys()].map((path) => this.release(path).catch(closing)));
+    await this.sharedFleet.close();
     await Promise.all([this.#thread.stop(), this.machine.practice.close().catch(closing)]);
     this.#changes?.close();
     this.#database?.close();

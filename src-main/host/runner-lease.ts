@@ -1,5 +1,6 @@
 import { InputError, type Problem, toProblem } from '../../src-shared/failure.ts';
 import type { JsonObject } from '../../src-shared/json.ts';
+import { refuseIfRetired } from '../core/retirement.ts';
 import type { RunnerCommands } from '../core/runner-commands.ts';
 import { systemClock } from '../system/clock.ts';
 import type { Storage } from '../runtime/storage.ts';
@@ -91,6 +92,7 @@ export class RunnerLease {
   }
 
   async #take(): Promise<void> {
+    refuseIfRetired(this.#store.state);
     await this.#others.refusePython();
     const own = await takeLease(this.#dataDirectory);
     if (!own) {

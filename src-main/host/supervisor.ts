@@ -1,4 +1,5 @@
-import { messageOf, type Problem, toProblem } from '../../src-shared/failure.ts';
+import { codeOf, messageOf, type Problem, toProblem } from '../../src-shared/failure.ts';
+import { RETIRED } from '../core/retirement.ts';
 import { backOffMs, systemClock } from '../system/clock.ts';
 import type { Inbox } from '../runtime/storage.ts';
 import { type RunnerLease, unlessAlreadyRunning } from './runner-lease.ts';
@@ -76,8 +77,8 @@ export class Supervisor {
           await this.run(duties, signal).catch(unlessAlreadyRunning);
         faults = 0;
       } catch (error) {
-        faults += 1;
-        if (!signal.aborted) this.#report(error);
+        faults = codeOf(error) === RETIRED ? 0 : faults + 1;
+        if (faults > 0 && !signal.aborted) this.#report(error);
       }
       await systemClock
         .sleep(faults > 0 ? backOffMs(faults) : RECHECK_MS, signal)

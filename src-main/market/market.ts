@@ -161,6 +161,11 @@ export class Market {
     );
   }
 
+  /** @internal How many polls of this process's worker the bench has answered. */
+  answeredPolls(): number {
+    return this.#loaded?.answeredPolls() ?? 0;
+  }
+
   /** The bids that are begun and not settled. */
   openBids(): (WantRound & { running: boolean })[] {
     return new DispatchRows(this.#agent.store, this.#guard)

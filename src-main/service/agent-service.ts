@@ -2,6 +2,7 @@ import { dirname } from 'node:path';
 import { InputError } from '../../src-shared/failure.ts';
 import type { PythonWatcher } from '../../src-shared/onboarding.ts';
 import { mayBePythonAgent } from '../config/python-files.ts';
+import type { SecretStore } from '../runtime/storage.ts';
 import { splitProxyLogins } from '../system/network/stored-login.ts';
 import { serviceManager } from './managers.ts';
 import { describePythonWatcher, findPythonWatcher, retirePythonService } from './python-watcher.ts';
@@ -30,13 +31,32 @@ export async function canRunServices({ env }: Machine): Promise<boolean> {
   return (await serviceManager(env)?.isAvailable()) ?? false;
 }
 
-/** How to start this very program's watcher again. Only the CLI may ask, since it names itself. */
-export function serviceSpec({ env, home }: Machine, configPath: string): ServiceSpec {
-  const script = realPathOf(process.argv[1] ?? '');
+export function dashboardService({ env }: Machine): AgentService | undefined {
+  const manager = serviceManager(env);
+  const target = { configPath: null, agentId: 'serve', agentName: 'serve' };
+  return manager && new AgentService(manager, target);
+}
+
+export function serviceSpec(machine: Machine, configPath: string): ServiceSpec {
   return {
     agentName: loadAgentConfig(configPath).agent?.name ?? 'agent',
-    command: [process.execPath, script, 'market', 'watch', configPath],
     directory: dirname(configPath),
+    ...ownCommand(machine, ['market', 'watch', configPath]),
+  };
+}
+
+export function dashboardSpec(machine: Machine, args: string[]): ServiceSpec {
+  const command = ownCommand(machine, ['serve', ...args]);
+  return { agentName: 'all, with the dashboard', directory: machine.home, ...command };
+}
+
+/** How to start this very program again. Only the CLI may ask, since it names itself. */
+function ownCommand(
+  { env, home }: Machine,
+  args: string[],
+): Pick<ServiceSpec, 'command' | 'environment'> {
+  return {
+    command: [process.execPath, realPathOf(process.argv[1] ?? ''), ...args],
     environment: {
       ...carriedEnvironment(env),
       TOLL_HARNESS_HOME: home,
@@ -47,7 +67,13 @@ export function serviceSpec({ env, home }: Machine, configPath: string): Service
 }
 
 /** Stores the proxy's user name and password, which `serviceSpec` leaves out. */
-export async function storeProxyLogins({ machine, secrets }: AgentCore): Promise<void> {
+export async function storeProxyLogins({
+  machine,
+  secrets,
+}: {
+  machine: Machine;
+  secrets: Pick<SecretStore, 'set'>;
+}): Promise<void> {
   for (const [name, login] of Object.entries(splitProxyLogins(machine.env).secrets))
     await secrets.set(name, login);
 }

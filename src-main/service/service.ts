@@ -4,7 +4,7 @@ import { InputError } from '../../src-shared/failure.ts';
 import { replaceFile } from '../system/atomic-write.ts';
 import type { ServiceManager } from './managers.ts';
 import type { ServiceSpec } from './unit-text.ts';
-import { slugOf, unitsFor } from './units.ts';
+import { dashboardUnits, type InstalledUnit, slugOf, unitsFor } from './units.ts';
 
 export interface ServiceStatus {
   manager: ServiceManager['name'];
@@ -17,14 +17,15 @@ export interface ServiceStatus {
 }
 
 export interface ServiceTarget {
-  configPath: string;
+  /** Null for the dashboard, which runs every agent. */
+  configPath: string | null;
   agentId: string;
   agentName: string;
   /** The owner's own name for the service. */
   name?: string;
 }
 
-/** The background service of one agent. */
+/** The background service of one agent, or of the dashboard. */
 export class AgentService {
   readonly path: string;
   readonly #manager: ServiceManager;
@@ -33,7 +34,7 @@ export class AgentService {
   constructor(manager: ServiceManager, target: ServiceTarget) {
     this.#manager = manager;
     this.#target = target;
-    const ours = unitsFor(manager, target.configPath).find((unit) => unit.by === 'us');
+    const ours = this.#units().find((unit) => unit.by === 'us');
     const named = target.name?.replace(/^(com\.)?toll-harness[-.]|\.(service|plist)$/g, '');
     const slug = slugOf(named ?? target.agentName) || slugOf(target.agentId);
     this.path = named === undefined && ours ? ours.path : manager.unitPath(slug);
@@ -55,7 +56,7 @@ export class AgentService {
       );
     }
     // One agent has one service, also after it is given a new name.
-    for (const { path, by } of unitsFor(this.#manager, this.#target.configPath)) {
+    for (const { path, by } of this.#units()) {
       if (by === 'us' && path !== this.path) await this.#remove(path);
     }
     replaceFile(this.path, this.unitText(spec));
@@ -92,9 +93,15 @@ export class AgentService {
     return fix ? [`It will stop when you log out. To keep it running, run: ${fix}`] : [];
   }
 
+  #units(): InstalledUnit[] {
+    const { configPath } = this.#target;
+    return configPath === null
+      ? dashboardUnits(this.#manager)
+      : unitsFor(this.#manager, configPath);
+  }
+
   #writtenBy(): 'us' | 'python' | undefined {
-    return unitsFor(this.#manager, this.#target.configPath).find(({ path }) => path === this.path)
-      ?.by;
+    return this.#units().find(({ path }) => path === this.path)?.by;
   }
 
   async #remove(path: string): Promise<void> {

@@ -24,6 +24,13 @@ export function unitsFor(manager: ServiceManager, configPath: string): Installed
   });
 }
 
+/** Only the dashboard's service is told to print no sign-in link. */
+export function dashboardUnits(manager: ServiceManager): InstalledUnit[] {
+  return unitPaths(manager)
+    .filter((path) => [OUR_MARK, '--no-link'].every((mark) => readUnit(path).includes(mark)))
+    .map((path) => ({ path, by: 'us' }));
+}
+
 export function slugOf(name: string): string {
   return name
     .toLowerCase()

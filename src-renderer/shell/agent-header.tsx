@@ -23,14 +23,25 @@ async function pause({ id: agentId, name }: AgentSummary): Promise<void> {
   if (agreed) await call('agent.pause', { agentId });
 }
 
+async function start({ id: agentId, name, retired }: AgentSummary): Promise<void> {
+  if (retired) {
+    const agreed = await confirm({
+      title: `Bring ${name} back to this machine?`,
+      body: 'Do this only if the other copy never ran or has stopped for good. This one knows nothing of what the other did: to keep that, move it back with a backup instead.',
+      action: 'Bring it back',
+    });
+    if (!agreed) return;
+    await call('agent.bringBack', { agentId });
+  }
+  await call('agent.start', { agentId });
+}
+
 function RunButton({ agent }: { agent: AgentSummary }): ReactNode {
   const stopped = agent.paused || agent.runner === 'none';
-  const toggle = useAction(() =>
-    stopped ? call('agent.start', { agentId: agent.id }) : pause(agent),
-  );
+  const toggle = useAction(() => (stopped ? start(agent) : pause(agent)));
   return stopped ? (
     <Button size="1" onClick={toggle.run}>
-      <Play size={12} /> {agent.paused ? 'Resume' : 'Start'}
+      <Play size={12} /> {agent.retired ? 'Bring back' : agent.paused ? 'Resume' : 'Start'}
     </Button>
   ) : (
     <Button size="1" variant="surface" color="gray" highContrast onClick={toggle.run}>
@@ -51,7 +62,7 @@ export function AgentHeader({ agent }: { agent: AgentSummary }): ReactNode {
       <Heading as="h1" size="3" truncate>
         <bdi>{oneLine(agent.name, 80)}</bdi>
       </Heading>
-      <Text size="2" color="gray" truncate>
+      <Text size="2" color="gray" truncate className="wide-only">
         {facts.join(' · ')}
       </Text>
       {agent.bench === 'practice' && <PracticeBadge />}

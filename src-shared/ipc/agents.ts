@@ -23,6 +23,7 @@ export const agentCommands = {
   'agents.glance': command({}).returns<AgentGlance[]>(),
   'agents.list': command({}).returns<AgentEntry[]>(),
   'agent.start': command({ agentId }).returns(),
+  'agent.bringBack': command({ agentId }).returns(),
   'agent.pause': command({ agentId }).returns(),
   'agent.dealsAtRisk': command({ agentId }).returns<DealAtRisk[]>(),
   /** Keeps a damaged journal under another name, and begins a new one. */

@@ -1,11 +1,13 @@
 // The one contract between the window and the main process. The window imports only its types.
 import type { z } from 'zod';
 import { agentCommands } from './agents.ts';
+import { alertCommands } from './alerts.ts';
 import { appCommands, windowCommands } from './app.ts';
 import { auditCommands } from './audit.ts';
 import type { ResultOfCommand } from './command.ts';
 import { dashboardCommands } from './dashboard.ts';
 import { dealCommands } from './deals.ts';
+import { fleetCommands } from './fleet.ts';
 import { importCommands } from './import.ts';
 import { inboxCommands } from './inbox.ts';
 import { overviewCommands } from './overview.ts';
@@ -21,7 +23,9 @@ import { wizardCommands } from './wizard.ts';
 export const apiCommands = {
   ...appCommands,
   ...agentCommands,
+  ...alertCommands,
   ...dashboardCommands,
+  ...fleetCommands,
   ...dealCommands,
   ...inboxCommands,
   ...overviewCommands,

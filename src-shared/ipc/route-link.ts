@@ -17,7 +17,9 @@ export function routeFragment({ screen, ...place }: Route): string {
   // A wizard that is reloaded goes on from its saved step and does not begin its path again.
   const given = screen === 'wizard' ? [] : Object.entries(place);
   const query = new URLSearchParams(
-    given.filter(([, value]) => value !== undefined).map(([name, value]) => [name, `${value}`]),
+    given.flatMap(([name, value]): [string, string][] =>
+      value === undefined ? [] : [[name, `${value}`]],
+    ),
   );
   return `#/${screen}${query.size > 0 ? `?${query.toString()}` : ''}`;
 }

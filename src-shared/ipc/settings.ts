@@ -23,7 +23,12 @@ export const settingsCommands = {
   'settings.stopPython': command({ agentId }).returns(),
   'settings.remove': command({ agentId }).returns(),
   /** False if the owner chose no file. */
-  'settings.backUp': command({ agentId, jobId, passphrase: pastedSecret }).returns<boolean>(),
+  'settings.backUp': command({
+    agentId,
+    jobId,
+    passphrase: pastedSecret,
+    move: z.boolean().optional(),
+  }).returns<boolean>(),
 
   /** A blank value keeps the saved one. */
   'grants.save': command({

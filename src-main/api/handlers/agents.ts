@@ -26,6 +26,8 @@ export const agentHandlers: Handlers<typeof agentCommands> = {
     api.changed('agents');
   },
 
+  'agent.bringBack': async ({ agentId }, { harness }) => (await harness.agent(agentId)).bringBack(),
+
   'agent.pause': async ({ agentId }, { harness }) => (await harness.agent(agentId)).pause(),
 
   'agent.dealsAtRisk': async ({ agentId }, { harness }) =>

@@ -56,8 +56,8 @@ export const settingsHandlers: Handlers<typeof settingsCommands> = {
     api.changed('agents');
   },
 
-  async 'settings.backUp'({ agentId, jobId, passphrase }, { harness, client }) {
-    const { backUpAgent, checkPassphrase } = await import('../../backup/index.ts');
+  async 'settings.backUp'({ agentId, jobId, passphrase, move }, { harness, client }) {
+    const { backUpAgent, backUpForMove, checkPassphrase } = await import('../../backup/index.ts');
     checkPassphrase(passphrase);
     const agent = await harness.agent(agentId);
     const day = isoTime(agent.clock.now()).slice(0, 10);
@@ -65,7 +65,7 @@ export const settingsHandlers: Handlers<typeof settingsCommands> = {
     const file = { name, title: 'Save the backup', types: [BACKUP_FILE] };
     const saved = await client.files.save(file, (path) =>
       client.jobs.run(jobId, (job) =>
-        backUpAgent(agent, path, passphrase, {
+        (move ? backUpForMove : backUpAgent)(agent, path, passphrase, {
           signal: job.signal,
           onProgress: (done, total) => job.report({ label: 'Writing the backup…', done, total }),
         }),

@@ -1,25 +1,29 @@
 import { join } from 'node:path';
-import type { SharedSpend } from '../../controls/spend-caps.ts';
 import type { Database } from '../../runtime/database.ts';
+import type { Machine } from '../machine.ts';
 import type { FleetLedger, LedgerOptions } from './ledger.ts';
 import { type Registry, SqliteRegistry } from './registry.ts';
+import { SharedFleet } from './shared-fleet.ts';
+import { sharedLedger } from './shared-ledger.ts';
 import { SqliteSharedSpend } from './shared-spend.ts';
 
-/** What the agents of one home coordinate through. Another database needs only another `Fleet`. */
+/** What the agents of one home coordinate through, with each other and with other machines. */
 export interface Fleet {
   readonly registry: Registry;
-  readonly spend: SharedSpend;
+  readonly shared: SharedFleet;
   ledger(options: LedgerOptions): Promise<FleetLedger>;
 }
 
 /** Touches no file until one of its parts is used. */
-export function sqliteFleet(home: string, database: () => Database): Fleet {
+export function openFleet(machine: () => Machine, database: () => Database): Fleet {
+  const shared = new SharedFleet(machine, new SqliteSharedSpend(database));
   return {
     registry: new SqliteRegistry(database),
-    spend: new SqliteSharedSpend(database),
+    shared,
     async ledger(options) {
       const { openFleetLedger } = await import('./ledger.ts');
-      return openFleetLedger({ ...options, file: join(home, 'fleet.sqlite3') });
+      const file = join(machine().home, 'fleet.sqlite3');
+      return sharedLedger(openFleetLedger({ ...options, file }), shared, options);
     },
   };
 }

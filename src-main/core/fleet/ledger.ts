@@ -4,17 +4,25 @@ import Sqlite from 'better-sqlite3';
 import { codeOf, Failure, messageOf } from '../../../src-shared/failure.ts';
 import type { WantRound } from '../../../src-shared/market.ts';
 
-/** One agent's view of the cap on how many of a machine's agents propose on one want and round. */
+/** One agent's view of the cap on how many agents of a fleet propose on one want and round. */
 export interface FleetLedger {
+  /** A sentence while the fleet's database does not answer. */
+  whyUnreachable(): string | undefined;
   /** True when this agent holds a slot or one is free. Only `reserve` is safe against a race. */
-  hasRoom(want: WantRound): boolean;
+  hasRoom(want: WantRound): Promise<boolean>;
   /** Takes a slot, or keeps the one that this agent holds. False when the cap is reached. */
-  reserve(want: WantRound): boolean;
+  reserve(want: WantRound): Promise<boolean>;
   /** The proposal is filed, so the slot is never released. */
   confirm(want: WantRound): void;
   /** Gives back a slot that was not confirmed. */
   release(want: WantRound): void;
 }
+
+/** The same among the agents of one machine. `release` says whether it gave a slot back. */
+export type LocalLedger = Record<
+  'hasRoom' | 'reserve' | 'confirm' | 'release',
+  (want: WantRound) => boolean
+>;
 
 export interface LedgerOptions {
   /** Tells one bench's wants from another's. */
@@ -37,7 +45,7 @@ const SCHEMA = `
 const OF_WANT = 'bench = @bench AND want = @want AND round = @round';
 
 /** The ledger in one SQLite file. A bid uses it only a few times, so it is not kept open. */
-export function openFleetLedger(options: LedgerOptions & { file: string }): FleetLedger {
+export function openFleetLedger(options: LedgerOptions & { file: string }): LocalLedger {
   const { file, bench, agentId, limit } = options;
 
   function inTransaction<Result>(work: (database: Sqlite.Database) => Result): Result {
@@ -65,7 +73,7 @@ export function openFleetLedger(options: LedgerOptions & { file: string }): Flee
   }
 
   const change = (sql: string) => (want: WantRound) =>
-    void inTransaction((database) => database.prepare(sql).run(slot(want)));
+    inTransaction((database) => database.prepare(sql).run(slot(want)).changes > 0);
 
   return {
     hasRoom: (want) => inTransaction((database) => hasRoom(database, want)),

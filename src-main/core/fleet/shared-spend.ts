@@ -40,6 +40,10 @@ export class SqliteSharedSpend implements SharedSpend {
     );
   }
 
+  since(day: number): { day: number; agent: string; usd: number }[] {
+    return this.#database().all('SELECT day, agent, usd FROM daily_spend WHERE day >= ?', day);
+  }
+
   admit(call: PlannedCall): (() => void) | undefined {
     const database = this.#database();
     const release = (id: string): void =>

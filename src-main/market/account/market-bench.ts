@@ -6,6 +6,7 @@ import type { Bench } from '../../bench/bench.ts';
 import { createHttpBench } from '../../bench/http-bench.ts';
 import { heedRetryAfter } from '../../bench/patient-bench.ts';
 import type { AgentCore } from '../../core/agent-core.ts';
+import { refuseIfRetired } from '../../core/retirement.ts';
 
 /** What the default export of `toll_bench.module` is called with. It returns a `Bench`. */
 export interface BenchModuleContext {
@@ -39,6 +40,7 @@ export function openBench(core: AgentCore): Bench {
     core.secrets.get(core.config().toll_bench.token_secret);
 
   async function provider(): Promise<Bench> {
+    refuseIfRetired(core.store.state);
     const config = core.config();
     const { practice, base_url, maker_id, module } = config.toll_bench;
     const baseUrl = practice ? await core.machine.practice.url() : base_url;

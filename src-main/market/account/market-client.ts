@@ -36,6 +36,7 @@ import type { EmailProvider } from '../../runtime/email-provider.ts';
 import { runSettingsOf } from '../../config/run-settings.ts';
 import { defaultContextBudget } from '../../runtime/context-budget.ts';
 import type { AgentCore } from '../../core/agent-core.ts';
+import { PRACTICE_BENCH } from '../../core/fleet/shared-ledger.ts';
 import { whyModelIsUnfit } from '../../core/model-fitness.ts';
 import { whyNoMoneyForBids } from '../../core/spend.ts';
 import { openBench } from './market-bench.ts';
@@ -81,7 +82,7 @@ async function contextOf(agent: AgentCore, fleet: Fleet): Promise<SourceContext>
     reviewed: new ReviewedWants(store.database),
     fleet: await fleet.ledger({
       // The Practice Bench's port may change from one start to the next.
-      bench: practice ? 'practice' : (URL.parse(base_url)?.origin ?? base_url),
+      bench: practice ? PRACTICE_BENCH : (URL.parse(base_url)?.origin ?? base_url),
       agentId: agent.id,
       limit,
     }),
@@ -120,6 +121,10 @@ export class MarketClient {
     this.#onSettled = onSettled;
     this.#threads = new MailThreads(context);
     this.mailbox = createBenchMailbox(this.#context, this.#threads);
+  }
+
+  answeredPolls(): number {
+    return this.#worker?.answeredPolls ?? 0;
   }
 
   hasUnstartedObligations(): boolean {

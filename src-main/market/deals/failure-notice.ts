@@ -1,4 +1,5 @@
 import { asSentence, oneLine } from '../../../src-shared/format.ts';
+import { FAILED_DEAL_PREFIX } from '../../../src-shared/notice.ts';
 import type { DealStanding } from '../../../src-shared/market.ts';
 import type { Storage } from '../../runtime/storage.ts';
 
@@ -33,7 +34,7 @@ export function tellOfFailure(
     lastTrouble && `The agent's last try: ${asSentence(lastTrouble)}`,
   ];
   inbox.raise({
-    key: `failed:${want}:${round}`,
+    key: `${FAILED_DEAL_PREFIX}${want}:${round}`,
     kind: 'deadline',
     title: `"${oneLine(title, 60)}" ended without a delivery`,
     body: sentences.filter(Boolean).join(' '),

@@ -110,7 +110,7 @@ export function createItemSource(context: SourceContext): WorkSource<Delivery> {
     return true;
   }
 
-  function mayStart(work: Work<Delivery>): boolean {
+  async function mayStart(work: Work<Delivery>): Promise<boolean> {
     const { want, round = 1 } = work;
     if (!work.isBid)
       return (
@@ -120,8 +120,9 @@ export function createItemSource(context: SourceContext): WorkSource<Delivery> {
     // The owner's program could send its answer itself, so only a model's bid is rehearsed.
     if (work.data.dryRun)
       return !context.config().items.command && !heldBids.isRehearsed(work.data.delivery);
+    if (fleet.whyUnreachable()) return false;
     try {
-      const hasRoom = !want || fleet.hasRoom({ want, round });
+      const hasRoom = !want || (await fleet.hasRoom({ want, round }));
       if (!hasRoom) heldBids.noteCrowded(work.data.delivery);
       return hasRoom;
     } catch {
@@ -174,7 +175,8 @@ export function createItemSource(context: SourceContext): WorkSource<Delivery> {
     const mustTrace = deliveries.some(({ raw }) => needsTracing(item.parse(raw), context));
     const proposals = mustTrace ? await account.proposalsOrNone(signal) : [];
     const work = deliveries.map((delivery) => toWork(delivery, context, proposals));
-    const startable = work.filter(mayStart);
+    const startable: Work<Delivery>[] = [];
+    for (const each of work) if (await mayStart(each)) startable.push(each);
     await recordSignings(startable, signal);
     return { work: keepLaneOrder(startable), listed, atOnce: atOnce() };
   }

@@ -135,8 +135,8 @@ export async function performItem(
   const dealId = item.kind === 'step' ? dealIdOf(item) : undefined;
   const isOutlived = dealId && deals.find(dealId)?.stage === 'ended';
   if (isOutlived && !dispatch.hasWritten('seen')) return done('The deal has ended.');
-  if (slot && !fleet.reserve(slot))
-    return done("Left to this machine's other agents, which have filled the cap on it.");
+  if (slot && !(await fleet.reserve(slot)))
+    return done("Left to the fleet's other agents, which have filled the cap on it.");
 
   queue.mark(data.delivery, 'started');
   if (saysClosed(await dispatch.write('seen', seenWrite(item.id)))) {

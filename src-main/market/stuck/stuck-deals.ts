@@ -6,6 +6,7 @@ import type { DealAtRisk, DealStanding, StuckDeal } from '../../../src-shared/ma
 import type { NewNotice, Remedy } from '../../../src-shared/notice.ts';
 import type { Storage } from '../../runtime/storage.ts';
 import type { Clock } from '../../system/clock.ts';
+import { isRetired } from '../../core/retirement.ts';
 import { DealBook } from '../deals/deal-book.ts';
 import { wonDeals } from '../market-state.ts';
 import { wantKey } from '../work.ts';
@@ -96,6 +97,8 @@ export class StuckDeals {
   }
 
   #won(): [DealStanding, Cause | undefined][] {
+    // They are another copy's now.
+    if (isRetired(this.#context.store.state)) return [];
     const causes = this.#causes();
     const isPaused = this.#context.isPaused();
     return wonDeals(new DealBook(this.#context.store)).map((deal) => [

@@ -44,8 +44,9 @@ export class Bidding {
 
   /** A sentence for the owner, or undefined while the agent may bid. */
   whyNot(): string | undefined {
-    const { store, deals, config, whyNoMoneyForBids } = this.#deps.context;
+    const { store, deals, config, fleet, whyNoMoneyForBids } = this.#deps.context;
     if (this.#deps.options.bid === false) return 'Bidding is off for this run.';
+    if (fleet.whyUnreachable()) return "Not bidding: the fleet's database cannot be reached.";
     const limit = config().worker.max_open_deals;
     return (
       whyNotBidding(store.state, deals, limit) ??

@@ -30,6 +30,7 @@ const BOOKKEEPING_RETRY_MS = 2000;
 
 /** Decides when to poll the bench and what runs when, in the same way on both lines. */
 export class Worker {
+  answeredPolls = 0;
   readonly #deps: WorkerDeps;
   readonly #options: WatchOptions;
   readonly #stop: AbortSignal;
@@ -206,6 +207,7 @@ export class Worker {
       if (this.#options.bid !== false) await this.#modelCheck.ensure(this.#stop, isOnly);
       if (!(this.#options.proposalsOnly && source.scan))
         await this.#poll(source, waitSeconds, signal);
+      this.answeredPolls += 1;
       this.#notePollSuccess();
       this.#advance();
       const bid = this.#msUntilScan() === 0 && (await this.#bidding.scan(source, signal));

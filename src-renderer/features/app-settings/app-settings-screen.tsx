@@ -14,7 +14,9 @@ import { useQuery } from '../../lib/use-query.ts';
 import { useAgents } from '../../stores/agents.ts';
 import { toast } from '../../stores/toasts.ts';
 import { Form, QuietButton, SwitchRow } from '../../components/inputs.tsx';
+import { AlertsCard } from './alerts-card.tsx';
 import { DashboardCard } from './dashboard-card.tsx';
+import { FleetCard } from './fleet-card.tsx';
 import { SessionsCard } from './sessions-card.tsx';
 
 const NOTIFICATIONS: [kind: NotificationKind, title: string, description: string][] = [
@@ -94,8 +96,10 @@ export default function AppSettingsScreen(): ReactNode {
                 ))}
               </Card>
             )}
+            <AlertsCard />
             {!IS_BROWSER && <DashboardCard />}
             <SessionsCard />
+            <FleetCard />
             <Card title="About" flush>
               <Row
                 title={`Toll Harness ${settings.version}`}

@@ -3,6 +3,7 @@ import { createElement, type ReactNode } from 'react';
 import type { AgentSummary } from '../../../src-shared/agent.ts';
 import type { SettingsSection } from '../../../src-shared/ipc/route.ts';
 import {
+  APP_SETTINGS_ACTION,
   FINISH_SETUP_ACTION,
   NEW_TOOLS_ACTION,
   type NewNotice,
@@ -143,6 +144,8 @@ function buttonsFor({ agent, notice }: NoticeProps): ReactNode[] {
           also('Choose in Settings', settings('tools')),
         ];
       }
+      if (data.action === APP_SETTINGS_ACTION)
+        return [go('App settings', () => navigate({ screen: 'app-settings' }))];
       if (data.action === FINISH_SETUP_ACTION)
         return [go('Finish the setup', () => finishSetup(agentId))];
       if (data.action === 'stop-python-service') {

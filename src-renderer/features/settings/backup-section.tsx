@@ -12,20 +12,22 @@ import { attempt, useAction, useInlineJob } from '../../lib/use-action.ts';
 import { useQuery } from '../../lib/use-query.ts';
 import { confirm } from '../../stores/confirm.ts';
 import { toast } from '../../stores/toasts.ts';
-import { Form, Input, QuietButton } from '../../components/inputs.tsx';
+import { Form, Input, QuietButton, Tickbox } from '../../components/inputs.tsx';
 import { RemoveAgentButton } from './remove-agent-button.tsx';
 import type { SectionProps } from './section.tsx';
 
 function BackUp({ agentId }: { agentId: string }): ReactNode {
   const [passphrase, setPassphrase] = useState('');
   const [again, setAgain] = useState('');
+  const [move, setMove] = useState(false);
   const backUp = useInlineJob(async (jobId) => {
     if (passphrase !== again)
       throw new InputError('mismatch', 'The two passphrases differ. Type them again.');
-    if (!(await call('settings.backUp', { agentId, jobId, passphrase }))) return;
+    if (!(await call('settings.backUp', { agentId, jobId, passphrase, move }))) return;
     setPassphrase('');
     setAgain('');
-    toast('The backup is saved');
+    setMove(false);
+    toast(move ? 'The backup is saved, and this copy is retired' : 'The backup is saved');
   });
   return (
     <Form onSubmit={() => backUp.run()}>
@@ -37,6 +39,9 @@ function BackUp({ agentId }: { agentId: string }): ReactNode {
           <Input secret label="Passphrase" value={passphrase} onChange={setPassphrase} />
           <Input secret label="The same again" value={again} onChange={setAgain} />
         </Grid>
+        <Tickbox on={move} onChange={setMove}>
+          I am moving it to another machine. Retire this copy, so that the two never both act.
+        </Tickbox>
         <ProblemNote problem={backUp.problem} />
         <JobProgress job={backUp} />
         {!backUp.busy && (

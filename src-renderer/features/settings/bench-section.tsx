@@ -13,6 +13,7 @@ import { useQuery } from '../../lib/use-query.ts';
 import { navigate } from '../../stores/route.ts';
 import { toast } from '../../stores/toasts.ts';
 import { Form, Input, Menu, QuietButton } from '../../components/inputs.tsx';
+import { HeartbeatCard } from './heartbeat-card.tsx';
 import { MailThreads } from './mail-threads.tsx';
 import { mayReplaceSetup } from '../wizard/finish-setup.ts';
 import { changeNow, draftKey, type SectionProps } from './section.tsx';
@@ -134,6 +135,7 @@ export function BenchSection({ agent, settings }: SectionProps): ReactNode {
           />
         </Row>
       </Card>
+      <HeartbeatCard agentId={agent.id} />
       {!isRejected && <MailThreads agent={agent} settings={settings} />}
       {!isRejected && token}
     </Page>

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { newsBetween } from '../../../src-main/api/news.ts';
+import { newsBetween } from '../../../src-main/alerts/news.ts';
 import { testAgent } from '../../support/agent.ts';
 
 test('the owner hears of selections, deliveries and what needs them, and of nothing twice', async () => {

@@ -2,7 +2,7 @@ import type { Command } from 'commander';
 import type { ServiceFlags } from './run-service.ts';
 import { agentCommand, commandGroup, examples } from '../../options.ts';
 
-type Action = keyof typeof import('./run-service.ts');
+type Action = Exclude<keyof typeof import('./run-service.ts'), 'installDashboardService'>;
 
 const REPLACE_HELP = "stop and replace the Python harness's service without asking";
 

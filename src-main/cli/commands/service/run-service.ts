@@ -1,3 +1,4 @@
+import { mkdir } from 'node:fs/promises';
 import { modelsOf } from '../../../../src-shared/config.ts';
 import { InputError } from '../../../../src-shared/failure.ts';
 import {
@@ -5,9 +6,13 @@ import {
   loadAgentConfig,
   resolveConfigPath,
 } from '../../../api/operations/agents.ts';
+import { machineSecrets } from '../../../api/operations/dashboard.ts';
 import {
   agentService,
   type AgentService,
+  dashboardService,
+  dashboardSpec,
+  type ServiceSpec,
   serviceSpec,
   type ServiceStatus,
   startService,
@@ -32,8 +37,13 @@ interface Target {
   service: AgentService;
 }
 
-export const installService = serviceAction(async (target, flags) => {
-  const { harness, configPath, service } = target;
+/** Installs, removes or only shows a service, as the flags ask. */
+async function change(
+  service: AgentService,
+  flags: ServiceFlags,
+  spec: ServiceSpec,
+  install: () => Promise<ServiceStatus>,
+): Promise<void> {
   const { path } = service;
   if (flags.dryRun && flags.uninstall) {
     const installed = service.isInstalled();
@@ -42,15 +52,39 @@ export const installService = serviceAction(async (target, flags) => {
     );
   }
   if (flags.dryRun) {
-    const unit = service.unitText(serviceSpec(harness.machine, configPath));
+    const unit = service.unitText(spec);
     const notes = [`Would write ${path}`, ...(await service.lingerNotes())];
     if (!flags.json) printNote(...notes);
     return report(flags, { dry_run: true, path, unit, notes }, () => unit.trimEnd());
   }
-  const status = flags.uninstall ? await service.uninstall() : await install(target, flags);
+  const status = flags.uninstall ? await service.uninstall() : await install();
   report(flags, status, () => describe(status));
   if (status.installed && !status.running) process.exitCode = EXIT.failedCheck;
+}
+
+export const installService = serviceAction((target, flags) => {
+  const spec = serviceSpec(target.harness.machine, target.configPath);
+  return change(target.service, flags, spec, () => install(target, flags));
 });
+
+export function installDashboardService(args: string[], flags: ServiceFlags): Promise<void> {
+  return withHarness(({ machine }) => {
+    const service = dashboardService(machine);
+    if (!service)
+      throw new InputError(
+        'no_services',
+        'This system has neither systemd nor launchd. Start `serve` at login.',
+      );
+    const spec = dashboardSpec(machine, args);
+    return change(service, flags, spec, async () => {
+      await storeProxyLogins({ machine, secrets: machineSecrets(machine) });
+      // The service starts in the home, which may not have been used yet.
+      await mkdir(machine.home, { recursive: true, mode: 0o700 });
+      const status = await service.install(spec);
+      return { ...status, notes: [...status.notes, 'To sign in: toll-harness serve link'] };
+    });
+  });
+}
 
 export const serviceStatus = serviceAction(async ({ service }, flags) => {
   const status = await service.status();

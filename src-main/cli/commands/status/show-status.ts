@@ -150,8 +150,10 @@ export function pause(config: string | undefined, flags: StatusFlags): Promise<v
 
 export function resume(config: string | undefined, flags: StatusFlags): Promise<void> {
   return forAgents(config, flags, (agent) => {
+    const { name, runner, retired } = agent.summary();
+    if (retired && !config)
+      return { json: { name, paused: true, running: false }, lines: [`${name} was moved away.`] };
     agent.resume();
-    const { name, runner } = agent.summary();
     const running = runner !== 'none';
     const next = running ? '' : ' Nothing runs it now: start the app or `market watch`.';
     return {

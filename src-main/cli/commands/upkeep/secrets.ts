@@ -1,7 +1,6 @@
-import { text as readAll } from 'node:stream/consumers';
 import { saveSecret } from '../../../api/operations/settings.ts';
 import { print, report } from '../../output.ts';
-import { askSecret, canAsk } from '../../prompts.ts';
+import { readSecret } from '../../prompts.ts';
 import { agentAction } from '../../session.ts';
 
 export const listSecrets = agentAction(async ({ secrets }, flags: { json?: boolean }) => {
@@ -13,7 +12,6 @@ export const listSecrets = agentAction(async ({ secrets }, flags: { json?: boole
 });
 
 export const setSecret = agentAction(async (agent, name: string) => {
-  const pasted = canAsk() ? await askSecret(`Paste ${name}`) : await readAll(process.stdin);
-  await saveSecret(agent, name, pasted);
+  await saveSecret(agent, name, await readSecret(`Paste ${name}`));
   print(`${name} is stored.`);
 });

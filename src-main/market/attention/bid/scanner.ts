@@ -60,7 +60,7 @@ export class Scanner {
     let found: Work<BidTask> | undefined;
     let briefsRead = 0;
     for (const want of [...ahead, ...behind]) {
-      if (!dryRun && !fleet.hasRoom(want)) continue;
+      if (!dryRun && !(await fleet.hasRoom(want))) continue;
       const brief = await this.#readOpenBrief(want, signal);
       rotation.delete(wantKey(want));
       if (brief) found = this.#toWork(want, brief);

@@ -28,7 +28,7 @@ const submitProposal = benchTool(
     const { brief } = await readIfThere(access.context, briefRequest(want, call.signal));
     const slot = { want, round: number(object(brief).round) ?? 1 };
     const isPass = 'decline' in proposal;
-    if (!isPass && !fleet.reserve(slot))
+    if (!isPass && !(await fleet.reserve(slot)))
       return {
         output: { ok: false, error: 'Enough agents of this operator have proposed on this want.' },
       };

@@ -1,34 +1,38 @@
+// What the owner is told of, by a desktop notification or by an alert.
 import type { JournalEvent } from '../../src-shared/events/index.ts';
 import { oneLine } from '../../src-shared/format.ts';
 import type { NotificationKind } from '../../src-shared/ipc/app.ts';
 import type { AgentRoute } from '../../src-shared/ipc/route.ts';
-import type { NewNotice, Notice } from '../../src-shared/notice.ts';
+import { FAILED_DEAL_PREFIX, type NewNotice } from '../../src-shared/notice.ts';
 import type { Journal } from '../runtime/journal.ts';
-import type { Api } from './api.ts';
 
 /** Something worth a notification, and the place that it is about. */
 export interface News {
   kind: NotificationKind;
-  /** Follows the agent's name. */
+  /** Follows the agent's name. It holds nobody's words but ours. */
   headline: string;
+  /** May hold a customer's words. */
   body: string;
   place: Pick<AgentRoute, 'tab' | 'want' | 'round'>;
+  notice?: NewNotice;
 }
 
 const KINDS = ['deal.selected', 'deal.ended', 'notice.raised'] as const;
 const LONGEST_BODY = 140;
 
-function noticeNews(notice: NewNotice): News[] {
+export function noticeNews(notice: NewNotice): News[] {
+  const { key, kind, needsOwner, deadline, want, round } = notice;
   const body = oneLine(notice.title, LONGEST_BODY);
-  if (notice.kind === 'parked') {
-    return [{ kind: 'parked', headline: 'parked some work', body, place: { tab: 'loop-guard' } }];
-  }
-  if (notice.kind === 'limit') {
-    const headline = notice.needsOwner ? 'reached a cap' : 'is near a limit';
-    return [{ kind: 'cap', headline, body, place: { tab: 'inbox' } }];
-  }
-  if (!notice.needsOwner) return [];
-  return [{ kind: 'needs-you', headline: 'needs you', body, place: { tab: 'inbox' } }];
+  const news = (sort: NotificationKind, headline: string, place: News['place']): News[] => [
+    { kind: sort, headline, body, place, notice },
+  ];
+  const inbox = { tab: 'inbox' } as const;
+  if (key.startsWith(FAILED_DEAL_PREFIX))
+    return news('needs-you', 'failed a deal', { tab: 'deals', want, round });
+  if (kind === 'parked') return news('parked', 'parked some work', { tab: 'loop-guard' });
+  if (kind === 'limit') return news('cap', needsOwner ? 'reached a cap' : 'is near a limit', inbox);
+  if (kind === 'deadline' && deadline) return news('needs-you', 'has a deadline at risk', inbox);
+  return needsOwner ? news('needs-you', 'needs you', inbox) : [];
 }
 
 function newsOf(event: JournalEvent<(typeof KINDS)[number]>, journal: Journal): News[] {
@@ -51,21 +55,4 @@ function newsOf(event: JournalEvent<(typeof KINDS)[number]>, journal: Journal): 
 export function newsBetween(journal: Journal, after: number, through: number): News[] {
   const events = journal.read({ kinds: KINDS, after, before: through + 1 });
   return events.flatMap((event) => newsOf(event, journal));
-}
-
-/** Returns the way to read an agent's news since the last call. Its past is no news. */
-export function followNews({ harness, fullDisks }: Api): (agentId: string) => Promise<News[]> {
-  const toldThrough = new Map<string, number>();
-  const toldOfFullDisk = new WeakSet<Notice>();
-  return async (agentId) => {
-    const { journal } = (await harness.agent(agentId)).store;
-    const head = journal.head().seq;
-    const after = toldThrough.get(agentId) ?? head;
-    toldThrough.set(agentId, head);
-    const news = after < head ? newsBetween(journal, after, head) : [];
-    const fullDisk = fullDisks.noticeFor(agentId);
-    if (!fullDisk || toldOfFullDisk.has(fullDisk)) return news;
-    toldOfFullDisk.add(fullDisk);
-    return [...news, ...noticeNews(fullDisk)];
-  };
 }
