@@ -27,12 +27,12 @@ export interface Message {
   alerts: Alert[];
 }
 
-/** `overview` is where a message leads whose alerts lead to different places. */
+/** `overview` is where a message leads whose most urgent alerts lead to different places. */
 export function messageOf(alerts: Alert[], overview?: string): Message {
   const sorted = alerts.toSorted((a, b) => Number(b.urgent) - Number(a.urgent));
-  const links = new Set(alerts.map(({ link }) => link));
-  const link = links.size === 1 ? alerts[0]?.link : overview;
   const [only, second] = sorted;
+  const leadsElsewhere = sorted.some((each) => each.urgent === only?.urgent && each.link !== only.link);
+  const link = leadsElsewhere ? overview : only?.link;
   if (only && !second)
     return {
       title: only.title,
@@ -75,7 +75,7 @@ export const CALLS: Record<AlertService, (address: URL, message: Message) => Cal
   ntfy(address, { title, lines, link, alerts }) {
     const url = new URL(address);
     const priority = alerts.some(({ urgent }) => urgent) ? 'high' : 'default';
-    const query = { title, priority, markdown: 'no', template: 'no', ...(link && { click: link }) };
+    const query = { title, priority, markdown: 'no', ...(link && { click: link }) };
     for (const [name, value] of Object.entries(query)) url.searchParams.set(name, value);
     return { url, method: 'POST', body: written(lines) || title };
   },

@@ -1,26 +1,30 @@
 import { once } from 'node:events';
+import { join } from 'node:path';
 import { setTimeout as delay } from 'node:timers/promises';
-import { say, stop } from '../../../scripts/toolchain/shell.js';
+import { root, say, stop } from '../../../scripts/toolchain/shell.js';
 import { ELECTRON_FLAGS, requireElectron } from '../support/electron.js';
 import { deliverDeals, listAgent, register, serveBench } from '../support/practice.js';
 import { launch } from '../support/processes.js';
 import { mapValues, medians, until } from '../support/sampling.js';
 import { scratchHome } from '../support/scratch.js';
-import { copyOf, packApp, packBareApp } from './packaging.js';
+import { copyOf, copyOfNode, packApp, packBareApp } from './packaging.js';
 import { usageOf } from '../support/process-tree.js';
 
 export const FULL = { rounds: 3, early: 50, late: 500 };
 export const QUICK = { rounds: 1, early: 5, late: 20 };
 
-export const TARGETS = { ratio_one_agent: 1.3, ratio_twenty_agents: 1.6, growth: 1.1 };
+export const TARGETS = { ratio_one_agent: 1.3, ratio_twenty_agents: 1.6, ratio_served: 3, growth: 1.1 };
 
 export const LABELS = {
   ratio_one_agent: 'One agent ÷ a bare tray app, PSS',
   ratio_twenty_agents: '20 agents ÷ a bare tray app, PSS',
+  ratio_served: '`serve` with 20 agents ÷ a bare Node HTTP server, PSS',
   growth: 'After deal 500 ÷ after deal 50, PSS',
   'pss_mb.bare': 'A bare tray app, MB',
   'pss_mb.one_agent': 'One agent, MB',
   'pss_mb.twenty_agents': '20 agents, MB',
+  'pss_mb.bare_server': 'A bare Node HTTP server, MB',
+  'pss_mb.served': '`serve` with 20 agents, MB',
   'pss_mb.early_deal': 'After deal 50, MB',
   'pss_mb.late_deal': 'After deal 500, MB',
   'cpu_percent.bare': 'A bare tray app, % of one core',
@@ -36,8 +40,13 @@ const WATCH_MS = 20_000;
 /** The app gives back the heap of a busy spell once it has been at rest for a while. */
 const REST_AFTER_WORK_MS = 45_000;
 
-function startHidden(program, env, flags = []) {
-  const app = launch(program, [...ELECTRON_FLAGS, '--hidden', ...flags], { env, stdio: 'ignore' });
+const CLI = join(root, 'bin/toll-harness.js');
+const BARE_SERVER = `require('node:http').createServer((_, reply) => reply.end()).listen(0, '127.0.0.1')`;
+
+const hidden = (app, ...flags) => [app, ...ELECTRON_FLAGS, '--hidden', ...flags];
+
+function start([program, ...args], env) {
+  const app = launch(program, args, { env, stdio: 'ignore' });
   const ended = once(app, 'exit');
   return {
     usage: () => usageOf(app.pid),
@@ -50,7 +59,7 @@ function startHidden(program, env, flags = []) {
 }
 
 /** Without `practice`, the agents know the bench by its address alone and keep the live bench's pace. */
-async function startWithAgents(program, count, { practice = false } = {}) {
+async function startWithAgents(command, count, { practice = false } = {}) {
   const env = scratchHome();
   const polling = new Set();
   let requests = 0;
@@ -66,7 +75,7 @@ async function startWithAgents(program, count, { practice = false } = {}) {
   }
   // Update checks are on, as they are for an owner, but ask this bench for the release feed.
   const updates = { TOLL_HARNESS_UPDATE_CHECK: 'on', TOLL_HARNESS_UPDATE_URL: `${bench.url}/feed` };
-  const app = startHidden(program, { ...env, ...updates });
+  const app = start(command, { ...env, ...updates });
   await until('every agent to poll', () => polling.size === count);
   return { ...app, bench, requests: () => requests, stop: () => app.stop().then(bench.close) };
 }
@@ -83,15 +92,17 @@ async function watchAtRest(app) {
   };
 }
 
-/** Apps at rest do not disturb each other, so a round watches all three at once. */
+/** Apps at rest do not disturb each other, so a round watches all at once. */
 async function sideBySide(programs, rounds) {
   const samples = mapValues(programs, () => []);
   for (let round = 1; round <= rounds; round++) {
     say(`Round ${round} of ${rounds}`);
     const apps = Object.entries({
-      bare: startHidden(programs.bare, scratchHome(), ['--tray']),
-      one_agent: await startWithAgents(programs.one_agent, 1),
-      twenty_agents: await startWithAgents(programs.twenty_agents, 20),
+      bare: start(hidden(programs.bare, '--tray'), scratchHome()),
+      one_agent: await startWithAgents(hidden(programs.one_agent), 1),
+      twenty_agents: await startWithAgents(hidden(programs.twenty_agents), 20),
+      bare_server: start([programs.bare_server, '-e', BARE_SERVER], scratchHome()),
+      served: await startWithAgents([programs.served, CLI, 'serve', '--port', '0'], 20),
     });
     await Promise.all(apps.map(async ([name, app]) => samples[name].push(await watchAtRest(app))));
     await Promise.all(apps.map(([, app]) => app.stop()));
@@ -100,7 +111,7 @@ async function sideBySide(programs, rounds) {
 }
 
 async function overManyDeals(program, early, late) {
-  const app = await startWithAgents(program, 1, { practice: true });
+  const app = await startWithAgents(hidden(program), 1, { practice: true });
   async function pssAfter(deals) {
     say(`Delivering ${deals} deals…`);
     await deliverDeals(app.bench, deals);
@@ -116,12 +127,13 @@ export async function measure({ rounds, early, late }) {
   if (process.platform !== 'linux') stop('This benchmark reads PSS, which only Linux reports.');
   const electron = requireElectron();
   const app = packApp(electron);
-  const programs = { bare: packBareApp(electron), one_agent: app, twenty_agents: copyOf(app) };
+  const programs = { bare: packBareApp(electron), one_agent: app, twenty_agents: copyOf(app), bare_server: copyOfNode(), served: copyOfNode() };
   const samples = await sideBySide(programs, rounds);
   const pss = { ...medians(samples, 'pssMb'), ...(await overManyDeals(app, early, late)) };
   return {
     ratio_one_agent: pss.one_agent / pss.bare,
     ratio_twenty_agents: pss.twenty_agents / pss.bare,
+    ratio_served: pss.served / pss.bare_server,
     growth: pss.late_deal / pss.early_deal,
     pss_mb: pss,
     cpu_percent: medians(samples, 'cpuPercent'),

@@ -35,6 +35,12 @@ export function copyOf(program) {
   return join(folder, basename(program));
 }
 
+export function copyOfNode() {
+  const copy = join(scratchFolder(), 'node');
+  cpSync(process.execPath, copy);
+  return copy;
+}
+
 export function packBareApp(electron) {
   const program = copyOf(electron.executable);
   copyBareApp(join(dirname(program), 'resources', 'app'));

@@ -240,8 +240,8 @@ describe('a session', () => {
     });
     expect(chosen).toMatchObject({ value: { name: '_wren.tollbackup' } });
     const { id } = (chosen as { value: { id: string } }).value;
-    await to.command('restore.run', { id, passphrase: PASSPHRASE, jobId: 'j' });
-    expect(await to.command('agents.list')).toMatchObject({ value: [{ id: agentId, ok: true }] });
+    const { value: restored } = await to.command('restore.run', { id, passphrase: PASSPHRASE, jobId: 'j' });
+    expect(await to.command('agents.list')).toMatchObject({ value: [{ id: restored, ok: true }] });
   });
 
   test('may cancel a choice, and is told of a folder that the server lacks', async () => {
