@@ -38,7 +38,10 @@ export async function callAddress(
   const bare = Object.assign(new URL(url), { username: '', password: '' });
   const response = await fetchThrough(env)(bare, {
     ...call,
-    headers: { ...headers, ...(login && { authorization: `Basic ${Buffer.from(login).toString('base64')}` }) },
+    headers: {
+      ...headers,
+      ...(login && { authorization: `Basic ${Buffer.from(login).toString('base64')}` }),
+    },
     redirect: 'manual',
     signal: AbortSignal.any([AbortSignal.timeout(TIME_LIMIT_MS), ...(stop ? [stop] : [])]),
   }).catch((error: Error) => {

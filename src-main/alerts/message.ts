@@ -31,7 +31,9 @@ export interface Message {
 export function messageOf(alerts: Alert[], overview?: string): Message {
   const sorted = alerts.toSorted((a, b) => Number(b.urgent) - Number(a.urgent));
   const [only, second] = sorted;
-  const leadsElsewhere = sorted.some((each) => each.urgent === only?.urgent && each.link !== only.link);
+  const leadsElsewhere = sorted.some(
+    (each) => each.urgent === only?.urgent && each.link !== only.link,
+  );
   const link = leadsElsewhere ? overview : only?.link;
   if (only && !second)
     return {

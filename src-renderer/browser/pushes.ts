@@ -13,6 +13,7 @@ const RETRY_MS = 1500;
 export function followPushes(listener: (push: Push) => void): void {
   let source: EventSource | undefined;
   let timer: number | undefined;
+  let lacksCode = false;
 
   function after(milliseconds: number, next: () => void): void {
     clearTimeout(timer);
@@ -38,12 +39,17 @@ export function followPushes(listener: (push: Push) => void): void {
     source.addEventListener('alive', expectMore);
     source.addEventListener('message', ({ data }) => listener(JSON.parse(data as string) as Push));
     source.addEventListener('hello', ({ data }) => {
-      if (data !== VERSION) return location.reload();
+      if (data !== VERSION || lacksCode) return location.reload();
       useBrowser.setState({ isCutOff: false });
       listener({ type: 'missed' });
     });
   }
 
+  // A browser never asks again for a script that it failed to get, until the page is reloaded.
+  window.addEventListener('vite:preloadError', () => {
+    lacksCode = true;
+    lose();
+  });
   document.addEventListener('visibilitychange', listen);
   listen();
 }

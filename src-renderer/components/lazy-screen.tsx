@@ -11,7 +11,12 @@ export function lazyScreen<Props extends object>(
 ): ComponentType<Props> {
   let Ready: ComponentType<Props> | undefined;
   return function LazyScreen(props: Props): ReactNode {
-    const query = useLoad('code', async () => void (Ready = (await load()).default));
+    const query = useLoad('code', async () => {
+      const code = await load().catch((cause: unknown) => {
+        throw new Error('This screen could not be loaded.', { cause });
+      });
+      Ready = code.default;
+    });
     return Ready ? <Ready {...props} /> : <Loaded query={query}>{() => null}</Loaded>;
   };
 }

@@ -68,7 +68,7 @@ export function AgentHeader({ agent }: { agent: AgentSummary }): ReactNode {
       {agent.bench === 'practice' && <PracticeBadge />}
       {agent.bench === 'standalone' && <Badge color="gray">Standalone</Badge>}
       <Flex ml="auto" pl="3" gap="3" align="center" flexShrink="0">
-        <Text size="2" color="gray" title={estimate || undefined}>
+        <Text size="2" color="gray" title={estimate || undefined} className="wide-only">
           {formatSpend(agent.spentToday)} today
         </Text>
         <RunButton agent={agent} />

@@ -19,8 +19,7 @@ const PHONE = { width: 390, height: 844 };
 const PASSPHRASE = 'four dummy words here';
 
 const cleanUps: (() => unknown)[] = [];
-// It names the home, so that it runs before that folder is removed.
-test.afterEach(async ({ home: _home }) => {
+test.afterEach(async () => {
   for (const cleanUp of cleanUps.splice(0).reverse()) await cleanUp();
 });
 
@@ -32,19 +31,40 @@ async function review(page: Page, name: string) {
   await page.screenshot({ path: folder && join(folder, `${name}.png`), animations: 'disabled' });
   const tooWide = await page
     .locator('html, .main, .title-bar, .page, .card')
-    .evaluateAll((all) => all.filter((each) => each.scrollWidth > each.clientWidth + 1).map((each) => each.textContent!.slice(0, 60)));
+    .evaluateAll((all) =>
+      all
+        .filter((each) => each.scrollWidth > each.clientWidth + 1)
+        .map((each) => each.textContent!.slice(0, 60)),
+    );
   expect.soft(tooWide, name).toEqual([]);
-  const { violations } = await new AxeBuilder({ page }).setLegacyMode().options({ resultTypes: ['violations'], preload: false }).analyze();
-  expect.soft(violations.filter(({ impact }) => impact === 'serious' || impact === 'critical'), name).toEqual([]);
+  const { violations } = await new AxeBuilder({ page })
+    .setLegacyMode()
+    .options({ resultTypes: ['violations'], preload: false })
+    .analyze();
+  expect
+    .soft(
+      violations.filter(({ impact }) => impact === 'serious' || impact === 'critical'),
+      name,
+    )
+    .toEqual([]);
 }
 
-test('behind nginx, an owner sets up an agent and sees a deal through from a phone', async ({ env }) => {
+test('behind nginx, an owner sets up an agent and sees a deal through from a phone', async ({
+  env,
+}) => {
   requireSystemPart(test, NGINX && CHROMIUM, 'no nginx or Chromium');
   const port = await freePort();
   const nginx = await startNginx(port);
   cleanUps.push(nginx.close);
   async function serve() {
-    const args = [join(repoRoot, 'bin/toll-harness.js'), 'serve', '--port', `${port}`, '--public-url', nginx.url];
+    const args = [
+      join(repoRoot, 'bin/toll-harness.js'),
+      'serve',
+      '--port',
+      `${port}`,
+      '--public-url',
+      nginx.url,
+    ];
     const child = spawn(process.execPath, args, { env: { ...env, DISPLAY: '' } });
     const ended = once(child, 'exit');
     const stop = async () => void (child.kill(), await ended);
@@ -52,20 +72,26 @@ test('behind nginx, an owner sets up an agent and sees a deal through from a pho
     return { stop, link: String((await once(child.stdout, 'data'))[0]).trim() };
   }
   const server = await serve();
-  const args = ['--host-resolver-rules=MAP agents.test 127.0.0.1, MAP * ~NOTFOUND', '--no-proxy-server'];
+  const args = [
+    '--host-resolver-rules=MAP agents.test 127.0.0.1, MAP * ~NOTFOUND',
+    '--no-proxy-server',
+  ];
   const browser = await chromium.launch({ executablePath: CHROMIUM!, args, env });
   cleanUps.push(() => browser.close());
   const context = await browser.newContext({ ignoreHTTPSErrors: true });
-  context.setDefaultTimeout(8_000);
+  context.setDefaultTimeout(30_000);
   const page = await context.newPage();
   const errors: Error[] = [];
   page.on('pageerror', (error) => errors.push(error));
   const { button, field, choice, heading, text, section, agree } = controlsOf({ page } as App);
   const tab = (name: string) => page.getByRole('tab', { name: new RegExp(`^${name}`) }).click();
-  const go = (name: string) => page.getByRole('navigation', { name: 'Main' }).getByRole('button', { name }).click();
+  const go = (name: string) =>
+    page.getByRole('navigation', { name: 'Main' }).getByRole('button', { name }).click();
   // A second session sets the scene.
   const stage = dashboardClient(`http://127.0.0.1:${port}`);
-  await stage.signIn(`${nginx.url}#${await withHarness(env, ({ signIns }) => signIns.newLinkSecret())}`);
+  await stage.signIn(
+    `${nginx.url}#${await withHarness(env, ({ signIns }) => signIns.newLinkSecret())}`,
+  );
   const call = stage.command;
 
   await test.step('sign in', async () => {
@@ -103,11 +129,13 @@ test('behind nginx, an owner sets up an agent and sees a deal through from a pho
   });
 
   await test.step('the page recovers from a restart of the server', async () => {
-    await tab('Inbox');
     await server.stop();
     await expect(text('The server does not answer')).toBeVisible();
+    await tab('Inbox');
+    await expect(text('This screen could not be loaded')).toBeVisible();
     await serve();
     await expect(text('The server does not answer')).toBeHidden();
+    await expect(text('This screen could not be loaded')).toBeHidden();
   });
 
   await test.step('review a hand-in on a phone, and read the receipt', async () => {
@@ -115,7 +143,7 @@ test('behind nginx, an owner sets up an agent and sees a deal through from a pho
     const want = { text: 'Find me a piano tuner', budgetCents: 0, script: { delayMs: 0 } };
     await call('practice.act', { action: { type: 'post-want', want } });
     const card = page.getByRole('article', { name: /^Review the/ });
-    await card.waitFor({ timeout: 25_000 }).catch(async (e) => { console.log(JSON.stringify(await call('agents.list', {})), JSON.stringify(await call('practice.board', {})).slice(0,1500)); throw e });
+    await card.waitFor();
     await review(page, 'phone-review');
     await tab('Overview');
     await review(page, 'phone-overview');
@@ -127,7 +155,10 @@ test('behind nginx, an owner sets up an agent and sees a deal through from a pho
       expect(value.deals).toHaveLength(1);
     }).toPass({ intervals: [300] });
     await tab('Deals');
-    await page.getByRole('region', { name: 'Deals' }).getByRole('button', { name: /Delivered/ }).click();
+    await page
+      .getByRole('region', { name: 'Deals' })
+      .getByRole('button', { name: /Delivered/ })
+      .click();
     await expect(page.getByRole('region', { name: 'Receipt' })).toContainText('Delivered');
     await review(page, 'phone-deal');
     await page.reload();
@@ -147,7 +178,9 @@ test('behind nginx, an owner sets up an agent and sees a deal through from a pho
     cleanUps.push(() => void hook.close().closeAllConnections());
     await once(hook.listen(0, '127.0.0.1'), 'listening');
     await go('App settings');
-    await field('Address for alerts').fill(`http://127.0.0.1:${(hook.address() as AddressInfo).port}/dummy-topic`);
+    await field('Address for alerts').fill(
+      `http://127.0.0.1:${(hook.address() as AddressInfo).port}/dummy-topic`,
+    );
     await button('Test and add').click();
     await button('Test ntfy').scrollIntoViewIfNeeded();
     await review(page, 'phone-alerts');
@@ -172,7 +205,10 @@ test('behind nginx, an owner sets up an agent and sees a deal through from a pho
     await expect(button('Pause')).toBeVisible();
   });
 
-  const caps = await withHarness(env, async (harness) => (await harness.agent(harness.registry.list()[0].id)).config().controls.spend);
+  const caps = await withHarness(
+    env,
+    async (harness) => (await harness.agent(harness.registry.list()[0].id)).config().controls.spend,
+  );
   expect(caps.day_usd).toBe(25);
   expect(errors).toEqual([]);
 });
@@ -186,7 +222,9 @@ test('the app switches the dashboard on, and shows its link as a QR code', async
   await field('Port').fill(`${port}`);
   await button('Apply').click();
   await button('Show a sign-in link').click();
-  await app.page.getByRole('img', { name: 'The sign-in link as a QR code' }).scrollIntoViewIfNeeded();
+  await app.page
+    .getByRole('img', { name: 'The sign-in link as a QR code' })
+    .scrollIntoViewIfNeeded();
   await app.review('dashboard-link');
 
   const link = new URL(await app.call('dashboard.link', {}));

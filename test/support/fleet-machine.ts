@@ -10,5 +10,7 @@ const rail = scriptedRail(async (request, { signal }) => {
   await delay(100);
   return { ...(await brain.invoke(request, signal)), cost: { usd: 0.1, basis: 'metered' } };
 });
-await new Harness({ home: process.argv[2], railFor: () => rail }).startAll({ intervalSeconds: 0.02 });
+await new Harness({ home: process.argv[2], railFor: () => rail }).startAll({
+  intervalSeconds: 0.02,
+});
 console.log('started');

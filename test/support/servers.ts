@@ -11,7 +11,10 @@ import which from 'which';
 const found = (name: string, ...others: string[]) =>
   others.find(existsSync) ?? which.sync(name, { nothrow: true }) ?? undefined;
 
-export const NTFY = found('ntfy', join(import.meta.dirname, '../../node_modules/.cache/ntfy/bin/ntfy'));
+export const NTFY = found(
+  'ntfy',
+  join(import.meta.dirname, '../../node_modules/.cache/ntfy/bin/ntfy'),
+);
 export const NGINX = found('nginx', '/usr/sbin/nginx');
 export const INITDB = found('initdb', ...globSync('/usr/lib/postgresql/*/bin/initdb'));
 export const DATABASE_PASSWORD = 'dummy-database-password';
@@ -29,12 +32,20 @@ export async function freePort() {
 async function isListening(port: number) {
   const socket = connect(port, '127.0.0.1');
   return once(socket, 'connect')
-    .then(() => true, () => false)
+    .then(
+      () => true,
+      () => false,
+    )
     .finally(() => socket.destroy());
 }
 
 /** Returns the way to stop it. With `readyLine`, it is ready once it has logged that. */
-async function start([program, ...args]: string[], port: number, options: SpawnOptions, readyLine = '') {
+async function start(
+  [program, ...args]: string[],
+  port: number,
+  options: SpawnOptions,
+  readyLine = '',
+) {
   const child = spawn(program!, args, { ...options, stdio: ['ignore', 'ignore', 'pipe'] });
   const ended = once(child, 'exit');
   let log = '';
@@ -58,7 +69,10 @@ export async function startNtfy() {
   const topic = `http://127.0.0.1:${port}/dummy-secret-topic`;
   async function messages() {
     const lines = await (await fetch(`${topic}/json?poll=1`)).text();
-    return lines.split('\n').filter(Boolean).map((line) => JSON.parse(line));
+    return lines
+      .split('\n')
+      .filter(Boolean)
+      .map((line) => JSON.parse(line));
   }
   return { topic, messages, close: () => stop().then(remove) };
 }
@@ -71,7 +85,10 @@ export async function startPostgres() {
   writeFileSync(join(cwd, 'password'), DATABASE_PASSWORD, { mode: 0o644 });
   const setUp = '-D data -U fleet -A scram-sha-256 --pwfile password --no-sync --no-locale';
   execFileSync(INITDB!, setUp.split(' '), { cwd, ...user, stdio: 'pipe' });
-  const command = [join(INITDB!, '../postgres'), ...`-D data -h 127.0.0.1 -k ${cwd} -F -p ${port}`.split(' ')];
+  const command = [
+    join(INITDB!, '../postgres'),
+    ...`-D data -h 127.0.0.1 -k ${cwd} -F -p ${port}`.split(' '),
+  ];
   const boot = () => start(command, port, { cwd, ...user }, 'ready to accept connections');
   let stop = await boot();
   // This signal is its immediate shutdown, after which it recovers as from a crash.
@@ -88,8 +105,13 @@ export async function startPostgres() {
 export async function startNginx(upstream: number) {
   const [port, { cwd, remove }] = [await freePort(), scratch()];
   const newKey = 'req -x509 -newkey ec -pkeyopt ec_paramgen_curve:prime256v1 -nodes -days 2';
-  execFileSync('openssl', `${newKey} -keyout key -out cert -subj /CN=agents.test`.split(' '), { cwd, stdio: 'pipe' });
-  const folders = ['client_body', 'proxy', 'fastcgi', 'uwsgi', 'scgi'].map((kind) => `${kind}_temp_path ${kind};`);
+  execFileSync('openssl', `${newKey} -keyout key -out cert -subj /CN=agents.test`.split(' '), {
+    cwd,
+    stdio: 'pipe',
+  });
+  const folders = ['client_body', 'proxy', 'fastcgi', 'uwsgi', 'scgi'].map(
+    (kind) => `${kind}_temp_path ${kind};`,
+  );
   writeFileSync(
     join(cwd, 'nginx.conf'),
     `daemon off; master_process off; pid pid; events {}

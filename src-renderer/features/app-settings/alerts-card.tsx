@@ -50,7 +50,12 @@ function NewChannel(): ReactNode {
       />
       <ProblemNote problem={add.problem} />
       <Flex gap="2" justify="end">
-        <Menu label="Service" value={service} options={SERVICES} onChange={(chosen) => setService(chosen)} />
+        <Menu
+          label="Service"
+          value={service}
+          options={SERVICES}
+          onChange={(chosen) => setService(chosen)}
+        />
         <Button type="submit" disabled={!address} loading={add.busy}>
           Test and add
         </Button>

@@ -13,7 +13,12 @@ import { usageOf } from '../support/process-tree.js';
 export const FULL = { rounds: 3, early: 50, late: 500 };
 export const QUICK = { rounds: 1, early: 5, late: 20 };
 
-export const TARGETS = { ratio_one_agent: 1.3, ratio_twenty_agents: 1.6, ratio_served: 3, growth: 1.1 };
+export const TARGETS = {
+  ratio_one_agent: 1.3,
+  ratio_twenty_agents: 1.6,
+  ratio_served: 3,
+  growth: 1.1,
+};
 
 export const LABELS = {
   ratio_one_agent: 'One agent ÷ a bare tray app, PSS',
@@ -127,7 +132,13 @@ export async function measure({ rounds, early, late }) {
   if (process.platform !== 'linux') stop('This benchmark reads PSS, which only Linux reports.');
   const electron = requireElectron();
   const app = packApp(electron);
-  const programs = { bare: packBareApp(electron), one_agent: app, twenty_agents: copyOf(app), bare_server: copyOfNode(), served: copyOfNode() };
+  const programs = {
+    bare: packBareApp(electron),
+    one_agent: app,
+    twenty_agents: copyOf(app),
+    bare_server: copyOfNode(),
+    served: copyOfNode(),
+  };
   const samples = await sideBySide(programs, rounds);
   const pss = { ...medians(samples, 'pssMb'), ...(await overManyDeals(app, early, late)) };
   return {

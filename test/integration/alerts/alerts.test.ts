@@ -30,17 +30,27 @@ const PATH = '/botdummy-secret-token/sendMessage?chat_id=7';
 const HOSTILE = '@everyone <!channel> `x` **b** <a href="//e.test">&';
 
 async function receiver() {
-  const state = { status: 200, headers: {}, tries: 0, got: [] as { url: string; body: string; login?: string }[] };
+  const state = {
+    status: 200,
+    headers: {},
+    tries: 0,
+    got: [] as { url: string; body: string; login?: string }[],
+  };
   const server = createServer(async (request, response) => {
     const body = await text(request);
     state.tries += 1;
-    if (state.status === 200) state.got.push({ url: request.url!, body, login: request.headers.authorization });
+    if (state.status === 200)
+      state.got.push({ url: request.url!, body, login: request.headers.authorization });
     response.writeHead(state.status, state.headers).end();
   });
   await once(server.listen(0, '127.0.0.1'), 'listening');
   onTestFinished(() => void server.close().closeAllConnections());
   const host = `127.0.0.1:${(server.address() as AddressInfo).port}`;
-  return Object.assign(state, { host, address: `http://${host}${PATH}`, last: () => JSON.parse(state.got.at(-1)!.body) });
+  return Object.assign(state, {
+    host,
+    address: `http://${host}${PATH}`,
+    last: () => JSON.parse(state.got.at(-1)!.body),
+  });
 }
 
 const ask = ({ store }: Agent, key: string, title = 'About the piano for Ada') =>
@@ -75,7 +85,10 @@ test("an alert links to its place, and holds no customer's words unless the owne
   ask(agent, 'one');
   await after();
   const link = `${DASHBOARD}/#/agent?agentId=${agent.id}&tab=inbox`;
-  expect(hook.last()).toMatchObject({ link, alerts: [{ kind: 'needs-you', text: 'It has a question.' }] });
+  expect(hook.last()).toMatchObject({
+    link,
+    alerts: [{ kind: 'needs-you', text: 'It has a question.' }],
+  });
   expect(hook.got[0]!.body).not.toContain('Ada');
 
   changeAlerts(machine, { withWords: true });
@@ -87,9 +100,32 @@ test("an alert links to its place, and holds no customer's words unless the owne
 });
 
 test.each([
-  ['telegram', { chat_id: '7', text: expect.stringContaining('<code>@everyone &lt;!channel&gt; `x` **b** &lt;a href="//e.test"&gt;&amp;</code>') }],
-  ['slack', { text: expect.not.stringContaining('@everyone'), blocks: [{ text: { type: 'plain_text', text: expect.stringContaining('&lt;!channel&gt;') } }, { text: { text: expect.stringMatching(/^<https:\/\/agents.test\S+\|Open/) } }] }],
-  ['discord', { allowed_mentions: { parse: [] }, content: expect.stringContaining(`\`${HOSTILE.replaceAll('`', "'")}\``) }],
+  [
+    'telegram',
+    {
+      chat_id: '7',
+      text: expect.stringContaining(
+        '<code>@everyone &lt;!channel&gt; `x` **b** &lt;a href="//e.test"&gt;&amp;</code>',
+      ),
+    },
+  ],
+  [
+    'slack',
+    {
+      text: expect.not.stringContaining('@everyone'),
+      blocks: [
+        { text: { type: 'plain_text', text: expect.stringContaining('&lt;!channel&gt;') } },
+        { text: { text: expect.stringMatching(/^<https:\/\/agents.test\S+\|Open/) } },
+      ],
+    },
+  ],
+  [
+    'discord',
+    {
+      allowed_mentions: { parse: [] },
+      content: expect.stringContaining(`\`${HOSTILE.replaceAll('`', "'")}\``),
+    },
+  ],
 ] as const)("a stranger's text stays text on %s", async (service, body) => {
   const { agent, hook, machine, after } = await scene(service);
   changeAlerts(machine, { withWords: true });
@@ -102,7 +138,8 @@ test('a storm over two agents is one message that fits, without what was settled
   const { agent, harness, home, hook, clock, machine } = await scene('discord');
   const other = await harness.add((await testAgent({ home })).configPath);
   changeAlerts(machine, { withWords: true });
-  for (let count = 0; count < 100; count++) for (const each of [agent, other]) ask(each, `q${count}`, `${count} ${'word '.repeat(99)}`);
+  for (let count = 0; count < 100; count++)
+    for (const each of [agent, other]) ask(each, `q${count}`, `${count} ${'word '.repeat(99)}`);
   agent.store.inbox.clear('q0');
   const after = senderFor(clock, agent, other);
   await after();
@@ -122,8 +159,12 @@ test('an alert outlasts an outage and a restart, and arrives once', async () => 
   await after();
   await after(5 * MINUTE);
   expect(hook.tries).toBe(1);
-  expect(alertSettings(machine).channels).toMatchObject([{ problem: `${hook.host} answered 429.` }]);
-  expect(agent.store.inbox.list().map(({ title }) => title)).toContain('Alerts are not getting through');
+  expect(alertSettings(machine).channels).toMatchObject([
+    { problem: `${hook.host} answered 429.` },
+  ]);
+  expect(agent.store.inbox.list().map(({ title }) => title)).toContain(
+    'Alerts are not getting through',
+  );
   await harness.close();
 
   hook.status = 200;
@@ -153,7 +194,9 @@ test('the commands keep only an address that works, and never show it', async ()
   const said = [await add('my topic'), await add(`http://${hook.host}/botdummy-secret-token`)];
   hook.status = 404;
   said.push(await add(hook.address));
-  expect(said.map(({ stderr }) => stderr).join()).toMatch(/no web address[^]*is missing[^]*answered 404/);
+  expect(said.map(({ stderr }) => stderr).join()).toMatch(
+    /no web address[^]*is missing[^]*answered 404/,
+  );
 
   hook.status = 200;
   said.push(await add(`${hook.address.replace('//', '//me:dummy-p%40ss@')}\r\n`));
@@ -183,11 +226,15 @@ describe.each(['attention', 'items'] as const)('on the %s line', (line) => {
     await signedDeal(bench, wren.identity, undefined, { text: 'Tune the piano for Ada' });
     wren.watch();
 
-    const stuck = async () => (await ntfy.messages()).find((each) => /deadline at risk/.test(each.title + each.message));
+    const stuck = async () =>
+      (await ntfy.messages()).find((each) => /deadline at risk/.test(each.title + each.message));
     // It limits how often one visitor may ask.
     await expect.poll(stuck, { interval: 1000, timeout: 30_000 }).toBeDefined();
     const alert = await stuck();
-    expect(alert).toMatchObject({ priority: 4, click: expect.stringContaining(`${DASHBOARD}/#/agent`) });
+    expect(alert).toMatchObject({
+      priority: 4,
+      click: expect.stringContaining(`${DASHBOARD}/#/agent`),
+    });
     expect(JSON.stringify(alert)).not.toContain('Ada');
     expect(JSON.stringify(wren.agent.store.journal.read({}))).not.toContain('dummy-secret-topic');
   });
@@ -203,7 +250,13 @@ describe.each(['attention', 'items'] as const)('on the %s line', (line) => {
     const stop = wren.watch();
     await eventually(() => wren.events('deal.ended').length);
     await stop();
-    wren.agent.store.inbox.raise({ key: 'failed:w:1', kind: 'deadline', title: 'x', body: 'x', needsOwner: true });
+    wren.agent.store.inbox.raise({
+      key: 'failed:w:1',
+      kind: 'deadline',
+      title: 'x',
+      body: 'x',
+      needsOwner: true,
+    });
     await after();
     const kinds = hook.got.flatMap(({ body }) => JSON.parse(body).alerts.map(({ kind }) => kind));
     expect(kinds).toEqual(expect.arrayContaining(['selected', 'delivered', 'failed']));

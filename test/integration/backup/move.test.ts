@@ -16,14 +16,20 @@ describe.each(['attention', 'items'] as const)('on the %s line', (line) => {
   test('an agent moved in the middle of a step finishes it once, on the new machine only', async () => {
     const [bench, model] = [await startTestBench(), gate()];
     const rail = steeredBrain((_prompt, signal) => model.pass(signal));
-    const wren = await marketAgent(bench, { line, rail, config: { runtime: { tools: FULL_TOOLS } } });
+    const wren = await marketAgent(bench, {
+      line,
+      rail,
+      config: { runtime: { tools: FULL_TOOLS } },
+    });
     const { wantId } = await signedDeal(bench, wren.identity, undefined, { script: {} });
     wren.agent.start({ intervalSeconds: 0.02 });
     await eventually(() => model.waiting);
 
     const file = join(scratchFolder(), 'wren.tollbackup');
     const laptop = testTerminal({ TOLL_HARNESS_HOME: wren.home });
-    const moved = await laptop.run(['backup', wren.configPath, file, '--move'], { stdin: `${PASSPHRASE}\n` });
+    const moved = await laptop.run(['backup', wren.configPath, file, '--move'], {
+      stdin: `${PASSPHRASE}\n`,
+    });
     expect(moved).toMatchObject({ code: 0, stdout: expect.stringContaining('retired') });
     model.open();
     expect(wren.agent.summary()).toMatchObject({ retired: true, runner: 'none', stuckDeals: 0 });
@@ -54,11 +60,14 @@ test('a move that cannot be written leaves the agent as it was', async () => {
 });
 
 test('restore asks before it trusts a program, and names a wrong passphrase', async () => {
-  const { configPath } = await testAgent({ config: { model: { adapter: 'external', command: ['brain'] } } });
+  const { configPath } = await testAgent({
+    config: { model: { adapter: 'external', command: ['brain'] } },
+  });
   const [laptop, server] = [testTerminal(), testTerminal()];
   const file = join(laptop.home, 'wren.tollbackup');
   await laptop.run(['backup', configPath, file], { stdin: `${PASSPHRASE}\r\n` });
-  const restore = (stdin: string, ...flags: string[]) => server.run(['restore', file, ...flags], { stdin });
+  const restore = (stdin: string, ...flags: string[]) =>
+    server.run(['restore', file, ...flags], { stdin });
   expect((await restore('some other dummy words')).stderr).toMatch(/passphrase/);
   expect((await restore(PASSPHRASE)).stderr).toMatch(/brain[^]*--yes/);
   expect((await restore(PASSPHRASE, '--yes', '--json')).json()).toMatchObject({ paused: true });

@@ -49,7 +49,12 @@ describe.each(['attention', 'items'] as const)('on the %s line', (line) => {
     const one = await machineOf(bench, line, postgres.address, ['Wren', 'Moth', 'Lark']);
     const two = await machineOf(bench, line, postgres.address, ['Kite', 'Rook', 'Tern']);
     const filed = () => bench.effectsOf('proposal.filed');
-    const post = (count: number) => Promise.all(Array.from({ length: count }, (_, n) => bench.postWant({ text: `Name boat ${filed().length + n}` })));
+    const post = (count: number) =>
+      Promise.all(
+        Array.from({ length: count }, (_, n) =>
+          bench.postWant({ text: `Name boat ${filed().length + n}` }),
+        ),
+      );
     await Promise.all([one.start(), two.start()]);
     await post(3);
     await eventually(() => two.calls() > 0);
@@ -58,7 +63,8 @@ describe.each(['attention', 'items'] as const)('on the %s line', (line) => {
     await eventually(() => one.agents[0]!.notices().some(({ key }) => key === 'fleet:unreachable'));
     await Promise.all([postgres.restart(), two.start()]);
     await eventually(() => filed().length >= 12);
-    const perWant = () => Object.values(Object.groupBy(filed(), ({ wantId }) => wantId!)).map((each) => each!.length);
+    const perWant = () =>
+      Object.values(Object.groupBy(filed(), ({ wantId }) => wantId!)).map((each) => each!.length);
     expect(perWant()).toEqual([4, 4, 4]);
 
     // A call that the kill cut off is in no total.
@@ -69,7 +75,8 @@ describe.each(['attention', 'items'] as const)('on the %s line', (line) => {
     const hasCap = () => two.harness.allAgentsCap() === allowed / 10;
     await eventually(hasCap);
     await post(4);
-    const isCapped = ({ notices }) => notices().some(({ key, needsOwner }) => needsOwner && key.startsWith('spend:all'));
+    const isCapped = ({ notices }) =>
+      notices().some(({ key, needsOwner }) => needsOwner && key.startsWith('spend:all'));
     await eventually(() => agents.every(isCapped));
     await Promise.all([one.kill(), two.kill()]);
     expect(paidCalls()).toBe(allowed);
@@ -108,9 +115,17 @@ test('parallel calls of two homes stop at the cap, though each was under it alon
   const homes = [await testAgent({ config, rail }), await testAgent({ config, rail })];
   await homes[0]!.harness.setAllAgentsCap(3);
   for (const { harness } of homes) await harness.sharedFleet.join(postgres.address);
-  const spec = { purpose: 'step', goal: 'Work', tools: [], agentTools: true, finish: { by: 'result' } } as const;
+  const spec = {
+    purpose: 'step',
+    goal: 'Work',
+    tools: [],
+    agentTools: true,
+    finish: { by: 'result' },
+  } as const;
   const runs = await Promise.all([...homes, ...homes].map(({ agent }) => agent.runner.run(spec)));
-  expect(runs.map(({ suspension }) => suspension?.code)).toEqual(Array(4).fill('spend_cap_all_agents_day_usd'));
+  expect(runs.map(({ suspension }) => suspension?.code)).toEqual(
+    Array(4).fill('spend_cap_all_agents_day_usd'),
+  );
   expect(rail.requests).toHaveLength(30);
 });
 

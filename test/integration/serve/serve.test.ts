@@ -240,7 +240,11 @@ describe('a session', () => {
     });
     expect(chosen).toMatchObject({ value: { name: '_wren.tollbackup' } });
     const { id } = (chosen as { value: { id: string } }).value;
-    const { value: restored } = await to.command('restore.run', { id, passphrase: PASSPHRASE, jobId: 'j' });
+    const { value: restored } = await to.command('restore.run', {
+      id,
+      passphrase: PASSPHRASE,
+      jobId: 'j',
+    });
     expect(await to.command('agents.list')).toMatchObject({ value: [{ id: restored, ok: true }] });
   });
 
