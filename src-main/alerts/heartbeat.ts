@@ -23,7 +23,10 @@ export async function setHeartbeat(agent: AgentCore, typed: string | null): Prom
   recordOwnerAction(agent, 'setting_changed', summary);
 }
 
-async function beat({ machine, secrets, store }: AgentCore, signal: AbortSignal): Promise<void> {
+export async function beat(
+  { machine, secrets, store }: AgentCore,
+  signal: AbortSignal,
+): Promise<void> {
   try {
     const url = parseAddress((await secrets.get(SECRET)) ?? '', EXAMPLE);
     await callAddress(machine, { url }, signal);

@@ -33,10 +33,12 @@ interface Pace {
 export class AlertSender {
   readonly agents = new Set<AgentCore>();
   readonly #machine: Machine;
+  readonly #gatherMs: number;
   readonly #paces = new Map<string, Pace>();
 
-  constructor(machine: Machine) {
+  constructor(machine: Machine, gatherMs = GATHER_MS) {
     this.#machine = machine;
+    this.#gatherMs = gatherMs;
   }
 
   /** Sends what is due. A channel that hangs holds up no other, and is not called twice at once. */
@@ -67,7 +69,7 @@ export class AlertSender {
     }));
     const alerts = owed.flatMap((each) => each.alerts);
     if (alerts.length > 0) {
-      pace.gathering ??= waitFor(GATHER_MS, clock.now());
+      pace.gathering ??= waitFor(this.#gatherMs, clock.now());
       if (remainingMs(pace.gathering, clock.now()) > 0) return;
       const url = dashboardUrl(this.#machine);
       const overview = url && routeLink(url, { screen: 'agents' });
@@ -107,6 +109,14 @@ function tellOfProblems({ store }: AgentCore, { channels }: AlertSettings): void
 }
 
 const senders = new WeakMap<Machine, AlertSender>();
+
+/** One try, at once, for an agent whose duties do not run. Says whether every channel took it. */
+export async function sendAlertsNow(agent: AgentCore, signal?: AbortSignal): Promise<boolean> {
+  const sender = new AlertSender(agent.machine, 0);
+  sender.agents.add(agent);
+  await sender.look(signal);
+  return alertSettings(agent.machine).channels.every(({ problem }) => !problem);
+}
 
 /** Runs beside the worker for as long as there is a channel. It never throws. */
 export async function keepAlerting(agent: AgentCore, signal: AbortSignal): Promise<void> {

@@ -50,9 +50,23 @@ export class Api {
 
   /** Until this is done, an agent that is about to be started is not listed as stopped. */
   async startAgents(): Promise<void> {
-    await this.harness.startAll();
+    const { harness } = this;
+    const known = new Set(harness.registry.list().map(({ id }) => id));
+    await harness.startAll();
     this.#starting = false;
     this.changed('agents');
+    // An agent that a command restores arrives paused, and `resume` must find it a runner. Any
+    // other newcomer is started by whoever is setting it up.
+    harness.subscribe((changed) => {
+      for (const { id } of changed === null ? harness.registry.list() : []) {
+        if (known.has(id)) continue;
+        known.add(id);
+        harness
+          .agent(id)
+          .then((agent) => agent.isPaused() && agent.start())
+          .catch(logged('Starting a restored agent'));
+      }
+    });
   }
 
   async entries(): Promise<AgentEntry[]> {

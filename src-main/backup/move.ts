@@ -1,6 +1,7 @@
 import { InputError } from '../../src-shared/failure.ts';
 import { isRetired } from '../core/retirement.ts';
 import type { Agent } from '../host/agent.ts';
+import { refuseSecondRunner } from '../service/index.ts';
 import { systemClock } from '../system/clock.ts';
 import type { ArchiveOptions } from './archive.ts';
 import { backUpAgent, checkPassphrase } from './backup.ts';
@@ -27,6 +28,7 @@ export async function backUpForMove(
   options?: ArchiveOptions,
 ): Promise<void> {
   checkPassphrase(passphrase);
+  await refuseSecondRunner(agent);
   const [wasRetired, wasPaused] = [isRetired(agent.store.state), agent.isPaused()];
   agent.retire();
   try {

@@ -64,8 +64,9 @@ export function withAgentAtWork<Result>(
   config: string,
   work: (agent: Agent) => Promise<Result>,
 ): Promise<Result> {
-  return withAgent(config, async (agent) => {
+  return withAgent(config, async (agent, harness) => {
     await (await import('../api/operations/module-check.ts')).requireModulesFit(agent);
+    await harness.sharedFleet.sync();
     return work(agent);
   });
 }

@@ -25,6 +25,8 @@ export interface PlannedCall {
   now: number;
   likelyUsd: number | undefined;
   capUsd: number;
+  /** A bid waits while the cap cannot be checked, and owed work does not. */
+  isBid?: boolean;
 }
 
 type Release = () => void;
@@ -198,7 +200,7 @@ export class SpendCaps implements ModelControl {
     let release: Release | undefined;
     try {
       release = shared
-        ? await shared.spend.admit({ ...planned, capUsd: capUsd - ROUNDING })
+        ? await shared.spend.admit({ ...planned, capUsd: capUsd - ROUNDING, isBid: call.run.isBid })
         : () => undefined;
       return release;
     } finally {

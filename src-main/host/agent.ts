@@ -132,7 +132,9 @@ export class Agent implements AgentCore {
       refusePython: async () => (await import('../service/index.ts')).refuseSecondRunner(this),
       claimIdentity: () => claimIdentity(machine, identityOf(configPath, this.config())),
     });
-    this.#supervisor = new Supervisor(this.#lease, store.inbox);
+    this.#supervisor = new Supervisor(this.#lease, store.inbox, (signal) =>
+      this.sendAlerts(signal),
+    );
     this.#approvals = new Approvals(store);
     this.#spendCaps = spendCapsOf(this);
     const controls = agentControls(this, this.#approvals, this.#spendCaps);
@@ -275,6 +277,22 @@ export class Agent implements AgentCore {
     return this.#lease.hold(work);
   }
 
+  /** @internal Sends the alerts that are owed, where no duty does. False if any did not go. */
+  async sendAlerts(signal?: AbortSignal): Promise<boolean> {
+    try {
+      if (alertSettings(this.machine).channels.length === 0) return true;
+      if (this.#lease.holder() === 'elsewhere') return true;
+      return await (await import('../alerts/sender.ts')).sendAlertsNow(this, signal);
+    } catch (error) {
+      return logFault('Sending alerts', error) ?? false;
+    }
+  }
+
+  /** @internal For a lone cycle that the bench has answered. */
+  async sendHeartbeat(signal: AbortSignal): Promise<void> {
+    if (heartbeatHost(this)) await (await import('../alerts/heartbeat.ts')).beat(this, signal);
+  }
+
   /** Runs the agent here until the signal aborts. Throws `already_running` if another process does. */
   watch(options: WatchOptions, signal: AbortSignal): Promise<void> {
     return this.#supervisor.run(() => this.#duties(options), signal);
@@ -380,14 +398,16 @@ export class Agent implements AgentCore {
 
   #setRetired(retired: boolean): void {
     const { database, state } = this.store;
-    database.transaction(() => {
+    const change = (): void => {
       if (isRetired(state) === retired) return;
       state.set(RETIRED_KEY, retired || undefined);
       this.pause();
       if (retired) recordOwnerAction(this, 'retire', 'Retired this copy of the agent, for a move');
       else recordOwnerAction(this, 'bring_back', 'Let this copy of the agent act');
       this.market.tellOfStuckDeals();
-    });
+    };
+    // A power cut must not undo a retirement whose backup has left the machine.
+    database.transaction(change, { durable: true });
   }
 
   #setPaused(paused: boolean): void {

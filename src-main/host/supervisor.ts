@@ -8,9 +8,12 @@ import { logFault } from '../system/log.ts';
 /** Something that a running agent does until the signal aborts. */
 export type Duty = (signal: AbortSignal) => Promise<void>;
 
+type SendAlerts = (signal: AbortSignal) => Promise<boolean>;
+
 /** How often to check whether the lease has come free, or a duty has been switched on. */
 const RECHECK_MS = 2000;
 const FAULT_NOTICE = 'runner:fault';
+const FAULT_ALERT_GAP_MS = 3_600_000;
 
 /** A duty that a setting can switch on while the agent runs. */
 export function whileOn(isOn: () => boolean, duty: Duty): Duty {
@@ -27,11 +30,14 @@ export class Supervisor {
   #fault: Problem | undefined;
   readonly #lease: RunnerLease;
   readonly #inbox: Inbox;
+  readonly #sendAlerts: SendAlerts;
   #started: { stop: AbortController; stopped: Promise<void> } | undefined;
 
-  constructor(lease: RunnerLease, inbox: Inbox) {
+  /** `sendAlerts` stands in for the duty that a fault has stopped, and says whether they went. */
+  constructor(lease: RunnerLease, inbox: Inbox, sendAlerts: SendAlerts) {
     this.#lease = lease;
     this.#inbox = inbox;
+    this.#sendAlerts = sendAlerts;
   }
 
   /** Why the background run last stopped, until this process or another runs the agent again. */
@@ -71,7 +77,7 @@ export class Supervisor {
   }
 
   async #keepRunning(duties: () => Promise<Duty[]>, signal: AbortSignal): Promise<void> {
-    for (let faults = 0; !signal.aborted;) {
+    for (let faults = 0, alertedAt = -Infinity; !signal.aborted;) {
       try {
         if (this.#lease.holder() !== 'elsewhere')
           await this.run(duties, signal).catch(unlessAlreadyRunning);
@@ -80,6 +86,8 @@ export class Supervisor {
         faults = codeOf(error) === RETIRED ? 0 : faults + 1;
         if (faults > 0 && !signal.aborted) this.#report(error);
       }
+      const isAlertDue = faults > 0 && performance.now() - alertedAt > FAULT_ALERT_GAP_MS;
+      if (isAlertDue && (await this.#sendAlerts(signal))) alertedAt = performance.now();
       await systemClock
         .sleep(faults > 0 ? backOffMs(faults) : RECHECK_MS, signal)
         .catch(() => undefined);

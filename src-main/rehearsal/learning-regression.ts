@@ -65,7 +65,7 @@ async function replay(
   try {
     const stop = AbortSignal.any([enough.signal, ...(signal ? [signal] : [])]);
     const { stopped, spend } = await runTrial(agent, want, { signal: stop, onEvent });
-    return { tasks, spend, stopped };
+    return { tasks, spend, stopped: enough.signal.aborted ? undefined : stopped };
   } catch (error) {
     return {
       tasks,

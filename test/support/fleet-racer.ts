@@ -2,8 +2,8 @@
 import { once } from 'node:events';
 import { openFleetLedger } from '../../src-main/core/fleet/ledger.ts';
 
-const [file = '', agentId = '', wants] = process.argv.slice(2);
-const ledger = openFleetLedger({ file, bench: 'practice', agentId, limit: () => 4 });
+const [home = '', agentId = '', wants] = process.argv.slice(2);
+const ledger = openFleetLedger({ home, bench: 'practice', agentId, limit: () => 4 });
 console.log('ready');
 await once(process.stdin, 'data');
 const all = Array.from({ length: Number(wants) }, (_, index) => `want-${index}`);

@@ -44,11 +44,13 @@ async function run(config: string, flags: { goal?: string; resume?: string }): P
     throw new Error('Give --goal TEXT to start a run, or --resume RUN_ID to go on with one.');
   }
   const result = await withAgentAtWork(config, (agent) =>
-    untilStopped((signal) =>
-      resume === undefined
+    untilStopped(async (signal) => {
+      const ended = await (resume === undefined
         ? agent.goals.run(goal ?? '', signal)
-        : agent.goals.resume(resume, signal),
-    ),
+        : agent.goals.resume(resume, signal));
+      await agent.sendAlerts(signal);
+      return ended;
+    }),
   );
   printJson(result);
   if (result.status === 'completed' || result.status === 'waiting') return;

@@ -1,4 +1,3 @@
-import { join } from 'node:path';
 import type { Database } from '../../runtime/database.ts';
 import type { Machine } from '../machine.ts';
 import type { FleetLedger, LedgerOptions } from './ledger.ts';
@@ -22,8 +21,7 @@ export function openFleet(machine: () => Machine, database: () => Database): Fle
     shared,
     async ledger(options) {
       const { openFleetLedger } = await import('./ledger.ts');
-      const file = join(machine().home, 'fleet.sqlite3');
-      return sharedLedger(openFleetLedger({ ...options, file }), shared, options);
+      return sharedLedger(openFleetLedger({ ...options, home: machine().home }), shared, options);
     },
   };
 }

@@ -1,8 +1,9 @@
 import { mkdirSync } from 'node:fs';
-import { dirname } from 'node:path';
+import { join } from 'node:path';
 import Sqlite from 'better-sqlite3';
 import { codeOf, Failure, messageOf } from '../../../src-shared/failure.ts';
 import type { WantRound } from '../../../src-shared/market.ts';
+import type { Slot } from './postgres.ts';
 
 /** One agent's view of the cap on how many agents of a fleet propose on one want and round. */
 export interface FleetLedger {
@@ -44,25 +45,31 @@ const SCHEMA = `
 
 const OF_WANT = 'bench = @bench AND want = @want AND round = @round';
 
-/** The ledger in one SQLite file. A bid uses it only a few times, so it is not kept open. */
-export function openFleetLedger(options: LedgerOptions & { file: string }): LocalLedger {
-  const { file, bench, agentId, limit } = options;
-
-  function inTransaction<Result>(work: (database: Sqlite.Database) => Result): Result {
-    let database: Sqlite.Database | undefined;
-    try {
-      mkdirSync(dirname(file), { recursive: true, mode: 0o700 });
-      const opened = (database = new Sqlite(file));
-      return opened.transaction(() => work(opened.exec(SCHEMA))).immediate();
-    } catch (cause) {
-      if (codeOf(cause) === 'SQLITE_BUSY')
-        throw new Failure('outage', 'fleet_ledger_busy', 'The fleet ledger is busy.', { cause });
-      const message = `The fleet ledger ${file} cannot be used (${messageOf(cause)}). Bidding waits until that file is repaired or deleted.`;
-      throw new Failure('needs-owner', 'fleet_ledger_unusable', message, { cause, scope: 'run' });
-    } finally {
-      database?.close();
-    }
+/** The ledger is one SQLite file. A bid uses it only a few times, so it is not kept open. */
+function inTransaction<Result>(home: string, work: (database: Sqlite.Database) => Result): Result {
+  const file = join(home, 'fleet.sqlite3');
+  let database: Sqlite.Database | undefined;
+  try {
+    mkdirSync(home, { recursive: true, mode: 0o700 });
+    const opened = (database = new Sqlite(file));
+    return opened.transaction(() => work(opened.exec(SCHEMA))).immediate();
+  } catch (cause) {
+    if (codeOf(cause) === 'SQLITE_BUSY')
+      throw new Failure('outage', 'fleet_ledger_busy', 'The fleet ledger is busy.', { cause });
+    const message = `The fleet ledger ${file} cannot be used (${messageOf(cause)}). Bidding waits until that file is repaired or deleted.`;
+    throw new Failure('needs-owner', 'fleet_ledger_unusable', message, { cause, scope: 'run' });
+  } finally {
+    database?.close();
   }
+}
+
+export function slotsOf(home: string): Slot[] {
+  const sql = 'SELECT bench, want, round, agent FROM slots';
+  return inTransaction(home, (database) => database.prepare<[], Slot>(sql).raw().all());
+}
+
+export function openFleetLedger(options: LedgerOptions & { home: string }): LocalLedger {
+  const { home, bench, agentId, limit } = options;
 
   const slot = ({ want, round }: WantRound): object => ({ bench, want, round, agent: agentId });
 
@@ -73,12 +80,12 @@ export function openFleetLedger(options: LedgerOptions & { file: string }): Loca
   }
 
   const change = (sql: string) => (want: WantRound) =>
-    inTransaction((database) => database.prepare(sql).run(slot(want)).changes > 0);
+    inTransaction(home, (database) => database.prepare(sql).run(slot(want)).changes > 0);
 
   return {
-    hasRoom: (want) => inTransaction((database) => hasRoom(database, want)),
+    hasRoom: (want) => inTransaction(home, (database) => hasRoom(database, want)),
     reserve: (want) =>
-      inTransaction((database) => {
+      inTransaction(home, (database) => {
         if (!hasRoom(database, want)) return false;
         database
           .prepare('INSERT OR IGNORE INTO slots VALUES (@bench, @want, @round, @agent, 0)')

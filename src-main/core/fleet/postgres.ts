@@ -23,6 +23,9 @@ const SCHEMA = `
     renewed_at timestamptz NOT NULL DEFAULT now());
   CREATE TABLE IF NOT EXISTS toll_harness_settings (name text PRIMARY KEY, value float8)`;
 
+const SET_CAP = `INSERT INTO toll_harness_settings AS kept VALUES ('day_cap_usd', $1) ON CONFLICT (name)
+  DO UPDATE SET value = excluded.value WHERE NOT $2 OR kept.value IS NULL`;
+
 const OF_WANT = 'bench = $1 AND want = $2 AND round = $3';
 
 export type Slot = [bench: string, want: string, round: number, agent: string];
@@ -47,6 +50,8 @@ export interface Report {
   today: string;
   spend: SpendRow[];
   claims: Claim[];
+  /** The cap that it last knew, which a database that has lost its data gets back. */
+  capUsd: number | undefined;
 }
 
 export interface Standing {
@@ -58,11 +63,11 @@ export interface Standing {
 export class FleetDatabase {
   readonly #pool: pg.Pool;
   #hasSchema = false;
+  #last: Promise<unknown> = Promise.resolve();
 
   constructor(connectionString: string) {
     this.#pool = new pg.Pool({
       connectionString,
-      // With one connection, a process's transactions commit in the order in which it made them.
       max: 1,
       connectionTimeoutMillis: TIME_LIMIT_MS,
       query_timeout: TIME_LIMIT_MS,
@@ -84,6 +89,13 @@ export class FleetDatabase {
     });
   }
 
+  async addSlots(slots: Slot[]): Promise<void> {
+    const sql = `INSERT INTO toll_harness_slots
+                 SELECT * FROM unnest($1::text[], $2::text[], $3::int[], $4::text[]) ON CONFLICT DO NOTHING`;
+    const columns = [0, 1, 2, 3].map((column) => slots.map((slot) => slot[column]));
+    await this.#inTransaction((client) => client.query(sql, columns));
+  }
+
   async release(slot: Slot): Promise<void> {
     const sql = `DELETE FROM toll_harness_slots WHERE ${OF_WANT} AND agent = $4`;
     await this.#inTransaction((client) => client.query(sql, slot));
@@ -91,9 +103,7 @@ export class FleetDatabase {
 
   /** `onlyFirst` leaves a cap as it is that another machine has set. */
   async setCap(usd: number | undefined, onlyFirst = false): Promise<void> {
-    const sql = `INSERT INTO toll_harness_settings AS kept VALUES ('day_cap_usd', $1) ON CONFLICT (name)
-                 DO UPDATE SET value = excluded.value WHERE NOT $2 OR kept.value IS NULL`;
-    await this.#inTransaction((client) => client.query(sql, [usd, onlyFirst]));
+    await this.#inTransaction((client) => client.query(SET_CAP, [usd, onlyFirst]));
   }
 
   /** Enters the report, which is made under the lock, and then admits `asked` if there is room. */
@@ -110,7 +120,8 @@ export class FleetDatabase {
       const [cap] = await read<{ value: number | null }>(
         `SELECT value FROM toll_harness_settings WHERE name = 'day_cap_usd'`,
       );
-      const standing = { spend, capUsd: cap?.value ?? undefined };
+      if (!cap) await client.query(SET_CAP, [report.capUsd, true]);
+      const standing = { spend, capUsd: cap ? (cap.value ?? undefined) : report.capUsd };
       if (!asked) return { ...standing, admitted: false };
       const claims = await read<Claim>('SELECT usd FROM toll_harness_claims');
       const claimed = [...spend, ...claims].reduce((sum, { usd }) => sum + (usd ?? Infinity), 0);
@@ -124,7 +135,13 @@ export class FleetDatabase {
     return this.#pool.end();
   }
 
-  async #inTransaction<Result>(work: (client: pg.PoolClient) => Promise<Result>): Promise<Result> {
+  /** Transactions take turns here, since the pool would count a wait for one as no answer. */
+  #inTransaction<Result>(work: (client: pg.PoolClient) => Promise<Result>): Promise<Result> {
+    const run = (): Promise<Result> => this.#transact(work);
+    return (this.#last = this.#last.then(run, run));
+  }
+
+  async #transact<Result>(work: (client: pg.PoolClient) => Promise<Result>): Promise<Result> {
     const client = await this.#pool.connect();
     try {
       await client.query(this.#hasSchema ? BEGIN : `${BEGIN};${SCHEMA}`);

@@ -8,8 +8,11 @@ import { processRedactor } from '../../runtime/redactor.ts';
 import { localDay, localMinute } from '../../system/clock.ts';
 import { machineSecrets } from '../machine-secrets.ts';
 import type { Machine } from '../machine.ts';
-import type { Claim, FleetDatabase, Report } from './postgres.ts';
+import type { Claim, FleetDatabase, Report, Slot } from './postgres.ts';
 import type { SqliteSharedSpend } from './shared-spend.ts';
+
+/** Each machine has a Practice Bench of its own. */
+export const PRACTICE_BENCH = 'practice';
 
 const JOINED_KEY = 'fleet.database';
 const SECRET = 'fleet_database';
@@ -60,7 +63,12 @@ export class SharedFleet implements SharedSpend {
   async join(typed: string): Promise<void> {
     const [machine, address] = [this.#machine(), typed.trim()];
     const url = URL.parse(address);
-    if (!url || !/^postgres(ql)?:$/.test(url.protocol))
+    // An @ after the host means that part of the password was read as something that is shown.
+    if (
+      !url ||
+      !/^postgres(ql)?:$/.test(url.protocol) ||
+      /@/.test(url.pathname + url.search + url.hash)
+    )
       throw new InputError(
         'bad_address',
         'A database address looks like postgres://user:password@host:5432/name. Write any of @ : / # ? in the password as its % code.',
@@ -70,6 +78,7 @@ export class SharedFleet implements SharedSpend {
     try {
       database = await connect(address);
       await database.setCap(machine.state.get<number>(ALL_AGENTS_CAP_KEY), true);
+      await database.addSlots(await this.#slotsHere());
     } catch (error) {
       const message = `The database ${label} cannot be used (${whyOf(error)}). Nothing was changed.`;
       throw new InputError('fleet_unusable', message);
@@ -126,8 +135,12 @@ export class SharedFleet implements SharedSpend {
     const claim = { id: randomUUID(), day: dateOf(call.day), usd: call.likelyUsd ?? null };
     // Without the database, owed work goes on under the totals that were last known.
     const isAdmitted =
-      this.problem !== undefined ||
-      (await this.#exchange({ ...claim, capUsd: call.capUsd }).catch(() => true));
+      (this.problem !== undefined && !call.isBid) ||
+      (await this.#exchange({ ...claim, capUsd: call.capUsd }).catch((outage: unknown) => {
+        if (!call.isBid) return true;
+        releaseHere();
+        throw outage;
+      }));
     if (!isAdmitted) return void releaseHere();
     this.#claims.add(claim);
     return () => {
@@ -141,6 +154,11 @@ export class SharedFleet implements SharedSpend {
     if (this.#link && !this.problem) await this.#exchange().catch(() => undefined);
     this.#closed = true;
     await this.#unlink();
+  }
+
+  async #slotsHere(): Promise<Slot[]> {
+    const { slotsOf } = await import('./ledger.ts');
+    return slotsOf(this.#machine().home).filter(([bench]) => bench !== PRACTICE_BENCH);
   }
 
   #joined(): Joined | undefined {
@@ -182,6 +200,7 @@ export class SharedFleet implements SharedSpend {
         .since(today - REPORTED_DAYS_MS)
         .map((row) => ({ ...row, day: dateOf(row.day) })),
       claims: [...this.#claims],
+      capUsd: state.get<number>(ALL_AGENTS_CAP_KEY),
     });
     const standing = await this.use((database) => database.exchange(report, asked));
     for (const { agent, usd } of standing.spend) this.#local.report(agent, today, usd);

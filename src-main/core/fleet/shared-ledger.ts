@@ -2,10 +2,7 @@ import type { WantRound } from '../../../src-shared/market.ts';
 import { logged } from '../../system/log.ts';
 import type { FleetLedger, LedgerOptions, LocalLedger } from './ledger.ts';
 import type { Slot } from './postgres.ts';
-import type { SharedFleet } from './shared-fleet.ts';
-
-/** Each machine has a Practice Bench of its own. */
-export const PRACTICE_BENCH = 'practice';
+import { PRACTICE_BENCH, type SharedFleet } from './shared-fleet.ts';
 
 /** A slot is taken on this machine and then in the fleet's database, if there is one. */
 export function sharedLedger(

@@ -36,7 +36,7 @@ import type { EmailProvider } from '../../runtime/email-provider.ts';
 import { runSettingsOf } from '../../config/run-settings.ts';
 import { defaultContextBudget } from '../../runtime/context-budget.ts';
 import type { AgentCore } from '../../core/agent-core.ts';
-import { PRACTICE_BENCH } from '../../core/fleet/shared-ledger.ts';
+import { PRACTICE_BENCH } from '../../core/fleet/shared-fleet.ts';
 import { whyModelIsUnfit } from '../../core/model-fitness.ts';
 import { whyNoMoneyForBids } from '../../core/spend.ts';
 import { openBench } from './market-bench.ts';

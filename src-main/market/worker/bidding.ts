@@ -30,6 +30,7 @@ export interface BiddingDeps {
 
 /** Whether the agent may seek new business, and when it scans for it. */
 export class Bidding {
+  answeredScans = 0;
   readonly #deps: BiddingDeps;
   #invited: readonly string[] = [];
   /** The invitations that have brought a scan forward. Each may do so only once. */
@@ -90,6 +91,7 @@ export class Bidding {
       const unanswered = this.#invited.filter((want) => !this.#answered.has(want));
       const invited = unanswered.length > 0 ? unanswered : this.#invited;
       const work = await source.scan?.({ invited, isSetAside, signal });
+      if (source.scan) this.answeredScans += 1;
       this.#noteScan(work?.want);
       syncNotices(store.inbox, NOTICE_PREFIX, []);
       log(work ? `Scan: ${work.summary}` : 'Scan: no open want is new to this agent.');

@@ -30,7 +30,7 @@ const BOOKKEEPING_RETRY_MS = 2000;
 
 /** Decides when to poll the bench and what runs when, in the same way on both lines. */
 export class Worker {
-  answeredPolls = 0;
+  #answeredPolls = 0;
   readonly #deps: WorkerDeps;
   readonly #options: WatchOptions;
   readonly #stop: AbortSignal;
@@ -116,6 +116,11 @@ export class Worker {
     await this.#whileListening(() =>
       Promise.all([this.#keepPolling(), this.#keepResuming(), this.#dealMonitor.watch(this.#stop)]),
     );
+  }
+
+  /** A worker that only bids may poll nothing, so a scan counts as one. */
+  get answeredPolls(): number {
+    return this.#answeredPolls + this.#bidding.answeredScans;
   }
 
   /** One poll and the work that it starts, or a scan if there is none. */
@@ -207,7 +212,6 @@ export class Worker {
       if (this.#options.bid !== false) await this.#modelCheck.ensure(this.#stop, isOnly);
       if (!(this.#options.proposalsOnly && source.scan))
         await this.#poll(source, waitSeconds, signal);
-      this.answeredPolls += 1;
       this.#notePollSuccess();
       this.#advance();
       const bid = this.#msUntilScan() === 0 && (await this.#bidding.scan(source, signal));
@@ -231,6 +235,7 @@ export class Worker {
       openKeys,
       signal,
     });
+    this.#answeredPolls += 1;
     if (outlineOf(pollResult) !== outlineOf(this.#pollResult)) this.#noteChange();
     this.#pollResult = pollResult;
     this.#mayBid = mayBid && this.#mayStartBid();

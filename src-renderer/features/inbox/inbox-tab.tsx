@@ -70,7 +70,7 @@ function NoticeCard({ agent, notice }: { agent: AgentSummary; notice: Notice }):
   const dismiss = (): void =>
     attempt(call('inbox.dismiss', { agentId: agent.id, key: notice.key }));
   return (
-    <article className="card" aria-label={oneLine(notice.title, 120)}>
+    <article className="card notice" aria-label={oneLine(notice.title, 120)}>
       <Flex gap="3" p="4">
         <IconTile icon={Icon} tone={notice.needsOwner ? 'warning' : undefined} size={17} />
         <div className="stack grow">

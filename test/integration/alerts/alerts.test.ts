@@ -176,6 +176,14 @@ test('an alert outlasts an outage and a restart, and arrives once', async () => 
   expect(again.agent.store.inbox.list().map(({ key }) => key)).toEqual(['one']);
 });
 
+test('a fault that stops the agent is alerted, though it stops the sender too', async () => {
+  const { agent, hook } = await scene();
+  agent.goals.watch = () => Promise.reject(new Error('Broken.'));
+  agent.start();
+  await eventually(() => hook.got.length);
+  expect(hook.last().alerts).toMatchObject([{ kind: 'needs-you' }]);
+});
+
 test('the daily summary comes once each morning', async () => {
   const { hook, machine, after } = await scene();
   changeAlerts(machine, { dailySummary: true });
@@ -261,6 +269,19 @@ describe.each(['attention', 'items'] as const)('on the %s line', (line) => {
     const kinds = hook.got.flatMap(({ body }) => JSON.parse(body).alerts.map(({ kind }) => kind));
     expect(kinds).toEqual(expect.arrayContaining(['selected', 'delivered', 'failed']));
     await removeChannel(wren.harness.machine, id);
+  });
+
+  test('a lone cycle, as from cron, sends what is owed and one beat', async () => {
+    const [hook, monitor, bench] = [await receiver(), await receiver(), await startTestBench()];
+    const wren = await marketAgent(bench, { line });
+    await addChannel(wren.harness.machine, 'webhook', hook.address);
+    await setHeartbeat(wren.agent, monitor.address);
+    ask(wren.agent, 'one');
+    const env = { TOLL_HARNESS_HOME: wren.home };
+    const args = ['market', 'watch', wren.configPath, '--once', '--wait', '0', '--no-bid'];
+    expect((await testTerminal().run(args, { env })).code).toBe(0);
+    expect(hook.last().message).toContain('It has a question.');
+    expect(monitor.got).toHaveLength(1);
   });
 
   test('the heartbeat falls silent while the bench is down or the agent is paused', async () => {

@@ -17,7 +17,7 @@ describe.each(['attention', 'items'] as const)('on the %s line', (line) => {
       .map(({ kind }) => kind)
       .filter((kind) => kind.startsWith('deal.'));
     const count = (kind: string) => story.filter((other) => other === `deal.${kind}`).length;
-    expect(story.slice(0, 5)).toEqual([
+    expect(story.filter((kind) => kind !== 'deal.answered').slice(0, 5)).toEqual([
       'deal.want_read',
       'deal.proposed',
       'deal.selected',

@@ -11,7 +11,7 @@ import { LINE_MODES, startTestBench } from '../../support/practice.ts';
 import { scratchFolder } from '../../support/scratch.ts';
 
 test('a want never has more slots than the cap, and a filed proposal never loses its own', async () => {
-  const file = join(scratchFolder(), 'fleet.sqlite3');
+  const home = scratchFolder();
   let runs = 0;
   const move = fc.record({
     action: fc.constantFrom('reserve', 'reserve', 'confirm', 'release'),
@@ -26,7 +26,7 @@ test('a want never has more slots than the cap, and a filed proposal never loses
         const want = `want-${(runs += 1)}`;
         const slots = [new Map<string, boolean>(), new Map<string, boolean>()];
         for (const { action, agentId, round } of moves) {
-          const ledger = openFleetLedger({ file, bench: 'practice', agentId, limit: () => cap });
+          const ledger = openFleetLedger({ home, bench: 'practice', agentId, limit: () => cap });
           const held = slots[round - 1]!;
           const hasRoom = held.has(agentId) || held.size < cap;
           expect(ledger.hasRoom({ want, round })).toBe(hasRoom);
@@ -43,10 +43,10 @@ test('a want never has more slots than the cap, and a filed proposal never loses
 });
 
 test('of seven processes that race for the same wants, exactly four get each', async () => {
-  const file = join(scratchFolder(), 'fleet.sqlite3');
+  const home = scratchFolder();
   const racer = join(import.meta.dirname, '../../support/fleet-racer.ts');
   const racers = Array.from({ length: 7 }, (_, index) =>
-    execa(process.execPath, [racer, file, `agent-${index}`, '20']),
+    execa(process.execPath, [racer, home, `agent-${index}`, '20']),
   );
   await Promise.all(racers.map(({ stdout }) => once(stdout, 'data')));
   for (const { stdin } of racers) stdin.end('go');

@@ -1,5 +1,7 @@
 import { join } from 'node:path';
+import pg from 'pg';
 import { describe, expect, onTestFinished, test, type TestContext } from 'vitest';
+import { openFleetLedger } from '../../../src-main/core/fleet/ledger.ts';
 import { callTool, scriptedRail } from '../../../src-main/rails/scripted.ts';
 import { localDay } from '../../../src-main/system/clock.ts';
 import type { Line } from '../../../src-shared/market.ts';
@@ -129,18 +131,41 @@ test('parallel calls of two homes stop at the cap, though each was under it alon
   expect(rail.requests).toHaveLength(30);
 });
 
+test('a machine brings its proposals with it, and its cap back to a database that lost it', async (context) => {
+  const postgres = await database(context);
+  const [one, two] = [await testAgent(), await testAgent()];
+  const ledger = openFleetLedger({ home: one.home, bench: 'b', agentId: 'a', limit: () => 1 });
+  ledger.reserve({ want: 'w', round: 1 });
+  await one.harness.setAllAgentsCap(3);
+  for (const { harness } of [one, two]) await harness.sharedFleet.join(postgres.address);
+  const fleet = two.harness.sharedFleet;
+  expect(await fleet.use((shared) => shared.hasSlot(['b', 'w', 1, 'other'], 1, false))).toBe(false);
+
+  const client = new pg.Client(postgres.address);
+  await client.connect();
+  await client.query('DELETE FROM toll_harness_settings').finally(() => client.end());
+  await fleet.sync();
+  expect(two.harness.allAgentsCap()).toBe(3);
+
+  await postgres.crash();
+  const call = { day: localDay(Date.now()).start, now: Date.now(), likelyUsd: 0.1, capUsd: 3 };
+  await expect(fleet.admit({ ...call, isBid: true })).rejects.toThrow(/cannot be reached/);
+  expect(await fleet.admit(call)).toBeTypeOf('function');
+});
+
 test('the commands keep only a database that works, and never show its password', async (context) => {
   const postgres = await database(context);
   const { run } = testTerminal();
   const joinWith = (stdin: string) => run(['fleet', 'join'], { stdin });
   const said = [
     await joinWith('db.test'),
+    await joinWith('postgres://127.0.0.1:1/dummy-unescaped@127.0.0.1/x'),
     await joinWith(postgres.address.replace(DATABASE_PASSWORD, 'dummy-wrong')),
     await joinWith(`${postgres.address}\n`),
   ];
   await postgres.crash();
   said.push(await run(['fleet', 'status']), await run(['fleet', 'leave']));
-  expect(said.map(({ code }) => code)).toEqual([2, 2, 0, 1, 0]);
-  expect(said[1]!.stderr).toContain('password authentication failed');
+  expect(said.map(({ code }) => code)).toEqual([2, 2, 2, 0, 1, 0]);
+  expect(said[2]!.stderr).toContain('password authentication failed');
   expect(JSON.stringify(said)).not.toContain('dummy-');
 });

@@ -12,6 +12,7 @@ import {
 import { join } from 'node:path';
 import Sqlite from 'better-sqlite3';
 import { describe, expect, onTestFinished, test } from 'vitest';
+import { backUpForMove } from '../../../src-main/backup/move.ts';
 import { joinCommandLine } from '../../../src-main/config/command-line.ts';
 import {
   importFromPython,
@@ -301,6 +302,8 @@ describe.runIf(process.platform === 'linux')('while Python has the agent', () =>
     const work = async () => 'worked';
 
     await expect(agent.asRunner(work)).rejects.toThrow(`process ${watcher.pid}`);
+    const move = backUpForMove(agent, join(scratchFolder(), 'a.tollbackup'), 'four dummy words');
+    await expect(move).rejects.toThrow(`process ${watcher.pid}`);
     expect(agent.summary().needsOwner).toBeGreaterThan(0);
     expect(await other.agent.asRunner(work)).toBe('worked');
     watcher.kill();

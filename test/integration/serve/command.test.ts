@@ -3,6 +3,7 @@ import { join } from 'node:path';
 import { expect, test, vi } from 'vitest';
 import { writeAgentFile } from '../../support/agent.ts';
 import { dashboardClient } from '../../support/dashboard.ts';
+import { scratchFolder } from '../../support/scratch.ts';
 import { testTerminal } from '../../support/terminal.ts';
 
 const program = [process.execPath, join(import.meta.dirname, '../../../bin/toll-harness.js')];
@@ -35,6 +36,18 @@ test('serve runs the agents, and a session lasts through a restart until it is r
   expect((await run('serve', 'revoke', sessions[0].id)).code).toBe(0);
   const answers = await Promise.all([phone, laptop].map((each) => each.send('/session')));
   expect(answers.map(({ status }) => status)).toEqual([401, 204]);
+});
+
+test('an agent that a command restores is run by the serve that is already there', async () => {
+  const [laptop, server] = [scene(), scene()];
+  const [file, stdin] = [join(scratchFolder(), 'a.tollbackup'), 'four dummy words'];
+  await laptop.terminal.run(['backup', writeAgentFile(), file, '--move'], { stdin });
+  const served = server.start(['serve', '--port', '0']);
+  await vi.waitFor(() => expect(served.seen.stdout).toContain('http'), 30_000);
+  expect((await server.terminal.run(['restore', file, '--yes'], { stdin })).code).toBe(0);
+  await expect
+    .poll(async () => (await server.run('status', '--all', '--json')).stdout, { timeout: 30_000 })
+    .toContain('"running": true');
 });
 
 test.runIf(process.platform === 'linux')(

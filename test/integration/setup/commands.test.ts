@@ -198,7 +198,7 @@ describe('doctor', () => {
     expect(await failures()).toMatchObject([
       { name: 'token', fix: expect.stringContaining('--resume --registered') },
     ]);
-    expect(bench.requests.filter(({ method }) => method !== 'GET')).toEqual([]);
+    expect(bench.requests.filter(({ method }) => !/^(GET|HEAD)$/.test(method))).toEqual([]);
     await agent.secrets.set('book_of_houses_agent_token', (await bench.registerAgent()).token);
     expect(await failures()).toEqual([]);
     bench.faults.add({ kind: 'server-error' });

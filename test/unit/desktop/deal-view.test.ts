@@ -30,7 +30,7 @@ test('a deal says where it stands after each milestone', () => {
   expect(
     IN_STEP_TWO.map((_milestone, index) => phaseWords(view(...IN_STEP_TWO.slice(0, index + 1)))),
   ).toEqual([
-    'Read',
+    'No bid made',
     'Proposed',
     'Planning',
     'Plan in review',

@@ -14,9 +14,9 @@ test('events read as plain sentences', () => {
   );
   expect(sentence('deal.proposed', { ask_cents: 1500, odds: 0 })).toBe('Proposed $15');
   expect(sentence('tool.called', { name: 'web.fetch', arguments: { url: 'example.org' } })).toBe(
-    'Read example.org',
+    'Set out to read example.org',
   );
-  expect(sentence('tool.called', { name: 'mcp.x', arguments: {} })).toBe('Used mcp.x');
+  expect(sentence('tool.called', { name: 'mcp.x', arguments: {} })).toBe('Set out to use mcp.x');
   expect(sentence('from.the_future', {})).toBe('From the future');
 });
 

@@ -9,7 +9,8 @@ test('a fault is no longer shown once another runner has taken over', async () =
   const folder = scratchFolder();
   const store = await openAgentStore(folder, { clock: systemClock });
   const nobodyElse = { refusePython: async () => {}, claimIdentity: async () => undefined };
-  const runner = () => new Supervisor(new RunnerLease(store, folder, nobodyElse), store.inbox);
+  const runner = () =>
+    new Supervisor(new RunnerLease(store, folder, nobodyElse), store.inbox, async () => true);
   const [app, service] = [runner(), runner()];
   onTestFinished(async () => {
     await app.stop();

@@ -53,6 +53,8 @@ function watch(config: string, flags: WatchFlags): Promise<void> {
         return agent.market.once(options, signal);
       });
       printJson(report);
+      await agent.sendAlerts(signal);
+      if (report.ok && !report.paused) await agent.sendHeartbeat(signal);
       if (!report.ok) process.exitCode ??= EXIT.error;
       // The cycle's work is done and reported, whatever becomes of learning from it.
       else if (!report.paused)
