@@ -51,6 +51,10 @@ asarUnpack:
 # The native modules use N-API, so the binaries that Node loads serve Electron too.
 npmRebuild: false
 
+# The older runtime needs FUSE 2, which Ubuntu no longer installs.
+toolsets:
+  appimage: 1.0.3
+
 electronLanguages: [en, en-US]
 
 electronFuses:
@@ -69,6 +73,9 @@ electronFuses:
 win:
   target: nsis
   icon: assets/icons/icon.png
+  # The app's own program cannot read a console's keyboard, so the command runs on a node.exe, which
+  # scripts/dist.js adds and which cannot read the archive.
+  asarUnpack: ['**/*']
   extraResources:
     - { from: scripts/packaging/toll-harness.cmd, to: bin/toll-harness.cmd }
     - { from: scripts/packaging/edit-path.ps1, to: edit-path.ps1 }

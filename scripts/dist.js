@@ -1,6 +1,6 @@
 // Packs dist/ into this machine's installers, in release/.
 import { existsSync, readFileSync, rmSync } from 'node:fs';
-import { join } from 'node:path';
+import { dirname, join } from 'node:path';
 import { Platform, archFromString, build } from 'electron-builder';
 import { parse } from 'yaml';
 import { buildOfflineDeb } from './packaging/offline-deb.js';
@@ -45,6 +45,14 @@ async function packForLinux() {
   return [await buildOfflineDeb({ appFolder, config, electronVersion: electron.version })];
 }
 
+/** The command's runtime is the Node that builds it, with that Node's licence. */
+function packForWindows() {
+  const extraResources = [
+    { from: dirname(process.execPath), to: 'node', filter: ['node.exe', 'LICENSE*'] },
+  ];
+  return pack(['nsis'], { extraResources });
+}
+
 // A workflow passes a secret that isn't set as an empty string, which would be read as a path.
 for (const [name, value] of Object.entries(process.env)) {
   if (/^(WIN_CSC|CSC|APPLE)_/.test(name) && !value) delete process.env[name];
@@ -55,7 +63,7 @@ if (!existsSync('node_modules/keytar/build/Release/keytar.node')) {
 }
 
 rmSync(config.directories.output, { recursive: true, force: true });
-const packers = { linux: packForLinux, darwin: () => pack(['dmg']), win32: () => pack(['nsis']) };
+const packers = { linux: packForLinux, darwin: () => pack(['dmg']), win32: packForWindows };
 for (const file of await packers[process.platform]()) console.log(file);
 if (!electron.official) {
   say(`This holds Electron ${electron.version} from ${electron.folder}: try it, don't release it.`);

@@ -87,6 +87,11 @@ const tasks = {
     runAll(onVirtualDisplay(vitest('--config', 'test/install/vitest.config.ts', ...args)));
   },
 
+  'test:windows'(args) {
+    build('--no-types');
+    runAll(vitest('--config', 'test/windows/vitest.config.ts', ...args));
+  },
+
   lint() {
     const tsc = packageProgram('typescript', 'tsc');
     runAll(

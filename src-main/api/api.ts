@@ -69,6 +69,14 @@ export class Api {
     });
   }
 
+  /** Stops the agents that run here, with their work left resumable, and starts them again later. */
+  async interruptAgents(forMs: number): Promise<void> {
+    const running = (await this.entries()).filter((entry) => entry.ok && entry.runner === 'here');
+    const agents = await Promise.all(running.map(({ id }) => this.harness.agent(id)));
+    await Promise.all(agents.map((agent) => agent.stop()));
+    this.#timers.push(setTimeout(() => agents.forEach((agent) => agent.start()), forMs).unref());
+  }
+
   async entries(): Promise<AgentEntry[]> {
     const entries = await this.harness.entries();
     return entries.map((entry) => this.fullDisks.mark(this.#starting ? asStarting(entry) : entry));

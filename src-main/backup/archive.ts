@@ -2,11 +2,12 @@
 // a file, and one in place of a name ends the backup.
 import { randomUUID } from 'node:crypto';
 import { createReadStream } from 'node:fs';
-import { mkdir, open, rename, rm } from 'node:fs/promises';
+import { mkdir, open, rm } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
 import { z } from 'zod';
 import { parseJson } from '../../src-shared/json.ts';
 import { damagedBackup, sealInto, unsealFrom } from './sealed-records.ts';
+import { rename } from '../system/rename.ts';
 
 const PIECE_BYTES = 2 ** 20;
 const END = Buffer.alloc(0);

@@ -18,12 +18,17 @@ export async function untilStopped<Result>(
     stopping.abort();
   };
   for (const name of STOP_SIGNALS) process.on(name, stop);
+  // Windows has no SIGTERM, so a service's keeper closes its channel instead.
+  const hangUp = (): void => stopping.abort();
+  if (process.env.TOLL_HARNESS_KEPT) process.once('disconnect', hangUp);
+  if (process.env.TOLL_HARNESS_KEPT && process.connected === false) hangUp();
   try {
     return await work(stopping.signal);
   } catch (error) {
     throw error === stopping.signal.reason ? new Error('Stopped before it finished.') : error;
   } finally {
     for (const name of STOP_SIGNALS) process.off(name, stop);
+    process.off('disconnect', hangUp);
   }
 }
 

@@ -12,21 +12,18 @@ import { newSignInLink } from '../api/operations/dashboard.ts';
 import type { Desktop } from './desktop.ts';
 import { launchesAtLogin, setLaunchAtLogin } from './login-item.ts';
 
-export const windowHandlers = ({
-  window,
-  preferences,
-  dashboard,
-}: Desktop): Handlers<typeof windowCommands> => ({
-  'app.takeRoute': () => window.takeRoute(),
-  'app.drawn': () => window.markScreenDrawn(),
+export const windowHandlers = (desktop: Desktop): Handlers<typeof windowCommands> => ({
+  'app.takeRoute': () => desktop.window.takeRoute(),
+  'app.drawn': () => desktop.window.markScreenDrawn(),
 
   'app.settings'(_args, { harness }) {
-    const muted = preferences.get().mutedNotifications;
+    const muted = desktop.preferences.get().mutedNotifications;
     const switches = NOTIFICATION_KINDS.map((kind) => [kind, !muted.includes(kind)]);
     return {
       ...sharedAppSettings(harness),
       launchAtLogin: launchesAtLogin(),
       notifications: Object.fromEntries(switches) as AppSettings['notifications'],
+      notificationProblem: desktop.notificationProblem,
     };
   },
 
@@ -36,8 +33,8 @@ export const windowHandlers = ({
   },
 
   'app.setNotification'({ kind, on }, { api }) {
-    const others = preferences.get().mutedNotifications.filter((muted) => muted !== kind);
-    preferences.set({ mutedNotifications: on ? others : [...others, kind] });
+    const others = desktop.preferences.get().mutedNotifications.filter((muted) => muted !== kind);
+    desktop.preferences.set({ mutedNotifications: on ? others : [...others, kind] });
     api.changed('app');
   },
 
@@ -55,7 +52,7 @@ export const windowHandlers = ({
 
   'app.copy': ({ text }) => clipboard.writeText(text),
 
-  'dashboard.state': () => dashboard.state(),
-  'dashboard.switch': (choice) => dashboard.switchTo(choice),
+  'dashboard.state': () => desktop.dashboard.state(),
+  'dashboard.switch': (choice) => desktop.dashboard.switchTo(choice),
   'dashboard.link': (_args, { harness }) => newSignInLink(harness),
 });

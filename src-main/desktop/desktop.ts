@@ -12,4 +12,6 @@ export interface Desktop {
   readonly dashboard: AppDashboard;
   readonly window: MainWindow;
   readonly preferences: Preferences;
+  /** Why the system did not show the last notification. */
+  notificationProblem?: string;
 }

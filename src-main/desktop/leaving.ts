@@ -1,5 +1,5 @@
 // The ways of stepping away from running agents. Each says first what it puts at risk.
-import { app, type BrowserWindow, powerMonitor } from 'electron';
+import { app, BaseWindow, type BrowserWindow, powerMonitor } from 'electron';
 import type { AgentSummary } from '../../src-shared/agent.ts';
 import { formatRelative, oneLine } from '../../src-shared/format.ts';
 import { dealsInFlight } from '../api/operations/agents.ts';
@@ -10,6 +10,7 @@ import { logged } from '../system/log.ts';
 
 const MOST_DEALS_NAMED = 8;
 const LONGEST_CLOSE_MS = 10_000;
+const SHUTDOWN_CALLED_OFF_MS = 60_000;
 const DEADLINES_RUN = 'The bench’s deadlines keep running, and a missed one fails the deal.';
 
 let quitAgreed = false;
@@ -76,9 +77,22 @@ export async function askToQuit(desktop: Desktop): Promise<void> {
   app.quit();
 }
 
+/**
+ * Windows tells only windows that it shuts down, and ends the process soon after. So the agents stop
+ * at its first question, and start again if another program calls the shutdown off.
+ */
+function stopBeforeSessionEnds({ api }: Desktop): void {
+  const listener = new BaseWindow({ show: false, skipTaskbar: true });
+  listener.on('query-session-end', () => {
+    void api.interruptAgents(SHUTDOWN_CALLED_OFF_MS).catch(logged('Stopping for a shutdown'));
+  });
+  listener.on('session-end', () => app.quit());
+}
+
 /** However the app is told to quit, runs are suspended and databases closed before it goes. */
 export function closeBeforeQuit(desktop: Desktop): void {
   let closing = false;
+  if (process.platform === 'win32') stopBeforeSessionEnds(desktop);
   powerMonitor.on('shutdown', () => (quitAgreed = true));
   app.on('before-quit', (event) => {
     event.preventDefault();

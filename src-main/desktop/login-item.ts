@@ -2,7 +2,9 @@ import { existsSync, mkdirSync, rmSync, writeFileSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { dirname, join } from 'node:path';
 import { app } from 'electron';
+import { InputError } from '../../src-shared/failure.ts';
 import { autostartEntry } from './autostart-entry.ts';
+import { setLoginItem } from './system-login-item.ts';
 
 const HIDDEN_FLAG = '--hidden';
 
@@ -22,7 +24,9 @@ export function launchesAtLogin(): boolean {
 
 export function setLaunchAtLogin(on: boolean): void {
   if (process.platform !== 'linux') {
-    return app.setLoginItemSettings({ openAtLogin: on, args: loginArgs() });
+    const problem = setLoginItem(app, process.platform, on, loginArgs());
+    if (problem) throw new InputError('login_item', problem);
+    return;
   }
   const path = autostartPath();
   if (!on) return rmSync(path, { force: true });

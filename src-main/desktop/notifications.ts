@@ -19,6 +19,12 @@ export function createNotifier(desktop: Desktop): (entries: AgentEntry[]) => Pro
   // A notification that is collected no longer answers a click.
   let kept: Notification[] = [];
 
+  function noteProblem(reason: string | undefined): void {
+    if (desktop.notificationProblem === reason) return;
+    desktop.notificationProblem = reason;
+    desktop.api.changed('app');
+  }
+
   function show(agent: AgentSummary, news: News): void {
     const notification = new Notification({
       title: `${oneLine(agent.name, 32)} ${news.headline}`,
@@ -28,6 +34,9 @@ export function createNotifier(desktop: Desktop): (entries: AgentEntry[]) => Pro
     notification.on('click', () =>
       desktop.window.open({ screen: 'agent', agentId: agent.id, ...news.place }),
     );
+    // macOS shows none for an app that is not signed.
+    notification.on('failed', (_event, reason) => noteProblem(oneLine(reason, 200) || 'no reason'));
+    notification.on('show', () => noteProblem(undefined));
     notification.show();
     kept = [...kept, notification].slice(-MOST_KEPT);
   }

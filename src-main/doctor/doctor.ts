@@ -254,8 +254,10 @@ function allows(agent: Agent, prefix: string): boolean {
 async function checkBrowser(agent: Agent): Promise<Finding | undefined> {
   const { browser, browser_path: configured } = agent.config().providers;
   if (browser === 'disabled' || !allows(agent, 'browser.')) return undefined;
-  const { findBrowser } = await import('../host/tools.ts');
+  const { findBrowser, whyUnusable } = await import('../host/tools.ts');
   const path = await findBrowser(agent.machine.env, configured);
+  const problem = path && (await whyUnusable(path, agent.dataDirectory));
+  if (problem) return warning('Its browser cannot start, so it cannot browse.', problem);
   if (path) return ok(`It browses with ${path}.`);
   return warning(
     'No browser was found, so it cannot browse.',

@@ -14,7 +14,7 @@ import type { Capability } from '../runtime/capability.ts';
 import type { EmailProvider } from '../runtime/email-provider.ts';
 import type { AgentCore } from '../core/agent-core.ts';
 
-export { findBrowser } from '../capabilities/browser/find-browser.ts';
+export { findBrowser, whyUnusable } from '../capabilities/browser/find-browser.ts';
 
 export interface Toolbox {
   tools(): Promise<Capability[]>;

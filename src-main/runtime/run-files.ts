@@ -1,6 +1,7 @@
 import { lstat, open, readFile, realpath, stat } from 'node:fs/promises';
 import { basename, dirname, extname, isAbsolute, join, relative, resolve, sep } from 'node:path';
 import { codeOf, InputError } from '../../src-shared/failure.ts';
+import { isBadOnWindows } from '../system/windows-names.ts';
 
 export const MAX_FILE_BYTES = 50 * 1024 * 1024;
 
@@ -80,6 +81,13 @@ async function followLinks(path: string): Promise<string | undefined> {
   return parent && join(parent, basename(path));
 }
 
+function refuseBadNames(path: string): void {
+  const bad = path.split(sep).find((name) => name !== '..' && isBadOnWindows(name));
+  if (bad === undefined) return;
+  const message = `Windows allows no file named ${JSON.stringify(bad)}. Choose another name, without : * ? " < > |.`;
+  throw new InputError('bad-name', message);
+}
+
 /** Where `path` really leads, links included. Refuses one that leaves `folder`. */
 export async function resolveInside(
   folder: string,
@@ -88,6 +96,7 @@ export async function resolveInside(
   const root = await realpath(folder);
   const wanted = resolve(root, path);
   const usable = !path.includes('\0') && (isInside(root, wanted) || isInside(folder, wanted));
+  if (usable && process.platform === 'win32') refuseBadNames(relative(root, wanted));
   const absolute = usable ? await followLinks(wanted) : undefined;
   if (!absolute || !isInside(root, absolute)) {
     throw new InputError(

@@ -1,11 +1,18 @@
 import { homedir, userInfo } from 'node:os';
 import { basename, join } from 'node:path';
+import { setTimeout as delay } from 'node:timers/promises';
 import { runProgram, type ProgramResult } from './run-program.ts';
+import { taskScheduler } from './task-scheduler.ts';
 import { launchdPlist, systemdUnit, type ServiceSpec } from './unit-text.ts';
+
+/** launchd gives a job 20 s to end. */
+const UNLOAD_WITHIN_MS = 30_000;
+const LOOK_MS = 200;
+const BOOTSTRAP_TRIES = 5;
 
 /** One system's way to keep a user's program running. A unit is named by its file's path. */
 export interface ServiceManager {
-  name: 'systemd' | 'launchd';
+  name: 'systemd' | 'launchd' | 'task-scheduler';
   folder: string;
   extension: string;
   unitPath(slug: string): string;
@@ -31,6 +38,7 @@ export function serviceManager(
   platform = process.platform,
 ): ServiceManager | undefined {
   if (platform === 'linux') return systemd(env);
+  if (platform === 'win32') return taskScheduler(env);
   return platform === 'darwin' ? launchd(env) : undefined;
 }
 
@@ -77,6 +85,16 @@ function launchd(env: NodeJS.ProcessEnv): ServiceManager {
   const target = (path: string): string => `${domain}/${labelOf(path)}`;
   const launchctl = (...args: string[]): Promise<ProgramResult> =>
     runProgram('launchctl', args, env);
+
+  /** `bootout` returns before the job is gone, and until then `bootstrap` fails with error 5. */
+  async function unload(path: string): Promise<void> {
+    await launchctl('bootout', target(path));
+    for (let waited = 0; waited < UNLOAD_WITHIN_MS; waited += LOOK_MS) {
+      if (!(await launchctl('print', target(path))).ok) return;
+      await delay(LOOK_MS);
+    }
+  }
+
   return {
     name: 'launchd',
     folder,
@@ -85,12 +103,16 @@ function launchd(env: NodeJS.ProcessEnv): ServiceManager {
     unitText: (path, spec) => launchdPlist(labelOf(path), spec),
     isAvailable: async () => (await launchctl('print', domain)).ok,
     async start(path) {
-      await launchctl('bootout', target(path));
+      await unload(path);
       await launchctl('enable', target(path));
-      return launchctl('bootstrap', domain, path);
+      for (let tries = 1; ; tries++) {
+        const loaded = await launchctl('bootstrap', domain, path);
+        if (loaded.ok || tries === BOOTSTRAP_TRIES) return loaded;
+        await delay(LOOK_MS * tries);
+      }
     },
     async stop(path) {
-      await launchctl('bootout', target(path));
+      await unload(path);
       return launchctl('disable', target(path));
     },
     forget: () => Promise.resolve(),

@@ -1,10 +1,11 @@
-import { existsSync, readFileSync, readdirSync, readlinkSync, renameSync } from 'node:fs';
+import { existsSync, readFileSync, readdirSync, readlinkSync } from 'node:fs';
 import { basename, dirname, resolve } from 'node:path';
 import { InputError } from '../../src-shared/failure.ts';
 import type { PythonWatcher } from '../../src-shared/onboarding.ts';
 import type { ServiceManager } from './managers.ts';
 import { runProgram } from './run-program.ts';
 import { realPathOf, unitsFor } from './units.ts';
+import { renameSync } from '../system/rename.ts';
 
 const PYTHON_HARNESS =
   /(^|\s)toll_harness(\.\w+)?\s|python[^\s/\\]*"?\s.*toll-harness(\.exe)?"?\s/i;

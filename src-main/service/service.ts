@@ -35,7 +35,7 @@ export class AgentService {
     this.#manager = manager;
     this.#target = target;
     const ours = this.#units().find((unit) => unit.by === 'us');
-    const named = target.name?.replace(/^(com\.)?toll-harness[-.]|\.(service|plist)$/g, '');
+    const named = target.name?.replace(/^(com\.)?toll-harness[-.]|\.(service|plist|json)$/g, '');
     const slug = slugOf(named ?? target.agentName) || slugOf(target.agentId);
     this.path = named === undefined && ours ? ours.path : manager.unitPath(slug);
   }

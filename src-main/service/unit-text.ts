@@ -13,7 +13,7 @@ export interface ServiceSpec {
 /** Tells our units from those of the Python harness, which have the same names. */
 export const OUR_MARK = 'Written by Toll Harness Desktop';
 
-const RESTART_SECONDS = 10;
+export const RESTART_SECONDS = 10;
 const CARRIED =
   /^(PATH|AWS_PROFILE|AWS_REGION|AWS_DEFAULT_REGION|CLAUDE_CONFIG_DIR|CODEX_HOME|NO_PROXY|no_proxy|NODE_EXTRA_CA_CERTS|SSL_CERT_(FILE|DIR)|CODEX_CA_CERTIFICATE|TOLL_HARNESS_\w+)$/;
 const SECRET_WORD = /(^|_)(TOKEN|KEY|SECRET|PASSWORD|CREDENTIALS?|AUTH)(_|$)/;
@@ -88,7 +88,34 @@ export function launchdPlist(label: string, spec: ServiceSpec): string {
   ].join('\n');
 }
 
-/** PowerShell lines that start the worker at login. Windows has no user services. */
+export function keeperUnit(spec: ServiceSpec): string {
+  return `${JSON.stringify({ about: OUR_MARK, ...spec }, null, 2)}\n`;
+}
+
+/** By default a task neither starts nor goes on without mains power, and is ended after three days. */
+export function taskXml(user: string, command: string[]): string {
+  // A trigger that names no user is for every user, which takes an administrator.
+  const userId = `<UserId>${escapeXml(user)}</UserId>`;
+  const line = escapeXml(command.map((word) => `"${word}"`).join(' '));
+  return `<?xml version="1.0" encoding="UTF-16"?>
+<Task version="1.2" xmlns="http://schemas.microsoft.com/windows/2004/02/mit/task">
+  <RegistrationInfo><Description>${OUR_MARK}</Description></RegistrationInfo>
+  <Triggers><LogonTrigger>${userId}</LogonTrigger></Triggers>
+  <Principals><Principal id="Author">${userId}<LogonType>InteractiveToken</LogonType></Principal></Principals>
+  <Settings>
+    <MultipleInstancesPolicy>Parallel</MultipleInstancesPolicy>
+    <DisallowStartIfOnBatteries>false</DisallowStartIfOnBatteries>
+    <StopIfGoingOnBatteries>false</StopIfGoingOnBatteries>
+    <ExecutionTimeLimit>PT0S</ExecutionTimeLimit>
+  </Settings>
+  <Actions Context="Author">
+    <Exec><Command>conhost.exe</Command><Arguments>--headless ${line}</Arguments></Exec>
+  </Actions>
+</Task>
+`;
+}
+
+/** PowerShell lines for a task of the owner's own, which needs no unit. */
 export function windowsLines(taskName: string, spec: ServiceSpec): string[] {
   const quoted = (text: string): string => `'${text.replaceAll("'", "''")}'`;
   const variables = Object.entries(spec.environment)
@@ -98,17 +125,18 @@ export function windowsLines(taskName: string, spec: ServiceSpec): string[] {
   return [
     `$action = New-ScheduledTaskAction -Execute cmd.exe -Argument ${quoted(line)} -WorkingDirectory ${quoted(spec.directory)}`,
     '$trigger = New-ScheduledTaskTrigger -AtLogOn -User $env:USERNAME',
-    '$settings = New-ScheduledTaskSettingsSet -RestartCount 999 -RestartInterval (New-TimeSpan -Minutes 1) -ExecutionTimeLimit 0',
+    '$settings = New-ScheduledTaskSettingsSet -RestartCount 999 -RestartInterval (New-TimeSpan -Minutes 1) -ExecutionTimeLimit 0 -AllowStartIfOnBatteries -DontStopIfGoingOnBatteries',
     `Register-ScheduledTask -TaskName ${quoted(taskName)} -Action $action -Trigger $trigger -Settings $settings`,
   ];
 }
 
-/** True when a unit of either harness, in either format, names this whole path. */
+/** True when a unit of either harness, in any format, names this whole path. */
 export function mentionsPath(unit: string, path: string): boolean {
   const inSystemd = path.replaceAll('%', '%%');
   const spellings = [
     path,
     escapeXml(path),
+    JSON.stringify(path).slice(1, -1),
     inSystemd,
     JSON.stringify(inSystemd.split('$').join('$$')).slice(1, -1),
   ];

@@ -1,5 +1,5 @@
 import { randomUUID } from 'node:crypto';
-import { existsSync, mkdirSync, renameSync, rmSync, statSync, writeFileSync } from 'node:fs';
+import { existsSync, mkdirSync, rmSync, statSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import type { EventMark } from '../../src-shared/events/index.ts';
@@ -17,6 +17,7 @@ import { SqliteRunStore } from './runs.ts';
 import { createSpend } from './spend.ts';
 import { JOURNAL_FILE, SqliteDatabase, storageFailure, wayOutOfDamage } from './sqlite.ts';
 import { createState } from './state.ts';
+import { renameSync } from '../system/rename.ts';
 
 export { JOURNAL_FILE };
 

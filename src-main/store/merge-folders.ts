@@ -1,7 +1,8 @@
 import { constants } from 'node:fs';
-import { copyFile, mkdir, readdir, readFile, rename, rm } from 'node:fs/promises';
+import { copyFile, mkdir, readdir, readFile, rm } from 'node:fs/promises';
 import { dirname, join, relative } from 'node:path';
 import { codeOf } from '../../src-shared/failure.ts';
+import { rename } from '../system/rename.ts';
 
 /** False when something else is in the file's place. */
 async function place(source: string, target: string): Promise<boolean> {

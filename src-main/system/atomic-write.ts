@@ -1,9 +1,10 @@
 // Not `atomically` or `write-file-atomic`: both take a short write, as on a filling disk, for a
 // whole one and put the truncated file in place.
 import { randomBytes } from 'node:crypto';
-import { existsSync, mkdirSync, realpathSync, renameSync, rmSync, writeFileSync } from 'node:fs';
-import { mkdir, open, rename, rm, writeFile } from 'node:fs/promises';
+import { existsSync, mkdirSync, realpathSync, rmSync, writeFileSync } from 'node:fs';
+import { mkdir, open, rm, writeFile } from 'node:fs/promises';
 import { basename, dirname, join } from 'node:path';
+import { rename, renameSync } from './rename.ts';
 
 const DRAFT = { flag: 'wx', mode: 0o600, flush: true };
 

@@ -77,6 +77,8 @@ function killTreeNow(pid: number): void {
   const taskkill = join(process.env.SystemRoot ?? 'C:\\Windows', 'System32', 'taskkill.exe');
   const env = childEnvironment(process.env);
   spawnSync(taskkill, ['/pid', String(pid), '/T', '/F'], { windowsHide: true, env });
+  // A policy may forbid taskkill, and whoever waits for this process would then wait for ever.
+  send([pid], 'SIGKILL');
 }
 
 /** Asks a running process and all that it started to end, and kills what is left once it has. */

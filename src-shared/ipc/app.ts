@@ -12,6 +12,8 @@ export interface AppSettings {
   /** These two are absent in a browser. */
   launchAtLogin?: boolean;
   notifications?: Record<NotificationKind, boolean>;
+  /** Why the system did not show the last notification. */
+  notificationProblem?: string;
   /** The daily cap over all agents, in dollars. */
   dayCapUsd: number | null;
 }

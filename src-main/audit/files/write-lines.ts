@@ -1,7 +1,8 @@
-import { mkdir, open, rename, rm, stat } from 'node:fs/promises';
+import { mkdir, open, rm, stat } from 'node:fs/promises';
 import { dirname } from 'node:path';
 import { InputError, messageOf } from '../../../src-shared/failure.ts';
 import { logged } from '../../system/log.ts';
+import { rename } from '../../system/rename.ts';
 
 const BATCH_CHARACTERS = 256 * 1024;
 const BATCHES_PER_SYNC = 8;

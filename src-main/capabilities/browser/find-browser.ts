@@ -1,5 +1,6 @@
+import { readFile, realpath, stat } from 'node:fs/promises';
 import { homedir } from 'node:os';
-import { join } from 'node:path';
+import { basename, join } from 'node:path';
 import which from 'which';
 
 const COMMANDS = [
@@ -10,6 +11,8 @@ const COMMANDS = [
   'microsoft-edge',
   'brave-browser',
 ];
+
+const LARGEST_SCRIPT_BYTES = 16_384;
 
 const MAC_APPS = ['Google Chrome', 'Chromium', 'Microsoft Edge', 'Brave Browser'];
 
@@ -36,14 +39,31 @@ function candidates(env: NodeJS.ProcessEnv): string[] {
   return COMMANDS;
 }
 
+/** Ubuntu's `chromium` is a link to snap itself, and its `chromium-browser` a script that runs that. */
+export async function isSnap(program: string): Promise<boolean> {
+  if (process.platform !== 'linux') return false;
+  if (basename(await realpath(program)) === 'snap') return true;
+  const isScript = (await stat(program)).size < LARGEST_SCRIPT_BYTES;
+  return isScript && (await readFile(program, 'utf8')).includes('/snap/bin/');
+}
+
 /** The path of a Chromium-based browser on this machine. A configured one has no fallback. */
 export async function findBrowser(
   env: NodeJS.ProcessEnv,
   configured?: string,
 ): Promise<string | undefined> {
+  // A snap comes last, since it sees neither /tmp nor the hidden folders of the home.
+  let snap: string | undefined;
   for (const candidate of configured ? [configured] : candidates(env)) {
     const found = await which(candidate, { path: env.PATH, nothrow: true });
-    if (found) return found;
+    if (found && !(await isSnap(found))) return found;
+    snap ??= found ?? undefined;
   }
-  return undefined;
+  return snap;
+}
+
+/** Why this browser cannot keep a profile in that folder, if it cannot. */
+export async function whyUnusable(program: string, folder: string): Promise<string | undefined> {
+  if (!folder.includes('/.') || !(await isSnap(program))) return undefined;
+  return `${program} is a snap, which may not write in the agent's hidden folder. Install Chrome, Edge or Brave from its maker's own package.`;
 }

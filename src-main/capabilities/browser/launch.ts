@@ -3,7 +3,7 @@ import type { BrowserContext } from 'playwright-core';
 import { InputError } from '../../../src-shared/failure.ts';
 import { bareEnvironment } from '../bare-environment.ts';
 import { type AddressGuard, createAddressGuard } from '../network/address-guard.ts';
-import { findBrowser } from './find-browser.ts';
+import { findBrowser, whyUnusable } from './find-browser.ts';
 import { type GuardProxy, startGuardProxy } from './guard-proxy.ts';
 import { trustSystemRoots } from './trust-roots.ts';
 
@@ -44,6 +44,8 @@ export async function launchBrowser(options: LaunchOptions): Promise<LaunchedBro
   const { profileDirectory, env = process.env, guard = createAddressGuard() } = options;
   const executablePath = await findBrowser(env, options.executablePath);
   if (!executablePath) throw new InputError('no-browser', NO_BROWSER);
+  const problem = await whyUnusable(executablePath, profileDirectory);
+  if (problem) throw new InputError('no-browser', problem);
   await mkdir(profileDirectory, { recursive: true, mode: 0o700 });
   await chmod(profileDirectory, 0o700);
   await trustSystemRoots(profileDirectory);

@@ -1,7 +1,8 @@
 import { existsSync } from 'node:fs';
-import { cp, mkdir, rename, rm } from 'node:fs/promises';
+import { cp, mkdir, rm } from 'node:fs/promises';
 import { basename } from 'node:path';
 import { codeOf } from '../../../src-shared/failure.ts';
+import { rename } from '../../system/rename.ts';
 
 /** Locks, caches and the record of past visits, none of which a login needs. */
 const LEFT_BEHIND = /^(Singleton.*|LOCK|lockfile|.*Cache.*|Crashpad|History.*|Sessions)$/;

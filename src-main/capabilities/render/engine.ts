@@ -1,7 +1,7 @@
 import { existsSync } from 'node:fs';
 import { createRequire } from 'node:module';
 import { dirname, join } from 'node:path';
-import { findBrowser } from '../browser/find-browser.ts';
+import { findBrowser, isSnap } from '../browser/find-browser.ts';
 import type { RendererOptions } from './renderer.ts';
 
 /** The program that draws pages. */
@@ -42,7 +42,8 @@ export async function findEngine(options: RendererOptions): Promise<Engine | und
   const { env = process.env, browserPath } = options;
   if (isOwnElectron()) return { kind: 'electron', executable: process.execPath };
   const browser = await findBrowser(env, browserPath);
-  if (browser) return { kind: 'browser', executable: browser };
   const electron = browserPath ? undefined : electronOfCheckout(env);
-  return electron ? { kind: 'electron', executable: electron } : undefined;
+  if (electron && (!browser || (await isSnap(browser))))
+    return { kind: 'electron', executable: electron };
+  return browser ? { kind: 'browser', executable: browser } : undefined;
 }

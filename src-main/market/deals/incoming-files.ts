@@ -3,6 +3,7 @@ import { copyFile, mkdir, readFile, writeFile } from 'node:fs/promises';
 import { dirname, extname } from 'node:path';
 import { resolveInside } from '../../runtime/run-files.ts';
 import type { Storage } from '../../runtime/storage.ts';
+import { withoutDeviceName } from '../../system/windows-names.ts';
 
 const LONGEST_NAME_BYTES = 120;
 
@@ -29,10 +30,10 @@ function folderFor(from: string): string {
 
 /** A name that is safe on every system. From the second `copy` on, it is numbered. */
 function safePath({ from, filename }: Incoming, copy: number): string {
-  const safe = (filename.split(/[\\/]/).at(-1) ?? '')
+  const plain = (filename.split(/[\\/]/).at(-1) ?? '')
     .replace(/[^\p{L}\p{N}._ -]/gu, '_')
-    .replace(/^[. ]+|[. ]+$/g, '')
-    .replace(/^(con|prn|aux|nul|com\d|lpt\d)(?=\.|$)/i, '_$1');
+    .replace(/^[. ]+|[. ]+$/g, '');
+  const safe = withoutDeviceName(plain);
   const extension = extname(safe).slice(0, 12);
   const letters = [...safe.slice(0, safe.length - extname(safe).length)].slice(
     0,

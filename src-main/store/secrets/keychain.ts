@@ -1,9 +1,10 @@
 import { randomUUID } from 'node:crypto';
 import type Keytar from 'keytar';
-import { Failure, messageOf } from '../../../src-shared/failure.ts';
+import { Failure, InputError, messageOf } from '../../../src-shared/failure.ts';
 import type { SecretStore } from '../../runtime/storage.ts';
 
 const SERVICE = 'toll-harness-desktop';
+const MOST_BYTES_ON_WINDOWS = 2560;
 
 /** A locked keychain may wait for a password that nobody is there to type. */
 const PATIENCE_MS = 60_000;
@@ -33,7 +34,14 @@ export function keychainSecrets(agentId: string): SecretStore {
     location: 'keychain',
     get: (name) =>
       withKeychain(async (keytar) => (await keytar.getPassword(service, name)) ?? undefined),
-    set: (name, value) => withKeychain((keytar) => keytar.setPassword(service, name, value)),
+    async set(name, value) {
+      const bytes = Buffer.byteLength(value);
+      if (process.platform === 'win32' && bytes > MOST_BYTES_ON_WINDOWS) {
+        const message = `The secret ${name} has ${bytes} bytes, and Windows Credential Manager holds ${MOST_BYTES_ON_WINDOWS}. Use a shorter one, or set secrets.provider to file in agent.yaml and store this agent's secrets again.`;
+        throw new InputError('secret_too_long', message);
+      }
+      await withKeychain((keytar) => keytar.setPassword(service, name, value));
+    },
     async delete(name) {
       await withKeychain((keytar) => keytar.deletePassword(service, name));
     },

@@ -3,7 +3,7 @@ import type { ReactNode } from 'react';
 import { formatUsd } from '../../../src-shared/format.ts';
 import type { NotificationKind } from '../../../src-shared/ipc/app.ts';
 import { Card, Row } from '../../components/card.tsx';
-import { Loaded, ProblemNote } from '../../components/note.tsx';
+import { Loaded, Note, ProblemNote } from '../../components/note.tsx';
 import { Page, Screen } from '../../components/page.tsx';
 import { StrangerText } from '../../components/stranger-text.tsx';
 import { call, IS_BROWSER } from '../../lib/ipc.ts';
@@ -83,6 +83,12 @@ export default function AppSettingsScreen(): ReactNode {
               </Card>
             )}
             <DayCap key={settings.dayCapUsd} saved={settings.dayCapUsd} />
+            {settings.notificationProblem && (
+              <Note tone="warning">
+                The system did not show the last notification ({settings.notificationProblem}). Allow
+                Toll Harness in its notification settings, or add an alert below.
+              </Note>
+            )}
             {settings.notifications && (
               <Card title="Notifications" flush>
                 {NOTIFICATIONS.map(([kind, title, description]) => (

@@ -23,13 +23,20 @@ export function register(program: Command): void {
     .addHelpText(
       'after',
       examples(
-        ['install-service wren', 'a systemd user unit, or a launchd agent on macOS'],
+        ['install-service wren', 'a systemd unit, a launchd agent or a Windows task'],
         ['install-service wren --dry-run', 'see the unit first'],
       ),
     );
   add(program, 'service-status', 'exit 0 if its service runs, else 1', 'serviceStatus')
     .option('--json', 'print JSON')
     .addHelpText('after', examples(['service-status wren --json', 'for a monitor']));
+
+  program
+    .command('keep-running', { hidden: true })
+    .argument('<unit>')
+    .action(async (unit: string) =>
+      (await import('../../../api/operations/service.ts')).keepRunning(unit),
+    );
 
   const market = commandGroup(program, 'market', 'bid and work on the bench');
   const worker = market

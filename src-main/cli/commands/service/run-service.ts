@@ -3,7 +3,6 @@ import { modelsOf } from '../../../../src-shared/config.ts';
 import { InputError } from '../../../../src-shared/failure.ts';
 import {
   type Harness,
-  loadAgentConfig,
   resolveConfigPath,
 } from '../../../api/operations/agents.ts';
 import { machineSecrets } from '../../../api/operations/dashboard.ts';
@@ -55,7 +54,11 @@ async function change(
     const unit = service.unitText(spec);
     const notes = [`Would write ${path}`, ...(await service.lingerNotes())];
     if (!flags.json) printNote(...notes);
-    return report(flags, { dry_run: true, path, unit, notes }, () => unit.trimEnd());
+    const task = `Toll Harness ${flags.name ?? spec.agentName}`;
+    const lines = process.platform === 'win32' ? windowsLines(task, spec) : undefined;
+    return report(flags, { dry_run: true, path, unit, notes, lines }, () =>
+      lines ? ['# To make such a task yourself, run these in PowerShell:', ...lines] : unit.trimEnd(),
+    );
   }
   const status = flags.uninstall ? await service.uninstall() : await install();
   report(flags, status, () => describe(status));
@@ -73,7 +76,7 @@ export function installDashboardService(args: string[], flags: ServiceFlags): Pr
     if (!service)
       throw new InputError(
         'no_services',
-        'This system has neither systemd nor launchd. Start `serve` at login.',
+        'This system runs no user services. Start `serve` at login.',
       );
     const spec = dashboardSpec(machine, args);
     return change(service, flags, spec, async () => {
@@ -127,18 +130,9 @@ function serviceAction(
       const configPath = resolveConfigPath(config);
       const service = agentService(harness.machine, configPath, flags.name);
       if (service) return work({ harness, configPath, service }, flags);
-      if (process.platform === 'win32') {
-        const task = `Toll Harness ${flags.name ?? loadAgentConfig(configPath).agent?.name ?? 'agent'}`;
-        if (!flags.dryRun) await storeProxyLogins(await harness.open(configPath));
-        const lines = windowsLines(task, serviceSpec(harness.machine, configPath));
-        report(flags, { manager: null, lines }, () => [
-          '# To start it at login, run these in PowerShell:',
-          ...lines,
-        ]);
-      }
       throw new InputError(
         'no_services',
-        'This system has neither systemd nor launchd. Keep the app open, or start `market watch` at login.',
+        'This system runs no user services. Keep the app open, or start `market watch` at login.',
       );
     });
 }

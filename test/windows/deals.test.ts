@@ -1,0 +1,62 @@
+import { globSync, readFileSync } from 'node:fs';
+import { basename } from 'node:path';
+import { expect, test } from 'vitest';
+import { eventually } from '../support/market.ts';
+import { startTestBench } from '../support/practice.ts';
+import { windowsUser } from './machine.ts';
+
+const ANSWERS = '--rail demo --name Wren --company Acme --jurisdiction US-OR --contact-email ops@acme.example';
+const WATCH = ['market', 'watch', 'my wren', '--interval', '0.2', '--scan-interval', '1'];
+const NAMES = ['CON.txt', 'a:b?.pdf', 'nul', 'dots. '];
+
+async function agentOn(line: string) {
+  const bench = await startTestBench();
+  const user = windowsUser({ TOLL_HARNESS_BASE_URL: bench.url });
+  const flags = [...ANSWERS.split(' '), '--line', line, '--yes', '--accept-terms', '--no-worker'];
+  const setup = await user.run(['init', 'my wren', ...flags]);
+  expect(setup.json()).toMatchObject({ ok: true });
+  return { bench, user };
+}
+
+test.each(['attention', 'items'])(
+  'on the %s line a deal outlasts a kill and awkward file names, under one lease, and is restored',
+  async (line) => {
+    const { bench, user } = await agentOn(line);
+    const watchers = [user.start(WATCH), user.start(WATCH)];
+    expect(await Promise.race(watchers)).toMatchObject({
+      code: 2,
+      stderr: expect.stringContaining('Another process'),
+    });
+
+    const { id: wantId } = await bench.postWant();
+    const { proposals } = await bench.until(wantId, (want) => want.proposals.length);
+    await bench.person.act({ type: 'select', wantId, proposalId: proposals[0]!.id });
+    await eventually(() => bench.effectsOf('plan.filed').length);
+    user.kill();
+    await Promise.all(watchers);
+
+    await bench.person.act({ type: 'accept-plan', wantId });
+    for (const filename of NAMES) {
+      const file = { filename, contentBase64: btoa(`The words of ${filename}`) };
+      await bench.person.act({ type: 'attach', wantId, file });
+    }
+    await bench.person.act({ type: 'set-script', wantId, script: {} });
+    void user.start(WATCH);
+    const { deal } = await bench.untilDelivered(wantId);
+    expect(bench.effectsOf('proposal.filed')).toHaveLength(1);
+    expect(bench.effectsOf('outcome.filed')).toHaveLength(deal!.steps.length);
+
+    const stdin = 'four dummy words';
+    await user.run(['backup', 'my wren', 'a backup.tollbackup', '--move'], { stdin });
+    const other = windowsUser();
+    const { config } = (await other.run(['restore', user.pathOf('a backup.tollbackup'), '--json'], { stdin })).json();
+    expect((await other.run(['verify', config, '--json'])).json()).toMatchObject({ ok: true });
+    const restored = globSync(other.at('toll-harness/agents/*/{*,.*}/{.,*}/artifacts/*/from_person/*'));
+    expect(Object.fromEntries(restored.map((path) => [basename(path), readFileSync(path, 'utf8')]))).toEqual({
+      '_CON.txt': 'The words of CON.txt',
+      'a_b_.pdf': 'The words of a:b?.pdf',
+      _nul: 'The words of nul',
+      dots: 'The words of dots. ',
+    });
+  },
+);

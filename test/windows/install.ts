@@ -1,0 +1,75 @@
+// Makes a Windows under Wine, and lays the command out in it as the installer does.
+import { cpSync, existsSync, mkdirSync, mkdtempSync, readFileSync, rmSync, symlinkSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join, resolve } from 'node:path';
+import { execa } from 'execa';
+import type { TestProject } from 'vitest/node';
+import which from 'which';
+
+declare module 'vitest' {
+  interface ProvidedContext {
+    wine: Record<string, string>;
+  }
+}
+
+const CACHE = resolve('node_modules/.cache/windows');
+const CANVAS = '@napi-rs/canvas-win32-x64-msvc';
+
+async function windowsNode() {
+  const folder = join(CACHE, 'node');
+  const create = 'create -q -y --override-channels -c conda-forge --platform win-64 --no-deps';
+  if (!existsSync(join(folder, 'node.exe')))
+    await execa('micromamba', [...create.split(' '), '-p', folder, 'nodejs=22']);
+  return folder;
+}
+
+/** npm installs the canvas only for the system that it runs on. */
+async function windowsPackages() {
+  const { packages } = JSON.parse(readFileSync('package-lock.json', 'utf8'));
+  const { version } = packages[`node_modules/${CANVAS}`];
+  const folder = join(CACHE, `canvas-${version}`);
+  const flags = ['--force', '--ignore-scripts', '--no-audit', '--prefix', folder];
+  if (!existsSync(join(folder, 'node_modules', CANVAS)))
+    await execa('npm', ['install', ...flags, `${CANVAS}@${version}`]);
+  return join(folder, 'node_modules', CANVAS);
+}
+
+export default async function install(project: TestProject) {
+  for (const program of ['wine', 'micromamba'])
+    if (!which.sync(program, { nothrow: true }))
+      throw new Error(`These tests need ${program}. docs/contributing.md says how to get it.`);
+  const prefix = mkdtempSync(join(tmpdir(), 'toll-wine-'));
+  const env = {
+    PATH: '/usr/bin:/bin',
+    HOME: prefix,
+    LANG: 'C.UTF-8',
+    WINEPREFIX: prefix,
+    WINEDEBUG: '-all',
+    WINEDLLOVERRIDES: 'mscoree,mshtml=',
+  };
+  const wine = execa({ env, extendEnv: false, stdio: 'ignore' });
+  // Without -p, Wine would shut down and boot again between two commands.
+  const boot = async () => {
+    await wine`wineserver -p`;
+    await wine`wineboot -i`;
+    await wine`winecfg -v win10`;
+  };
+  const [node, canvas] = await Promise.all([windowsNode(), windowsPackages(), boot()]);
+
+  const resources = join(prefix, 'drive_c/Program Files/Toll Harness/resources');
+  const app = join(resources, 'app.asar.unpacked');
+  cpSync('scripts/packaging/toll-harness.cmd', join(resources, 'bin/toll-harness.cmd'));
+  cpSync(join(node, 'node.exe'), join(resources, 'node/node.exe'));
+  for (const name of ['package.json', 'bin', 'dist', 'assets'])
+    cpSync(name, join(app, name), { recursive: true });
+  symlinkSync(resolve('node_modules'), join(app, 'node_modules'));
+  mkdirSync(join(resources, 'node_modules/@napi-rs'), { recursive: true });
+  symlinkSync(canvas, join(resources, 'node_modules', CANVAS));
+  cpSync(join(import.meta.dirname, 'wine-gaps.cjs'), join(prefix, 'drive_c/wine-gaps.cjs'));
+  project.provide('wine', env);
+
+  return async () => {
+    await wine`wineserver -k`;
+    rmSync(prefix, { recursive: true, force: true, maxRetries: 5 });
+  };
+}

@@ -1,0 +1,29 @@
+// Preloaded by these tests alone, to make up for three things that Windows has and Wine 8 lacks.
+const childProcess = require('node:child_process');
+const { syncBuiltinESMExports } = require('node:module');
+const net = require('node:net');
+
+// Wine refuses TCP keep-alive, and with it the connection.
+net.Socket.prototype.setKeepAlive = function () {
+  return this;
+};
+process.binding('tcp_wrap').TCP.prototype.setKeepAlive = () => 0;
+
+// Its taskkill has no /T, so the descendants are named one by one.
+const { spawnSync } = childProcess;
+childProcess.spawnSync = (program, args, options) => {
+  if (!/taskkill/i.test(program) || !args.includes('/T')) return spawnSync(program, args, options);
+  const query = ['process', 'get', 'ParentProcessId,ProcessId'];
+  const rows = [...spawnSync('wmic', query).stdout.toString('utf16le').matchAll(/(\d+) +(\d+)/g)];
+  const tree = new Set([args[args.indexOf('/pid') + 1]]);
+  for (const pid of tree) for (const [, parent, child] of rows) if (parent === pid) tree.add(child);
+  return spawnSync(program, ['/F', ...[...tree].flatMap((pid) => ['/pid', pid])], options);
+};
+
+// Its cmd splits a program's name at a space that a caret escapes, so the name is quoted instead.
+const { spawn } = childProcess;
+const quoteName = (line) =>
+  line.replace(/^"((?:\^.|[^ ^])+\.cmd)/, (_all, name) => `""${name.replace(/\^(.)/g, '$1')}"`);
+childProcess.spawn = (program, args, options) =>
+  spawn(program, options?.windowsVerbatimArguments ? args.map(quoteName) : args, options);
+syncBuiltinESMExports();
