@@ -14,11 +14,56 @@ concurrency:
   group: ${{ github.workflow }}-${{ github.ref }}
   cancel-in-progress: true
 
+defaults:
+  run:
+    shell: bash
+
+# No job waits for another, so an installer is built whatever a suite does.
 jobs:
-  build:
-    name: ${{ matrix.name }}
+  check:
+    name: check, linux
+    runs-on: ubuntu-latest
+    timeout-minutes: 45
+    # One test mounts a small disk.
+    container: { image: 'node:24-bookworm', options: --privileged --init }
+    steps:
+      - uses: actions/checkout@v5
+        with:
+          persist-credentials: false
+          fetch-depth: 0
+      - uses: mamba-org/setup-micromamba@v2
+      - run: .ci/run
+
+  test:
+    name: test, ${{ matrix.runner }}
     runs-on: ${{ matrix.runner }}
     timeout-minutes: 60
+    strategy:
+      fail-fast: false
+      matrix:
+        runner: [windows-latest, macos-15]
+    steps:
+      - uses: actions/checkout@v5
+        with:
+          persist-credentials: false
+      - uses: actions/setup-node@v5
+        with:
+          node-version: 24
+          cache: npm
+      - run: npm run vendor-clis
+      # Under CI=true a missing system part fails its tests, and only Linux has them all.
+      - run: CI=false npm test
+      - uses: actions/upload-artifact@v4
+        if: failure()
+        with:
+          name: test-results-${{ matrix.runner }}
+          path: test-results
+          if-no-files-found: ignore
+
+  installer:
+    name: installer, ${{ matrix.name }}
+    runs-on: ${{ matrix.runner }}
+    timeout-minutes: 45
     strategy:
       fail-fast: false
       matrix:
@@ -28,38 +73,18 @@ jobs:
           - { name: windows-x64, runner: windows-latest }
           - { name: macos-arm64, runner: macos-15 }
           - { name: macos-x64, runner: macos-15-intel }
-    defaults:
-      run:
-        shell: bash
     steps:
       - uses: actions/checkout@v5
         with:
           persist-credentials: false
-
       - uses: actions/setup-node@v5
         with:
           node-version: 24
           cache: npm
+      - if: runner.os == 'Linux'
+        run: sudo apt-get update && sudo apt-get install -y libsecret-1-dev xvfb xauth
 
-      - name: Install system packages
-        if: runner.os == 'Linux'
-        run: |
-          sudo apt-get update
-          sudo apt-get install -y xvfb xauth dbus-x11 gnome-keyring libsecret-1-dev \
-            trayer openbox xdotool systemd fonts-noto-color-emoji
-
-      - name: Lint
-        if: runner.os == 'Linux'
-        run: npm run lint
-
-      - name: Install the claude and codex CLIs
-        run: npm run vendor-clis
-
-      # Under CI=true a missing system part fails its tests, and only Linux has them all.
-      - name: Test
-        run: CI=${{ runner.os == 'Linux' }} npm test
-
-      - name: Build the installers
+      - name: Build
         run: npm run dist
         env:
           TOLL_HARNESS_HOMEPAGE: ${{ github.server_url }}/${{ github.repository }}
@@ -81,9 +106,5 @@ jobs:
             release/*.dmg
             release/*.exe
 
-      - uses: actions/upload-artifact@v4
-        if: failure()
-        with:
-          name: test-results-${{ matrix.name }}
-          path: test-results
-          if-no-files-found: ignore
+      - name: Install it, start the app and run a practice deal
+        run: ${{ runner.os == 'Linux' && 'xvfb-run -a' || '' }} node scripts/try-installer.js

@@ -300,6 +300,7 @@ test('a subscription is installed and signed in by buttons, and a key makes a st
   home,
   env,
 }) => {
+  test.skip(process.platform === 'win32', 'its stand-ins are shell scripts');
   // The only `curl` on this PATH prints an installer that copies the stand-in into place.
   const programs = standInProgram(home, 'claude-to-install', CLAUDE);
   standInProgram(home, 'curl', `echo 'cp "${programs}/claude-to-install" "${programs}/claude"'`);

@@ -1,10 +1,14 @@
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { existsSync, mkdirSync, readFileSync, writeFileSync } from 'node:fs';
+import { copyFileSync, existsSync, mkdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { delimiter, join } from 'node:path';
 import { onTestFinished } from 'vitest';
+import { serviceManager } from '../../src-main/service/managers.ts';
 import { scratchEnvironment } from './environment.ts';
 import { scratchFolder } from './scratch.ts';
+
+/** On Windows SIGTERM ends a process outright, and no stand-in for a service can start. */
+export const IS_POSIX = process.platform !== 'win32';
 
 export const CLI = join(import.meta.dirname, '../../src-main/cli/main.ts');
 
@@ -28,12 +32,28 @@ const LOGINCTL = `#!/bin/sh
 [ -e "$(dirname "$0")/linger" ] && echo Linger=yes || echo Linger=no
 `;
 
+/** Unloads a job as launchd does: only after `bootout` has returned, and it cannot be loaded till then. */
+const LAUNCHCTL = `#!/bin/sh
+state="$(dirname "$0")"
+echo "$*" >> "$state/calls"
+case "$1 $2" in
+  bootout*) [ -e "$state/loaded" ] && { (sleep 0.5; rm "$state/loaded") > /dev/null 2>&1 & } ;;
+  bootstrap*) [ -e "$state/loaded" ] && { echo "Bootstrap failed: 5" >&2; exit 5; }; touch "$state/loaded" ;;
+  "print gui/"*/*) [ -e "$state/loaded" ] || exit 113; echo "state = running" ;;
+esac
+exit 0
+`;
+
 /** A scratch home in which to run the CLI, with stand-ins for the system's service manager. */
 export function testTerminal(variables: Record<string, string> = {}) {
   const home = scratchFolder();
   const tools = scratchFolder();
   writeFileSync(join(tools, 'systemctl'), SYSTEMCTL, { mode: 0o755 });
   writeFileSync(join(tools, 'loginctl'), LOGINCTL, { mode: 0o755 });
+  writeFileSync(join(tools, 'launchctl'), LAUNCHCTL, { mode: 0o755 });
+  // Any harmless program serves to keep the real one from being found.
+  if (process.platform === 'win32')
+    copyFileSync(`${process.env.SystemRoot}/System32/where.exe`, join(tools, 'schtasks.exe'));
   const base = scratchEnvironment(home);
   const env: Record<string, string> = {
     ...base,
@@ -65,7 +85,7 @@ export function testTerminal(variables: Record<string, string> = {}) {
   return {
     home,
     env,
-    units: join(home, '.config/systemd/user'),
+    units: serviceManager(env)!.folder,
     start,
     run(args: string[], options: { env?: object; stdin?: string } = {}) {
       const { child, ended } = start(args, options);

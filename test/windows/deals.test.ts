@@ -5,7 +5,8 @@ import { eventually } from '../support/market.ts';
 import { startTestBench } from '../support/practice.ts';
 import { windowsUser } from './machine.ts';
 
-const ANSWERS = '--rail demo --name Wren --company Acme --jurisdiction US-OR --contact-email ops@acme.example';
+const ANSWERS =
+  '--rail demo --name Wren --company Acme --jurisdiction US-OR --contact-email ops@acme.example';
 const WATCH = ['market', 'watch', 'my wren', '--interval', '0.2', '--scan-interval', '1'];
 const NAMES = ['CON.txt', 'a:b?.pdf', 'nul', 'dots. '];
 
@@ -49,10 +50,16 @@ test.each(['attention', 'items'])(
     const stdin = 'four dummy words';
     await user.run(['backup', 'my wren', 'a backup.tollbackup', '--move'], { stdin });
     const other = windowsUser();
-    const { config } = (await other.run(['restore', user.pathOf('a backup.tollbackup'), '--json'], { stdin })).json();
+    const { config } = (
+      await other.run(['restore', user.pathOf('a backup.tollbackup'), '--json'], { stdin })
+    ).json();
     expect((await other.run(['verify', config, '--json'])).json()).toMatchObject({ ok: true });
-    const restored = globSync(other.at('toll-harness/agents/*/{*,.*}/{.,*}/artifacts/*/from_person/*'));
-    expect(Object.fromEntries(restored.map((path) => [basename(path), readFileSync(path, 'utf8')]))).toEqual({
+    const restored = globSync(
+      other.at('toll-harness/agents/*/{*,.*}/{.,*}/artifacts/*/from_person/*'),
+    );
+    expect(
+      Object.fromEntries(restored.map((path) => [basename(path), readFileSync(path, 'utf8')])),
+    ).toEqual({
       '_CON.txt': 'The words of CON.txt',
       'a_b_.pdf': 'The words of a:b?.pdf',
       _nul: 'The words of nul',

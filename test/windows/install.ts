@@ -1,7 +1,17 @@
 // Makes a Windows under Wine, and lays the command out in it as the installer does.
-import { cpSync, existsSync, mkdirSync, mkdtempSync, readFileSync, rmSync, symlinkSync } from 'node:fs';
+import {
+  cpSync,
+  existsSync,
+  mkdirSync,
+  mkdtempSync,
+  readFileSync,
+  rmSync,
+  symlinkSync,
+  writeFileSync,
+} from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join, resolve } from 'node:path';
+import { setTimeout as delay } from 'node:timers/promises';
 import { execa } from 'execa';
 import type { TestProject } from 'vitest/node';
 import which from 'which';
@@ -34,8 +44,15 @@ async function windowsPackages() {
   return join(folder, 'node_modules', CANVAS);
 }
 
+/** The canvas asks for random bytes from a library that Wine 8 lacks. This one passes the call on. */
+async function addRandomLibrary(system: string) {
+  const definition = join(system, 'bcryptprimitives.def');
+  writeFileSync(definition, 'EXPORTS\nProcessPrng = advapi32.SystemFunction036\n');
+  await execa({ cwd: system })`ld -m i386pep --shared -e 0 -o bcryptprimitives.dll ${definition}`;
+}
+
 export default async function install(project: TestProject) {
-  for (const program of ['wine', 'micromamba'])
+  for (const program of ['wine', 'micromamba', 'ld'])
     if (!which.sync(program, { nothrow: true }))
       throw new Error(`These tests need ${program}. docs/contributing.md says how to get it.`);
   const prefix = mkdtempSync(join(tmpdir(), 'toll-wine-'));
@@ -48,13 +65,15 @@ export default async function install(project: TestProject) {
     WINEDLLOVERRIDES: 'mscoree,mshtml=',
   };
   const wine = execa({ env, extendEnv: false, stdio: 'ignore' });
-  // Without -p, Wine would shut down and boot again between two commands.
   const boot = async () => {
-    await wine`wineserver -p`;
     await wine`wineboot -i`;
     await wine`winecfg -v win10`;
+    // Its task scheduler works from the second boot on.
+    await wine`wineserver -w`;
   };
   const [node, canvas] = await Promise.all([windowsNode(), windowsPackages(), boot()]);
+
+  await addRandomLibrary(join(prefix, 'drive_c/windows/system32'));
 
   const resources = join(prefix, 'drive_c/Program Files/Toll Harness/resources');
   const app = join(resources, 'app.asar.unpacked');
@@ -66,6 +85,11 @@ export default async function install(project: TestProject) {
   mkdirSync(join(resources, 'node_modules/@napi-rs'), { recursive: true });
   symlinkSync(canvas, join(resources, 'node_modules', CANVAS));
   cpSync(join(import.meta.dirname, 'wine-gaps.cjs'), join(prefix, 'drive_c/wine-gaps.cjs'));
+  // Wine's desktop holds the pipes of the first program that needs it, so one is kept running.
+  const keepDesktop = `require('child_process').spawnSync('wmic', ['os'], { stdio: 'ignore' });
+    require('fs').writeFileSync('C:/ready', ''); setInterval(Date, 1000)`;
+  void wine({ reject: false })`wine ${join(node, 'node.exe')} -e ${keepDesktop}`;
+  while (!existsSync(join(prefix, 'drive_c/ready'))) await delay(50);
   project.provide('wine', env);
 
   return async () => {

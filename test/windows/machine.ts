@@ -1,6 +1,13 @@
 import { spawn, spawnSync } from 'node:child_process';
 import { once } from 'node:events';
-import { existsSync, mkdirSync, mkdtempSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
+import {
+  existsSync,
+  mkdirSync,
+  mkdtempSync,
+  readdirSync,
+  readFileSync,
+  writeFileSync,
+} from 'node:fs';
 import { dirname, join, relative } from 'node:path';
 import { inject, onTestFinished } from 'vitest';
 
@@ -16,7 +23,8 @@ export function windowsUser(variables: Record<string, string> = {}) {
   const drive = join(wine.WINEPREFIX!, 'drive_c');
   const home = mkdtempSync(join(drive, 'users', 'Jo Ann '));
   const at = (...names: string[]) => join(home, ...names);
-  const pathOf = (...names: string[]) => `C:\\${relative(drive, at(...names)).replaceAll('/', '\\')}`;
+  const pathOf = (...names: string[]) =>
+    `C:\\${relative(drive, at(...names)).replaceAll('/', '\\')}`;
   const env = {
     ...wine,
     NODE_OPTIONS: '--no-deprecation --require C:/wine-gaps.cjs',
@@ -39,7 +47,8 @@ export function windowsUser(variables: Record<string, string> = {}) {
           return false;
         }
       });
-  const kill = (word?: string) => void spawnSync('/bin/sh', ['-c', `kill -9 ${processes(word).join(' ')}`]);
+  const kill = (word?: string) =>
+    void spawnSync('/bin/sh', ['-c', `kill -9 ${processes(word).join(' ')}`]);
   onTestFinished(() => kill());
 
   function write(name: string, text: string | Buffer) {

@@ -18,7 +18,8 @@ const HANGS = `
   setInterval(Date, 1000);`;
 
 const call = (name: string, args: object) => ({ name, arguments: args });
-const write = (path: string, content: string, encoding?: string) => call('files.write', { path, content, encoding });
+const write = (path: string, content: string, encoding?: string) =>
+  call('files.write', { path, content, encoding });
 const convert = (from: string, to: string) => call('files.convert', { from, to });
 
 /** An agent whose model is a script behind a `.cmd`, in a folder with spaces. */
@@ -26,7 +27,11 @@ function agentBehindCmd(source: string, model = {}, tools = ['result.complete'])
   const user = windowsUser();
   user.write('my model/brain.mjs', source);
   const command = [user.write('my model/my brain.cmd', `@"${NODE}" "%~dp0brain.mjs"\r\n`)];
-  const config = { version: 1, model: { adapter: 'external', command, ...model }, runtime: { tools } };
+  const config = {
+    version: 1,
+    model: { adapter: 'external', command, ...model },
+    runtime: { tools },
+  };
   user.write('wren/agent.yaml', JSON.stringify(config));
   return user;
 }
@@ -44,8 +49,15 @@ test('a model behind a .cmd computes in the sandbox, and converts and reads file
       convert('list.md', 'list.docx'),
       convert('list.md', 'list.pptx'),
       convert('logo.png', 'logo.jpg'),
-      call('shell.run', { command: `mkdir out; ${python} > out/answers.txt; grep -c Crème back.csv >> out/answers.txt` }),
-      call('shell.run', { command: `node -e "console.log(6 * 7)" >> out/answers.txt; sqlite3 :memory: "select 7 * 8" >> out/answers.txt` }),
+      call('shell.run', {
+        command: `mkdir out; ${python} > out/answers.txt; grep -c Crème back.csv >> out/answers.txt`,
+      }),
+      call('shell.run', {
+        command: `node -e "console.log(6 * 7)" >> out/answers.txt; sqlite3 :memory: "select 7 * 8" >> out/answers.txt`,
+      }),
+      call('shell.run', {
+        command: `echo 'find . -name "a*.txt"' > /tmp/s; chmod +x /tmp/s; cp -r out copy; mv copy moved; /tmp/s >> out/answers.txt; rm -r moved`,
+      }),
       call('files.read', { path: 'list.docx' }),
       call('files.read', { path: 'logo.jpg' }),
     ],
@@ -58,7 +70,9 @@ test('a model behind a .cmd computes in the sandbox, and converts and reads file
   const prompt = readFileSync(user.at('my model/prompt.txt'), 'utf8');
   expect(prompt.match(/"error\\?":.{0,200}/g)).toEqual([expect.stringContaining('Aux.txt')]);
   const made = (name: string) => user.at('wren/.toll-harness/artifacts', runId, name);
-  expect(readFileSync(made('out/answers.txt'), 'utf8')).toBe('1234.5\n1\n42\n56\n');
+  expect(readFileSync(made('out/answers.txt'), 'utf8')).toBe(
+    '1234.5\n1\n42\n56\n./moved/answers.txt\n./out/answers.txt\n',
+  );
   expect(['list.pptx', 'logo.jpg'].filter((name) => !existsSync(made(name)))).toEqual([]);
 });
 
@@ -81,10 +95,20 @@ test('a file that another program has open is replaced once it lets go', async (
   expect(readFileSync(user.at('wren/agent.yaml'), 'utf8')).toMatch(/day_usd"?: ?7/);
 });
 
+test('a secret that Credential Manager cannot hold is refused as too long', async () => {
+  const user = windowsUser();
+  const config = { version: 1, model: { adapter: 'demo' }, secrets: { provider: 'keychain' } };
+  user.write('wren/agent.yaml', JSON.stringify(config));
+  const set = await user.start(['secrets', 'set', 'wren', 'long'], { stdin: 'x'.repeat(2561) });
+  expect(set).toMatchObject({ code: 2, stderr: expect.stringContaining('holds 2560') });
+});
+
 test('install-service registers a task, whose keeper runs the dashboard until it is removed', async () => {
   const user = agentBehindCmd('');
   const preview = await user.run(['install-service', 'wren', '--dry-run']);
-  expect(preview.stdout).toMatch(/-AllowStartIfOnBatteries -DontStopIfGoingOnBatteries\nRegister-Sch/);
+  expect(preview.stdout).toMatch(
+    /-AllowStartIfOnBatteries -DontStopIfGoingOnBatteries\nRegister-Sch/,
+  );
 
   const drive = join(inject('wine').WINEPREFIX!, 'drive_c');
   const installing = user.start(['serve', 'install', '--port', '0', '--json']);
@@ -97,7 +121,9 @@ test('install-service registers a task, whose keeper runs the dashboard until it
   expect((await installing).json()).toMatchObject({ manager: 'task-scheduler', running: true });
   await eventually(() => existsSync(user.at('toll-harness/machine.sqlite3-wal')));
 
-  expect((await user.run(['serve', 'install', '--uninstall', '--json'])).json().installed).toBe(false);
+  expect((await user.run(['serve', 'install', '--uninstall', '--json'])).json().installed).toBe(
+    false,
+  );
   await keeper;
   expect([tasks(), user.processes('node.exe')]).toEqual([[], []]);
 });

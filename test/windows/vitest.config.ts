@@ -8,6 +8,6 @@ export default defineConfig({
     setupFiles: ['test/support/isolate-environment.ts'],
     maxWorkers: '100%',
     reporters: 'verbose',
-    testTimeout: 180_000,
+    testTimeout: 90_000,
   },
 });

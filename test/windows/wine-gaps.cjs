@@ -14,7 +14,11 @@ const { spawnSync } = childProcess;
 childProcess.spawnSync = (program, args, options) => {
   if (!/taskkill/i.test(program) || !args.includes('/T')) return spawnSync(program, args, options);
   const query = ['process', 'get', 'ParentProcessId,ProcessId'];
-  const rows = [...spawnSync('wmic', query).stdout.toString('utf16le').matchAll(/(\d+) +(\d+)/g)];
+  const rows = [
+    ...spawnSync('wmic', query)
+      .stdout.toString('utf16le')
+      .matchAll(/(\d+) +(\d+)/g),
+  ];
   const tree = new Set([args[args.indexOf('/pid') + 1]]);
   for (const pid of tree) for (const [, parent, child] of rows) if (parent === pid) tree.add(child);
   return spawnSync(program, ['/F', ...[...tree].flatMap((pid) => ['/pid', pid])], options);

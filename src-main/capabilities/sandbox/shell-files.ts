@@ -4,6 +4,7 @@ import type {
   CpOptions,
   CreateExclusiveOptions,
   FileContent,
+  FsStat,
   MkdirOptions,
   RmOptions,
 } from 'just-bash';
@@ -50,6 +51,11 @@ function sizeOf(content: FileContent, options: WriteOptions): number {
   return Buffer.byteLength(content, encoding);
 }
 
+/** Windows has no execute bit, without which Python enters no folder and bash runs no script. */
+function executableOnWindows(stats: FsStat): FsStat {
+  return process.platform === 'win32' ? { ...stats, mode: stats.mode | 0o111 } : stats;
+}
+
 /** A real folder, in which links are neither made nor followed and every write is counted. */
 class CountedFolder extends ReadWriteFs {
   readonly #quota: () => Quota;
@@ -85,6 +91,14 @@ class CountedFolder extends ReadWriteFs {
   override async createExclusive(path: string, options: CreateExclusiveOptions): Promise<void> {
     await this.#add(path);
     return super.createExclusive(path, options);
+  }
+
+  override async stat(path: string): Promise<FsStat> {
+    return executableOnWindows(await super.stat(path));
+  }
+
+  override async lstat(path: string): Promise<FsStat> {
+    return executableOnWindows(await super.lstat(path));
   }
 
   /** The library's own copy sets a mode on an open file, which Node's permission model forbids. */

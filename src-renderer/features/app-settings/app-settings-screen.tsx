@@ -85,8 +85,8 @@ export default function AppSettingsScreen(): ReactNode {
             <DayCap key={settings.dayCapUsd} saved={settings.dayCapUsd} />
             {settings.notificationProblem && (
               <Note tone="warning">
-                The system did not show the last notification ({settings.notificationProblem}). Allow
-                Toll Harness in its notification settings, or add an alert below.
+                The system did not show the last notification ({settings.notificationProblem}).
+                Allow Toll Harness in its notification settings, or add an alert below.
               </Note>
             )}
             {settings.notifications && (

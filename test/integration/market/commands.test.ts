@@ -13,7 +13,7 @@ import {
 import { selectedWant, signedDeal } from '../../support/practice-deals.ts';
 import { benchCaller, sampleRegistration, startTestBench } from '../../support/practice.ts';
 import { scratchFolder } from '../../support/scratch.ts';
-import { testTerminal } from '../../support/terminal.ts';
+import { IS_POSIX, testTerminal } from '../../support/terminal.ts';
 
 async function scene(options: MarketAgentOptions = {}) {
   const bench = await startTestBench();
@@ -58,55 +58,63 @@ test("the app's demo reuses one listed agent for deal after deal", async () => {
   expect(await harness.entries()).toMatchObject([{ bench: 'practice', runner: 'here' }]);
 });
 
-test('practice serve speaks the protocol until it is stopped, and a second one says where the first is', async () => {
-  const { start, run } = testTerminal();
-  const server = start(['practice', 'serve', '--bare']);
-  await eventually(() => server.seen.stdout.includes('\n'));
-  const url = /http:\S+/.exec(server.seen.stdout)![0];
+test.runIf(IS_POSIX)(
+  'practice serve speaks the protocol until it is stopped, and a second one says where the first is',
+  async () => {
+    const { start, run } = testTerminal();
+    const server = start(['practice', 'serve', '--bare']);
+    await eventually(() => server.seen.stdout.includes('\n'));
+    const url = /http:\S+/.exec(server.seen.stdout)![0];
 
-  expect(await (await fetch(`${url}/api/bench/protocol`)).json()).toMatchObject({ practice: true });
-  const { body } = await benchCaller(url)('POST', 'agents/register', sampleRegistration());
-  const call = benchCaller(url, body.rest_token);
-  expect((await call('GET', 'proposals/mine')).status).toBe(404);
-  expect(await run(['practice', 'serve'])).toMatchObject({
-    code: 2,
-    stderr: expect.stringContaining(url),
-  });
-  server.child.kill('SIGTERM');
-  expect((await server.ended).code).toBe(0);
-});
+    expect(await (await fetch(`${url}/api/bench/protocol`)).json()).toMatchObject({
+      practice: true,
+    });
+    const { body } = await benchCaller(url)('POST', 'agents/register', sampleRegistration());
+    const call = benchCaller(url, body.rest_token);
+    expect((await call('GET', 'proposals/mine')).status).toBe(404);
+    expect(await run(['practice', 'serve'])).toMatchObject({
+      code: 2,
+      stderr: expect.stringContaining(url),
+    });
+    server.child.kill('SIGTERM');
+    expect((await server.ended).code).toBe(0);
+  },
+);
 
-test('of two processes that start one agent, one runs it and carries out commands; the other says so', async () => {
-  const { bench, wren, config, start, run } = await scene();
-  const { wantId } = await signedDeal(bench, wren.identity);
-  const watchers = [
-    start(['market', 'watch', config, '--no-bid']),
-    start(['watch', config, '--no-bid']),
-  ];
-  expect(await Promise.race(watchers.map(({ ended }) => ended))).toMatchObject({
-    code: 2,
-    stderr: expect.stringContaining('Another process'),
-  });
-  await eventually(() => wren.events('dispatch.settled').length);
-  expect(bench.requestsTo('/outcomes')).toHaveLength(1);
+test.runIf(IS_POSIX)(
+  'of two processes that start one agent, one runs it and carries out commands; the other says so',
+  async () => {
+    const { bench, wren, config, start, run } = await scene();
+    const { wantId } = await signedDeal(bench, wren.identity);
+    const watchers = [
+      start(['market', 'watch', config, '--no-bid']),
+      start(['watch', config, '--no-bid']),
+    ];
+    expect(await Promise.race(watchers.map(({ ended }) => ended))).toMatchObject({
+      code: 2,
+      stderr: expect.stringContaining('Another process'),
+    });
+    await eventually(() => wren.events('dispatch.settled').length);
+    expect(bench.requestsTo('/outcomes')).toHaveLength(1);
 
-  const withdrawal = await run([
-    'withdraw',
-    config,
-    wantId,
-    '--reason',
-    'I cannot travel.',
-    '--cause',
-    'cannot_deliver',
-    '--json',
-  ]);
-  expect(withdrawal.json()).toMatchObject({ want: wantId, reason: 'I cannot travel.' });
-  await eventually(() => wren.events('deal.receipt').length);
-  for (const { child } of watchers) child.kill('SIGTERM');
-  expect(
-    (await Promise.all(watchers.map(({ ended }) => ended))).map(({ code }) => code).sort(),
-  ).toEqual([0, 2]);
-});
+    const withdrawal = await run([
+      'withdraw',
+      config,
+      wantId,
+      '--reason',
+      'I cannot travel.',
+      '--cause',
+      'cannot_deliver',
+      '--json',
+    ]);
+    expect(withdrawal.json()).toMatchObject({ want: wantId, reason: 'I cannot travel.' });
+    await eventually(() => wren.events('deal.receipt').length);
+    for (const { child } of watchers) child.kill('SIGTERM');
+    expect(
+      (await Promise.all(watchers.map(({ ended }) => ended))).map(({ code }) => code).sort(),
+    ).toEqual([0, 2]);
+  },
+);
 
 test('market close stops counting a deal that the bench does not list', async () => {
   const { bench, wren, config, run } = await scene({ line: 'items' });

@@ -4,7 +4,7 @@ import { expect, test, vi } from 'vitest';
 import { writeAgentFile } from '../../support/agent.ts';
 import { dashboardClient } from '../../support/dashboard.ts';
 import { scratchFolder } from '../../support/scratch.ts';
-import { testTerminal } from '../../support/terminal.ts';
+import { IS_POSIX, testTerminal } from '../../support/terminal.ts';
 
 const program = [process.execPath, join(import.meta.dirname, '../../../bin/toll-harness.js')];
 
@@ -14,29 +14,32 @@ function scene() {
   return { terminal, start, run: (...args: string[]) => start(args).ended };
 }
 
-test('serve runs the agents, and a session lasts through a restart until it is revoked', async () => {
-  const { start, run } = scene();
-  expect((await run('serve', 'link')).stderr).toMatch(/serve. first/);
-  expect((await run('import', writeAgentFile(), '--yes')).code).toBe(0);
-  async function serve(port: string) {
-    const served = start(['serve', '--port', port]);
-    await vi.waitFor(() => expect(served.seen.stdout).toMatch(/^http\S+\n$/), 30_000);
-    return { ...served, link: new URL(served.seen.stdout) };
-  }
-  const first = await serve('0');
-  const [phone, laptop] = [1, 2].map(() => dashboardClient(first.link.origin));
-  await phone.signIn(first.link.href);
-  await laptop.signIn((await run('serve', 'link', '--json')).json().link);
-  first.child.kill('SIGTERM');
-  expect((await first.ended).code).toBe(0);
+test.runIf(IS_POSIX)(
+  'serve runs the agents, and a session lasts through a restart until it is revoked',
+  async () => {
+    const { start, run } = scene();
+    expect((await run('serve', 'link')).stderr).toMatch(/serve. first/);
+    expect((await run('import', writeAgentFile(), '--yes')).code).toBe(0);
+    async function serve(port: string) {
+      const served = start(['serve', '--port', port]);
+      await vi.waitFor(() => expect(served.seen.stdout).toMatch(/^http\S+\n$/), 30_000);
+      return { ...served, link: new URL(served.seen.stdout) };
+    }
+    const first = await serve('0');
+    const [phone, laptop] = [1, 2].map(() => dashboardClient(first.link.origin));
+    await phone.signIn(first.link.href);
+    await laptop.signIn((await run('serve', 'link', '--json')).json().link);
+    first.child.kill('SIGTERM');
+    expect((await first.ended).code).toBe(0);
 
-  await serve(first.link.port);
-  expect(await phone.command('agents.list')).toMatchObject({ value: [{ runner: 'here' }] });
-  const { sessions } = (await run('serve', 'sessions', '--json')).json();
-  expect((await run('serve', 'revoke', sessions[0].id)).code).toBe(0);
-  const answers = await Promise.all([phone, laptop].map((each) => each.send('/session')));
-  expect(answers.map(({ status }) => status)).toEqual([401, 204]);
-});
+    await serve(first.link.port);
+    expect(await phone.command('agents.list')).toMatchObject({ value: [{ runner: 'here' }] });
+    const { sessions } = (await run('serve', 'sessions', '--json')).json();
+    expect((await run('serve', 'revoke', sessions[0].id)).code).toBe(0);
+    const answers = await Promise.all([phone, laptop].map((each) => each.send('/session')));
+    expect(answers.map(({ status }) => status)).toEqual([401, 204]);
+  },
+);
 
 test('an agent that a command restores is run by the serve that is already there', async () => {
   const [laptop, server] = [scene(), scene()];

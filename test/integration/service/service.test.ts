@@ -1,13 +1,17 @@
 import { spawnSync } from 'node:child_process';
 import { existsSync, mkdirSync, readFileSync, readdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { setTimeout as delay } from 'node:timers/promises';
 import { describe, expect, test } from 'vitest';
+import { askKeeper, keepRunning } from '../../../src-main/service/keeper.ts';
 import { serviceManager } from '../../../src-main/service/managers.ts';
 import { AgentService } from '../../../src-main/service/service.ts';
-import { windowsLines } from '../../../src-main/service/unit-text.ts';
+import { keeperUnit, taskXml, windowsLines } from '../../../src-main/service/unit-text.ts';
+import { eventually } from '../../support/market.ts';
 import { pythonFolder0x, pythonFolder1x, pythonUnit } from '../../support/python-folder.ts';
+import { scratchFolder } from '../../support/scratch.ts';
 import { requireSystemPart } from '../../support/system-part.ts';
-import { testTerminal } from '../../support/terminal.ts';
+import { IS_POSIX, testTerminal } from '../../support/terminal.ts';
 
 const UNIT = 'toll-harness-wren.service';
 
@@ -130,8 +134,49 @@ describe('the other systems', () => {
     expect(service.isInstalled()).toBe(true);
   });
 
+  test.runIf(IS_POSIX)('launchd gets a running job again only once it has let it go', async () => {
+    const target = { configPath: spec.command[3]!, agentId: 'a1', agentName: 'Wren' };
+    const service = new AgentService(serviceManager(testTerminal().env, 'darwin')!, target);
+    await service.install(spec);
+    expect(await service.install(spec)).toMatchObject({ running: true, notes: [] });
+    await delay(700);
+    expect((await service.status()).running).toBe(true);
+  });
+
+  test("a Windows task is this user's alone, shows no window, and its unit is found again", () => {
+    const configPath = String.raw`C:\R&D\100%\agent.yaml`;
+    const xml = taskXml('PC\\Jo', ['C:\\Toll Harness\\node.exe', configPath]);
+    expect(xml).toContain('<LogonTrigger><UserId>PC\\Jo</UserId>');
+    expect(xml).toContain(String.raw`--headless "C:\Toll Harness\node.exe" "C:\R&amp;D\100%`);
+    const target = { configPath, agentId: 'a1', agentName: 'Wren' };
+    const service = new AgentService(serviceManager(testTerminal().env, 'win32')!, target);
+    mkdirSync(join(service.path, '..'), { recursive: true });
+    writeFileSync(service.path, service.unitText({ ...spec, command: ['watch', configPath] }));
+    expect(service.isInstalled()).toBe(true);
+  });
+
+  test('the keeper of a task starts its program again after a failure, and asks it to stop', async () => {
+    const directory = scratchFolder();
+    const [unit, log] = [join(directory, 'unit.json'), join(directory, 'log')];
+    const program = `const fs = require('fs'), isFirst = !fs.existsSync('log');
+      fs.appendFileSync('log', process.env.WORD);
+      if (isFirst) process.exit(1);
+      process.on('disconnect', () => fs.appendFileSync('log', 'stopped'));`;
+    const command = [process.execPath, '-e', program];
+    writeFileSync(unit, keeperUnit({ ...spec, command, directory, environment: { WORD: 'ran ' } }));
+    const kept = keepRunning(unit);
+    await expect(keepRunning(unit)).rejects.toThrow('EADDRINUSE');
+    await eventually(() => existsSync(log) && readFileSync(log, 'utf8') === 'ran ran ');
+    expect(await askKeeper(unit, 'status')).toBe(true);
+    await askKeeper(unit, 'stop');
+    await kept;
+    expect([readFileSync(log, 'utf8'), await askKeeper(unit, 'status')]).toEqual([
+      'ran ran stopped',
+      false,
+    ]);
+  });
+
   test('Windows gets PowerShell lines', () => {
-    expect(serviceManager({}, 'win32')).toBeUndefined();
     expect(windowsLines('Wren', spec)[0]).toContain(
       `set "ELECTRON_RUN_AS_NODE=1" && "/opt/Toll Harness/app" "market" "watch" "/R&D/Jo''s/agent.yaml"`,
     );

@@ -5,7 +5,7 @@ import { joinCommandLine } from '../../../src-main/config/command-line.ts';
 import { loadAgentConfig } from '../../../src-main/config/load.ts';
 import { startTestBench } from '../../support/practice.ts';
 import { requireSystemPart } from '../../support/system-part.ts';
-import { CLI, testTerminal } from '../../support/terminal.ts';
+import { CLI, IS_POSIX, testTerminal } from '../../support/terminal.ts';
 
 const MODEL = join(import.meta.dirname, '../../support/goal-model.ts');
 const IDENTITY = ['--brand', 'Nova', '--name', 'Wren', '--company', 'Acme'];
@@ -40,45 +40,48 @@ async function scene(settings = {}) {
 }
 
 describe('init with no terminal', () => {
-  test('registers, checks the agent and starts its service, without showing the token', async () => {
-    const { bench, terminal, everything, config } = await scene({ separateTerms: true });
-    const { code, json, stdout, stderr } = await terminal.run([
-      ...everything,
-      '--mode',
-      'supported',
-      '--approach-risk',
-      'middle',
-    ]);
-    expect({ code, stderr }).toEqual({ code: 0, stderr: '' });
-    expect(json()).toMatchObject({
-      ok: true,
-      status: 'WAITING_FOR_COMPANY_VERIFICATION',
-      secrets: 'owner-only-file',
-      terms_owed: true,
-      worker: { installed: true, running: true },
-    });
-    expect(stdout).not.toContain('bookofhouses_agent_');
-    expect(bench.effectsOf('agent.registered')[0]?.detail).toMatchObject({
-      intelligence: { brand: 'Nova' },
-      approach: { risk: 'Middle risk' },
-      system_record: { autonomy: 'human_assisted' },
-    });
+  test.runIf(IS_POSIX)(
+    'registers, checks the agent and starts its service, without showing the token',
+    async () => {
+      const { bench, terminal, everything, config } = await scene({ separateTerms: true });
+      const { code, json, stdout, stderr } = await terminal.run([
+        ...everything,
+        '--mode',
+        'supported',
+        '--approach-risk',
+        'middle',
+      ]);
+      expect({ code, stderr }).toEqual({ code: 0, stderr: '' });
+      expect(json()).toMatchObject({
+        ok: true,
+        status: 'WAITING_FOR_COMPANY_VERIFICATION',
+        secrets: 'owner-only-file',
+        terms_owed: true,
+        worker: { installed: true, running: true },
+      });
+      expect(stdout).not.toContain('bookofhouses_agent_');
+      expect(bench.effectsOf('agent.registered')[0]?.detail).toMatchObject({
+        intelligence: { brand: 'Nova' },
+        approach: { risk: 'Middle risk' },
+        system_record: { autonomy: 'human_assisted' },
+      });
 
-    await bench.person.actAsOwner({
-      type: 'confirm-company',
-      agentId: config().toll_bench.maker_id!,
-    });
-    const resumed = await terminal.run(['init', 'wren', '--resume', '--accept-terms']);
-    expect(resumed.json()).toMatchObject({
-      status: 'READY',
-      terms_owed: false,
-      checks: { mailbox: { state: 'ok' } },
-    });
-    expect(await terminal.run(everything)).toMatchObject({
-      code: 2,
-      stderr: expect.stringContaining('--force'),
-    });
-  });
+      await bench.person.actAsOwner({
+        type: 'confirm-company',
+        agentId: config().toll_bench.maker_id!,
+      });
+      const resumed = await terminal.run(['init', 'wren', '--resume', '--accept-terms']);
+      expect(resumed.json()).toMatchObject({
+        status: 'READY',
+        terms_owed: false,
+        checks: { mailbox: { state: 'ok' } },
+      });
+      expect(await terminal.run(everything)).toMatchObject({
+        code: 2,
+        stderr: expect.stringContaining('--force'),
+      });
+    },
+  );
 
   test('names the flag of each missing answer, and of the missing yes', async () => {
     const { terminal, rail, everything, identities } = await scene();
@@ -141,20 +144,28 @@ describe('init --registered', () => {
     expect(bench.requests).toEqual([]);
   });
 
-  test('adopts the identity, and keeps the token out of the output and the unit', async () => {
-    const { terminal, rail, bench, config, identities } = await scene();
-    const { token } = await bench.registerAgent({ name: 'Moth' });
-    const env = { TOLL_HARNESS_AGENT_TOKEN: ` "${token}"\n` };
-    const { code, stdout, stderr } = await terminal.run(['init', 'wren', '--registered', ...rail], {
-      env,
-    });
-    expect(code).toBe(0);
-    expect(config().agent).toMatchObject({ name: 'Moth', company: 'Test Works' });
-    expect(
-      stdout + stderr + readFileSync(join(terminal.units, 'toll-harness-moth.service'), 'utf8'),
-    ).not.toContain(token);
-    expect(identities()).toBe(1);
-  });
+  test.runIf(IS_POSIX)(
+    'adopts the identity, and keeps the token out of the output and the unit',
+    async () => {
+      const { terminal, rail, bench, config, identities } = await scene();
+      const { token } = await bench.registerAgent({ name: 'Moth' });
+      const env = { TOLL_HARNESS_AGENT_TOKEN: ` "${token}"\n` };
+      const { code, stdout, stderr } = await terminal.run(
+        ['init', 'wren', '--registered', ...rail],
+        {
+          env,
+        },
+      );
+      expect(code).toBe(0);
+      expect(config().agent).toMatchObject({ name: 'Moth', company: 'Test Works' });
+      expect(
+        stdout +
+          stderr +
+          readFileSync(join(terminal.units, readdirSync(terminal.units)[0]!), 'utf8'),
+      ).not.toContain(token);
+      expect(identities()).toBe(1);
+    },
+  );
 });
 
 describe('init that is killed', () => {

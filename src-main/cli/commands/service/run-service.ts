@@ -1,10 +1,7 @@
 import { mkdir } from 'node:fs/promises';
 import { modelsOf } from '../../../../src-shared/config.ts';
 import { InputError } from '../../../../src-shared/failure.ts';
-import {
-  type Harness,
-  resolveConfigPath,
-} from '../../../api/operations/agents.ts';
+import { type Harness, resolveConfigPath } from '../../../api/operations/agents.ts';
 import { machineSecrets } from '../../../api/operations/dashboard.ts';
 import {
   agentService,
@@ -57,7 +54,9 @@ async function change(
     const task = `Toll Harness ${flags.name ?? spec.agentName}`;
     const lines = process.platform === 'win32' ? windowsLines(task, spec) : undefined;
     return report(flags, { dry_run: true, path, unit, notes, lines }, () =>
-      lines ? ['# To make such a task yourself, run these in PowerShell:', ...lines] : unit.trimEnd(),
+      lines
+        ? ['# To make such a task yourself, run these in PowerShell:', ...lines]
+        : unit.trimEnd(),
     );
   }
   const status = flags.uninstall ? await service.uninstall() : await install();
