@@ -115,15 +115,15 @@ export function dealExportPaths(path: string): { report: string; proof: string }
   return { report: `${stem}.html`, proof: `${stem}.proof.jsonl` };
 }
 
-/** Writes `NAME.html`, and `NAME.proof.jsonl` beside it. */
+/** Writes `NAME.html`, and `NAME.proof.jsonl` beside it: the whole chain, or the deal's own span of it. */
 export function exportDeal(
   agent: AgentCore,
-  choice: DealChoice,
+  { span, ...choice }: DealChoice & { span?: boolean },
   path: string,
   job?: JobOptions,
 ): Promise<DealExport> {
   const paths = dealExportPaths(path);
-  const args = { dataDirectory: agent.dataDirectory, request: requestOf(agent, choice), paths };
+  const args = { dataDirectory: agent.dataDirectory, request: requestOf(agent, choice), paths, span };
   return leavingNoScraps(Object.values(paths), inBackground('audit', 'exportDeal', args, job));
 }
 

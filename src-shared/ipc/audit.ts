@@ -29,6 +29,7 @@ export const auditCommands = {
     agentId,
     ...dealKey,
     disclosure,
+    span: z.boolean().optional(),
     jobId,
   }).returns<DealExport | null>(),
   'audit.exportCsv': command({ agentId, table: z.enum(['deals', 'spend']) }).returns<

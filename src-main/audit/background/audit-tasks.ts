@@ -13,7 +13,7 @@ import { dealReport, type DealRequest } from '../proof/deal-report.ts';
 import { reportHtml } from '../proof/report-html.ts';
 import { verifyChain } from '../proof/verify-journal.ts';
 import { verifyProof } from '../proof/verify-proof.ts';
-import { proofLines } from '../proof/write-proof.ts';
+import { proofLines, spanOf } from '../proof/write-proof.ts';
 import { ownRecord } from '../record/view.ts';
 import { tableLines } from '../tables.ts';
 import { traceLines } from '../traces/from-journal.ts';
@@ -67,7 +67,8 @@ export function exportDeal(
     dataDirectory,
     request,
     paths,
-  }: OfAgent & { request: DealRequest; paths: Omit<DealExport, 'verification'> },
+    span,
+  }: OfAgent & { request: DealRequest; paths: Omit<DealExport, 'verification'>; span?: boolean },
   report: ReportProgress,
 ): Promise<DealExport> {
   const half =
@@ -75,7 +76,8 @@ export function exportDeal(
     ({ done, total }) =>
       report({ done: which + done / total, total: 2 });
   return withJournal(dataDirectory, async (opened) => {
-    const chain = storedChain(opened, half(0));
+    const whole = storedChain(opened, half(0));
+    const chain = span ? spanOf(whole, request) : whole;
     const deal = dealReport(chain, request);
     await writeLines(paths.proof, proofLines(chain, request));
     const verification = await verifyFile({ path: paths.proof }, half(1));

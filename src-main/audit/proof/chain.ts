@@ -16,7 +16,9 @@ export type StoredLink = Required<Link>;
 export interface StoredChain {
   /** The highest sequence ever given out, whether or not that event is still there. */
   head: ChainHead;
-  links(want?: string): Iterable<StoredLink>;
+  /** The event before the first, where this is only a span of the chain. */
+  start?: ChainHead;
+  links(want?: string, after?: number): Iterable<StoredLink>;
   part(hash: string): string | undefined;
   pathOfFile(sha256: string): string;
   pathOfWorkingCopy(folder: string, path: string): string;
@@ -68,11 +70,16 @@ function holdsItsPayload({ salt = '', payload, payload_hash }: Link): boolean {
 
 /** Follows a chain link by link, in flat memory, and keeps the first fault. */
 export class ChainCheck {
-  #head: ChainHead = { seq: 0, hash: CHAIN_START };
+  readonly #start: ChainHead;
+  #head: ChainHead;
   #fault: ChainFault | undefined;
   /** True while the event that should have come next may yet turn up in a later place. */
   #searching = false;
   readonly #marks: Verification['marks'] = {};
+
+  constructor(start: ChainHead = { seq: 0, hash: CHAIN_START }) {
+    this.#start = this.#head = start;
+  }
 
   /** True once no further link can change the verdict. */
   get isSettled(): boolean {
@@ -113,7 +120,7 @@ export class ChainCheck {
     else if (head.seq !== end.seq || head.hash !== end.hash)
       this.#fault ??= eventFault('changed', head.seq, 'is not the chain head that was stated');
     const fault = this.#fault ?? null;
-    return { ok: fault === null, fault, events: head.seq, head, marks: this.#marks };
+    return { ok: fault === null, fault, events: head.seq - this.#start.seq, head, marks: this.#marks };
   }
 
   #faultOf(link: Link): ChainFault | undefined {

@@ -2,6 +2,10 @@ import { z } from 'zod';
 
 export const PROOF_TYPE = 'toll-harness.proof';
 export const PROOF_FORMAT = 1;
+/** Has a number of its own, so that an older release does not call it a broken chain. */
+export const SPAN_FORMAT = 2;
+
+const chainPoint = z.object({ seq: z.int(), hash: z.string() });
 
 /** The first line. The chain does not cover it; the head that it states is checked. */
 export const manifestLine = z.object({
@@ -11,7 +15,8 @@ export const manifestLine = z.object({
   want: z.string(),
   round: z.int().nullable(),
   exported_at: z.string(),
-  head: z.object({ seq: z.int(), hash: z.string() }),
+  start: chainPoint.extend({ seq: z.int().nonnegative() }).optional(),
+  head: chainPoint,
 });
 
 const eventLine = z.strictObject({

@@ -24,9 +24,9 @@ export function storedChain(
   const { seq, hash } = journal.head();
   const head = last && last.seq > seq ? last : { seq, hash };
 
-  function* links(want?: string): Generator<StoredLink> {
+  function* links(want?: string, from?: number): Generator<StoredLink> {
     let read = 0;
-    for (let after: number | undefined; ;) {
+    for (let after = from; ;) {
       const where = whereAll({ 'want = ?': want, 'seq > ?': after, 'seq <= ?': head.seq });
       const rows = database.all<EventRow>(
         `SELECT * FROM events ${where.sql} ORDER BY seq LIMIT ${BATCH}`,

@@ -6,7 +6,7 @@ import { readJsonLines } from '../files/json-lines.ts';
 import { damaged, type Input, LONGEST_LINE, readLines } from '../files/lines.ts';
 import { ChainCheck, contentFault, fileOf, partsOf } from './chain.ts';
 import { isOfDeal } from './deal-report.ts';
-import { manifestLine, PROOF_FORMAT, proofLine } from './proof-format.ts';
+import { manifestLine, PROOF_FORMAT, proofLine, SPAN_FORMAT } from './proof-format.ts';
 
 /** A payload is one line, and quoting it again can make it several times its size. */
 const LONGEST_PROOF_LINE = 16 * LONGEST_LINE;
@@ -48,6 +48,9 @@ function notAProof({ name }: Input): InputError {
   return new InputError('not_a_proof', message);
 }
 
+const spanNote = (first: number, last: number): string =>
+  `It holds events ${first} to ${last} of the chain. Only an export of the whole chain shows that the deal has none before or after them.`;
+
 function factsIn({ kind, payload }: { kind: string; payload?: string }): Partial<ProvenDeal> {
   if (!/^(run\.started|deal\.(want_read|ended|receipt))$/.test(kind)) return {};
   const { agent, row, want, resolution } = object(parseJson(payload ?? ''));
@@ -73,13 +76,14 @@ export async function verifyProof(input: Input): Promise<Verification> {
     });
     const manifest = manifestLine.safeParse(first.done ? undefined : first.value.value).data;
     if (!manifest) throw notAProof(input);
-    if (manifest.format !== PROOF_FORMAT)
+    if (manifest.format !== PROOF_FORMAT && manifest.format !== SPAN_FORMAT)
       throw new InputError(
         'newer_proof',
         `${input.name} is in format ${manifest.format}. Update Toll Harness to check it.`,
       );
 
-    const check = new ChainCheck();
+    const start = manifest.format === SPAN_FORMAT ? manifest.start : undefined;
+    const check = new ChainCheck(start);
     const parts = new Contents();
     const files = new Contents();
     const { want, round, agent } = manifest;
@@ -116,6 +120,7 @@ export async function verifyProof(input: Input): Promise<Verification> {
       notes.push(
         `${strays} lines hold a prompt part or a file that no event names. They prove nothing.`,
       );
+    if (isWhole && start) notes.push(spanNote(start.seq + 1, manifest.head.seq));
     return { ...check.finish(manifest.head), ...sound, notes, deal };
   } finally {
     await lines.return(undefined);

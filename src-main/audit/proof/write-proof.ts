@@ -1,8 +1,9 @@
 import { createReadStream, existsSync } from 'node:fs';
-import { fileOf, partsOf, type StoredChain } from './chain.ts';
+import type { ChainHead } from '../../../src-shared/audit.ts';
+import { fileOf, partsOf, type StoredChain, type StoredLink } from './chain.ts';
 import { type DealRequest, isOfDeal } from './deal-report.ts';
 import { withheldFromEvent, withheldFromText } from './privacy.ts';
-import { PROOF_FORMAT, PROOF_TYPE } from './proof-format.ts';
+import { PROOF_FORMAT, PROOF_TYPE, SPAN_FORMAT } from './proof-format.ts';
 
 const PIECE_BYTES = 768 * 1024;
 
@@ -14,8 +15,26 @@ async function* fileLines(hash: string, path: string): AsyncGenerator<string> {
     yield JSON.stringify({ type: 'file', hash, base64: (piece as Buffer).toString('base64') });
 }
 
+/** The part of a chain that runs from a deal's first event to its last. */
+export function spanOf(chain: StoredChain, deal: DealRequest): StoredChain {
+  let start: ChainHead | undefined;
+  let { head } = chain;
+  for (const link of chain.links(deal.want)) {
+    if (!isOfDeal(link, deal)) continue;
+    start ??= { seq: link.seq - 1, hash: link.prev_hash };
+    head = { seq: link.seq, hash: link.hash };
+  }
+  function* links(want?: string): Generator<StoredLink> {
+    for (const link of chain.links(want, start?.seq)) {
+      if (link.seq > head.seq) return;
+      yield link;
+    }
+  }
+  return { ...chain, start, head, links };
+}
+
 /**
- * The lines of a deal's proof file: the whole chain as headers, the payloads of the deal that may
+ * The lines of a deal's proof file: the chain as headers, the payloads of the deal that may
  * be shown, and then the prompt parts and files that those name.
  */
 export async function* proofLines(
@@ -27,12 +46,13 @@ export async function* proofLines(
   const files = new Set<string>();
   yield JSON.stringify({
     type: PROOF_TYPE,
-    format: PROOF_FORMAT,
+    format: chain.start ? SPAN_FORMAT : PROOF_FORMAT,
     agent,
     want,
     round,
     exported_at: exportedAt,
     included: disclosure,
+    start: chain.start,
     head: chain.head,
   });
   for (const link of chain.links()) {

@@ -88,6 +88,7 @@ function ExportDialog(deal: DealProps): ReactNode {
     contacts: false,
     files: false,
   });
+  const [isWhole, setWhole] = useState(false);
   const [written, setWritten] = useState<DealExport | null>(null);
   const preview = useLoad(
     deal.want,
@@ -96,7 +97,7 @@ function ExportDialog(deal: DealProps): ReactNode {
     JSON.stringify(disclosure),
   );
   const exporting = useInlineJob(async (jobId) =>
-    setWritten(await call('audit.exportDeal', { ...deal, disclosure, jobId })),
+    setWritten(await call('audit.exportDeal', { ...deal, disclosure, span: !isWhole, jobId })),
   );
   return (
     <Dialog.Content
@@ -133,7 +134,13 @@ function ExportDialog(deal: DealProps): ReactNode {
           <ProblemNote problem={exporting.problem} />
           <JobProgress job={exporting} />
           {!exporting.busy && (
-            <Flex gap="2" justify="end" mt="auto">
+            <Flex gap="2" align="center" mt="auto">
+              <Text as="label" size="2" className="grow">
+                <Flex gap="2" align="center">
+                  <Checkbox checked={isWhole} onCheckedChange={(on) => setWhole(on === true)} />
+                  Add the whole chain, to show that nothing came before or after
+                </Flex>
+              </Text>
               <Dialog.Close>
                 <GrayButton>Cancel</GrayButton>
               </Dialog.Close>

@@ -16,6 +16,7 @@ export const QUICK = { rounds: 1, early: 5, late: 20 };
 export const TARGETS = {
   ratio_one_agent: 1.3,
   ratio_twenty_agents: 1.6,
+  ratio_processor: 3,
   ratio_served: 3,
   growth: 1.1,
 };
@@ -23,6 +24,7 @@ export const TARGETS = {
 export const LABELS = {
   ratio_one_agent: 'One agent ÷ a bare tray app, PSS',
   ratio_twenty_agents: '20 agents ÷ a bare tray app, PSS',
+  ratio_processor: 'One agent ÷ a bare tray app, processor time',
   ratio_served: '`serve` with 20 agents ÷ a bare Node HTTP server, PSS',
   growth: 'After deal 500 ÷ after deal 50, PSS',
   'pss_mb.bare': 'A bare tray app, MB',
@@ -141,13 +143,15 @@ export async function measure({ rounds, early, late }) {
   };
   const samples = await sideBySide(programs, rounds);
   const pss = { ...medians(samples, 'pssMb'), ...(await overManyDeals(app, early, late)) };
+  const cpu = medians(samples, 'cpuPercent');
   return {
+    ratio_processor: cpu.one_agent / cpu.bare,
     ratio_one_agent: pss.one_agent / pss.bare,
     ratio_twenty_agents: pss.twenty_agents / pss.bare,
     ratio_served: pss.served / pss.bare_server,
     growth: pss.late_deal / pss.early_deal,
     pss_mb: pss,
-    cpu_percent: medians(samples, 'cpuPercent'),
+    cpu_percent: cpu,
     requests_per_minute: medians(samples, 'requestsPerMinute'),
     sizes: { rounds, early, late },
     electron: electron.version,

@@ -10,7 +10,7 @@ import { LONG_WANT, POLL_PAUSE_MS } from './terms.js';
 export const FULL = { rounds: 3, samples: 30 };
 export const QUICK = { rounds: 1, samples: 8 };
 
-export const TARGETS = { ratio_attention: 3, ratio_items: 3 };
+export const TARGETS = { ratio_attention: 3, ratio_items: 2 };
 
 export const LABELS = {
   ratio_attention: 'Attention line ÷ bare client, p95',

@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { say } from '../../../scripts/toolchain/shell.js';
 import { requireElectron } from '../support/electron.js';
 import { serveBench } from '../support/practice.js';
-import { interleave, mapValues, median, now } from '../support/sampling.js';
+import { interleave, mapValues, median, medians, now } from '../support/sampling.js';
 import { scratchFolder, scratchHome } from '../support/scratch.js';
 import { openApp } from './app.js';
 import { agentWithRecord } from './long-record.js';
@@ -11,10 +11,11 @@ import { agentWithRecord } from './long-record.js';
 export const FULL = { rounds: 3, repeats: 11, small: 10_000, large: 1_000_000 };
 export const QUICK = { rounds: 1, repeats: 7, small: 10_000, large: 50_000 };
 
-export const TARGETS = { ratio_to_allowed: 1, prefix_ms: 300, longest_block_ms: 50 };
+export const TARGETS = { ratio_to_allowed: 1, ratio_export: 2, prefix_ms: 300, longest_block_ms: 50 };
 
 export const LABELS = {
   ratio_to_allowed: 'Worst page, filter or word ÷ its allowance',
+  ratio_export: "Exporting a deal's span at 1,000,000 ÷ at 10,000",
   prefix_ms: 'Slowest prefix search, ms',
   longest_block_ms: 'Longest block of the main process, ms',
   'ms.small.open': 'Open at 10,000, ms',
@@ -25,13 +26,16 @@ export const LABELS = {
   'ms.large.filter_kind': 'Filter by kind at 1,000,000, ms',
   'ms.small.common_word': 'A common word at 10,000, ms',
   'ms.large.common_word': 'A common word at 1,000,000, ms',
+  'export_ms.small': "Exporting a deal's span at 10,000, ms",
+  'export_ms.large': "Exporting a deal's span at 1,000,000, ms",
   'jobs_s.index': 'Building the index of 1,000,000, once, s',
   'jobs_s.verify': 'Verifying them, s',
-  'jobs_s.export': 'Exporting a deal with its proof, s',
+  'jobs_s.export': 'Exporting a deal with the whole chain, s',
 };
 
 /** As many events as the window asks for at a time. */
 const PAGE = 200;
+const EVERYTHING = { words: true, contacts: true, files: true };
 const PREFIXES = ['prefix', 'one_letter_prefix'];
 
 /** `place` runs from 0 to 1 over the repeats. */
@@ -70,7 +74,6 @@ async function whileWriting(electron, { env, agentId }, work) {
 }
 
 async function longJobs(app, page, { agentId, deal: { want, round } }) {
-  const disclosure = { words: true, contacts: true, files: true };
   await app.saveDialogsTo(join(scratchFolder(), 'deal.html'));
   const jobs = {
     overview: () => app.ask('overview.get', { agentId }),
@@ -79,7 +82,7 @@ async function longJobs(app, page, { agentId, deal: { want, round } }) {
     screen: () => app.showTimeline(),
     verify: () => app.ask('audit.verify', { agentId, jobId: 'verify' }),
     export: () =>
-      app.ask('audit.exportDeal', { agentId, want, round, disclosure, jobId: 'export' }),
+      app.ask('audit.exportDeal', { agentId, want, round, disclosure: EVERYTHING, jobId: 'export' }),
   };
   const [seconds, blockMs] = [{}, {}];
   for (const [name, job] of Object.entries(jobs)) {
@@ -105,7 +108,12 @@ async function browse(app, page, scene, repeats) {
       }
     }
   });
-  return { times, blockMs };
+  await app.saveDialogsTo(join(scratchFolder(), 'deal.html'));
+  const { agentId, deal: { want, round } } = scene;
+  const choice = { agentId, want, round, disclosure: EVERYTHING, span: true, jobId: 'span' };
+  const { value, ms: exportMs } = await app.ask('audit.exportDeal', choice);
+  assert.ok(value.verification.ok, 'The span did not verify.');
+  return { times, blockMs, exportMs };
 }
 
 async function setScene(size) {
@@ -138,7 +146,10 @@ export async function measure({ rounds, repeats, small, large }) {
       ...jobs.blockMs,
       browsing: Math.max(...samples.large.map(({ blockMs }) => blockMs)),
     };
+    const exportMs = medians(samples, 'exportMs');
     return {
+      ratio_export: exportMs.large / exportMs.small,
+      export_ms: exportMs,
       ratio_to_allowed: Math.max(
         ...exact.map((name) => ms.large[name] / Math.max(2 * ms.small[name], 10)),
       ),

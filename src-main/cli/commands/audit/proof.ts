@@ -20,6 +20,7 @@ interface ExportFlags extends Partial<Disclosure> {
   round?: number;
   output?: string;
   preview?: boolean;
+  span?: boolean;
   json?: boolean;
 }
 
@@ -84,7 +85,7 @@ async function exportDeal(agent: Agent, id: string, flags: ExportFlags): Promise
   const isFolder =
     /[/\\]$/.test(output) || statSync(output, { throwIfNoEntry: false })?.isDirectory();
   const path = isFolder ? join(output, audit.dealFileName(choice)) : output;
-  const written = await untilStopped((signal) => audit.exportDeal(agent, choice, path, { signal }));
+  const written = await untilStopped((signal) => audit.exportDeal(agent, { ...choice, span: flags.span }, path, { signal }));
   report(flags, written, () => [
     `Wrote ${written.report} and ${written.proof}`,
     ...verificationLines(written.verification),
@@ -121,6 +122,7 @@ export function register(program: Command): void {
     .option('--words', "include the person's words, and all that may quote them")
     .option('--contacts', 'include email addresses, phone numbers and mail')
     .option('--files', 'include files and their names')
+    .option('--span', "prove only the deal's own span of the chain, which is quick at any size")
     .option('--preview', 'show what would be handed over, and write nothing')
     .option('-o, --output <path>', 'the report, or a folder for it (default: this folder)')
     .option('--json', 'print JSON')
