@@ -123,7 +123,12 @@ export function exportDeal(
   job?: JobOptions,
 ): Promise<DealExport> {
   const paths = dealExportPaths(path);
-  const args = { dataDirectory: agent.dataDirectory, request: requestOf(agent, choice), paths, span };
+  const args = {
+    dataDirectory: agent.dataDirectory,
+    request: requestOf(agent, choice),
+    paths,
+    span,
+  };
   return leavingNoScraps(Object.values(paths), inBackground('audit', 'exportDeal', args, job));
 }
 

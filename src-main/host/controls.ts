@@ -5,7 +5,8 @@ import { livePolicies } from '../audit/index.ts';
 import type { Approvals } from '../controls/approvals.ts';
 import { SpendCaps } from '../controls/spend-caps.ts';
 import { toolPolicy } from '../controls/tool-policy.ts';
-import { localDay, systemClock } from '../system/clock.ts';
+import { localDay } from '../system/clock.ts';
+import { ticks } from '../system/tick.ts';
 import type { AnyControl, Controls, ModelControl } from '../runtime/control.ts';
 import { clearPastWaits, tellOfLongWait, WAIT_NOTICES } from '../runtime/long-wait.ts';
 import type { RunHandle } from '../runtime/run-handle.ts';
@@ -15,7 +16,7 @@ import { reviewWindowNotice, windowNotice } from './window-notice.ts';
 import { refuseIfRetired } from '../core/retirement.ts';
 import { spendLimitsOf } from '../core/spend.ts';
 
-const GLANCE_MS = 2000;
+const REVIEW_TICKS = 2;
 
 type Heading = { key: string; kind: NoticeKind; title: string };
 
@@ -58,7 +59,7 @@ export async function keepControlsCurrent(
       clearPastWaits(core.store.inbox, core.clock.now());
     }
     reviewed = standing;
-    await systemClock.sleep(GLANCE_MS, signal).catch(() => undefined);
+    await ticks(REVIEW_TICKS, signal);
   }
 }
 

@@ -4,6 +4,7 @@ import { backOffMs, systemClock } from '../system/clock.ts';
 import type { Inbox } from '../runtime/storage.ts';
 import { type RunnerLease, unlessAlreadyRunning } from './runner-lease.ts';
 import { logFault } from '../system/log.ts';
+import { ticks } from '../system/tick.ts';
 
 /** Something that a running agent does until the signal aborts. */
 export type Duty = (signal: AbortSignal) => Promise<void>;
@@ -11,7 +12,7 @@ export type Duty = (signal: AbortSignal) => Promise<void>;
 type SendAlerts = (signal: AbortSignal) => Promise<boolean>;
 
 /** How often to check whether the lease has come free, or a duty has been switched on. */
-const RECHECK_MS = 2000;
+const RECHECK_TICKS = 2;
 const FAULT_NOTICE = 'runner:fault';
 const FAULT_ALERT_GAP_MS = 3_600_000;
 
@@ -20,7 +21,7 @@ export function whileOn(isOn: () => boolean, duty: Duty): Duty {
   return async (signal) => {
     while (!signal.aborted) {
       if (isOn()) await duty(signal);
-      await systemClock.sleep(RECHECK_MS, signal).catch(() => undefined);
+      await ticks(RECHECK_TICKS, signal);
     }
   };
 }
@@ -88,9 +89,8 @@ export class Supervisor {
       }
       const isAlertDue = faults > 0 && performance.now() - alertedAt > FAULT_ALERT_GAP_MS;
       if (isAlertDue && (await this.#sendAlerts(signal))) alertedAt = performance.now();
-      await systemClock
-        .sleep(faults > 0 ? backOffMs(faults) : RECHECK_MS, signal)
-        .catch(() => undefined);
+      if (faults === 0) await ticks(RECHECK_TICKS, signal);
+      else await systemClock.sleep(backOffMs(faults), signal).catch(() => undefined);
     }
   }
 

@@ -2,7 +2,7 @@ import { existsSync, readFileSync, readdirSync, readlinkSync } from 'node:fs';
 import { basename, dirname, resolve } from 'node:path';
 import { InputError } from '../../src-shared/failure.ts';
 import type { PythonWatcher } from '../../src-shared/onboarding.ts';
-import type { ServiceManager } from './managers.ts';
+import type { ServiceManager } from './service-manager.ts';
 import { runProgram } from './run-program.ts';
 import { realPathOf, unitsFor } from './units.ts';
 import { renameSync } from '../system/rename.ts';

@@ -2,7 +2,7 @@ import { existsSync, rmSync } from 'node:fs';
 import { basename } from 'node:path';
 import { InputError } from '../../src-shared/failure.ts';
 import { replaceFile } from '../system/atomic-write.ts';
-import type { ServiceManager } from './managers.ts';
+import type { ServiceManager } from './service-manager.ts';
 import type { ServiceSpec } from './unit-text.ts';
 import { dashboardUnits, type InstalledUnit, slugOf, unitsFor } from './units.ts';
 

@@ -3,7 +3,7 @@ import { homedir, userInfo } from 'node:os';
 import { basename, join } from 'node:path';
 import { setTimeout as delay } from 'node:timers/promises';
 import { askKeeper } from './keeper.ts';
-import type { ServiceManager } from './managers.ts';
+import type { ServiceManager } from './service-manager.ts';
 import { type ProgramResult, runProgram } from './run-program.ts';
 import { keeperUnit, type ServiceSpec, taskXml } from './unit-text.ts';
 

@@ -1,6 +1,6 @@
 import { readFileSync, readdirSync, realpathSync } from 'node:fs';
 import { dirname, join } from 'node:path';
-import type { ServiceManager } from './managers.ts';
+import type { ServiceManager } from './service-manager.ts';
 import { OUR_MARK, mentionsPath } from './unit-text.ts';
 
 export interface InstalledUnit {

@@ -1,8 +1,10 @@
 import type { SqliteDatabase } from './sqlite.ts';
 import { logFault } from '../system/log.ts';
+import { onTick } from '../system/tick.ts';
 
-/** How soon another process's commit is noticed. */
-const POLL_MS = 250;
+/** Another process's first commit is noticed at the next tick, and those that follow it sooner. */
+const FOLLOW_MS = 200;
+const FOLLOW_LOOKS = 25;
 /** A burst of this process's commits is told as one change. */
 const GATHER_MS = 15;
 
@@ -10,7 +12,8 @@ const GATHER_MS = 15;
 export class ChangeWatcher {
   readonly #database: SqliteDatabase;
   readonly #listeners = new Set<() => void>();
-  #poll: NodeJS.Timeout | undefined;
+  #stopTicking: (() => void) | undefined;
+  #following: NodeJS.Timeout | undefined;
   #gathering: NodeJS.Timeout | undefined;
   #dataVersion: number | undefined;
 
@@ -21,9 +24,9 @@ export class ChangeWatcher {
 
   subscribe(listener: () => void): () => void {
     this.#listeners.add(listener);
-    if (!this.#poll) {
+    if (!this.#stopTicking) {
       this.#dataVersion = this.#readDataVersion();
-      this.#poll = setInterval(() => this.#look(), POLL_MS).unref();
+      this.#stopTicking = onTick(() => this.#look());
     }
     return () => {
       this.#listeners.delete(listener);
@@ -33,16 +36,21 @@ export class ChangeWatcher {
 
   close(): void {
     this.#listeners.clear();
-    clearInterval(this.#poll);
+    this.#stopTicking?.();
+    clearTimeout(this.#following);
     clearTimeout(this.#gathering);
-    this.#poll = this.#gathering = undefined;
+    this.#stopTicking = this.#gathering = undefined;
   }
 
-  #look(): void {
+  #look(looksLeft = 0): void {
     const version = this.#readDataVersion();
-    if (version === this.#dataVersion) return;
+    const isNew = version !== this.#dataVersion;
     this.#dataVersion = version;
-    this.#changed();
+    if (isNew) this.#changed();
+    const left = isNew ? FOLLOW_LOOKS : looksLeft;
+    if (left === 0) return;
+    clearTimeout(this.#following);
+    this.#following = setTimeout(() => this.#look(left - 1), FOLLOW_MS).unref();
   }
 
   #readDataVersion(): number | undefined {

@@ -10,7 +10,8 @@ import { scratchFolder } from './scratch.ts';
 /** On Windows SIGTERM ends a process outright, and no stand-in for a service can start. */
 export const IS_POSIX = process.platform !== 'win32';
 
-export const CLI = join(import.meta.dirname, '../../src-main/cli/main.ts');
+/** The last build, which is what users run and starts far sooner than the source. */
+export const CLI = join(import.meta.dirname, '../../dist/cli.js');
 
 /** Keeps each unit's state as files, and starts nothing. */
 const SYSTEMCTL = `#!/bin/sh

@@ -1,7 +1,7 @@
 // Preloaded by these tests alone, to make up for three things that Windows has and Wine 8 lacks.
-const childProcess = require('node:child_process');
-const { syncBuiltinESMExports } = require('node:module');
-const net = require('node:net');
+const childProcess = process.getBuiltinModule('node:child_process');
+const { syncBuiltinESMExports } = process.getBuiltinModule('node:module');
+const net = process.getBuiltinModule('node:net');
 
 // Wine refuses TCP keep-alive, and with it the connection.
 net.Socket.prototype.setKeepAlive = function () {

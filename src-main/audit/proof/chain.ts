@@ -120,7 +120,13 @@ export class ChainCheck {
     else if (head.seq !== end.seq || head.hash !== end.hash)
       this.#fault ??= eventFault('changed', head.seq, 'is not the chain head that was stated');
     const fault = this.#fault ?? null;
-    return { ok: fault === null, fault, events: head.seq - this.#start.seq, head, marks: this.#marks };
+    return {
+      ok: fault === null,
+      fault,
+      events: head.seq - this.#start.seq,
+      head,
+      marks: this.#marks,
+    };
   }
 
   #faultOf(link: Link): ChainFault | undefined {

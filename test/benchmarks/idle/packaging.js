@@ -1,4 +1,5 @@
 // Each app gets its own copy of Electron, so that neither shares its pages with another program.
+import { execFileSync } from 'node:child_process';
 import { cpSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
 import { PROGRESS_ONLY, packageProgram, run, say, stop } from '../../../scripts/toolchain/shell.js';
@@ -35,10 +36,14 @@ export function copyOf(program) {
   return join(folder, basename(program));
 }
 
+/** With the libraries that some builds of Node keep in a `lib` beside their `bin`. */
 export function copyOfNode() {
-  const copy = join(scratchFolder(), 'node');
-  cpSync(process.execPath, copy);
-  return copy;
+  const folder = scratchFolder();
+  const linked = execFileSync('ldd', [process.execPath], { encoding: 'utf8' });
+  for (const [path] of linked.matchAll(/\S+\/bin\/\.\.\/lib\/\S+/g))
+    cpSync(path, join(folder, 'lib', basename(path)), { dereference: true });
+  cpSync(process.execPath, join(folder, 'bin/node'));
+  return join(folder, 'bin/node');
 }
 
 export function packBareApp(electron) {

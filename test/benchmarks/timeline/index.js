@@ -11,7 +11,12 @@ import { agentWithRecord } from './long-record.js';
 export const FULL = { rounds: 3, repeats: 11, small: 10_000, large: 1_000_000 };
 export const QUICK = { rounds: 1, repeats: 7, small: 10_000, large: 50_000 };
 
-export const TARGETS = { ratio_to_allowed: 1, ratio_export: 2, prefix_ms: 300, longest_block_ms: 50 };
+export const TARGETS = {
+  ratio_to_allowed: 1,
+  ratio_export: 2,
+  prefix_ms: 300,
+  longest_block_ms: 50,
+};
 
 export const LABELS = {
   ratio_to_allowed: 'Worst page, filter or word ÷ its allowance',
@@ -82,7 +87,13 @@ async function longJobs(app, page, { agentId, deal: { want, round } }) {
     screen: () => app.showTimeline(),
     verify: () => app.ask('audit.verify', { agentId, jobId: 'verify' }),
     export: () =>
-      app.ask('audit.exportDeal', { agentId, want, round, disclosure: EVERYTHING, jobId: 'export' }),
+      app.ask('audit.exportDeal', {
+        agentId,
+        want,
+        round,
+        disclosure: EVERYTHING,
+        jobId: 'export',
+      }),
   };
   const [seconds, blockMs] = [{}, {}];
   for (const [name, job] of Object.entries(jobs)) {
@@ -109,7 +120,10 @@ async function browse(app, page, scene, repeats) {
     }
   });
   await app.saveDialogsTo(join(scratchFolder(), 'deal.html'));
-  const { agentId, deal: { want, round } } = scene;
+  const {
+    agentId,
+    deal: { want, round },
+  } = scene;
   const choice = { agentId, want, round, disclosure: EVERYTHING, span: true, jobId: 'span' };
   const { value, ms: exportMs } = await app.ask('audit.exportDeal', choice);
   assert.ok(value.verification.ok, 'The span did not verify.');

@@ -314,7 +314,11 @@ describe('exporting a deal', () => {
     const message = { step_id: null, who: 'person' as const, text: 'Hello' };
     for (const want of ['w-2', 'w-1'])
       agent.store.journal.append({ want, round: 1, kind: 'deal.message', payload: message });
-    const { proof, verification } = await exportDeal(agent, choice, join(scratchFolder(), 'a.html'));
+    const { proof, verification } = await exportDeal(
+      agent,
+      choice,
+      join(scratchFolder(), 'a.html'),
+    );
     expect(verification).toMatchObject({
       ok: true,
       events: 6,
@@ -323,12 +327,27 @@ describe('exporting a deal', () => {
       notes: [expect.stringContaining('events 3 to 8')],
     });
 
-    const [manifest, ...events] = readFileSync(proof, 'utf8').trim().split('\n').map((line) => JSON.parse(line));
-    const faultOf = async (...lines: object[]) => (await verifyProof(inputOf(jsonLines(lines)))).fault;
-    expect(await faultOf(manifest, ...events.slice(1))).toMatchObject({ problem: 'missing', seq: 3 });
-    expect(await faultOf(manifest, ...events.slice(0, -1))).toMatchObject({ problem: 'missing', seq: 8 });
-    expect(await faultOf({ ...manifest, start: { seq: 2, hash: '0' } }, ...events)).toMatchObject({ problem: 'changed' });
-    expect(await faultOf({ ...manifest, format: 1 }, ...events)).toMatchObject({ problem: 'missing', seq: 1 });
+    const [manifest, ...events] = readFileSync(proof, 'utf8')
+      .trim()
+      .split('\n')
+      .map((line) => JSON.parse(line));
+    const faultOf = async (...lines: object[]) =>
+      (await verifyProof(inputOf(jsonLines(lines)))).fault;
+    expect(await faultOf(manifest, ...events.slice(1))).toMatchObject({
+      problem: 'missing',
+      seq: 3,
+    });
+    expect(await faultOf(manifest, ...events.slice(0, -1))).toMatchObject({
+      problem: 'missing',
+      seq: 8,
+    });
+    expect(await faultOf({ ...manifest, start: { seq: 2, hash: '0' } }, ...events)).toMatchObject({
+      problem: 'changed',
+    });
+    expect(await faultOf({ ...manifest, format: 1 }, ...events)).toMatchObject({
+      problem: 'missing',
+      seq: 1,
+    });
   });
 
   test('the report of a broken chain says so', async () => {

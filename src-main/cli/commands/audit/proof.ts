@@ -85,7 +85,9 @@ async function exportDeal(agent: Agent, id: string, flags: ExportFlags): Promise
   const isFolder =
     /[/\\]$/.test(output) || statSync(output, { throwIfNoEntry: false })?.isDirectory();
   const path = isFolder ? join(output, audit.dealFileName(choice)) : output;
-  const written = await untilStopped((signal) => audit.exportDeal(agent, { ...choice, span: flags.span }, path, { signal }));
+  const written = await untilStopped((signal) =>
+    audit.exportDeal(agent, { ...choice, span: flags.span }, path, { signal }),
+  );
   report(flags, written, () => [
     `Wrote ${written.report} and ${written.proof}`,
     ...verificationLines(written.verification),
