@@ -11,6 +11,13 @@ interface InboxDeps {
   clock: Clock;
 }
 
+/** What is asked about is for the owner's eyes; the run's events have what may be recorded of it. */
+function forTheRecord(notice: NewNotice): NewNotice {
+  if (notice.kind === 'approval')
+    return { ...notice, title: `Allow this ${String(notice.data?.tool)} call?`, data: undefined };
+  return notice.kind === 'review' ? { ...notice, data: undefined } : notice;
+}
+
 export function createInbox({ database, journal, redactor, clock }: InboxDeps): Inbox {
   const storedJson = (key: string): string | undefined =>
     database.get<{ notice: string }>('SELECT notice FROM notices WHERE key = ?', key)?.notice;
@@ -39,12 +46,7 @@ export function createInbox({ database, journal, redactor, clock }: InboxDeps): 
           json,
           isoTime(clock.now()),
         );
-        // What is asked about is for the owner's eyes; the run's events have what may be recorded of it.
-        const payload =
-          notice.kind === 'approval' || notice.kind === 'review'
-            ? { ...notice, data: undefined }
-            : notice;
-        journal.append({ kind: 'notice.raised', payload, want, round });
+        journal.append({ kind: 'notice.raised', payload: forTheRecord(notice), want, round });
         return true;
       });
     },

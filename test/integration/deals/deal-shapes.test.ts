@@ -40,6 +40,7 @@ describe('a practice deal reaches its receipt', () => {
       'deal.selected',
       'deal.plan_filed',
       'deal.signed',
+      'deal.answered',
       ...perStep,
       ...perStep,
       'deal.ended',

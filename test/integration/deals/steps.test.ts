@@ -48,9 +48,13 @@ describe('whose move it is', () => {
     const scene = await onStep({ config: { runtime: { tools } } });
     await scene.once({ bid: false });
     expect(scene.requests).toEqual([]);
-    expect(scene.notices()).toContainEqual(
-      expect.objectContaining({ kind: 'tool', needsOwner: true }),
-    );
+    expect(scene.notices()).toMatchObject([
+      {
+        body: expect.stringContaining('Add toll_bench.file_outcome to runtime.tools'),
+        data: { remedy: 'tool' },
+        needsOwner: true,
+      },
+    ]);
   });
 });
 

@@ -33,7 +33,8 @@ export function register(program: Command): void {
 
   program
     .command('keep-running', { hidden: true })
-    .argument('<unit>')
+    .description("run a Windows task's program, and start it again when it fails")
+    .argument('<unit>', 'the file that describes the program')
     .action(async (unit: string) =>
       (await import('../../../api/operations/service.ts')).keepRunning(unit),
     );
