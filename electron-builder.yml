@@ -1,5 +1,5 @@
-# `npm run dist` builds this machine's installers from this file. docs/install.md has the reasons
-# behind the fuses, and docs/contributing.md the variables that turn on signing and notarisation.
+# `npm run dist` builds this machine's installers from this file. docs/contributing.md has the
+# variables that turn on signing and notarisation.
 appId: app.tollharness.desktop
 copyright: Copyright © The Toll Harness Desktop authors
 artifactName: ${name}-${version}-${os}-${arch}.${ext}
@@ -59,6 +59,8 @@ electronLanguages: [en, en-US]
 
 electronFuses:
   # The `toll-harness` command runs on the app's runtime, also where there is no display.
+  # With this off it would start Chromium, which is slower and refuses root. The cost is that any
+  # program of the owner's can run a script as the app; turn it off if you don't need the command.
   runAsNode: true
   enableNodeOptionsEnvironmentVariable: false
   enableNodeCliInspectArguments: false
