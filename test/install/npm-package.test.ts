@@ -36,6 +36,13 @@ test.for([
   const demo = await owner(join(folder, 'node_modules/.bin/toll-harness'), ['demo', '--json']);
   expectFinishedDeal(demo.stdout);
 
+  // With no browser it cannot draw the page, and says so.
+  const lacking = asOwner({ PATH: '', ELECTRON_OVERRIDE_DIST_PATH: scratchFolder() });
+  const command = join(folder, 'node_modules/toll-harness-desktop/bin/toll-harness.js');
+  const plain = await lacking(process.execPath, [command, 'demo']);
+  expect(plain.stdout).toMatch(/Resolution +delivered/);
+  expect(plain.stdout).toContain('No browser was found');
+
   const example = join(folder, 'example.ts');
   writeFileSync(example, sdkExamples().get('offline.ts'));
   const { stdout } = await owner(process.execPath, ['--experimental-strip-types', example]);

@@ -1,5 +1,8 @@
 // Retakes the pictures in docs/images/: `npm run screenshots`.
 import { join } from 'node:path';
+import { postExercise } from '../../../src-main/rehearsal/exercises.ts';
+import { WORKING_TOOLS } from '../../support/work-samples.ts';
+import { addPracticeAgent, withHarness } from '../support/agents.ts';
 import { type App, expect, repoRoot, test } from '../support/app.ts';
 import { AWAITING_REVIEW, FEATURED, setScene } from './scene.ts';
 
@@ -18,6 +21,43 @@ test('the first launch', async ({ launch }) => {
   const app = await launch();
   await app.page.getByRole('button', { name: 'Watch a practice deal' }).waitFor();
   await keep(app, 'welcome');
+  await app.page.getByRole('button', { name: 'Set up an agent' }).click();
+  await expect(app.page.getByRole('radio')).toHaveCount(6);
+  await keep(app, 'wizard');
+});
+
+test('a price list, from its review to its receipt', async ({ launch, env }) => {
+  const { id: agentId } = await withHarness(env, async (harness) => {
+    const config = {
+      runtime: { tools: WORKING_TOOLS },
+      controls: { review: { hand_ins: true } },
+      toll_bench: { connected: true, practice: true, line: 'items' },
+    };
+    const agent = await addPracticeAgent(harness, 'Wren', { config });
+    await postExercise(harness.machine, 'price-list');
+    return agent;
+  });
+  const app = await launch();
+  const { page } = app;
+  await app.tab('Settings');
+  await page.getByRole('button', { name: 'Behaviour', exact: true }).click();
+  await expect(page.getByRole('switch', { name: 'Hand-ins' })).toBeChecked();
+  await keep(app, 'settings');
+
+  await app.tab('Inbox');
+  await page.getByRole('img', { name: /\.pdf/ }).waitFor();
+  await keep(app, 'inbox');
+  await page.getByRole('button', { name: 'Send', exact: true }).click();
+  await expect
+    .poll(
+      async () => (await app.call('deals.list', { agentId, groups: ['ended'], limit: 1 })).deals,
+    )
+    .toHaveLength(1);
+
+  await app.tab('Timeline');
+  await page.getByRole('option', { name: /Made the file .*\.pdf/ }).click();
+  await page.getByRole('img', { name: /\.pdf/ }).waitFor();
+  await keep(app, 'hand-in');
 });
 
 test('an agent with two weeks of deals', async ({ launch, env }) => {
@@ -37,17 +77,11 @@ test('an agent with two weeks of deals', async ({ launch, env }) => {
 
   await page.getByRole('button', { name: 'Its timeline' }).click();
   await page
-    .getByRole('option', { name: /Handed in/ })
-    .last()
-    .click();
-  await page.getByRole('heading', { name: /Handed in/ }).waitFor();
-  await keep(app, 'timeline');
-  await page
     .getByRole('option', { name: /Wrote up/ })
     .last()
     .click();
   await page.getByRole('heading', { name: 'What the model saw', exact: true }).waitFor();
-  await keep(app, 'timeline-dark', 'dark');
+  await keep(app, 'timeline', 'dark');
 
   await app.go('Practice');
   await page.getByRole('button', { name: AWAITING_REVIEW }).click();
