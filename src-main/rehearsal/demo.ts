@@ -49,6 +49,8 @@ export interface DemoResult {
   /** Empty for a want of the owner's own, which has none. */
   checks: PracticeCheck[];
   saved: string[];
+  /** Why a tool failed, as when this machine has nothing to draw a page with. */
+  tool_errors: string[];
 }
 
 function wantOf({ want, personDelayMs = WATCHABLE_PAUSE_MS }: DemoOptions): NewWant {
@@ -161,7 +163,19 @@ export async function runDemo(options: TerminalDemoOptions = {}): Promise<DemoRe
     const ended = await person.want(wantId);
     const saved = options.save ? await saveHandedIn(person, ended, options.save) : [];
     const checks = lastChecks(ended) ?? [];
-    return { want: want.text, receipt, model_calls, chain_ok: ok, events, checks, saved };
+    const tool_errors = agent.store.journal
+      .read({ want: wantId, kinds: ['tool.result'] })
+      .flatMap(({ payload }) => (payload.is_error ? String(payload.output.error) : []));
+    return {
+      want: want.text,
+      receipt,
+      model_calls,
+      chain_ok: ok,
+      events,
+      checks,
+      saved,
+      tool_errors,
+    };
   } finally {
     await harness.close();
     await rm(home, { recursive: true, force: true });

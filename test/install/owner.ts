@@ -11,10 +11,10 @@ export function asOwner(variables: Record<string, string> = {}) {
 }
 
 /** The demo's checks open the PDF and the workbook that the agent made. */
-export function expectFinishedDeal(demoJson: string, failedChecks: string[] = []) {
+export function expectFinishedDeal(demoJson: string) {
   const demo = JSON.parse(demoJson);
-  expect(demo.checks.length).toBeGreaterThan(failedChecks.length);
-  expect(demo.checks.filter(({ passed }) => !passed).map(({ name }) => name)).toEqual(failedChecks);
+  expect(demo.checks.length).toBeGreaterThan(0);
+  expect(demo.checks.filter(({ passed }) => !passed)).toEqual([]);
   expect(demo.chain_ok).toBe(true);
   expect(demo.model_calls).toBeGreaterThan(0);
   expect(demo.receipt).toBeTruthy();

@@ -35,7 +35,7 @@ async function demoInWords({ want, save }: DemoFlags, signal: AbortSignal): Prom
       print(`  ${formatTime(event.time)}  ${oneLine(sentenceFor(event))}`);
   };
   const personDelayMs = process.stdout.isTTY ? READABLE_PAUSE_MS : 0;
-  const { receipt, model_calls, chain_ok, events, checks, saved } = await runDemo({
+  const { receipt, model_calls, chain_ok, events, checks, saved, tool_errors } = await runDemo({
     want,
     save,
     personDelayMs,
@@ -51,6 +51,7 @@ async function demoInWords({ want, save }: DemoFlags, signal: AbortSignal): Prom
     `  Model calls  ${model_calls}`,
     `  Record       ${plural(events, 'event')}, chain ${chain_ok ? 'intact' : 'BROKEN'}`,
     ...(checks.length > 0 ? ['', 'Checks on the files', ...checks.map(checkLine)] : []),
+    ...tool_errors.map((error) => `  A tool failed: ${oneLine(error)}`),
     '',
     ...saved.map((path) => `Saved ${oneLine(path)}`),
     ...(checks.length > 0 && !save

@@ -64,6 +64,7 @@ test('an agent with two weeks of deals', async ({ launch, env }) => {
   await setScene(env);
   const app = await launch();
   const { page } = app;
+  await app.go('Wren');
   await expect(page.getByRole('region', { name: 'Outcomes' })).toContainText('1 not delivered');
   await keep(app, 'overview');
 
