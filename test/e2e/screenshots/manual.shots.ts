@@ -45,9 +45,11 @@ test('a price list, from its review to its receipt', async ({ launch, env }) => 
   await keep(app, 'settings');
 
   await app.tab('Inbox');
+  const send = page.getByRole('button', { name: 'Send', exact: true });
+  await send.click();
   await page.getByRole('img', { name: /\.pdf/ }).waitFor();
   await keep(app, 'inbox');
-  await page.getByRole('button', { name: 'Send', exact: true }).click();
+  await send.click();
   await expect
     .poll(
       async () => (await app.call('deals.list', { agentId, groups: ['ended'], limit: 1 })).deals,
@@ -56,6 +58,7 @@ test('a price list, from its review to its receipt', async ({ launch, env }) => 
 
   await app.tab('Timeline');
   await page.getByRole('option', { name: /Made the file .*\.pdf/ }).click();
+  await page.getByRole('button', { name: /^price-list\.pdf/ }).click();
   await page.getByRole('img', { name: /\.pdf/ }).waitFor();
   await keep(app, 'hand-in');
 });
@@ -78,7 +81,7 @@ test('an agent with two weeks of deals', async ({ launch, env }) => {
 
   await page.getByRole('button', { name: 'Its timeline' }).click();
   await page
-    .getByRole('option', { name: /Wrote up/ })
+    .getByRole('option', { name: /Sent the step’s outcome/ })
     .last()
     .click();
   await page.getByRole('heading', { name: 'What the model saw', exact: true }).waitFor();
