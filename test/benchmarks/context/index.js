@@ -47,7 +47,12 @@ function buildEarlier() {
 async function measureBuild(folder, sizes) {
   const lines = {};
   for (const line of ['attention', 'items']) {
-    const input = { sdk: join(folder, 'dist', 'index.js'), line, ...sizes };
+    const input = {
+      sdk: join(folder, 'dist', 'index.js'),
+      line,
+      isEarlier: folder !== root,
+      ...sizes,
+    };
     lines[line] = await askScript(new URL('one-line.js', import.meta.url), input, scratchHome());
   }
   const worse = Object.keys(FIGURES).map((figure) => [

@@ -8,17 +8,20 @@ import { exerciseWant } from '../../../src-main/practice/exercises/catalog.ts';
 import { createDemoBrain } from '../../../src-main/rails/demo/index.ts';
 import { BENCH_TOKEN_SECRET } from '../../../src-shared/config.ts';
 import { EXERCISE_NAMES } from '../../../src-shared/practice.ts';
-import { NEW_AGENT_PROVIDERS } from '../../../src-shared/tools.ts';
+import { ADDED_TOOLS, NEW_AGENT_PROVIDERS } from '../../../src-shared/tools.ts';
 import { writeAgentFile } from '../support/agent-file.js';
 import { register, serveBench } from '../support/practice.js';
 import { until } from '../support/sampling.js';
 import { startLibrary } from './library.js';
 import { isStep, newTextPercent, promptText, tokensOf } from './prompts.js';
 
-const { sdk, line, wants, researchCalls, longCalls, windowTokens } = JSON.parse(process.argv[2]);
+const { sdk, isEarlier, line, wants, researchCalls, longCalls, windowTokens } = JSON.parse(
+  process.argv[2],
+);
 const { callTool, Harness, scriptedRail } = await import(pathToFileURL(sdk).href);
 const library = await startLibrary();
 const brain = createDemoBrain();
+const known = BENCH_AGENT_TOOLS.filter((name) => !isEarlier || !ADDED_TOOLS.includes(name));
 
 /** Runs a new agent with every tool that setup gives, on a bench of its own, while `work` lasts. */
 async function withAgent(name, script, sections, work) {
@@ -37,7 +40,7 @@ async function withAgent(name, script, sections, work) {
       },
       toll_bench: { connected: true, base_url: bench.url, line },
       ...sections,
-      runtime: { tools: BENCH_AGENT_TOOLS, ...sections.runtime },
+      runtime: { tools: known, ...sections.runtime },
     }),
   );
   await agent.secrets.set(BENCH_TOKEN_SECRET, (await register(bench, name)).token);

@@ -1,6 +1,6 @@
 // Each app gets its own copy of Electron, so that neither shares its pages with another program.
 import { execFileSync } from 'node:child_process';
-import { cpSync } from 'node:fs';
+import { cpSync, realpathSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
 import { PROGRESS_ONLY, packageProgram, run, say, stop } from '../../../scripts/toolchain/shell.js';
 import { copyBareApp } from '../support/electron.js';
@@ -41,7 +41,7 @@ export function copyOfNode() {
   const folder = scratchFolder();
   const linked = execFileSync('ldd', [process.execPath], { encoding: 'utf8' });
   for (const [path] of linked.matchAll(/\S+\/bin\/\.\.\/lib\/\S+/g))
-    cpSync(path, join(folder, 'lib', basename(path)), { dereference: true });
+    cpSync(realpathSync(path), join(folder, 'lib', basename(path)));
   cpSync(process.execPath, join(folder, 'bin/node'));
   return join(folder, 'bin/node');
 }
