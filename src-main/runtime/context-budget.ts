@@ -11,10 +11,12 @@ import {
   foldedBlock,
   foldedOutput,
   sizeOf,
+  sizeOfMessage,
   textOf,
 } from './folded-blocks.ts';
+import { oldestTurns } from './old-turns.ts';
 import { picturesOverLimit, picturesUnfitFor } from './pictures.ts';
-import { foldRemark } from './prompts/fold.ts';
+import { foldedTurnsRemark, foldRemark } from './prompts/fold.ts';
 import { REFUSED } from './rail.ts';
 import type { Toolset } from './toolset.ts';
 import { EXCERPT_CHARACTERS, FOLD_ABOVE_CHARACTERS, type Foldable } from './transcript.ts';
@@ -34,6 +36,9 @@ const SHARE_LEFT_BY_A_FOLD = 0.5;
 
 /** Of a default budget, the share that results get even when the rest of the prompt fills it. */
 const LEAST_SHARE_FOR_RESULTS = 0.25;
+
+/** Whole turns go only if they free this share of the budget, so that such folds stay few. */
+const LEAST_SHARE_FREED_BY_TURNS = 0.1;
 
 /** Enough to recognise a text whose whole is in a file. */
 const OPENING_CHARACTERS = 120;
@@ -108,7 +113,7 @@ export class ContextBudget {
     const unfit = picturesUnfitFor(deps.rail, transcript);
     if (unfit.length > 0) await this.#fold('no-pictures', onlyPictures(unfit));
     const plan = this.#plan(picturesOverLimit(deps.storage.artifacts, transcript));
-    if (plan) await this.#fold('room', plan);
+    await this.#foldForRoom(plan);
 
     const estimate = this.#tokens(transcript.characters);
     const budget = deps.settings.contextBudget;
@@ -159,8 +164,7 @@ export class ContextBudget {
     this.#window = named ?? this.#window;
     const usual = named ? defaultContextBudget(named) : Infinity;
     this.#ceiling = Math.min(usual, this.#tokens(characters - foldableCharacters / 2) - 1);
-    const plan = this.#plan([]);
-    if (plan) await this.#fold('room', plan);
+    await this.#foldForRoom(this.#plan([]));
     if (transcript.characters < characters) return true;
     // A conversation that merely grew too long may do better on another try. This one never will.
     if (iterations === 0 || this.#taskTokens() > usual)
@@ -171,7 +175,7 @@ export class ContextBudget {
   /** The system text, the tools and the opening message. */
   #taskTokens(): number {
     const [opening] = this.#run.wake.transcript.messages;
-    const characters = opening?.content.reduce((sum, block) => sum + sizeOf(block), 0) ?? 0;
+    const characters = opening ? sizeOfMessage(opening) : 0;
     return Math.ceil((this.#fixedCharacters + characters) / CHARACTERS_PER_TOKEN);
   }
 
@@ -261,6 +265,36 @@ export class ContextBudget {
   #forFile(block: Block): string {
     const kept = block.type === 'tool_call' ? { ...block, ...this.#tools.logged(block) } : block;
     return this.#run.deps.storage.redactor.scrub(textOf(kept));
+  }
+
+  /** When even what folds leave behind crowds out new results, the oldest turns go to a file. */
+  async #foldForRoom(plan: Plan | undefined): Promise<void> {
+    const run = this.#run;
+    const { transcript } = run.wake;
+    if (plan) await this.#fold('room', plan);
+    if (!this.#toFiles) return;
+    const chosen = run.deps.settings.contextBudget ?? defaultContextBudget(this.#window);
+    const budget = Math.min(this.#ceiling, chosen || Infinity);
+    const tokens = this.#tokens(transcript.characters);
+    if (tokens <= budget * (plan ? 1 - LEAST_SHARE_FOR_RESULTS : 1)) return;
+
+    const surplus = (tokens - budget * SHARE_LEFT_BY_A_FOLD) * CHARACTERS_PER_TOKEN;
+    const old = oldestTurns(transcript.messages, this.#tools, surplus);
+    const freed = old.reduce((sum, { characters }) => sum + characters, 0) / CHARACTERS_PER_TOKEN;
+    if (freed < budget * LEAST_SHARE_FREED_BY_TURNS) return;
+    const lines = old
+      .flatMap(({ blocks }) => blocks)
+      .map(
+        (block) =>
+          `${'name' in block ? `${block.type} ${block.name} ` : ''}${this.#forFile(block)}`,
+      );
+    const file = await writeFolded(run, lines.join('\n'));
+    if (!file) return;
+    const fold: Fold = { reason: 'room', blocks: [], turns: old.map(({ reply }) => reply) };
+    run.advance({ type: 'fold', ...fold });
+    run.note('run.folded', fold);
+    const texts = [foldedTurnsRemark(old.length, file)];
+    run.advance({ type: 'prompt', texts, readThrough: run.wake.readThrough });
   }
 
   async #fold(reason: Fold['reason'], plan: Plan): Promise<void> {

@@ -2,7 +2,7 @@
 // through this file, so a change of wording here changes what old runs appear to have been shown.
 import type { Fold, FoldedBlock } from '../../src-shared/events/run.ts';
 import type { JsonObject } from '../../src-shared/json.ts';
-import type { Block, Picture } from '../../src-shared/model.ts';
+import type { Block, Message, Picture } from '../../src-shared/model.ts';
 import { foldedMark, foldedNote, PICTURES_LEFT_OUT } from './prompts/fold.ts';
 
 export const CHARACTERS_PER_TOKEN = 4;
@@ -25,6 +25,10 @@ export function sizeOf(block: Block): number {
   const pixels = picturesOf(block).reduce((sum, { width, height }) => sum + width * height, 0);
   const names = block.type === 'text' ? 0 : 2 * block.name.length;
   return textOf(block).length + names + Math.ceil(pixels / PIXELS_PER_TOKEN) * CHARACTERS_PER_TOKEN;
+}
+
+export function sizeOfMessage({ content }: Message): number {
+  return content.reduce((sum, block) => sum + sizeOf(block), 0);
 }
 
 export function foldedOutput(output: JsonObject, keep: number, file?: string): JsonObject {

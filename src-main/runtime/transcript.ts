@@ -6,7 +6,14 @@ import type {
   ToolCall,
   ToolResultBlock,
 } from '../../src-shared/model.ts';
-import { foldedBlock, foldedOutput, picturesOf, sizeOf, textOf } from './folded-blocks.ts';
+import {
+  foldedBlock,
+  foldedOutput,
+  picturesOf,
+  sizeOf,
+  sizeOfMessage,
+  textOf,
+} from './folded-blocks.ts';
 
 /** What a fold leaves of a text that it writes to no file. */
 export const EXCERPT_CHARACTERS = 400;
@@ -83,7 +90,7 @@ export class Transcript {
   }
 
   /** All thinking goes too, since a vendor accepts it only after the messages that led to it. */
-  fold({ reason, blocks }: Fold): void {
+  fold({ reason, blocks, turns }: Fold): void {
     for (const place of blocks)
       this.#replace(place, (content) => foldedBlock(content, place, reason));
     this.#messages = this.#messages.map((each) =>
@@ -91,6 +98,7 @@ export class Transcript {
     );
     this.characters -= this.#thinkingCharacters;
     this.#thinkingCharacters = 0;
+    if (turns) this.#remove(new Set(turns.flatMap((reply) => [reply, reply + 1])));
     this.#trackAfresh();
   }
 
@@ -117,6 +125,21 @@ export class Transcript {
     const place = { message, block: holder.content.length, content };
     this.#track({ ...place, isLong: !keepWhole });
     return place;
+  }
+
+  #remove(gone: ReadonlySet<number>): void {
+    const moved = new Map<number, number>();
+    this.#messages = this.#messages.filter((message, index) => {
+      if (gone.has(index)) this.characters -= sizeOfMessage(message);
+      else moved.set(index, moved.size);
+      return !gone.has(index);
+    });
+    const move = <Place extends { message: number }>(place: Place): Place[] => {
+      const message = moved.get(place.message);
+      return message === undefined ? [] : [{ ...place, message }];
+    };
+    this.#foldable = this.#foldable.flatMap(move);
+    this.#uncut = this.#uncut.flatMap(move);
   }
 
   #track(place: Foldable): void {

@@ -37,6 +37,8 @@ export interface FoldedBlock {
 export interface Fold {
   reason: 'room' | 'no-pictures' | 'refused' | 'other-model';
   blocks: FoldedBlock[];
+  /** Turns that go whole: the place of each reply, which leaves with the message after it. */
+  turns?: number[];
 }
 
 interface WakeEnd {

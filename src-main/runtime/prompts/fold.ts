@@ -23,9 +23,19 @@ export const PICTURES_LEFT_OUT: Record<Fold['reason'], string> = {
   refused: "Taken out, because your model's server refused the request with it.",
 };
 
+const FOLD_NEWS = 'The conversation grew too long, so the harness';
+
+export function isFoldRemark(text: string): boolean {
+  return text.startsWith(FOLD_NEWS);
+}
+
+export function foldedTurnsRemark(turns: number, file: string): string {
+  return `${FOLD_NEWS} took out ${turns} of your oldest turns. Those calls did run. files.read has them, and any earlier note like this one, in ${file}`;
+}
+
 export function foldRemark(toFiles: boolean): string {
   const where = toFiles
     ? 'Each place names the file that holds all of it: use files.read on those that you need.'
     : 'Only excerpts are left: call a tool again if you need more.';
-  return `The conversation grew too long, so the harness folded its oldest long parts and pictures. ${where} Your calls ran as you wrote them; write new ones out in full.`;
+  return `${FOLD_NEWS} folded its oldest long parts and pictures. ${where} Your calls ran as you wrote them; write new ones out in full.`;
 }

@@ -134,6 +134,36 @@ describe('results', () => {
     expect(rail.requests).toHaveLength(7);
   });
 
+  test('of 300 calls fit the budget: old turns go to files, but for outside effects', async () => {
+    const send = testTool('send', () => ({ output: { sent: true } }), { reach: 'outside' });
+    const script = [callTool('send'), ...pages(300), done];
+    const { run, rail, store } = await testRuntime(script, {
+      settings: { ...settings, maxIterations: 400 },
+    });
+    const { status, run_id } = await run({
+      tools: [send, page, ...read],
+    });
+    expect(status).toBe('completed');
+    const last = rail.requests.at(-1)!;
+    expect(resultsOf(last)[0]).toMatchObject({ name: 'send', output: { sent: true } });
+    expect(resultsOf(last).length).toBeLessThan(100);
+    expect(last.messages.every(({ role }, n) => role === (n % 2 ? 'assistant' : 'user'))).toBe(
+      true,
+    );
+    expect(rebuilt(store)).toEqual(sent(rail.requests));
+
+    // Following the files that are named, from the last prompt on, reaches every page.
+    const named = (text: string) => text.match(/\.folded\/\w+\.txt/g) ?? [];
+    let found = JSON.stringify(last.messages);
+    const files = new Set(named(found));
+    for (const file of files) {
+      const text = readFileSync(join(store.artifacts.folder(run_id), file), 'utf8');
+      found += text;
+      for (const further of named(text)) files.add(further);
+    }
+    expect(new Set(found.match(/End of \d+/g)).size).toBe(300);
+  });
+
   test('of an earlier wake do not crowd out the next one', async () => {
     const script = [...pages(15), callTool('human.request', { question: 'And?' }), done];
     const { run, rail } = await testRuntime(script, { settings });
