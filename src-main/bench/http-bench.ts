@@ -104,7 +104,8 @@ export function createHttpBench(options: HttpBenchOptions): Bench {
   const baseUrl = checkedBaseUrl(options.baseUrl);
   const { host } = new URL(baseUrl);
   const clock = options.clock ?? systemClock;
-  const fetch = fetchThrough(options.env);
+  // Each call has a limit of its own, and Node's would wake an idle process twice a second.
+  const fetch = fetchThrough(options.env, { patient: true });
 
   async function credentials(): Promise<Record<string, string>> {
     const token = (await options.token?.())?.trim();

@@ -21,7 +21,7 @@ export function reconnectAfterSleep(api: Api): void {
   powerMonitor.on('unlock-screen', () => void nudgeAll(api));
 }
 
-function isWorkingHere(entry: AgentEntry): boolean {
+export function isWorkingHere(entry: AgentEntry): boolean {
   return entry.ok && entry.working && entry.runner === 'here';
 }
 

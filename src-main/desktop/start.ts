@@ -10,8 +10,9 @@ import { AppDashboard } from './dashboard.ts';
 import { fileDialogs } from './dialogs.ts';
 import { closeBeforeQuit, explainFirstClose } from './leaving.ts';
 import type { MainWindow } from './main-window.ts';
+import { giveBackMemoryAtRest } from './memory.ts';
 import { createNotifier } from './notifications.ts';
-import { createSleepBlocker, reconnectAfterSleep } from './power.ts';
+import { createSleepBlocker, isWorkingHere, reconnectAfterSleep } from './power.ts';
 import type { Preferences } from './preferences.ts';
 import { followSystemProxy } from './system-proxy.ts';
 import { createTray } from './tray.ts';
@@ -45,6 +46,8 @@ export function start(
     blockSleep(entries);
     await notify(entries);
   });
+
+  giveBackMemoryAtRest(async () => !window.current && !(await api.entries()).some(isWorkingHere));
 
   // Loading the workers keeps this process busy, and the first screen waits on it for its files.
   async function startAgents(): Promise<void> {

@@ -41,9 +41,10 @@ export const LABELS = {
   'requests_per_minute.twenty_agents': '20 agents, requests a minute',
 };
 
-const SETTLE_MS = 8000;
-/** As long as the bench holds a poll, so that each agent's one poll falls inside it. */
-const WATCH_MS = 20_000;
+/** Both apps collect the garbage of their start within this time. */
+const SETTLE_MS = 55_000;
+/** Twice as long as the bench holds a poll, so that two of each agent's fall inside it. */
+const WATCH_MS = 40_000;
 /** The app gives back the heap of a busy spell once it has been at rest for a while. */
 const REST_AFTER_WORK_MS = 45_000;
 

@@ -1,7 +1,6 @@
 // Reads a program's use of memory and processor from Linux's /proc.
-import { readdirSync, readFileSync } from 'node:fs';
-
-const MS_PER_TICK = 10;
+import { globSync, readdirSync, readFileSync } from 'node:fs';
+import { basename } from 'node:path';
 
 function read(pid, file) {
   try {
@@ -18,7 +17,14 @@ function statusOf(pid) {
     .slice(stat.lastIndexOf(')') + 2)
     .split(' ')
     .map(Number);
-  return { pid: Number(pid), parent: fields[1], cpuMs: (fields[11] + fields[12]) * MS_PER_TICK };
+  return { pid: Number(pid), parent: fields[1] };
+}
+
+/** Of the threads that are alive. `stat` counts in steps of 10 ms, too coarse for an app at rest. */
+function cpuMsOf({ pid }) {
+  const threads = globSync(`/proc/${pid}/task/*`).map((path) => basename(path));
+  const nanoseconds = threads.map((id) => Number(read(pid, `task/${id}/schedstat`).split(' ')[0]));
+  return nanoseconds.reduce((sum, each) => sum + each, 0) / 1e6;
 }
 
 /** Totals over a process and all its descendants. */
@@ -32,6 +38,6 @@ export function usageOf(pid) {
   return {
     processes: tree.length,
     pssMb: tree.reduce((sum, member) => sum + pssKb(member), 0) / 1024,
-    cpuMs: tree.reduce((sum, { cpuMs }) => sum + cpuMs, 0),
+    cpuMs: tree.reduce((sum, member) => sum + cpuMsOf(member), 0),
   };
 }
