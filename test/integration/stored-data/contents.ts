@@ -8,6 +8,7 @@ export const PLACE = '/stored-data';
 export const AGENT_FILE = 'wren/agent.yaml';
 export const BACKUP_FILE = 'wren.tollbackup';
 export const PROOF_FILE = 'deal.proof.jsonl';
+export const SPAN_PROOF_FILE = 'span.proof.jsonl';
 export const PASSPHRASE = 'dummy passphrase of a fixture';
 
 export const WANT = 'Make me a printable one-page list of piano tuners';
@@ -30,4 +31,6 @@ export interface Facts {
   head: { seq: number; hash: string };
   /** The SHA-256 of the file that the finished deal handed in. */
   deliveredFile: string;
+  /** From 0.2.0 on: a browser's session, and where alerts go. */
+  away?: { session: string; alertAddress: string };
 }

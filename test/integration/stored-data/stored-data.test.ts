@@ -5,6 +5,8 @@ import { join } from 'node:path';
 import Sqlite from 'better-sqlite3';
 import { describe, expect, test } from 'vitest';
 import type { Agent } from '../../../src-main/host/agent.ts';
+import { alertSettings } from '../../../src-main/alerts/settings.ts';
+import { machineSecrets } from '../../../src-main/core/machine-secrets.ts';
 import { verifyAgent, verifyExport } from '../../../src-main/audit/audit.ts';
 import { restoreAgent } from '../../../src-main/backup/backup.ts';
 import { dealId, DealSummaries } from '../../../src-main/api/deals.ts';
@@ -118,4 +120,17 @@ describe.each(readdirSync(stored.STORED_DATA))('what version %s stored', (versio
     expect(await restored.secrets.get(stored.SECRET.name)).toBe(stored.SECRET.value);
     expect(await verifyExport(join(folder, stored.PROOF_FILE))).toMatchObject({ ok: true });
   });
+});
+
+const sinceServing = readdirSync(stored.STORED_DATA).filter((version) => version !== '0.1.0');
+
+test.for(sinceServing)('version %s keeps its browsers, alerts and span proof', async (version) => {
+  const { facts, harness } = await open(version);
+  expect(harness.signIns.use(facts.away!.session)).toMatchObject({ device: 'A phone' });
+  const [channel] = alertSettings(harness.machine).channels;
+  expect(await machineSecrets(harness.machine).get(`alert_address.${channel!.id}`)).toBe(
+    facts.away!.alertAddress,
+  );
+  const proof = join(stored.STORED_DATA, version, stored.SPAN_PROOF_FILE);
+  expect(await verifyExport(proof)).toMatchObject({ ok: true });
 });

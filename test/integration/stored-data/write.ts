@@ -1,4 +1,5 @@
 // Adds this version's folder to test/fixtures/stored-data: `node test/integration/stored-data/write.ts`.
+import { once } from 'node:events';
 import {
   cpSync,
   existsSync,
@@ -9,11 +10,14 @@ import {
   rmSync,
   writeFileSync,
 } from 'node:fs';
+import { createServer } from 'node:http';
+import type { AddressInfo } from 'node:net';
 import { tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
 import { setTimeout as delay } from 'node:timers/promises';
 import Sqlite from 'better-sqlite3';
 import type { Agent } from '../../../src-main/host/agent.ts';
+import { addChannel } from '../../../src-main/alerts/channels.ts';
 import { exportDeal, findDeal } from '../../../src-main/audit/audit.ts';
 import { backUpAgent } from '../../../src-main/backup/backup.ts';
 import { saveAgentConfig } from '../../../src-main/config/save.ts';
@@ -62,7 +66,7 @@ async function workDeals(agent: Agent) {
   await agent.market.syncPayout();
   const post = (text: string) =>
     person.act({ type: 'post-want', want: { text, script: { delayMs: 0 } } });
-  const { journal } = agent.store;
+  const { journal, inbox } = agent.store;
 
   const { id } = await post(stored.WANT);
   await watchUntil(agent, () => journal.read({ kinds: ['deal.receipt'] }).length);
@@ -71,14 +75,15 @@ async function workDeals(agent: Agent) {
     disclosure: { words: true, contacts: false, files: true },
   };
   await exportDeal(agent, deal, join(folder, stored.PROOF_FILE));
-  rmSync(join(folder, 'deal.html'));
+  await exportDeal(agent, { ...deal, span: true }, join(folder, stored.SPAN_PROOF_FILE));
+  for (const report of ['deal.html', 'span.html']) rmSync(join(folder, report));
 
   const brain = createDemoBrain();
   model = scriptedRail((request, { signal }) =>
     readWake(request).input.step ? say('I would rather muse.') : brain.invoke(request, signal),
   );
   await post('Name my boat');
-  await watchUntil(agent, () => journal.read({ kinds: ['work.parked'] }).length);
+  await watchUntil(agent, () => inbox.list().some(({ kind }) => kind === 'parked'));
 }
 
 async function workGoals(agent: Agent) {
@@ -107,6 +112,17 @@ async function workGoals(agent: Agent) {
     { ...callTool('state.load'), text: 'Two ferries so far.' },
     new Failure('needs-owner', 'signed_out', 'Sign in again.'),
   );
+}
+
+async function setUpForAbsence() {
+  const receiver = createServer((_, reply) => reply.end()).listen(0, '127.0.0.1');
+  await once(receiver, 'listening');
+  const alertAddress = `http://127.0.0.1:${(receiver.address() as AddressInfo).port}/hook`;
+  harness.machine.state.set('secrets.provider', 'file');
+  await addChannel(harness.machine, 'webhook', alertAddress);
+  receiver.close();
+  const { signIns } = harness;
+  return { session: signIns.redeem(signIns.newLinkSecret(), 'A phone')!, alertAddress };
 }
 
 function deliveredFile({ dataDirectory }: Agent) {
@@ -146,6 +162,7 @@ const facts: stored.Facts = {
   writtenAt: Date.now(),
   head: agent.store.journal.head(),
   deliveredFile: deliveredFile(agent),
+  away: await setUpForAbsence(),
 };
 writeFileSync(join(folder, 'facts.json'), `${JSON.stringify(facts)}\n`);
 await harness.close();
