@@ -34,12 +34,16 @@ export function localMinute(epochMs: number): string {
   return shifted.toISOString().slice(0, 16).replace('T', ' ');
 }
 
+/** By offset, since asking takes half a millisecond and a laptop can change its zone. */
+const zones = new Map<number, string>();
+
 /** For a model, as `Monday 2026-03-02 14:05 Europe/Oslo (UTC+01:00)`. */
 export function spokenTime(epochMs: number): string {
   const date = new Date(epochMs);
   const ahead = -date.getTimezoneOffset();
   const offset = new Date(Math.abs(ahead) * 60_000).toISOString().slice(11, 16);
-  const zone = new Intl.DateTimeFormat().resolvedOptions().timeZone;
+  const zone = zones.get(ahead) ?? new Intl.DateTimeFormat().resolvedOptions().timeZone;
+  zones.set(ahead, zone);
   return `${WEEKDAYS[date.getDay()]} ${localMinute(epochMs)} ${zone} (UTC${ahead < 0 ? '-' : '+'}${offset})`;
 }
 

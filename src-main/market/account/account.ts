@@ -119,6 +119,11 @@ export class Account {
     return rows;
   }
 
+  /** As last read, and empty before that. */
+  get lastProposals(): readonly OwnProposal[] {
+    return this.#proposals?.rows ?? [];
+  }
+
   /** For work that a list which cannot be had must not hold up. */
   async proposalsOrNone(signal: AbortSignal, timeoutMs?: number): Promise<OwnProposal[]> {
     return this.proposals(signal, timeoutMs).catch((error: unknown) => {

@@ -47,14 +47,22 @@ export interface MarketAgent extends AgentCore {
 
 type OnSettled = (dispatch: SettledDispatch) => void;
 
-async function equipmentOf(agent: AgentCore): Promise<Equipment> {
-  // A rail that cannot be made is reported by the first model call.
-  const rail = await agent.rail().catch(() => undefined);
-  const takesPictures = rail?.takesPictures;
-  const browserPath = agent.config().providers.browser_path;
-  return {
-    pictures: takesPictures === undefined ? 'by-path' : takesPictures ? 'shown' : 'none',
-    canRender: await canRender({ env: agent.machine.env, browserPath }),
+function equipmentOf(agent: AgentCore): () => Promise<Equipment> {
+  // Searching the PATH is slow. A browser that was found is trusted until the setting changes.
+  let found: { browserPath: string | undefined } | undefined;
+  return async () => {
+    // A rail that cannot be made is reported by the first model call.
+    const rail = await agent.rail().catch(() => undefined);
+    const takesPictures = rail?.takesPictures;
+    const browserPath = agent.config().providers.browser_path;
+    if (!found || found.browserPath !== browserPath)
+      found = (await canRender({ env: agent.machine.env, browserPath }))
+        ? { browserPath }
+        : undefined;
+    return {
+      pictures: takesPictures === undefined ? 'by-path' : takesPictures ? 'shown' : 'none',
+      canRender: found !== undefined,
+    };
   };
 }
 
@@ -94,7 +102,7 @@ async function contextOf(agent: AgentCore, fleet: Fleet): Promise<SourceContext>
     dryRun: false,
     config: () => agent.config(),
     tools: () => agent.tools(),
-    equipment: () => equipmentOf(agent),
+    equipment: equipmentOf(agent),
     promptBudget: () => promptBudgetOf(agent),
     whyNoMoneyForBids: () => whyNoMoneyForBids(agent),
     whyModelIsUnfit: (signal) => whyModelIsUnfit(agent, signal),

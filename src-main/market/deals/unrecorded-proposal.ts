@@ -1,5 +1,6 @@
 import type { DealEvents } from '../../../src-shared/events/deal.ts';
 import type { WantRound } from '../../../src-shared/market.ts';
+import type { OwnProposal } from '../account/account.ts';
 import { proposalMilestone } from './deal-facts.ts';
 import type { SourceContext } from '../work.ts';
 
@@ -17,8 +18,11 @@ export async function unrecordedProposal(
   signal: AbortSignal,
 ): Promise<DealEvents['deal.proposed'] | undefined> {
   if (deals.has(subject, 'deal.proposed') || deals.has(subject, 'deal.selected')) return undefined;
-  const chosen = (await account.proposalsOrNone(signal, LONGEST_WAIT_MS)).find(
-    ({ id, deal }) => id === ids.proposal || (ids.deal && deal?.deal_id === ids.deal),
-  );
+  const isChosen = ({ id, deal }: OwnProposal): boolean =>
+    id === ids.proposal || (ids.deal !== undefined && deal?.deal_id === ids.deal);
+  // A proposal cannot change once it is filed, so an earlier reading serves as well as a new one.
+  const chosen =
+    account.lastProposals.find(isChosen) ??
+    (await account.proposalsOrNone(signal, LONGEST_WAIT_MS)).find(isChosen);
   return chosen && proposalMilestone(chosen, chosen.id);
 }
