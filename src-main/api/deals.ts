@@ -13,7 +13,8 @@ import type { Agent } from '../host/agent.ts';
 import { ownerNotes } from '../market/index.ts';
 import type { Journal } from '../runtime/journal.ts';
 
-const BATCH = 100;
+/** Small, since each event of a long journal can cost a read from the disk. */
+const BATCH = 25;
 
 export function dealId(want: string, round: number | null): string {
   return `${round}:${want}`;

@@ -89,10 +89,11 @@ export class SqliteRunStore implements RunStore {
   }
 
   list({ purpose, statuses, dispatch, parentRun, limit = -1 }: RunQuery = {}): RunRecord[] {
+    // Few runs are open and most have completed. A plus keeps SQLite off the index that narrows less.
+    const byStatus = statuses !== undefined && !statuses.includes('completed');
     const where = whereAll({
-      // Few runs are open, so a status narrows more. The plus keeps SQLite off the other index.
-      [statuses ? '+purpose = ?' : 'purpose = ?']: purpose,
-      [oneOf('status', statuses)]: statuses,
+      [byStatus ? '+purpose = ?' : 'purpose = ?']: purpose,
+      [oneOf(byStatus ? 'status' : '+status', statuses)]: statuses,
       'dispatch = ?': dispatch,
       'parent_run = ?': parentRun,
     });
