@@ -1,15 +1,13 @@
 import { dirname } from 'node:path';
 import type { AgentSummary } from '../../src-shared/agent.ts';
 import type { AgentConfig } from '../../src-shared/config.ts';
-import type { JournalEvent } from '../../src-shared/events/index.ts';
-import { FINISHED_NOTICE } from '../../src-shared/notice.ts';
+import type { EventMark, JournalEvent } from '../../src-shared/events/index.ts';
+import { FALLBACK_NOTICE, FINISHED_NOTICE } from '../../src-shared/notice.ts';
 import type { Verdict } from '../../src-shared/review.ts';
 import type { Approval } from '../../src-shared/controls.ts';
-import type { EventMark } from '../../src-shared/events/index.ts';
 import type { JsonObject } from '../../src-shared/json.ts';
 import type { RuleToolset } from '../../src-shared/learning.ts';
 import { endLongBenchWait } from '../bench/patient-bench.ts';
-import { FALLBACK_NOTICE } from '../../src-shared/notice.ts';
 import { Approvals } from '../controls/approvals.ts';
 import type { SpendCaps } from '../controls/spend-caps.ts';
 import type { Capability } from '../runtime/capability.ts';
@@ -24,10 +22,10 @@ import type { AgentCore } from '../core/agent-core.ts';
 import { summarise } from './agent-summary.ts';
 import { type BackgroundThread, Timeline } from '../audit/index.ts';
 import { dataDirectoryOf } from '../config/load.ts';
-import { agentControls, keepControlsCurrent, spendCapsOf, tellingOwner } from './controls.ts';
+import { agentControls, spendCapsOf, tellingOwner } from './controls.ts';
 import { alertSettings, heartbeatHost } from '../alerts/index.ts';
 import { isRetired, refuseIfRetired, RETIRED_KEY } from '../core/retirement.ts';
-import { followFleet } from './fleet-duty.ts';
+import { dutiesOf } from './duties.ts';
 import { Goals } from './goals.ts';
 import { LiveConfig } from './live-config.ts';
 import type { FallbackModels } from '../core/fallback-models.ts';
@@ -47,7 +45,7 @@ import {
   learnStoredSecrets,
   secretsOf,
 } from '../core/secrets.ts';
-import { type Duty, Supervisor, whileOn } from './supervisor.ts';
+import { type Duty, Supervisor } from './supervisor.ts';
 import type { Toolbox } from './tools.ts';
 import { logFault, logged } from '../system/log.ts';
 
@@ -318,38 +316,13 @@ export class Agent implements AgentCore {
     // A locked keychain is reported by the first work that needs it.
     await this.#learnSecrets().catch(logged('Reading the stored secrets'));
     reviewNewToolsOffer(this);
-    const learn: Duty = (signal) =>
-      import('../learning/index.ts')
-        .then(({ learnWhileOn }) => learnWhileOn(this, signal, options.intervalSeconds))
-        // No fault in learning stops the other duties.
-        .catch(logged('Learning'));
-    return [
-      (signal) => this.goals.watch(signal),
-      whileOn(
-        () => this.config().toll_bench.connected,
-        (signal) => this.market.watch(options, signal),
-      ),
-      (signal) => keepControlsCurrent(this, this.#approvals, this.#spendCaps, signal),
-      whileOn(() => this.config().learning.enabled, learn),
-      whileOn(
-        () => alertSettings(this.machine).channels.length > 0,
-        async (signal) => (await import('../alerts/sender.ts')).keepAlerting(this, signal),
-      ),
-      whileOn(
-        () => heartbeatHost(this) !== undefined,
-        async (signal) =>
-          (await import('../alerts/heartbeat.ts')).keepBeating(
-            this,
-            () => this.market.answeredPolls(),
-            signal,
-          ),
-      ),
-      whileOn(
-        () => this.#fleet.shared.isJoined(),
-        (signal) => followFleet(this, this.#fleet.shared, signal),
-      ),
-      async (signal) => (await import('../updates/updates.ts')).keepChecking(this, signal),
-    ];
+    const parts = {
+      goals: this.goals,
+      fleet: this.#fleet,
+      approvals: this.#approvals,
+      spendCaps: this.#spendCaps,
+    };
+    return dutiesOf(this, parts, options);
   }
 
   /** Undefined, and nothing loaded, for an agent that lists no fallback. */

@@ -189,10 +189,15 @@ export class ContextBudget {
     return this.#toFiles ? OPENING_CHARACTERS : EXCERPT_CHARACTERS;
   }
 
+  /** In tokens: the owner's, or the default before it gives way. */
+  #statedBudget(): number {
+    const stated = this.#run.deps.settings.contextBudget ?? defaultContextBudget(this.#window);
+    return Math.min(this.#ceiling, stated || Infinity);
+  }
+
   /** In tokens. */
   #budget(): number {
-    const chosen = this.#run.deps.settings.contextBudget;
-    if (chosen !== undefined) return Math.min(this.#ceiling, chosen || Infinity);
+    if (this.#run.deps.settings.contextBudget !== undefined) return this.#statedBudget();
     const { characters, foldableCharacters, thinkingCharacters } = this.#run.wake.transcript;
     const unfoldable = this.#tokens(characters - foldableCharacters - thinkingCharacters);
     const usual = defaultContextBudget(this.#window);
@@ -273,8 +278,7 @@ export class ContextBudget {
     const { transcript } = run.wake;
     if (plan) await this.#fold('room', plan);
     if (!this.#toFiles) return;
-    const chosen = run.deps.settings.contextBudget ?? defaultContextBudget(this.#window);
-    const budget = Math.min(this.#ceiling, chosen || Infinity);
+    const budget = this.#statedBudget();
     const tokens = this.#tokens(transcript.characters);
     if (tokens <= budget * (plan ? 1 - LEAST_SHARE_FOR_RESULTS : 1)) return;
 
@@ -290,11 +294,8 @@ export class ContextBudget {
       );
     const file = await writeFolded(run, lines.join('\n'));
     if (!file) return;
-    const fold: Fold = { reason: 'room', blocks: [], turns: old.map(({ reply }) => reply) };
-    run.advance({ type: 'fold', ...fold });
-    run.note('run.folded', fold);
-    const texts = [foldedTurnsRemark(old.length, file)];
-    run.advance({ type: 'prompt', texts, readThrough: run.wake.readThrough });
+    const turns = old.map(({ reply }) => reply);
+    this.#apply({ reason: 'room', blocks: [], turns }, foldedTurnsRemark(turns.length, file));
   }
 
   async #fold(reason: Fold['reason'], plan: Plan): Promise<void> {
@@ -305,11 +306,16 @@ export class ContextBudget {
       const file = isWritten ? await writeFolded(run, this.#forFile(content)) : undefined;
       blocks.push({ message, block, keep, file });
     }
-    run.advance({ type: 'fold', reason, blocks });
-    run.note('run.folded', { reason, blocks });
     const remark = foldRemark(blocks.some(({ file }) => file !== undefined));
-    const isNews = blocks.length > 0 && !run.wake.transcript.newestTexts().includes(remark);
-    if (reason === 'room' && isNews)
+    this.#apply({ reason, blocks }, reason === 'room' && blocks.length > 0 ? remark : undefined);
+  }
+
+  /** Changes the conversation, records that, and tells the model once. */
+  #apply(fold: Fold, remark: string | undefined): void {
+    const run = this.#run;
+    run.advance({ type: 'fold', ...fold });
+    run.note('run.folded', fold);
+    if (remark && !run.wake.transcript.newestTexts().includes(remark))
       run.advance({ type: 'prompt', texts: [remark], readThrough: run.wake.readThrough });
   }
 }
