@@ -58,6 +58,7 @@ test('an owner reviews a bid, a plan and a hand-in, and writes to the deal', asy
   await app.review('review-hand-in');
   await app.tab('Overview');
   await expect(page.getByText('The hand-in waits for your review.').first()).toBeVisible();
+  await expect(page.getByText(/Looks again.*day/)).toHaveCount(0);
   await app.review('overview-review');
 
   // The deal moves on behind a replay, which stays open.

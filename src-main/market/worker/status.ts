@@ -1,5 +1,6 @@
 import { WORKER_STATUS_KEY, type WorkerStatus } from '../../../src-shared/agent.ts';
 import { plural } from '../../../src-shared/format.ts';
+import { REVIEW_PENDING } from '../../../src-shared/review.ts';
 import type { Dispatcher } from '../dispatch/dispatcher.ts';
 import type { PollResult } from './poller.ts';
 import { wonDeals } from '../market-state.ts';
@@ -57,7 +58,9 @@ function describe(context: SourceContext, situation: Situation): Omit<WorkerStat
 /** Stores the worker's status, so that any process can show it. */
 export function publishStatus(context: SourceContext, situation: Situation): void {
   const { store, clock } = context;
+  // A review goes on when the owner decides, so its time is no countdown.
   const namedTimes = situation.dispatcher.open
+    .filter(({ stop }) => stop?.kind !== 'needs-owner' || stop.code !== REVIEW_PENDING)
     .map(({ stop }) => (stop && stop.kind !== 'waiting' ? (stop.namedWait?.until ?? 0) : 0))
     .filter((at) => at > clock.now());
   const nextLookAt = namedTimes.length > 0 ? Math.min(...namedTimes) : situation.nextLookAt;
