@@ -1,4 +1,4 @@
-import { mkdtemp, readFile, rm } from 'node:fs/promises';
+import { mkdtemp, readFile } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { codeOf, messageOf } from '../../src-shared/failure.ts';
@@ -10,6 +10,7 @@ import type { EncodedPicture } from '../capabilities/formats/picture.ts';
 import { rendererFor } from '../capabilities/render/index.ts';
 import type { PageSource } from '../capabilities/render/renderer.ts';
 import type { Storage } from '../runtime/storage.ts';
+import { discard } from '../system/discard.ts';
 
 const LONGEST_TEXT = 200_000;
 const MOST_SHEETS = 50;
@@ -70,7 +71,7 @@ async function drawn(
   } catch (error) {
     return { kind: 'text', ...source, problem: `It could not be drawn. ${messageOf(error)}` };
   } finally {
-    if (!place) await rm(folder, { recursive: true, force: true });
+    if (!place) await discard(folder);
   }
 }
 

@@ -2,12 +2,13 @@
 // a file, and one in place of a name ends the backup.
 import { randomUUID } from 'node:crypto';
 import { createReadStream } from 'node:fs';
-import { mkdir, open, rm } from 'node:fs/promises';
+import { mkdir, open } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
 import { z } from 'zod';
 import { parseJson } from '../../src-shared/json.ts';
 import { damagedBackup, sealInto, unsealFrom } from './sealed-records.ts';
 import { rename } from '../system/rename.ts';
+import { discard } from '../system/discard.ts';
 
 const PIECE_BYTES = 2 ** 20;
 const END = Buffer.alloc(0);
@@ -63,7 +64,7 @@ export async function writeArchive(
     await rename(draft, path);
   } finally {
     await target.close();
-    await rm(draft, { force: true });
+    await discard(draft);
   }
 }
 

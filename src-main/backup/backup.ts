@@ -1,5 +1,5 @@
 import { randomUUID } from 'node:crypto';
-import { lstat, mkdir, mkdtemp, readdir, rm, writeFile } from 'node:fs/promises';
+import { lstat, mkdir, mkdtemp, readdir, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { benchKindOf } from '../../src-shared/config.ts';
 import { InputError } from '../../src-shared/failure.ts';
@@ -24,6 +24,7 @@ import type { Agent } from '../host/agent.ts';
 import type { Harness } from '../host/harness.ts';
 import { recordOwnerAction } from '../core/owner-action.ts';
 import { hasKeychain, secretsOf } from '../core/secrets.ts';
+import { discard } from '../system/discard.ts';
 
 const SHORTEST_PASSPHRASE = 10;
 const RESTORED_DATA = '.toll-harness';
@@ -87,7 +88,7 @@ export async function backUpAgent(
     };
     await writeArchive(path, passphrase, { manifest, files }, options);
   } finally {
-    await rm(scratch, { recursive: true, force: true });
+    await discard(scratch);
   }
   recordOwnerAction(agent, 'backed_up', 'Made a backup');
 }
@@ -162,7 +163,7 @@ async function unpackAgent(
     }
     return await harness.open(configPath);
   } catch (error) {
-    await rm(folder, { recursive: true, force: true });
+    await discard(folder);
     throw error;
   }
 }

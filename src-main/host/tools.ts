@@ -1,4 +1,4 @@
-import { mkdtemp, rm, writeFile } from 'node:fs/promises';
+import { mkdtemp, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import type { WantRound } from '../../src-shared/market.ts';
 import type { DocumentEntry, McpServerTest } from '../../src-shared/tools.ts';
@@ -13,6 +13,7 @@ import { modelsOf } from '../../src-shared/config.ts';
 import type { Capability } from '../runtime/capability.ts';
 import type { EmailProvider } from '../runtime/email-provider.ts';
 import type { AgentCore } from '../core/agent-core.ts';
+import { discard } from '../system/discard.ts';
 
 export { findBrowser, whyUnusable } from '../capabilities/browser/find-browser.ts';
 
@@ -118,7 +119,7 @@ export async function addDocumentBytes(
     await writeFile(join(folder, name), bytes, { mode: 0o600 });
     await addDocument(core, join(folder, name));
   } finally {
-    await rm(folder, { recursive: true, force: true });
+    await discard(folder);
   }
 }
 

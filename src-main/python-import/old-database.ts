@@ -1,10 +1,11 @@
 import { constants, existsSync } from 'node:fs';
-import { copyFile, mkdtemp, rm } from 'node:fs/promises';
+import { copyFile, mkdtemp } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import Sqlite from 'better-sqlite3';
 import type { z } from 'zod';
 import { messageOf } from '../../src-shared/failure.ts';
+import { discard } from '../system/discard.ts';
 
 /** A damaged page holds fewer rows than this, so they are stepped over one by one at first. */
 const SINGLE_STEPS = 500;
@@ -58,7 +59,7 @@ export async function readOldDatabase(
     });
   } finally {
     connection?.close();
-    await rm(folder, { recursive: true, force: true });
+    await discard(folder);
   }
 }
 

@@ -1,5 +1,5 @@
 // Tries a model with one prompt the size of a deal's step, which holds a tool and a picture.
-import { mkdtemp, rm, writeFile } from 'node:fs/promises';
+import { mkdtemp, writeFile } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { callFailureIn, endingOf } from '../../src-shared/call-endings.ts';
@@ -9,6 +9,7 @@ import { type ModelFindings, STEP_TOKENS } from '../../src-shared/rails.ts';
 import { sha256 } from '../runtime/event-hash.ts';
 import { type ModelReply, type Rail, REFUSED } from '../runtime/rail.ts';
 import { GREETING_CHECK, stepCheck } from './prompts/checks.ts';
+import { discard } from '../system/discard.ts';
 
 const ORANGE_SQUARE = Buffer.from(
   'iVBORw0KGgoAAAANSUhEUgAAAEAAAABACAYAAACqaXHeAAAABHNCSVQICAgIfAhkiAAAAAFzUkdCAK7OHOkAAACWSURBVHic7dBBEQAgDMAwQDnOh4w8aBT0uueuWR87OkBrgA7QGqADtAboAK0BOkBrgA7QGqADtAboAK0BOkBrgA7QGqADtAboAK0BOkBrgA7QGqADtAboAK0BOkBrgA7QGqADtAboAK0BOkBrgA7QGqADtAboAK0BOkBrgA7QGqADtAboAK0BOkBrgA7QGqADtAboAO0BdBUC/tzl2aYAAAAASUVORK5CYII=',
@@ -30,7 +31,7 @@ async function withPicture<Result>(use: (picture: Picture) => Promise<Result>): 
     const size = { width: 64, height: 64 };
     return await use({ sha256: sha256(ORANGE_SQUARE), media_type: 'image/png', ...size, file });
   } finally {
-    await rm(folder, { recursive: true, force: true });
+    await discard(folder);
   }
 }
 

@@ -1,5 +1,5 @@
 import { existsSync } from 'node:fs';
-import { mkdtemp, rm } from 'node:fs/promises';
+import { mkdtemp } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import type { JournalEvent } from '../../src-shared/events/index.ts';
@@ -19,6 +19,7 @@ import { verifyAgent } from '../audit/audit.ts';
 import { saveHandedIn } from './exercises.ts';
 import { Harness } from '../host/harness.ts';
 import { createPracticeAgent } from '../setup/index.ts';
+import { discard } from '../system/discard.ts';
 
 const DEMO_FOLDER = join('agents', 'practice-demo');
 const WATCHABLE_PAUSE_MS = 1000;
@@ -178,6 +179,6 @@ export async function runDemo(options: TerminalDemoOptions = {}): Promise<DemoRe
     };
   } finally {
     await harness.close();
-    await rm(home, { recursive: true, force: true });
+    await discard(home);
   }
 }

@@ -1,5 +1,5 @@
 // One agent's stand-in works one want, on a Practice Bench that exists only for that.
-import { mkdtemp, rm } from 'node:fs/promises';
+import { mkdtemp } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import type { RehearsedOutcome } from '../../src-shared/audit-evaluation.ts';
@@ -22,6 +22,7 @@ import { Harness } from '../host/harness.ts';
 import { createPracticeAgent } from '../setup/index.ts';
 import { limitTrial } from './limits.ts';
 import { borrowRail, standInSettings } from './stand-in.ts';
+import { discard } from '../system/discard.ts';
 
 /** The bench is in this process, so it is asked often, and holds no poll that work could wait behind. */
 const BRISK: WatchOptions = { waitSeconds: 0, intervalSeconds: 0.05, scanIntervalSeconds: 1 };
@@ -182,6 +183,6 @@ export async function runTrial(
   } finally {
     await harness.close();
     await bench?.close();
-    await rm(home, { recursive: true, force: true, maxRetries: 3 });
+    await discard(home);
   }
 }

@@ -1,6 +1,5 @@
 // The third front: the app's own pages and API, served to a browser.
 import { once } from 'node:events';
-import { rm } from 'node:fs/promises';
 import { createServer as createHttpServer, type RequestListener } from 'node:http';
 import { createServer as createHttpsServer } from 'node:https';
 import type { AddressInfo } from 'node:net';
@@ -15,6 +14,7 @@ import { checkAddress, urlOf } from './address.ts';
 import { fingerprintOf, loadCertificate } from './certificate.ts';
 import { createRoutes } from './routes.ts';
 import { Visitors } from './visitors.ts';
+import { discard } from '../system/discard.ts';
 
 /** A bundle sits beside the built pages. The source, which tests run, does not. */
 const BUILT_FOLDER = join(import.meta.dirname, import.meta.url.endsWith('.ts') ? '../../dist' : '');
@@ -73,7 +73,7 @@ export async function serveDashboard(api: Api, options: DashboardOptions): Promi
 
   const url = urlOf(address, port);
   // A process that was killed leaves its transfers behind.
-  await rm(transfers, { recursive: true, force: true });
+  await discard(transfers);
   setDashboardUrl(machine, url);
   return {
     url,

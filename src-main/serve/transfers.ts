@@ -1,14 +1,14 @@
 import { AsyncLocalStorage } from 'node:async_hooks';
 import { randomUUID } from 'node:crypto';
 import { createWriteStream, statSync } from 'node:fs';
-import { mkdir, readdir, rm } from 'node:fs/promises';
+import { mkdir, readdir } from 'node:fs/promises';
 import { isAbsolute, join } from 'node:path';
 import { pipeline } from 'node:stream/promises';
 import type { CommandLine } from '../../src-shared/dashboard.ts';
 import { InputError } from '../../src-shared/failure.ts';
 import type { ClientFiles } from '../api/client-files.ts';
 import { safeFilename } from '../api/safe-filename.ts';
-import { logged } from '../system/log.ts';
+import { discard } from '../system/discard.ts';
 
 const DOWNLOAD_KEPT_MS = 3_600_000;
 
@@ -23,9 +23,6 @@ interface Pick {
   uploaded: string[];
   finish(paths: string[]): void;
 }
-
-const remove = (folder: string): Promise<void> =>
-  rm(folder, { recursive: true, force: true }).catch(logged('Removing a transfer'));
 
 /** One session's uploads and downloads, in place of dialogs. No other session can reach them. */
 export class Transfers implements ClientFiles {
@@ -55,7 +52,7 @@ export class Transfers implements ClientFiles {
     caller.tell({ type: 'pick', request: { id, title, what, extensions } });
     const paths = await promise;
     this.#picks.delete(id);
-    if (paths.length === 0) await remove(join(this.#folder, id));
+    if (paths.length === 0) await discard(join(this.#folder, id));
     return paths;
   }
 
@@ -86,7 +83,7 @@ export class Transfers implements ClientFiles {
   ): Promise<Result> {
     const folder = join(this.#folder, randomUUID());
     await mkdir(folder, { recursive: true, mode: 0o700 });
-    setTimeout(() => void remove(folder), DOWNLOAD_KEPT_MS).unref();
+    setTimeout(() => void discard(folder), DOWNLOAD_KEPT_MS).unref();
     const result = await write(join(folder, safeFilename(name)));
     for (const file of await readdir(folder)) this.offer(join(folder, file));
     return result;
@@ -109,7 +106,7 @@ export class Transfers implements ClientFiles {
 
   close(): Promise<void> {
     for (const pick of this.#picks.values()) pick.finish([]);
-    return remove(this.#folder);
+    return discard(this.#folder);
   }
 
   #pickOf(id: string): Pick {

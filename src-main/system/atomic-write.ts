@@ -2,9 +2,10 @@
 // whole one and put the truncated file in place.
 import { randomBytes } from 'node:crypto';
 import { existsSync, mkdirSync, realpathSync, rmSync, writeFileSync } from 'node:fs';
-import { mkdir, open, rm, writeFile } from 'node:fs/promises';
+import { mkdir, open, writeFile } from 'node:fs/promises';
 import { basename, dirname, join } from 'node:path';
 import { rename, renameSync } from './rename.ts';
+import { discard } from './discard.ts';
 
 const DRAFT = { flag: 'wx', mode: 0o600, flush: true };
 
@@ -19,7 +20,7 @@ export async function writeAtomically(path: string, contents: string | Uint8Arra
     await writeFile(draft, contents, DRAFT);
     await rename(draft, path);
   } catch (error) {
-    await rm(draft, { force: true });
+    await discard(draft);
     throw error;
   }
   // Windows cannot open a folder, and journals the rename by itself.

@@ -1,8 +1,8 @@
-import { mkdir, open, rm, stat } from 'node:fs/promises';
+import { mkdir, open, stat } from 'node:fs/promises';
 import { dirname } from 'node:path';
 import { InputError, messageOf } from '../../../src-shared/failure.ts';
-import { logged } from '../../system/log.ts';
 import { rename } from '../../system/rename.ts';
+import { discard } from '../../system/discard.ts';
 
 const BATCH_CHARACTERS = 256 * 1024;
 const BATCHES_PER_SYNC = 8;
@@ -60,7 +60,7 @@ export async function writeLines(path: string, lines: Lines, ending = '\n'): Pro
     await writeSteadily(partial, batched(lines, ending));
     await rename(partial, path);
   } catch (error) {
-    await rm(partial, { force: true }).catch(logged('Removing a partial export'));
+    await discard(partial);
     throw error instanceof Error && 'syscall' in error ? unwritable(path, error) : error;
   }
 }

@@ -1,11 +1,11 @@
 // Codex's picture tool saves under its home, in a folder named after the session.
-import { readdir, readFile, rm } from 'node:fs/promises';
+import { readdir, readFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { NO_USAGE } from '../../../src-shared/model.ts';
 import type { Program, ProgramResult } from '../../system/child-process.ts';
 import { jsonLines } from '../subscription/vendor-cli.ts';
 import { listPrice } from '../usage.ts';
-import { logged } from '../../system/log.ts';
+import { discard } from '../../system/discard.ts';
 
 /** Codex reports no tokens for a picture, so each counts as this guess at one of medium quality. */
 const ONE_PICTURE = { model: 'gpt-image-2', usage: { ...NO_USAGE, output_tokens: 2000 } };
@@ -21,7 +21,7 @@ export async function takeImages(program: Program, { stdout }: ProgramResult): P
   const folder = join(codexHome(program), 'generated_images', session);
   const names = await readdir(folder).catch(() => []);
   const images = await Promise.all(names.map((name) => readFile(join(folder, name))));
-  await rm(folder, { recursive: true, force: true }).catch(logged('Removing generated images'));
+  await discard(folder);
   return images;
 }
 

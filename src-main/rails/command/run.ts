@@ -1,4 +1,4 @@
-import { mkdir, mkdtemp, rm } from 'node:fs/promises';
+import { mkdir, mkdtemp } from 'node:fs/promises';
 import { join } from 'node:path';
 import { stripVTControlCharacters } from 'node:util';
 import { Failure } from '../../../src-shared/failure.ts';
@@ -9,7 +9,7 @@ import {
   runProgram,
 } from '../../system/child-process.ts';
 import type { RailContext } from '../rail-context.ts';
-import { logged } from '../../system/log.ts';
+import { discard } from '../../system/discard.ts';
 
 const MAX_OUTPUT_MEGABYTES = 8;
 const QUOTED_ERROR_CHARACTERS = 2000;
@@ -65,8 +65,6 @@ export async function withCallFolder<Result>(
   try {
     return await use(folder);
   } finally {
-    await rm(folder, { recursive: true, force: true, maxRetries: 3 }).catch(
-      logged('Removing a work folder'),
-    );
+    await discard(folder);
   }
 }
