@@ -76,6 +76,7 @@ export async function reportHtml(
   const { agent, want, round, head, marks, contacts, disclosure, linesLeftOut } = report;
   const withheld = PRIVATE_MATTERS.filter((matter) => !disclosure[matter]);
   const resolution = report.receipt?.row.resolution;
+  const first = verification.head.seq - verification.events + 1;
   const page = await html`<!doctype html>
     <html lang="en">
       <head>
@@ -100,15 +101,17 @@ export async function reportHtml(
             ['Want', round === null ? want : `${want}, round ${round}`],
             ['Withheld', withheld.length > 0 ? `The person’s ${withheld.join(', ')}` : 'Nothing'],
             ['Exported', `${utc(report.exportedAt)} UTC`],
+            ['Covers', `Events ${first} to ${head.seq} of the chain`],
             ['Chain head', html`Event ${head.seq}<br /><code>${head.hash}</code>`],
           ])}
           <h2>Checking it</h2>
           <p>
             This page is for reading, and anyone could edit it. The evidence is the file that came
             with it: run
-            <code>toll-harness verify ${proofName}</code> and compare the chain head. A chain shows
-            that nothing was changed, dropped or reordered since its head was noted. It does not
-            show that the owner never rebuilt it before then. Figures from events whose content is
+            <code>toll-harness verify ${proofName}</code> and compare both the events that it covers and the chain head. A chain shows
+            that none of those events was changed, dropped or reordered since its head was noted. It does not
+            show that the owner never rebuilt it before then.
+            ${first > 1 ? 'This proof does not begin at event 1, so the deal may have had earlier events. Ask for the whole chain to rule that out.' : ''} Figures from events whose content is
             withheld rest on the owner’s word.
           </p>
           <h2>Timeline</h2>

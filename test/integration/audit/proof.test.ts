@@ -314,7 +314,7 @@ describe('exporting a deal', () => {
     const message = { step_id: null, who: 'person' as const, text: 'Hello' };
     for (const want of ['w-2', 'w-1'])
       agent.store.journal.append({ want, round: 1, kind: 'deal.message', payload: message });
-    const { proof, verification } = await exportDeal(
+    const { proof, report, verification } = await exportDeal(
       agent,
       choice,
       join(scratchFolder(), 'a.html'),
@@ -348,6 +348,12 @@ describe('exporting a deal', () => {
       problem: 'missing',
       seq: 1,
     });
+
+    // A span that starts later is sound too, so the report and the verdict each name its start.
+    const later = { ...manifest, start: { seq: 3, hash: events[0].hash } };
+    const cut = await verifyProof(inputOf(jsonLines([later, ...events.slice(1)])));
+    expect(cut.notes).toContainEqual(expect.stringContaining('events 4 to 8'));
+    expect(readFileSync(report, 'utf8')).toMatch(/Events 3 to 8 of the chain.*earlier events/s);
   });
 
   test('the report of a broken chain says so', async () => {
