@@ -28,8 +28,12 @@ export const windowHandlers = (desktop: Desktop): Handlers<typeof windowCommands
   },
 
   'app.setLaunchAtLogin'({ on }, { api }) {
-    setLaunchAtLogin(on);
-    api.changed('app');
+    try {
+      setLaunchAtLogin(on);
+    } finally {
+      // An item that still needs the owner's approval has been set all the same.
+      api.changed('app');
+    }
   },
 
   'app.setNotification'({ kind, on }, { api }) {

@@ -15,12 +15,13 @@ export function setLoginItem(
   if (on && isMac && !app.isPackaged)
     return 'On macOS only the installed app can launch at login. From a checkout, use `toll-harness install-service`.';
   app.setLoginItemSettings({ openAtLogin: on, args });
-  const { openAtLogin, status, executableWillLaunchAtLogin } = app.getLoginItemSettings({ args });
   if (!on) return undefined;
+  // Electron reads an unquoted path only up to its first space (electron/electron#53911).
   if (!isMac)
-    return executableWillLaunchAtLogin
+    return app.getLoginItemSettings({ args, path: `"${process.execPath}"` }).executableWillLaunchAtLogin
       ? undefined
       : 'Windows will not launch it at login. Allow it in Settings > Apps > Startup.';
+  const { openAtLogin, status } = app.getLoginItemSettings();
   if (status === 'requires-approval') return `macOS asks you to allow it in ${MAC_PLACE}.`;
   return openAtLogin
     ? undefined

@@ -20,3 +20,13 @@ test.each([
     expect(setLoginItem(app, platform, false, [])).toBeUndefined();
   },
 );
+
+test('on Windows the item is looked up by a quoted path, since ours has a space', () => {
+  const app = {
+    isPackaged: true,
+    setLoginItemSettings() {},
+    getLoginItemSettings: ({ path = '' } = {}) =>
+      ({ executableWillLaunchAtLogin: path === `"${process.execPath}"` }) as never,
+  };
+  expect(setLoginItem(app, 'win32', true, [])).toBeUndefined();
+});
