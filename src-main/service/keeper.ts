@@ -7,12 +7,18 @@ import { readFileSync } from 'node:fs';
 import { connect, createServer } from 'node:net';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
+import { createInterface } from 'node:readline';
 import { text } from 'node:stream/consumers';
 import { setTimeout as delay } from 'node:timers/promises';
+import { messageOf } from '../../src-shared/failure.ts';
 import { endProcessTree } from '../system/child-process.ts';
+import { appendToLog } from '../system/log.ts';
 import { RESTART_SECONDS, type ServiceSpec } from './unit-text.ts';
 
 const STOP_WITHIN_MS = 20_000;
+
+/** Holds what the unit's program wrote to stderr, which Task Scheduler keeps nowhere. */
+export const keeperLogOf = (unitPath: string): string => unitPath.replace(/(\.json)?$/, '.log');
 
 function pipeOf(unitPath: string): string {
   const name = `toll-harness-${hash('sha256', unitPath.toLowerCase()).slice(0, 16)}`;
@@ -35,20 +41,26 @@ async function stop(child: ChildProcess): Promise<void> {
 }
 
 /** Returns when the program has exited with 0 or was stopped. A second keeper of a unit throws. */
-export async function keepRunning(unitPath: string): Promise<void> {
+export async function keepRunning(unitPath: string, signal: AbortSignal): Promise<void> {
   const { command, directory, environment } = JSON.parse(
     readFileSync(unitPath, 'utf8'),
   ) as ServiceSpec;
   const [program = '', ...args] = command;
   const stopping = new AbortController();
   let child: ChildProcess | undefined;
+  const log = (line: string): void => appendToLog(keeperLogOf(unitPath), Date.now(), line);
+  async function stopKeeping(): Promise<void> {
+    stopping.abort();
+    if (child) await stop(child).catch(() => undefined);
+  }
+  // On Windows the program dies with its keeper, so the keeper outlasts it.
+  signal.addEventListener('abort', () => void stopKeeping());
 
   const server = createServer((socket) => {
     socket.on('error', () => undefined);
     socket.once('data', (request) => {
       if (String(request) !== 'stop') return void socket.end(child ? 'running' : 'waiting');
-      stopping.abort();
-      void Promise.resolve(child && stop(child)).finally(() => socket.end('stopped'));
+      void stopKeeping().then(() => socket.end('stopped'));
     });
   });
   await once(server.listen(pipeOf(unitPath)), 'listening');
@@ -57,10 +69,14 @@ export async function keepRunning(unitPath: string): Promise<void> {
     child = spawn(program, args, {
       cwd: directory,
       env: { ...process.env, ...environment, TOLL_HARNESS_KEPT: '1' },
-      stdio: ['ignore', 'ignore', 'ignore', 'ipc'],
+      stdio: ['ignore', 'ignore', 'pipe', 'ipc'],
       windowsHide: true,
     });
-    const [code] = (await once(child, 'exit').catch(() => [1])) as [number | null];
+    if (child.stderr) createInterface(child.stderr).on('line', log);
+    const [code] = (await once(child, 'exit').catch((error: unknown) => {
+      log(messageOf(error));
+      return [1];
+    })) as [number | null];
     child = undefined;
     if (code === 0) break;
     await delay(RESTART_SECONDS * 1000, undefined, stopping).catch(() => undefined);

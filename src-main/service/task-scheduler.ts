@@ -2,7 +2,7 @@ import { readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { homedir, userInfo } from 'node:os';
 import { basename, join } from 'node:path';
 import { setTimeout as delay } from 'node:timers/promises';
-import { askKeeper } from './keeper.ts';
+import { askKeeper, keeperLogOf } from './keeper.ts';
 import type { ServiceManager } from './service-manager.ts';
 import { type ProgramResult, runProgram } from './run-program.ts';
 import { keeperUnit, type ServiceSpec, taskXml } from './unit-text.ts';
@@ -56,6 +56,6 @@ export function taskScheduler(env: NodeJS.ProcessEnv): ServiceManager {
     isRunning,
     isSwitchedOff: () => Promise.resolve(false),
     lingerFix: () => Promise.resolve(undefined),
-    logHint: (path) => `schtasks /Query /V /FO LIST /TN ${nameOf(path)}`,
+    logHint: (path) => `type "${keeperLogOf(path)}"`,
   };
 }

@@ -160,12 +160,13 @@ describe('the other systems', () => {
     const [unit, log] = [join(directory, 'unit.json'), join(directory, 'log')];
     const program = `const fs = require('fs'), isFirst = !fs.existsSync('log');
       fs.appendFileSync('log', process.env.WORD);
-      if (isFirst) process.exit(1);
+      if (isFirst) console.error('Bad settings.'), process.exit(1);
       process.on('disconnect', () => fs.appendFileSync('log', 'stopped'));`;
     const command = [process.execPath, '-e', program];
     writeFileSync(unit, keeperUnit({ ...spec, command, directory, environment: { WORD: 'ran ' } }));
-    const kept = keepRunning(unit);
-    await expect(keepRunning(unit)).rejects.toThrow('EADDRINUSE');
+    const logOff = new AbortController();
+    const kept = keepRunning(unit, logOff.signal);
+    await expect(keepRunning(unit, logOff.signal)).rejects.toThrow('EADDRINUSE');
     await eventually(() => existsSync(log) && readFileSync(log, 'utf8') === 'ran ran ');
     expect(await askKeeper(unit, 'status')).toBe(true);
     await askKeeper(unit, 'stop');
@@ -174,6 +175,13 @@ describe('the other systems', () => {
       'ran ran stopped',
       false,
     ]);
+    expect(readFileSync(join(directory, 'unit.log'), 'utf8')).toContain('Bad settings.');
+
+    const keptAgain = keepRunning(unit, logOff.signal);
+    await eventually(() => readFileSync(log, 'utf8').endsWith('stoppedran '));
+    logOff.abort();
+    await keptAgain;
+    expect(readFileSync(log, 'utf8')).toBe('ran ran stoppedran stopped');
   });
 
   test('Windows gets PowerShell lines', () => {

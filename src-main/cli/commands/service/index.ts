@@ -1,6 +1,7 @@
 import type { Command } from 'commander';
 import type { ServiceFlags } from './run-service.ts';
 import { agentCommand, commandGroup, examples } from '../../options.ts';
+import { untilStopped } from '../../session.ts';
 
 type Action = Exclude<keyof typeof import('./run-service.ts'), 'installDashboardService'>;
 
@@ -35,9 +36,10 @@ export function register(program: Command): void {
     .command('keep-running', { hidden: true })
     .description("run a Windows task's program, and start it again when it fails")
     .argument('<unit>', 'the file that describes the program')
-    .action(async (unit: string) =>
-      (await import('../../../api/operations/service.ts')).keepRunning(unit),
-    );
+    .action(async (unit: string) => {
+      const { keepRunning } = await import('../../../api/operations/service.ts');
+      await untilStopped((signal) => keepRunning(unit, signal));
+    });
 
   const market = commandGroup(program, 'market', 'bid and work on the bench');
   const worker = market
