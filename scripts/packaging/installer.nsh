@@ -8,6 +8,9 @@
 
 !macro customInstall
   !insertmacro editPath ""
+  ; An upgrade ends every program in the app's folder, and a task would wait for the next login.
+  nsExec::Exec `"$SYSDIR\WindowsPowerShell\v1.0\powershell.exe" -NoProfile -NonInteractive -Command "Get-ScheduledTask toll-harness-* | Start-ScheduledTask"`
+  Pop $0
 !macroend
 
 !macro customUnInstall
