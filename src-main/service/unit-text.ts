@@ -131,7 +131,7 @@ export function windowsLines(taskName: string, spec: ServiceSpec): string[] {
 }
 
 /** True when a unit of either harness, in any format, names this whole path. */
-export function mentionsPath(unit: string, path: string): boolean {
+export function mentionsPath(unit: string, path: string, ignoresCase = false): boolean {
   const inSystemd = path.replaceAll('%', '%%');
   const spellings = [
     path,
@@ -142,7 +142,7 @@ export function mentionsPath(unit: string, path: string): boolean {
   ];
   return spellings.some((spelling) => {
     const pattern = spelling.replace(/[.*+?^${}()|[\]\\]/g, '\\$&');
-    return new RegExp(`[\\s"'=>]${pattern}/?(["'<]|\\s+-|\\s*$)`, 'm').test(unit);
+    return new RegExp(`[\\s"'=>]${pattern}/?(["'<]|\\s+-|\\s*$)`, ignoresCase ? 'im' : 'm').test(unit);
   });
 }
 

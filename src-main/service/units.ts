@@ -13,12 +13,14 @@ export interface InstalledUnit {
 export function unitsFor(manager: ServiceManager, configPath: string): InstalledUnit[] {
   const files = [configPath, realPathOf(configPath)];
   const folders = files.map((file) => dirname(file));
+  // On Windows and macOS a folder can be typed in either case.
+  const ignoresCase = manager.name !== 'systemd';
   return unitPaths(manager).flatMap((path): InstalledUnit[] => {
     const text = readUnit(path);
     if (!/toll[_-]harness|Toll Harness/.test(text) || !/\bwatch\b/.test(text)) return [];
     // A 1.x watcher may name no file, and use the one in its working folder.
     const named = /\.ya?ml\b/.test(text) ? files : folders;
-    if (!named.some((candidate) => mentionsPath(text, candidate))) return [];
+    if (!named.some((candidate) => mentionsPath(text, candidate, ignoresCase))) return [];
     if (text.includes(OUR_MARK)) return [{ path, by: 'us' }];
     return /toll_harness|python|pipx|venv|\.local\/bin/.test(text) ? [{ path, by: 'python' }] : [];
   });

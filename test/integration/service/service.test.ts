@@ -149,10 +149,13 @@ describe('the other systems', () => {
     expect(xml).toContain('<LogonTrigger><UserId>PC\\Jo</UserId>');
     expect(xml).toContain(String.raw`--headless "C:\Toll Harness\node.exe" "C:\R&amp;D\100%`);
     const target = { configPath, agentId: 'a1', agentName: 'Wren' };
-    const service = new AgentService(serviceManager(testTerminal().env, 'win32')!, target);
+    const manager = serviceManager(testTerminal().env, 'win32')!;
+    const service = new AgentService(manager, target);
     mkdirSync(join(service.path, '..'), { recursive: true });
     writeFileSync(service.path, service.unitText({ ...spec, command: ['watch', configPath] }));
     expect(service.isInstalled()).toBe(true);
+    const retyped = { ...target, configPath: configPath.toLowerCase() };
+    expect(new AgentService(manager, retyped).isInstalled()).toBe(true);
   });
 
   test('the keeper of a task starts its program again after a failure, and asks it to stop', async () => {
