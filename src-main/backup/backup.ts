@@ -23,7 +23,7 @@ import { nameOf } from '../core/name.ts';
 import type { Agent } from '../host/agent.ts';
 import type { Harness } from '../host/harness.ts';
 import { recordOwnerAction } from '../core/owner-action.ts';
-import { hasKeychain, secretsOf } from '../core/secrets.ts';
+import { fitsKeychain, hasKeychain, secretsOf } from '../core/secrets.ts';
 import { discard } from '../system/discard.ts';
 
 const SHORTEST_PASSPHRASE = 10;
@@ -153,9 +153,11 @@ async function unpackAgent(
   try {
     await archive.unpack(join(folder, RESTORED_DATA), belongsInBackup, options);
     await writeFile(configPath, archive.manifest.settings, { mode: 0o600 });
+    const useKeychain =
+      Object.values(archive.manifest.secrets).every(fitsKeychain) && (await hasKeychain());
     const config = saveAgentConfig(configPath, {
       storage: { directory: RESTORED_DATA },
-      secrets: { provider: (await hasKeychain()) ? 'keychain' : 'file', directory: null },
+      secrets: { provider: useKeychain ? 'keychain' : 'file', directory: null },
     });
     const secrets = secretsOf(configPath, () => config);
     for (const [name, value] of Object.entries(archive.manifest.secrets)) {

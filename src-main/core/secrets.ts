@@ -6,7 +6,7 @@ import { openSecretStore } from '../store/secrets/index.ts';
 import { loginOf, parseProxy, PROXY_VARIABLE } from '../system/network/proxy.ts';
 import { dataDirectoryOf } from '../config/load.ts';
 
-export { hasKeychain } from '../store/secrets/index.ts';
+export { fitsKeychain, hasKeychain } from '../store/secrets/index.ts';
 
 const SECRET_VARIABLE = /(_API_KEY|_TOKEN|_SECRET|_SECRET_ACCESS_KEY|_PASSWORD)$|^AWS_BEARER_TOKEN/;
 

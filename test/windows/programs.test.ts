@@ -103,27 +103,55 @@ test('a secret that Credential Manager cannot hold is refused as too long', asyn
   expect(set).toMatchObject({ code: 2, stderr: expect.stringContaining('holds 2560') });
 });
 
-test('install-service registers a task, whose keeper runs the dashboard until it is removed', async () => {
-  const user = agentBehindCmd('');
-  const preview = await user.run(['install-service', 'wren', '--dry-run']);
+test('a backup with such a secret is restored, with its secrets in files', async () => {
+  const user = windowsUser();
+  const config = { version: 1, model: { adapter: 'demo' }, secrets: { provider: 'file' } };
+  user.write('wren/agent.yaml', JSON.stringify(config));
+  await user.run(['secrets', 'set', 'wren', 'long'], { stdin: 'x'.repeat(2561) });
+  const stdin = 'four dummy words';
+  await user.run(['backup', 'wren', 'wren.tollbackup'], { stdin });
+  const other = windowsUser();
+  const restored = await other.run(['restore', user.pathOf('wren.tollbackup'), '--json'], {
+    stdin,
+  });
+  expect((await other.run(['secrets', 'list', restored.json().config])).stdout).toContain('long');
+});
+
+test('install-service prints the lines for a task on a dry run', async () => {
+  const preview = await agentBehindCmd('').run(['install-service', 'wren', '--dry-run']);
   expect(preview.stdout).toMatch(
     /-AllowStartIfOnBatteries -DontStopIfGoingOnBatteries\nRegister-Sch/,
   );
-
-  const drive = join(inject('wine').WINEPREFIX!, 'drive_c');
-  const installing = user.start(['serve', 'install', '--port', '0', '--json']);
-  const tasks = () => globSync(join(drive, 'windows/**/[tT]asks/toll-harness-*'));
-  await eventually(() => tasks().length && readFileSync(tasks()[0]!, 'utf8').includes('</Task>'));
-  expect(readFileSync(tasks()[0]!, 'utf8')).toContain('<StopIfGoingOnBatteries>false<');
-  // Wine keeps only a task's settings and runs none, so the test does what its action would.
-  const [unit] = globSync(join(drive, 'users/*/AppData/Local/toll-harness-tasks/*.json'));
-  const keeper = user.run(['keep-running', unit!.replace(drive, 'C:').replaceAll('/', '\\')]);
-  expect((await installing).json()).toMatchObject({ manager: 'task-scheduler', running: true });
-  await eventually(() => existsSync(user.at('toll-harness/machine.sqlite3-wal')));
-
-  expect((await user.run(['serve', 'install', '--uninstall', '--json'])).json().installed).toBe(
-    false,
-  );
-  await keeper;
-  expect([tasks(), user.processes('node.exe')]).toEqual([[], []]);
 });
+
+test.each([
+  { install: ['install-service', 'wren'], uninstall: ['install-service', 'WREN'] },
+  { install: ['serve', 'install', '--port', '0'], uninstall: ['serve', 'install'] },
+])(
+  '$install.0 registers a task, whose keeper runs until it is removed',
+  async ({ install, uninstall }) => {
+    const user = windowsUser();
+    await user.run([
+      'init',
+      'wren',
+      ...'--practice --rail demo --name Wren --company Acme'.split(' '),
+    ]);
+
+    const drive = join(inject('wine').WINEPREFIX!, 'drive_c');
+    const installing = user.start([...install, '--json']);
+    const tasks = () => globSync(join(drive, 'windows/**/[tT]asks/toll-harness-*'));
+    await eventually(() => tasks().length && readFileSync(tasks()[0]!, 'utf8').includes('</Task>'));
+    expect(readFileSync(tasks()[0]!, 'utf8')).toContain('<StopIfGoingOnBatteries>false<');
+    // Wine keeps only a task's settings and runs none, so the test does what its action would.
+    const [unit] = globSync(join(drive, 'users/*/AppData/Local/toll-harness-tasks/*.json'));
+    const keeper = user.run(['keep-running', unit!.replace(drive, 'C:').replaceAll('/', '\\')]);
+    expect((await installing).json()).toMatchObject({ manager: 'task-scheduler', running: true });
+    await eventually(async () =>
+      (await user.start(['status', 'wren', '--json'])).stdout.includes('"elsewhere"'),
+    );
+
+    expect((await user.run([...uninstall, '--uninstall', '--json'])).json().installed).toBe(false);
+    await keeper;
+    expect([tasks(), user.processes('node.exe')]).toEqual([[], []]);
+  },
+);

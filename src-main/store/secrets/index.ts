@@ -5,7 +5,7 @@ import type { Redactor, SecretStore } from '../../runtime/storage.ts';
 import { fileSecrets } from './file.ts';
 import { keychainSecrets } from './keychain.ts';
 
-export { hasKeychain } from './keychain.ts';
+export { fitsKeychain, hasKeychain } from './keychain.ts';
 
 export interface SecretsPlace {
   provider: 'file' | 'keychain';

@@ -28,6 +28,10 @@ async function withKeychain<Result>(
   }
 }
 
+export function fitsKeychain(secret: string): boolean {
+  return process.platform !== 'win32' || Buffer.byteLength(secret) <= MOST_BYTES_ON_WINDOWS;
+}
+
 export function keychainSecrets(agentId: string): SecretStore {
   const service = `${SERVICE}:${agentId}`;
   return {
@@ -35,9 +39,8 @@ export function keychainSecrets(agentId: string): SecretStore {
     get: (name) =>
       withKeychain(async (keytar) => (await keytar.getPassword(service, name)) ?? undefined),
     async set(name, value) {
-      const bytes = Buffer.byteLength(value);
-      if (process.platform === 'win32' && bytes > MOST_BYTES_ON_WINDOWS) {
-        const message = `The secret ${name} has ${bytes} bytes, and Windows Credential Manager holds ${MOST_BYTES_ON_WINDOWS}. Use a shorter one, or set secrets.provider to file in agent.yaml and store this agent's secrets again.`;
+      if (!fitsKeychain(value)) {
+        const message = `The secret ${name} has ${Buffer.byteLength(value)} bytes, and Windows Credential Manager holds ${MOST_BYTES_ON_WINDOWS}. Use a shorter one, or set secrets.provider to file in agent.yaml and store this agent's secrets again.`;
         throw new InputError('secret_too_long', message);
       }
       await withKeychain((keytar) => keytar.setPassword(service, name, value));
