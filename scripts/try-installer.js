@@ -44,6 +44,9 @@ const env = { TOLL_HARNESS_HOME: home, TOLL_HARNESS_UPDATE_CHECK: 'off' };
 const command = join(resources, 'bin', `toll-harness${process.platform === 'win32' ? '.cmd' : ''}`);
 const demo = JSON.parse((await execa(command, ['demo', '--json'], { env })).stdout);
 assert(demo.chain_ok && demo.receipt, 'The practice deal did not reach its receipt.');
+// The demo delivers even where a tool is broken, so its checks of the files tell.
+assert.deepEqual(demo.tool_errors, []);
+assert(demo.checks.length > 0 && demo.checks.every(({ passed }) => passed), 'Its files are wrong.');
 
 // Chromium refuses to start its sandbox as root.
 const flags = process.getuid?.() === 0 ? ['--no-sandbox'] : [];
