@@ -18,7 +18,8 @@ export function setLoginItem(
   if (!on) return undefined;
   // Electron reads an unquoted path only up to its first space (electron/electron#53911).
   if (!isMac)
-    return app.getLoginItemSettings({ args, path: `"${process.execPath}"` }).executableWillLaunchAtLogin
+    return app.getLoginItemSettings({ args, path: `"${process.execPath}"` })
+      .executableWillLaunchAtLogin
       ? undefined
       : 'Windows will not launch it at login. Allow it in Settings > Apps > Startup.';
   const { openAtLogin, status } = app.getLoginItemSettings();

@@ -142,7 +142,9 @@ export function mentionsPath(unit: string, path: string, ignoresCase = false): b
   ];
   return spellings.some((spelling) => {
     const pattern = spelling.replace(/[.*+?^${}()|[\]\\]/g, '\\$&');
-    return new RegExp(`[\\s"'=>]${pattern}/?(["'<]|\\s+-|\\s*$)`, ignoresCase ? 'im' : 'm').test(unit);
+    return new RegExp(`[\\s"'=>]${pattern}/?(["'<]|\\s+-|\\s*$)`, ignoresCase ? 'im' : 'm').test(
+      unit,
+    );
   });
 }
 

@@ -20,7 +20,7 @@ async function agentOn(line: string) {
 }
 
 test.each(['attention', 'items'])(
-  'on the %s line a deal outlasts a kill and awkward file names, under one lease, and is restored',
+  'on the %s line a deal outlasts two kills and awkward file names, under one lease, and is restored',
   async (line) => {
     const { bench, user } = await agentOn(line);
     const watchers = [user.start(WATCH), user.start(WATCH)];
@@ -42,6 +42,15 @@ test.each(['attention', 'items'])(
       await bench.person.act({ type: 'attach', wantId, file });
     }
     await bench.person.act({ type: 'set-script', wantId, script: {} });
+    // The second kill falls inside a step: the bench has taken its hand-in, and has not said so.
+    const never = new Promise(() => {});
+    const path = /\/(outcomes|answer)$/;
+    const letGo = bench.faults.add({ kind: 'hold-reply', until: never, method: 'POST', path });
+    const interrupted = user.start(WATCH);
+    await eventually(() => bench.effectsOf('outcome.filed').length);
+    user.kill();
+    await interrupted;
+    letGo();
     void user.start(WATCH);
     const { deal } = await bench.untilDelivered(wantId);
     expect(bench.effectsOf('proposal.filed')).toHaveLength(1);

@@ -108,11 +108,12 @@ export async function reportHtml(
           <p>
             This page is for reading, and anyone could edit it. The evidence is the file that came
             with it: run
-            <code>toll-harness verify ${proofName}</code> and compare both the events that it covers and the chain head. A chain shows
-            that none of those events was changed, dropped or reordered since its head was noted. It does not
-            show that the owner never rebuilt it before then.
-            ${first > 1 ? 'This proof does not begin at event 1, so the deal may have had earlier events. Ask for the whole chain to rule that out.' : ''} Figures from events whose content is
-            withheld rest on the owner’s word.
+            <code>toll-harness verify ${proofName}</code> and compare both the events that it covers
+            and the chain head. A chain shows that none of those events was changed, dropped or
+            reordered since its head was noted. It does not show that the owner never rebuilt it
+            before then.
+            ${first > 1 ? 'This proof does not begin at event 1, so the deal may have had earlier events. Ask for the whole chain to rule that out.' : ''}
+            Figures from events whose content is withheld rest on the owner’s word.
           </p>
           <h2>Timeline</h2>
           <table>
