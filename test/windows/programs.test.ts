@@ -146,9 +146,7 @@ test.each([
     const [unit] = globSync(join(drive, 'users/*/AppData/Local/toll-harness-tasks/*.json'));
     const keeper = user.run(['keep-running', unit!.replace(drive, 'C:').replaceAll('/', '\\')]);
     expect((await installing).json()).toMatchObject({ manager: 'task-scheduler', running: true });
-    await eventually(async () =>
-      (await user.start(['status', 'wren', '--json'])).stdout.includes('"elsewhere"'),
-    );
+    await eventually(async () => (await user.start(['status', 'wren', '--json'])).json().running);
 
     expect((await user.run([...uninstall, '--uninstall', '--json'])).json().installed).toBe(false);
     await keeper;
