@@ -1,6 +1,5 @@
 // An agent's proof, tables and figures. Each long read has a thread of its own, which cancelling ends.
 import { closeSync, existsSync, openSync, readSync, statSync } from 'node:fs';
-import { rm } from 'node:fs/promises';
 import { join } from 'node:path';
 import type { Evaluation } from '../../src-shared/audit-evaluation.ts';
 import type { CsvTable, DealExport, DealReport, Verification } from '../../src-shared/audit.ts';
@@ -15,6 +14,7 @@ import type { AgentCore } from '../core/agent-core.ts';
 import { nameOf } from '../core/name.ts';
 import { inBackground } from './background/background.ts';
 import { dataDirectoryOf, loadAgentConfig, resolveConfigPath } from '../config/load.ts';
+import { discard } from '../system/discard.ts';
 
 const DAY_MS = 86_400_000;
 const RUNS_TO_SUGGEST = 3;
@@ -105,7 +105,7 @@ async function leavingNoScraps<Result>(paths: string[], work: Promise<Result>): 
   try {
     return await work;
   } catch (error) {
-    await Promise.allSettled(paths.map((path) => rm(partialPathOf(path), { force: true })));
+    await Promise.all(paths.map(partialPathOf).map(discard));
     throw error;
   }
 }
