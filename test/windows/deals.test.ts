@@ -16,13 +16,24 @@ async function agentOn(line: string) {
   const flags = [...ANSWERS.split(' '), '--line', line, '--yes', '--accept-terms', '--no-worker'];
   const setup = await user.run(['init', 'my wren', ...flags]);
   expect(setup.json()).toMatchObject({ ok: true });
-  return { bench, user };
+
+  /** Kills the worker when the bench has taken a write and has not yet said so. */
+  async function killDuring(effect: string, path: RegExp, start: () => Promise<unknown>) {
+    const until = new Promise(() => {});
+    const letGo = bench.faults.add({ kind: 'hold-reply', until, method: 'POST', path });
+    const ended = start();
+    await eventually(() => bench.effectsOf(effect).length);
+    user.kill();
+    await ended;
+    letGo();
+  }
+  return { bench, user, killDuring };
 }
 
 test.each(['attention', 'items'])(
   'on the %s line a deal outlasts two kills and awkward file names, under one lease, and is restored',
   async (line) => {
-    const { bench, user } = await agentOn(line);
+    const { bench, user, killDuring } = await agentOn(line);
     const watchers = [user.start(WATCH), user.start(WATCH)];
     expect(await Promise.race(watchers)).toMatchObject({
       code: 2,
@@ -31,10 +42,12 @@ test.each(['attention', 'items'])(
 
     const { id: wantId } = await bench.postWant();
     const { proposals } = await bench.until(wantId, (want) => want.proposals.length);
-    await bench.person.act({ type: 'select', wantId, proposalId: proposals[0]!.id });
-    await eventually(() => bench.effectsOf('plan.filed').length);
-    user.kill();
-    await Promise.all(watchers);
+    await killDuring('plan.filed', /\/(plan|answer)$/, async () => {
+      await bench.person.act({ type: 'select', wantId, proposalId: proposals[0]!.id });
+      await Promise.all(watchers);
+    });
+    // This settles the plan's write, which the next kill would otherwise mistake for the hand-in.
+    await user.run([...WATCH, '--once', '--no-bid']);
 
     await bench.person.act({ type: 'accept-plan', wantId });
     for (const filename of NAMES) {
@@ -42,18 +55,11 @@ test.each(['attention', 'items'])(
       await bench.person.act({ type: 'attach', wantId, file });
     }
     await bench.person.act({ type: 'set-script', wantId, script: {} });
-    // The second kill falls inside a step: the bench has taken its hand-in, and has not said so.
-    const never = new Promise(() => {});
-    const path = /\/(outcomes|answer)$/;
-    const letGo = bench.faults.add({ kind: 'hold-reply', until: never, method: 'POST', path });
-    const interrupted = user.start(WATCH);
-    await eventually(() => bench.effectsOf('outcome.filed').length);
-    user.kill();
-    await interrupted;
-    letGo();
+    await killDuring('outcome.filed', /\/(outcomes|answer)$/, () => user.start(WATCH));
     void user.start(WATCH);
     const { deal } = await bench.untilDelivered(wantId);
     expect(bench.effectsOf('proposal.filed')).toHaveLength(1);
+    expect(bench.effectsOf('plan.filed')).toHaveLength(1);
     expect(bench.effectsOf('outcome.filed')).toHaveLength(deal!.steps.length);
 
     const stdin = 'four dummy words';
