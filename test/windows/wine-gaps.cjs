@@ -9,15 +9,16 @@ net.Socket.prototype.setKeepAlive = function () {
 };
 process.binding('tcp_wrap').TCP.prototype.setKeepAlive = () => 0;
 
-// Its taskkill has no /T, so the descendants are named one by one.
+// Its taskkill has no /T, so the descendants are named one by one. Wine's own programs are left
+// out: their parents have ended, and a process of the tree may have been given such a parent's id.
 const { spawnSync } = childProcess;
 childProcess.spawnSync = (program, args, options) => {
   if (!/taskkill/i.test(program) || !args.includes('/T')) return spawnSync(program, args, options);
-  const query = ['process', 'get', 'ParentProcessId,ProcessId'];
+  const query = ['process', 'get', 'Name,ParentProcessId,ProcessId'];
   const rows = [
     ...spawnSync('wmic', query)
       .stdout.toString('utf16le')
-      .matchAll(/(\d+) +(\d+)/g),
+      .matchAll(/^(?:cmd|node)\.exe +(\d+) +(\d+)/gm),
   ];
   const tree = new Set([args[args.indexOf('/pid') + 1]]);
   for (const pid of tree) for (const [, parent, child] of rows) if (parent === pid) tree.add(child);
