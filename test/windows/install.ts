@@ -63,9 +63,6 @@ export default async function install(project: TestProject) {
     WINEPREFIX: prefix,
     WINEDEBUG: '-all',
     WINEDLLOVERRIDES: 'mscoree,mshtml=',
-    // Wine 8's server reads a named pipe's record just after freeing it, and crashes if glibc has
-    // merged that block. A block in this cache is not merged, and by default it holds only seven.
-    GLIBC_TUNABLES: 'glibc.malloc.tcache_count=65535',
   };
   const wine = execa({ env, extendEnv: false, stdio: 'ignore' });
   const boot = async () => {
