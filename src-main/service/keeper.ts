@@ -8,7 +8,6 @@ import { connect, createServer } from 'node:net';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { createInterface } from 'node:readline';
-import { text } from 'node:stream/consumers';
 import { setTimeout as delay } from 'node:timers/promises';
 import { messageOf } from '../../src-shared/failure.ts';
 import { endProcessTree } from '../system/child-process.ts';
@@ -29,7 +28,13 @@ function pipeOf(unitPath: string): string {
 export async function askKeeper(unitPath: string, request: 'status' | 'stop'): Promise<boolean> {
   const socket = connect(pipeOf(unitPath)).setTimeout(STOP_WITHIN_MS * 2, () => socket.destroy());
   socket.write(request);
-  return (await text(socket).catch(() => '')) === 'running';
+  // The answer is one word. Reading on to the end would close the pipe in the middle of its own
+  // shutdown, which crashes Wine's server.
+  const answer = await new Promise((resolve) =>
+    socket.once('data', resolve).on('error', resolve).on('close', resolve),
+  );
+  socket.destroy();
+  return String(answer) === 'running';
 }
 
 /** Closing its channel asks the program to leave its work resumable, as SIGTERM does elsewhere. */
