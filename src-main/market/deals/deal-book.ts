@@ -45,6 +45,7 @@ function defaultIdentity(kind: DealKind, payload: Facts): string {
 /** Records each milestone of a deal once, and keeps where every want stands. */
 export class DealBook {
   readonly #store: Storage;
+  #withoutReceipt: { revision: number; deals: DealStanding[] } | undefined;
 
   constructor(store: Storage) {
     this.#store = store;
@@ -94,7 +95,7 @@ export class DealBook {
   /** By the id of a deal, a proposal or a want; for a want, its newest round. */
   find(id: string): DealStanding | undefined {
     const sql = `SELECT ${COLUMNS} FROM deals WHERE deal_id = ? OR proposal_id = ? OR want = ?
-                 ORDER BY round DESC`;
+                 ORDER BY round DESC, want`;
     return this.#store.database.get<DealStanding>(sql, id, id, id);
   }
 
@@ -116,12 +117,6 @@ export class DealBook {
     return this.#store.database.all<WantRound>(sql).map(({ want }) => want);
   }
 
-  /** Changes with every milestone of any deal, so that what is worked out from them can be kept. */
-  revision(): number {
-    const sql = `SELECT max(seq) AS seq FROM events WHERE kind GLOB 'deal.*'`;
-    return this.#store.database.get<{ seq: number | null }>(sql)?.seq ?? 0;
-  }
-
   /** The wants of the open deals that have an act of this id. */
   wantsWithAct(actId: string): string[] {
     const { journal } = this.#store;
@@ -134,13 +129,20 @@ export class DealBook {
       .map(({ want }) => want);
   }
 
-  /** Deals that are over and whose row of the public record has not been seen. */
-  awaitingReceipt(): DealStanding[] {
-    return this.#store.database.all<DealStanding>(
+  /**
+   * Deals that are over and whose row of the public record has not been seen. Finding them reads
+   * every past deal, so it is done only after a deal has moved.
+   */
+  awaitingReceipt(): readonly DealStanding[] {
+    const revision = this.#revision();
+    if (this.#withoutReceipt?.revision === revision) return this.#withoutReceipt.deals;
+    const deals = this.#store.database.all<DealStanding>(
       `SELECT ${COLUMNS} FROM deals WHERE stage IN ('ended', 'closed') AND deal_id IS NOT NULL
        AND NOT EXISTS (SELECT 1 FROM deal_milestones AS m
          WHERE m.want = deals.want AND m.round = deals.round AND m.kind = 'deal.receipt')`,
     );
+    this.#withoutReceipt = { revision, deals };
+    return deals;
   }
 
   /** For what the bench names only later, or moves: a deadline, a proposal's id. */
@@ -167,6 +169,7 @@ export class DealBook {
     database.transaction(() =>
       database.run(sql, deadline, proposalId, dealId, subject.want, subject.round),
     );
+    this.#withoutReceipt = undefined;
   }
 
   /** Stops counting an open deal whose end the bench has not told. Unlike an ending, it can be undone. */
@@ -208,6 +211,12 @@ export class DealBook {
         number: payload.number,
       });
     return opened.length;
+  }
+
+  /** Changes with every milestone of any deal. */
+  #revision(): number {
+    const sql = `SELECT max(seq) AS seq FROM events WHERE kind GLOB 'deal.*'`;
+    return this.#store.database.get<{ seq: number | null }>(sql)?.seq ?? 0;
   }
 
   #advance(subject: WantRound, reached: DealStage | undefined, facts: Facts): void {

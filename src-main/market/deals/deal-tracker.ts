@@ -37,7 +37,6 @@ export class DealTracker {
   readonly #askedForDeadline = new Set<string>();
   #hasLooked = false;
   #nextStepLook: Wait | undefined;
-  #withoutReceipt = { revision: -1, deals: [] as DealStanding[] };
   /** The whole record is one download, and a row may never be published, so checks back off. */
   #receiptLooks = { awaited: '', count: 0, wait: undefined as Wait | undefined };
 
@@ -82,7 +81,7 @@ export class DealTracker {
     const unlisted = open.filter(({ dealId }) => dealId !== null && !running?.includes(dealId));
     try {
       await this.#collectReceipts(
-        [...over.keys(), ...unlisted, ...this.#awaitingReceipt()],
+        [...over.keys(), ...unlisted, ...deals.awaitingReceipt()],
         signal,
       );
     } finally {
@@ -100,15 +99,6 @@ export class DealTracker {
     if (waiting.length === 0 || remainingMs(this.#nextStepLook, clock.now()) > 0) return;
     this.#nextStepLook = waitFor(this.#firstReceiptPauseMs, clock.now());
     for (const deal of waiting) await lookForPersonsStep(this.#context, deal, signal);
-  }
-
-  /** Finding them reads every past deal, so it is done only after a deal has moved. */
-  #awaitingReceipt(): DealStanding[] {
-    const { deals } = this.#context;
-    const revision = deals.revision();
-    if (revision !== this.#withoutReceipt.revision)
-      this.#withoutReceipt = { revision, deals: deals.awaitingReceipt() };
-    return this.#withoutReceipt.deals;
   }
 
   /** For a deal whose plan this journal never saw, only the deal itself tells its timeline. */

@@ -8,6 +8,7 @@ import { messages } from './005-messages.ts';
 import { dealEntries } from './006-deal-entries.ts';
 import { itemQueue } from './007-item-queue.ts';
 import { guessedSpend } from './008-guessed-spend.ts';
+import { dealIds } from './009-deal-ids.ts';
 
 /** Numbered by position from 1. Only ever add to the end: users' databases hold the others. */
 export const JOURNAL_MIGRATIONS: readonly string[] = [
@@ -19,6 +20,7 @@ export const JOURNAL_MIGRATIONS: readonly string[] = [
   dealEntries,
   itemQueue,
   guessedSpend,
+  dealIds,
 ];
 
 /** True when migrations are due. A database from a newer release is refused, untouched. */

@@ -1,6 +1,7 @@
-import { expect, test } from 'vitest';
+import { expect, test, vi } from 'vitest';
 import { DealBook } from '../../../src-main/market/deals/deal-book.ts';
 import type { Line } from '../../../src-shared/market.ts';
+import { testAgent } from '../../support/agent.ts';
 import { marketAgent } from '../../support/market.ts';
 import { signedDeal } from '../../support/practice-deals.ts';
 import { startTestBench } from '../../support/practice.ts';
@@ -57,3 +58,29 @@ test.each(['attention', 'items'] as const)(
     expect(least.old).toBeLessThan(2 * least.young);
   },
 );
+
+test('a deal is found by any of its ids without reading the others', async () => {
+  const { store } = (await testAgent()).agent;
+  const get = vi.spyOn(store.database, 'get');
+  new DealBook(store).find('d');
+  const [sql, ...ids] = get.mock.lastCall!;
+  const plan = store.database.all<{ detail: string }>(`EXPLAIN QUERY PLAN ${sql}`, ...ids);
+  expect(plan.filter(({ detail }) => /^(SCAN|SEARCH)/.test(detail))).toEqual(
+    Array(3).fill(expect.objectContaining({ detail: expect.stringMatching(/^SEARCH/) })),
+  );
+});
+
+test('the deals without a receipt are listed again only after one has moved', async () => {
+  const { store } = (await testAgent()).agent;
+  const deals = new DealBook(store);
+  const subject = { want: 'w', round: 1 };
+  deals.record(subject, 'deal.lost', { reason: 'It was not taken up.' });
+  const none = deals.awaitingReceipt();
+  expect(none).toEqual([]);
+  expect(deals.awaitingReceipt()).toBe(none);
+
+  deals.amend(subject, { dealId: 'd' });
+  expect(deals.awaitingReceipt()).toMatchObject([{ dealId: 'd' }]);
+  new DealBook(store).record(subject, 'deal.receipt', { deal_id: 'd', row: {}, url: null });
+  expect(deals.awaitingReceipt()).toEqual([]);
+});
