@@ -8,6 +8,7 @@ import { dealScene } from '../../support/deal-scene.ts';
 import { eventually, marketAgent } from '../../support/market.ts';
 import { signedDeal } from '../../support/practice-deals.ts';
 import { BARE_MODES, sampleStep, startTestBench } from '../../support/practice.ts';
+import { testTerminal } from '../../support/terminal.ts';
 
 const HOUR = 3_600_000;
 const DAY = 24 * HOUR;
@@ -172,6 +173,15 @@ test('the owner closes a deal that the bench does not list, and more work opens 
   await scene.once();
   expect(scene.open()).toMatchObject([{ stage: 'signed', dealId }]);
   expect(scene.bench.effectsOf('outcome.filed')).toHaveLength(2);
+});
+
+test('a deal is closed from the command line', async () => {
+  const scene = await bareScene();
+  const { dealId } = await scene.signed();
+  await scene.once();
+  const { run } = testTerminal({ TOLL_HARNESS_HOME: scene.agent.machine.home });
+  expect(await run(['market', 'close', scene.agent.configPath, dealId])).toMatchObject({ code: 0 });
+  expect(scene.open()).toEqual([]);
 });
 
 test('closing a deal drops the work that was queued for it, and its receipt is still kept', async () => {

@@ -89,6 +89,16 @@ describe.each(LINE_MODES)('on $mode', ({ line, settings }) => {
     await eventually(() => bench.effectsOf('plan.filed').some((each) => each.wantId === wantId));
   });
 
+  test('a bid is dropped from the command line', async () => {
+    const { bench, wren, next } = await reviewing(line, settings, { bids: true });
+    await bench.postWant();
+    wren.watch();
+    const { run } = testTerminal({ TOLL_HARNESS_HOME: wren.home });
+    expect((await run(['review', 'drop', wren.configPath, (await next()).id])).code).toBe(0);
+    await eventually(() => wren.events('deal.passed').length);
+    expect(bench.effectsOf('proposal.filed')).toEqual([]);
+  });
+
   test('a review survives a restart and holds up no other deal; dropped work is parked until reset', async () => {
     const first = await reviewing(line, settings, { hand_ins: true });
     const { bench, rail } = first;

@@ -73,6 +73,14 @@ test('the owner reads a fact and keeps it with the command', async () => {
   expect(await known(BEN)).toEqual([{ tone: 'plain', hall: 'Granary' }, ['seat']]);
 });
 
+test('the owner forgets a fact with the command', async () => {
+  const { agent, configPath, save, known } = await start();
+  await save(ANN, { hall: 'Granary' }, {});
+  const { id } = savedByDeals(agent)[0]!;
+  expect(await testTerminal().run(['saved', 'forget', configPath, id])).toMatchObject({ code: 0 });
+  expect([savedByDeals(agent), await known(BEN)]).toEqual([[], OWNERS]);
+});
+
 test('a fact that changed after the owner read it is not kept', async () => {
   const { agent, save, known } = await start();
   await save(ANN, { hall: 'Granary' }, {});

@@ -83,6 +83,20 @@ describe('init with no terminal', () => {
     },
   );
 
+  test("--go-live registers a practice agent's answers, and leaves that agent in practice", async () => {
+    const { bench, terminal, rail, config } = await scene();
+    const practice = await terminal.run(['init', 'trial', '--practice', ...rail, ...IDENTITY]);
+    expect(practice.code).toBe(0);
+    const flags = ['--go-live', 'trial', ...PARTY, '--yes', '--no-worker'];
+    expect((await terminal.run(['init', 'wren', ...flags])).json()).toMatchObject({ ok: true });
+    expect(bench.effectsOf('agent.registered')).toMatchObject([
+      { detail: { intelligence: { brand: 'Nova' } } },
+    ]);
+    const trial = loadAgentConfig(join(terminal.home, 'trial'));
+    expect(config().model).toEqual(trial.model);
+    expect([config().toll_bench.practice, trial.toll_bench.practice]).toEqual([false, true]);
+  });
+
   test('names the flag of each missing answer, and of the missing yes', async () => {
     const { terminal, rail, everything, identities } = await scene();
     const missing = await terminal.run(['init', 'wren', ...rail, '--name', 'Wren']);
